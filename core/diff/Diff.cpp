@@ -1,0 +1,97 @@
+#include "core/diff/Diff.h"
+
+#include "core/diff/Alignment.h"
+
+#include <algorithm>
+
+namespace passlight {
+
+static bool hasChanged(const Diff &diff, OpIndex oldOp, OpIndex newOp) {
+  auto isSameValue = [&](ValueRef oldValue, ValueRef newValue) {
+    return diff.matching.standsFor[newValue.op] == oldValue.op && oldValue.slot == newValue.slot;
+  };
+  return diff.before->ops[oldOp].signature != diff.after->ops[newOp].signature ||
+         !std::ranges::equal(diff.before->operandsOf(oldOp), diff.after->operandsOf(newOp),
+                             isSameValue);
+}
+
+/// An op has moved if it is in another block, or is not among the most siblings that kept their
+/// order. Of two ops that swap, the one with fewer lines has moved.
+static std::vector<bool> findMoves(const Diff &diff) {
+  const Listing &before = *diff.before;
+  const Listing &after = *diff.after;
+  std::vector<bool> moved(after.ops.size());
+  std::vector<std::vector<OpIndex>> children(after.ops.size());
+  for (OpIndex op = 1; op < after.opCount(); ++op) {
+    OpIndex oldOp = diff.matching.oldOf[op];
+    if (oldOp == noOp)
+      continue;
+    if (diff.matching.standsFor[after.ops[op].parent] == before.ops[oldOp].parent)
+      children[after.ops[op].parent].push_back(op);
+    else
+      moved[op] = true;
+  }
+
+  for (const std::vector<OpIndex> &siblings : children) {
+    std::vector<int> oldOrder;
+    std::vector<int> weights;
+    for (OpIndex op : siblings) {
+      constexpr int weightOfAnOp = 1000;
+      oldOrder.push_back(diff.matching.oldOf[op]);
+      weights.push_back(weightOfAnOp +
+                        std::clamp(after.lastLineOf(op) - after.ops[op].line, 0, weightOfAnOp - 1));
+    }
+    std::vector<bool> stays = heaviestIncreasingRun(oldOrder, weights);
+    for (size_t at = 0; at < siblings.size(); ++at)
+      moved[siblings[at]] = !stays[at];
+  }
+  return moved;
+}
+
+/// Catches what order cannot: the last op of a "then" region that is now the first of the "else".
+static bool hasSwitchedBlock(const Diff &diff, OpIndex oldOp, OpIndex newOp) {
+  const ListedOp &oldListed = diff.before->ops[oldOp];
+  const ListedOp &newListed = diff.after->ops[newOp];
+  return oldOp != 0 && oldListed.block != newListed.block &&
+         diff.before->ops[oldListed.parent].signature ==
+             diff.after->ops[newListed.parent].signature &&
+         !diff.after->ops[newListed.parent].symbol;
+}
+
+static std::vector<Change> findChanges(const Diff &diff) {
+  std::vector<Change> changes;
+  for (OpIndex op = 0; op < diff.before->opCount(); ++op)
+    if (diff.matching.newOf[op] == noOp && diff.before->ops[op].line)
+      changes.push_back({ChangeKind::Removed, op, noOp});
+
+  std::vector<bool> moved = findMoves(diff);
+  for (OpIndex op = 0; op < diff.after->opCount(); ++op) {
+    OpIndex oldOp = diff.matching.oldOf[op];
+    bool wasPrinted = oldOp != noOp && diff.before->ops[oldOp].line;
+    if (!diff.after->ops[op].line) {
+      if (wasPrinted)
+        changes.push_back({ChangeKind::Removed, oldOp, noOp});
+    } else if (!wasPrinted) {
+      changes.push_back({ChangeKind::Added, noOp, op});
+    } else {
+      if (moved[op] || hasSwitchedBlock(diff, oldOp, op))
+        changes.push_back({ChangeKind::Moved, oldOp, op});
+      if (hasChanged(diff, oldOp, op))
+        changes.push_back({ChangeKind::Changed, oldOp, op});
+    }
+  }
+  return changes;
+}
+
+Diff computeDiff(std::shared_ptr<const Listing> before, std::shared_ptr<const Listing> after,
+                 const Origins &origins) {
+  Diff diff{std::move(before), std::move(after)};
+  // Origins come from a second run of the pass, which need not have given the same ops.
+  diff.matching = matchOps(*diff.before, *diff.after,
+                           origins.size() == diff.after->ops.size() ? origins : Origins());
+  diff.changes = findChanges(diff);
+  diff.rows = alignLines(diff);
+  return diff;
+}
+
+} // namespace passlight

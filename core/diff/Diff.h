@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/diff/Matching.h"
+
+#include <memory>
+
+namespace passlight {
+
+enum class ChangeKind : uint8_t { Same, Added, Removed, Changed, Moved };
+
+inline const char *nameOf(ChangeKind kind) {
+  constexpr const char *names[] = {"same", "added", "removed", "changed", "moved"};
+  return names[static_cast<int>(kind)];
+}
+
+struct Change {
+  ChangeKind kind = ChangeKind::Same;
+  OpIndex oldOp = noOp;
+  OpIndex newOp = noOp;
+};
+
+/// One side of a row. Line zero is a gap, across from a line that only the other side has.
+struct DiffCell {
+  int line = 0;
+  ChangeKind kind = ChangeKind::Same;
+};
+
+struct DiffRow {
+  DiffCell before;
+  DiffCell after;
+
+  bool isChange() const {
+    return before.kind != ChangeKind::Same || after.kind != ChangeKind::Same;
+  }
+};
+
+struct Diff {
+  std::shared_ptr<const Listing> before;
+  std::shared_ptr<const Listing> after;
+  Matching matching;
+  /// An op that both moved and changed has two entries. The ops in a moved op have none.
+  std::vector<Change> changes;
+  /// Every line of both sides, in order, side by side.
+  std::vector<DiffRow> rows;
+};
+
+Diff computeDiff(std::shared_ptr<const Listing> before, std::shared_ptr<const Listing> after,
+                 const Origins &origins = {});
+
+} // namespace passlight

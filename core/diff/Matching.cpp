@@ -1,0 +1,242 @@
+// Structure is matched in rounds, from the most certain evidence to the least. Each match makes
+// more possible: forwards, an op whose operands are all matched; backwards, the definition of an
+// operand of a matched op. So an edit in a long chain is closed in from both ends.
+
+#include "core/diff/Matching.h"
+
+#include "core/model/Text.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <unordered_map>
+
+namespace passlight {
+namespace {
+
+/// Tells equal ops apart by what they contain and what uses them.
+std::vector<uint64_t> hashSurroundings(const Listing &listing) {
+  std::vector<uint64_t> contents(listing.ops.size());
+  std::vector<uint64_t> hashes(listing.ops.size());
+  for (OpIndex op = listing.opCount() - 1; op > 0; --op) {
+    uint64_t own = mixHash(listing.ops[op].signature, contents[op]);
+    contents[listing.ops[op].parent] = mixHash(contents[listing.ops[op].parent], own);
+    hashes[op] += contents[op];
+    uint64_t position = 0;
+    for (ValueRef operand : listing.operandsOf(op))
+      hashes[operand.op] += mixHash(own, position++);
+  }
+  return hashes;
+}
+
+/// The innermost symbol around each op. Ops are not looked for outside it.
+std::vector<OpIndex> findScopes(const Listing &listing) {
+  std::vector<OpIndex> scopes(listing.ops.size());
+  for (OpIndex op = 1; op < listing.opCount(); ++op) {
+    OpIndex parent = listing.ops[op].parent;
+    scopes[op] = listing.ops[parent].symbol ? parent : scopes[parent];
+  }
+  return scopes;
+}
+
+struct Side {
+  explicit Side(const Listing &listing)
+      : listing(listing), surroundings(hashSurroundings(listing)), scopes(findScopes(listing)),
+        lastChildren(listing.ops.size(), noOp) {
+    for (OpIndex op = 1; op < listing.opCount(); ++op)
+      lastChildren[listing.ops[op].parent] = op;
+  }
+
+  const Listing &listing;
+  std::vector<uint64_t> surroundings;
+  std::vector<OpIndex> scopes;
+  std::vector<OpIndex> lastChildren;
+};
+
+struct Evidence {
+  bool sameSurroundings = false;
+  bool sameParent = true;
+  bool onlyCandidate = true;
+};
+
+class Matcher {
+public:
+  Matcher(const Listing &before, const Listing &after, const Origins &origins)
+      : before(before), after(after), origins(origins), oldSide(before), newSide(after),
+        matching{std::vector(after.ops.size(), noOp), std::vector(before.ops.size(), noOp),
+                 std::vector(after.ops.size(), noOp)} {}
+
+  Matching run() {
+    match(0, 0);
+    matchByOrigin();
+    matchSymbols();
+    for (Evidence evidence : {Evidence{.sameSurroundings = true}, Evidence{},
+                              Evidence{.sameSurroundings = true, .onlyCandidate = false},
+                              Evidence{.sameParent = false}, Evidence{.onlyCandidate = false}}) {
+      matchForwards(evidence, /*guess=*/false);
+      matchBackwards();
+    }
+    matchForwards({.onlyCandidate = false}, /*guess=*/true);
+    matchForwards({.sameParent = false, .onlyCandidate = false}, /*guess=*/false);
+    return std::move(matching);
+  }
+
+private:
+  void match(OpIndex oldOp, OpIndex newOp) {
+    matching.oldOf[newOp] = matching.standsFor[newOp] = oldOp;
+    matching.newOf[oldOp] = newOp;
+  }
+
+  bool canMatch(OpIndex oldOp, OpIndex newOp) const {
+    return oldOp != noOp && matching.newOf[oldOp] == noOp && matching.oldOf[newOp] == noOp &&
+           before.nameOf(oldOp) == after.nameOf(newOp);
+  }
+
+  void matchByOrigin() {
+    if (origins.empty())
+      return;
+    for (bool needsSameSignature : {true, false})
+      for (OpIndex op = 1; op < after.opCount(); ++op)
+        if (canMatch(origins[op], op) &&
+            (!needsSameSignature || before.ops[origins[op]].signature == after.ops[op].signature))
+          match(origins[op], op);
+    for (OpIndex op = 1; op < after.opCount(); ++op)
+      if (matching.oldOf[op] == noOp && origins[op] != noOp && matching.newOf[origins[op]] == noOp)
+        matching.standsFor[op] = origins[op];
+  }
+
+  void matchSymbols() {
+    std::unordered_map<uint64_t, OpIndex> symbols;
+    for (OpIndex op = 1; op < before.opCount(); ++op)
+      if (before.ops[op].symbol)
+        symbols.emplace(mixHash(before.ops[op].symbol, before.ops[op].parent), op);
+    for (OpIndex op = 1; op < after.opCount(); ++op) {
+      const ListedOp &listed = after.ops[op];
+      if (!listed.symbol)
+        continue;
+      auto found = symbols.find(mixHash(listed.symbol, matching.standsFor[listed.parent]));
+      if (found != symbols.end() && canMatch(found->second, op))
+        match(found->second, op);
+    }
+  }
+
+  /// Describes an op in terms of old ops. A new op has no key until those are matched.
+  std::optional<uint64_t> keyOf(const Side &side, OpIndex op, Evidence evidence) const {
+    auto asOld = [&](OpIndex index) {
+      return &side == &oldSide ? index : matching.standsFor[index];
+    };
+    const ListedOp &listed = side.listing.ops[op];
+    OpIndex place = asOld(evidence.sameParent ? listed.parent : side.scopes[op]);
+    if (place == noOp)
+      return std::nullopt;
+    uint64_t key = mixHash(listed.signature, place);
+    for (ValueRef operand : side.listing.operandsOf(op)) {
+      if (asOld(operand.op) == noOp)
+        return std::nullopt;
+      key = mixHash(mixHash(key, asOld(operand.op)), operand.slot);
+    }
+    return evidence.sameSurroundings ? mixHash(key, side.surroundings[op]) : key;
+  }
+
+  void matchForwards(Evidence evidence, bool guess) {
+    // Each list is in reverse, so that its first op is cheap to take.
+    std::unordered_map<uint64_t, std::vector<OpIndex>> candidates;
+    for (OpIndex op = before.opCount() - 1; op > 0; --op)
+      if (matching.newOf[op] == noOp)
+        candidates[keyOf(oldSide, op, evidence).value_or(0)].push_back(op);
+
+    auto takeCandidate = [&](OpIndex op) {
+      std::optional<uint64_t> key = keyOf(newSide, op, evidence);
+      auto found = key ? candidates.find(*key) : candidates.end();
+      if (found == candidates.end())
+        return noOp;
+      std::vector<OpIndex> &ops = found->second;
+      while (!ops.empty() && matching.newOf[ops.back()] != noOp)
+        ops.pop_back();
+      return ops.empty() || (evidence.onlyCandidate && ops.size() > 1) ? noOp : ops.back();
+    };
+
+    std::vector<OpIndex> lastMatchedChild(before.ops.size(), noOp);
+    for (OpIndex op = 1; op < after.opCount() && !candidates.empty(); ++op) {
+      OpIndex parent = matching.standsFor[after.ops[op].parent];
+      if (matching.oldOf[op] == noOp) {
+        OpIndex oldOp = takeCandidate(op);
+        if (oldOp == noOp && guess && parent != noOp && (origins.empty() || origins[op] == noOp))
+          oldOp = findInGap(parent, lastMatchedChild[parent], op);
+        if (canMatch(oldOp, op))
+          match(oldOp, op);
+      }
+      if (OpIndex oldOp = matching.oldOf[op]; oldOp != noOp && before.ops[oldOp].parent == parent)
+        lastMatchedChild[parent] = oldOp;
+    }
+  }
+
+  /// An op of the same name among the unmatched children of `parent` that follow `previous`.
+  OpIndex findInGap(OpIndex parent, OpIndex previous, OpIndex newOp) const {
+    constexpr int farthest = 2000;
+    OpIndex start = std::max(parent, previous) + 1;
+    OpIndex end = std::min(before.opCount(), start + farthest);
+    for (OpIndex op = start; op < end && before.ops[op].parent >= parent; ++op) {
+      if (before.ops[op].parent != parent)
+        continue;
+      if (matching.newOf[op] != noOp)
+        break;
+      if (canMatch(op, newOp))
+        return op;
+    }
+    return noOp;
+  }
+
+  void matchBackwards() {
+    for (OpIndex op = after.opCount() - 1; op > 0; --op) {
+      if (OpIndex oldOp = matching.oldOf[op]; oldOp != noOp)
+        matchDefinitions(oldOp, op);
+      else
+        matchTerminator(op);
+    }
+  }
+
+  /// The last ops of matched parents are where the way back starts.
+  void matchTerminator(OpIndex newOp) {
+    OpIndex parent = matching.oldOf[after.ops[newOp].parent];
+    if (parent == noOp || newSide.lastChildren[after.ops[newOp].parent] != newOp)
+      return;
+    OpIndex oldOp = oldSide.lastChildren[parent];
+    if (canMatch(oldOp, newOp) && before.ops[oldOp].signature == after.ops[newOp].signature) {
+      match(oldOp, newOp);
+      matchDefinitions(oldOp, newOp);
+    }
+  }
+
+  void matchDefinitions(OpIndex oldUser, OpIndex newUser) {
+    std::span<const ValueRef> oldOperands = before.operandsOf(oldUser);
+    std::span<const ValueRef> newOperands = after.operandsOf(newUser);
+    if (oldOperands.size() != newOperands.size())
+      return;
+    for (size_t at = 0; at < oldOperands.size(); ++at) {
+      OpIndex oldOp = oldOperands[at].op;
+      OpIndex newOp = newOperands[at].op;
+      if (canMatch(oldOp, newOp) && matching.standsFor[newOp] == noOp)
+        match(oldOp, newOp);
+    }
+  }
+
+  const Listing &before;
+  const Listing &after;
+  const Origins &origins;
+  Side oldSide;
+  Side newSide;
+  Matching matching;
+};
+
+} // namespace
+
+Matching matchOps(const Listing &before, const Listing &after, const Origins &origins) {
+  if (&before != &after)
+    return Matcher(before, after, origins).run();
+  std::vector<OpIndex> identity(before.ops.size());
+  std::iota(identity.begin(), identity.end(), 0);
+  return {identity, identity, identity};
+}
+
+} // namespace passlight

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/model/Listing.h"
+
+namespace passlight {
+
+/// For each op after a pass, the op before it that it came from, or noOp.
+using Origins = std::vector<OpIndex>;
+
+/// Says which old op each new op is.
+struct Matching {
+  std::vector<OpIndex> oldOf;
+  std::vector<OpIndex> newOf;
+  /// Like oldOf, but an op that took the place of another kind of op also stands for it: the
+  /// gpu.alloc made from a memref.alloc. Its users and its body have not changed for that.
+  std::vector<OpIndex> standsFor;
+};
+
+/// Matches by origin where `origins` is not empty, and whatever is left by structure.
+Matching matchOps(const Listing &before, const Listing &after, const Origins &origins);
+
+} // namespace passlight

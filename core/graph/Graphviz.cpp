@@ -1,0 +1,113 @@
+#include "core/graph/Graphviz.h"
+
+#include <graphviz/gvc.h>
+
+#include <mutex>
+#include <sstream>
+
+namespace passlight {
+namespace {
+
+/// A graph that has been laid out, with the lock on Graphviz for as long as it lives.
+class LaidOutGraph {
+public:
+  explicit LaidOutGraph(const std::string &dot) : lock(mutex()), graph(agmemread(dot.c_str())) {
+    agseterr(AGERR);
+    if (!graph || gvLayout(context(), graph, "dot") != 0)
+      throw std::runtime_error(
+          "Graphviz could not lay out the graph; is its dot plugin installed?");
+  }
+  LaidOutGraph(const LaidOutGraph &) = delete;
+  LaidOutGraph &operator=(const LaidOutGraph &) = delete;
+  ~LaidOutGraph() {
+    gvFreeLayout(context(), graph);
+    agclose(graph);
+  }
+
+  Agnode_t *node(size_t index) const {
+    return agnode(graph, ('n' + std::to_string(index)).data(), 0);
+  }
+
+  Agedge_t *edge(const GraphEdge &edge, size_t index) const {
+    return agedge(graph, node(edge.from), node(edge.to), ('e' + std::to_string(index)).data(), 0);
+  }
+
+  std::string render(const char *format) const {
+    char *data = nullptr;
+    unsigned size = 0;
+    if (gvRenderData(context(), graph, format, &data, &size) != 0)
+      throw std::runtime_error("Graphviz could not draw the graph");
+    std::string text(data, size);
+    gvFreeRenderData(data);
+    return text;
+  }
+
+private:
+  static std::mutex &mutex() {
+    static std::mutex instance;
+    return instance;
+  }
+  static GVC_t *context() {
+    static GVC_t *instance = gvContext();
+    return instance;
+  }
+
+  std::lock_guard<std::mutex> lock;
+  Agraph_t *graph;
+};
+
+/// Boxes without text: the caller draws that, in its own fonts.
+std::string skeletonOf(const BufferGraph &graph, const std::vector<Extent> &nodeSizes,
+                       const std::vector<Extent> &edgeLabelSizes) {
+  constexpr double pointsPerInch = 72;
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
+  // The limits on iterations keep a function with thousands of buffers from taking minutes.
+  out << "digraph { graph [rankdir=LR, nodesep=0.25, ranksep=0.25, nslimit=4, mclimit=0.5];"
+      << "node [shape=box, fixedsize=true, label=\"\"];";
+  for (size_t index = 0; index < nodeSizes.size(); ++index)
+    out << 'n' << index << " [width=" << nodeSizes[index].width / pointsPerInch
+        << ", height=" << nodeSizes[index].height / pointsPerInch << "];";
+  for (size_t index = 0; index < graph.edges.size(); ++index) {
+    out << 'n' << graph.edges[index].from << " -> n" << graph.edges[index].to << " [key=e" << index;
+    if (Extent label = edgeLabelSizes[index]; label.width > 0)
+      out << R"(, label=<<table border="0" fixedsize="true" width=")"
+          << static_cast<int>(label.width) << R"(" height=")" << static_cast<int>(label.height)
+          << R"("><tr><td></td></tr></table>>)";
+    out << "];";
+  }
+  out << '}';
+  return out.str();
+}
+
+Point flipped(pointf point) { return {point.x, -point.y}; }
+
+EdgeRoute routeOf(Agedge_t *edge) {
+  EdgeRoute route;
+  if (!ED_spl(edge) || ED_spl(edge)->size == 0)
+    return route;
+  const bezier &spline = ED_spl(edge)->list[0];
+  for (int at = 0; at < spline.size; ++at)
+    route.curve.push_back(flipped(spline.list[at]));
+  route.arrowTip = spline.eflag ? flipped(spline.ep) : route.curve.back();
+  if (ED_label(edge))
+    route.labelCenter = flipped(ED_label(edge)->pos);
+  return route;
+}
+
+} // namespace
+
+GraphLayout layOutGraph(const BufferGraph &graph, const std::vector<Extent> &nodeSizes,
+                        const std::vector<Extent> &edgeLabelSizes) {
+  LaidOutGraph laidOut(skeletonOf(graph, nodeSizes, edgeLabelSizes));
+  GraphLayout layout;
+  for (size_t index = 0; index < graph.nodes.size(); ++index)
+    layout.nodeCenters.push_back(flipped(ND_coord(laidOut.node(index))));
+  for (size_t index = 0; index < graph.edges.size(); ++index)
+    layout.edges.push_back(routeOf(laidOut.edge(graph.edges[index], index)));
+  return layout;
+}
+
+std::string renderSvg(const std::string &dot) { return LaidOutGraph(dot).render("svg"); }
+
+} // namespace passlight

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/model/BufferGraph.h"
+
+namespace passlight {
+
+// Graphviz is not thread-safe, so these functions take turns. They can take seconds on a large
+// graph: keep them off the window's thread.
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+struct Extent {
+  double width = 0;
+  double height = 0;
+};
+
+struct EdgeRoute {
+  /// A chain of cubic Bézier curves: a start, and then three points for each.
+  std::vector<Point> curve;
+  Point arrowTip;
+  Point labelCenter;
+};
+
+/// In the units of the sizes given, with y growing downwards.
+struct GraphLayout {
+  std::vector<Point> nodeCenters;
+  std::vector<EdgeRoute> edges;
+};
+
+GraphLayout layOutGraph(const BufferGraph &graph, const std::vector<Extent> &nodeSizes,
+                        const std::vector<Extent> &edgeLabelSizes);
+
+std::string renderSvg(const std::string &dot);
+
+} // namespace passlight

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/model/Signature.h"
+
+namespace passlight {
+
+/// A bundle is a folder of these files. The CPU's kernels are in the host library.
+namespace bundle {
+constexpr int formatVersion = 1;
+constexpr const char *manifestFile = "manifest.json";
+constexpr const char *hostFile = "host.so";
+constexpr const char *entrySymbol = "passlight_entry";
+/// Each argument and result scalar is passed to the entry in a slot of this size.
+constexpr int slotBytes = 8;
+} // namespace bundle
+
+enum class EventKind : uint8_t { Kernel, Copy, Alloc, Host };
+
+inline const char *nameOf(EventKind kind) {
+  constexpr const char *names[] = {"kernel", "copy", "alloc", "host"};
+  return names[static_cast<int>(kind)];
+}
+
+/// An op whose time is measured. Host code passes its index to the runtime.
+struct Site {
+  EventKind kind = EventKind::Host;
+  std::string name;
+  /// In the listing of the stage that was compiled.
+  int line = 0;
+  int sourceLine = 0;
+};
+
+enum class ParameterKind : uint8_t { Value, Pointer, Workgroup };
+
+struct KernelParameter {
+  ParameterKind kind = ParameterKind::Value;
+  /// Of the value, or of the workgroup memory. Zero stands for the launch's dynamic size.
+  int64_t bytes = 0;
+};
+
+struct KernelInfo {
+  std::string name;
+  /// Its name in the host library or in `file`.
+  std::string symbol;
+  /// The SPIR-V module that holds it.
+  std::string file;
+  std::vector<KernelParameter> parameters;
+  bool hasBarriers = false;
+  bool prints = false;
+  bool usesF64 = false;
+};
+
+struct Manifest {
+  int version = bundle::formatVersion;
+  /// What the kernels were compiled for: "cpu" or "spirv".
+  std::string target;
+  EntrySignature entry;
+  /// The first one stands for the host's own time, in the entry function.
+  std::vector<Site> sites;
+  std::vector<KernelInfo> kernels;
+};
+
+} // namespace passlight

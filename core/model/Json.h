@@ -1,0 +1,56 @@
+#pragma once
+
+// The JSON forms that Passlight's processes exchange. The manifest's is also a stored format.
+// What the subcommands print is written out in app/commands.
+
+#include "core/model/BufferGraph.h"
+#include "core/model/Diagnostic.h"
+#include "core/model/PassCatalog.h"
+#include "core/model/Pipeline.h"
+#include "core/model/RunReport.h"
+#include "core/model/StageSummary.h"
+
+#include <nlohmann/json.hpp>
+
+namespace passlight {
+
+using Json = nlohmann::json;
+
+/// Programs and passes may print anything, so bytes that are not UTF-8 are replaced.
+template <typename AnyJson>
+std::string toText(const AnyJson &json, int indent = -1) {
+  return json.dump(indent, ' ', false, AnyJson::error_handler_t::replace);
+}
+
+NLOHMANN_JSON_SERIALIZE_ENUM(EventKind, {{EventKind::Kernel, "kernel"},
+                                         {EventKind::Copy, "copy"},
+                                         {EventKind::Alloc, "alloc"},
+                                         {EventKind::Host, "host"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(ParameterKind, {{ParameterKind::Value, "value"},
+                                             {ParameterKind::Pointer, "pointer"},
+                                             {ParameterKind::Workgroup, "workgroup"}})
+
+#define PASSLIGHT_JSON NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+PASSLIGHT_JSON(Diagnostic, severity, message, line, column)
+PASSLIGHT_JSON(Outcome, status, diagnostics, log)
+PASSLIGHT_JSON(StageSummary, changed, ops, nanoseconds)
+PASSLIGHT_JSON(PassStep, pass, options, anchor, enabled)
+PASSLIGHT_JSON(PassOption, name, type, description, defaultValue, choices)
+PASSLIGHT_JSON(PassEntry, name, description, options, isPipeline)
+PASSLIGHT_JSON(PassCatalog, entries)
+PASSLIGHT_JSON(GraphNode, kind, label, detail, origin, space, bytes, function, line, sourceLine,
+               otherLines)
+PASSLIGHT_JSON(GraphEdge, kind, from, to, bytes, line, sourceLine)
+PASSLIGHT_JSON(BufferGraph, nodes, edges, hasTensors)
+PASSLIGHT_JSON(ValueSpec, element, isBuffer, shape, isDynamic, strides, offset)
+PASSLIGHT_JSON(EntrySignature, name, arguments, results, extent)
+PASSLIGHT_JSON(Site, kind, name, line, sourceLine)
+PASSLIGHT_JSON(KernelParameter, kind, bytes)
+PASSLIGHT_JSON(KernelInfo, name, symbol, file, parameters, hasBarriers, prints, usesF64)
+PASSLIGHT_JSON(Manifest, version, target, entry, sites, kernels)
+PASSLIGHT_JSON(DeviceInfo, id, name, isGpu, problem)
+PASSLIGHT_JSON(TimedEvent, site, medianNs, calls, measuredOn)
+PASSLIGHT_JSON(RunReport, device, repeats, events, returned, error, badCall, errorSite)
+#undef PASSLIGHT_JSON
+
+} // namespace passlight

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/model/PassCatalog.h"
+#include "core/model/Pipeline.h"
+
+namespace passlight {
+
+/// What Passlight can use of an mlir-opt command line.
+struct OptCommand {
+  Pipeline pipeline;
+  bool allowUnregisteredDialects = false;
+  /// Flags that name no pass, such as --mlir-print-ir-after-all.
+  std::vector<std::string> ignoredFlags;
+};
+
+/// Reads a command line as it is found in a shell history or a lit RUN line, or a bare pipeline.
+/// Opt tools that are piped into one another make one pipeline. Throws InputError.
+OptCommand parseOptCommand(std::string_view text, const PassCatalog &catalog);
+
+/// A command line for a POSIX shell. An empty file stands for standard input.
+std::string printOptCommand(std::string_view program, std::string_view file,
+                            const OptCommand &command);
+
+} // namespace passlight

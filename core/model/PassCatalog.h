@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace passlight {
+
+struct PassOption {
+  std::string name;
+  /// As the help text names it ("uint", "string", "value"), or empty for a flag.
+  std::string type;
+  std::string description;
+  std::string defaultValue;
+  std::vector<std::string> choices;
+};
+
+struct PassEntry {
+  std::string name;
+  std::string description;
+  std::vector<PassOption> options;
+  /// A registered pipeline, which expands into passes when it is added.
+  bool isPipeline = false;
+};
+
+struct PassCatalog {
+  std::vector<PassEntry> entries;
+
+  const PassEntry *find(std::string_view name) const;
+
+  /// The entries that have every word of the query in their name or description, best first.
+  std::vector<const PassEntry *> search(std::string_view query) const;
+};
+
+/// Reads the "Passes" and "Pass Pipelines" sections of an opt tool's --help, which is the only
+/// public list of a pass's options.
+PassCatalog parseHelpText(std::string_view help);
+
+} // namespace passlight

@@ -1,0 +1,108 @@
+#include "core/analysis/BufferAnalysis.h"
+
+#include "core/analysis/Buffers.h"
+
+namespace passlight {
+
+template <typename Map>
+static ArrayRef<typename Map::mapped_type::value_type> listAt(const Map &map, Value key) {
+  auto found = map.find(key);
+  if (found == map.end())
+    return {};
+  return found->second;
+}
+
+BufferAnalysis::BufferAnalysis(Operation *function) {
+  function->walk<WalkOrder::PreOrder>([&](Operation *op) { recordFlows(op); });
+  function->walk([&](Operation *op) {
+    for (const Access &access : accessesOf(op))
+      for (Value root : rootsOf(access.buffer))
+        accesses[root].push_back(access);
+    for (OpOperand &use : op->getOpOperands())
+      if (isBuffer(use.get()) && handsOut(use))
+        for (Value root : rootsOf(use.get()))
+          escapes[root].push_back(op);
+  });
+}
+
+void BufferAnalysis::recordFlows(Operation *op) {
+  auto flow = [&](Value from, Value to) {
+    if (from && isBuffer(to) && !llvm::is_contained(sources[to], from))
+      sources[to].push_back(from);
+  };
+
+  if (auto handle = dyn_cast<memref::GetGlobalOp>(op)) {
+    firstHandles.try_emplace(handle.getName(), handle);
+  } else if (auto select = dyn_cast<arith::SelectOp>(op)) {
+    flow(select.getTrueValue(), select);
+    flow(select.getFalseValue(), select);
+  } else if (auto regionBranch = dyn_cast<RegionBranchOpInterface>(op)) {
+    RegionBranchInverseSuccessorMapping mapping;
+    regionBranch.getSuccessorInputOperandMapping(mapping);
+    for (const auto &[input, operands] : mapping)
+      for (OpOperand *operand : operands)
+        flow(operand->get(), input);
+  } else if (auto branch = dyn_cast<BranchOpInterface>(op)) {
+    for (auto [index, successor] : llvm::enumerate(op->getSuccessors()))
+      for (BlockArgument argument : successor->getArguments())
+        flow(branch.getSuccessorOperands(index)[argument.getArgNumber()], argument);
+  } else {
+    for (Value result : op->getResults())
+      if (isBuffer(result))
+        flow(viewSourceOf(result), result);
+  }
+}
+
+ArrayRef<Value> BufferAnalysis::sourcesOf(Value buffer) const { return listAt(sources, buffer); }
+ArrayRef<Access> BufferAnalysis::accessesTo(Value root) const { return listAt(accesses, root); }
+ArrayRef<Operation *> BufferAnalysis::escapesOf(Value root) const { return listAt(escapes, root); }
+
+SmallVector<Value, 2> BufferAnalysis::rootsOf(Value buffer) const {
+  SmallVector<Value, 2> roots;
+  llvm::SmallSetVector<Value, 8> reached;
+  reached.insert(buffer);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    Value value = reached[next];
+    reached.insert_range(sourcesOf(value));
+    if (!sourcesOf(value).empty())
+      continue;
+    if (auto handle = value.getDefiningOp<memref::GetGlobalOp>())
+      value = firstHandles.lookup_or(handle.getName(), value);
+    if (!llvm::is_contained(roots, value))
+      roots.push_back(value);
+  }
+  return roots;
+}
+
+bool isFresh(Value root) {
+  return isa_and_present<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(root.getDefiningOp());
+}
+
+bool BufferAnalysis::rootsMayAlias(Value a, Value b) const {
+  if (a == b)
+    return true;
+  if (isFresh(b))
+    std::swap(a, b);
+  bool isGlobal = b.getDefiningOp<memref::GetGlobalOp>();
+  // Fresh memory can only come back, once it was handed out, as the result of some op.
+  if (isFresh(a))
+    return !isFresh(b) && !isGlobal && isa<OpResult>(b) && !escapesOf(a).empty();
+  // Nothing may write a constant, so it does no harm to take it for separate memory.
+  return !(isGlobal && a.getDefiningOp<memref::GetGlobalOp>()) && !isConstantGlobal(a) &&
+         !isConstantGlobal(b);
+}
+
+bool BufferAnalysis::mayAlias(Value a, Value b) const {
+  SmallVector<Value, 2> others = rootsOf(b);
+  return llvm::any_of(rootsOf(a), [&](Value root) {
+    return llvm::any_of(others, [&](Value other) { return rootsMayAlias(root, other); });
+  });
+}
+
+bool BufferAnalysis::isExposed(Value buffer) const {
+  return llvm::any_of(rootsOf(buffer), [&](Value root) {
+    return isFresh(root) ? !escapesOf(root).empty() : !isConstantGlobal(root);
+  });
+}
+
+} // namespace passlight

@@ -1,0 +1,72 @@
+#include "core/analysis/CalleeEffects.h"
+
+#include "core/analysis/BufferAnalysis.h"
+#include "core/analysis/Buffers.h"
+
+namespace passlight {
+
+constexpr Effects readsAndWrites{.reads = true, .writes = true};
+
+SmallVector<Effects> CalleeEffects::effectsOf(FunctionOpInterface function) {
+  // The first entry is what a recursive call finds.
+  auto [entry, isNew] = known.try_emplace(function, function.getNumArguments(), readsAndWrites);
+  if (!isNew || function.isExternal())
+    return entry->second;
+
+  BufferAnalysis analysis(function);
+  SmallVector<Effects> effects(function.getNumArguments());
+  for (auto [argument, total] : llvm::zip(function.getArguments(), effects)) {
+    for (const Access &coarse : analysis.accessesTo(argument))
+      for (const Access &access : accessesOf(coarse.op))
+        if (access.buffer == coarse.buffer)
+          total |= access.effects;
+    for (Operation *escape : analysis.escapesOf(argument))
+      if (!isa<func::CallOp, func::ReturnOp>(escape))
+        total |= readsAndWrites;
+  }
+  return known[function] = effects;
+}
+
+/// `lower-kernels` leaves what it knew as attributes on each memref's aligned pointer.
+SmallVector<Effects> CalleeEffects::effectsOfLowered(LLVM::LLVMFuncOp kernel, ValueRange operands) {
+  bool barePointers = kernel.getNumArguments() == operands.size();
+  SmallVector<Effects> effects;
+  unsigned first = 0;
+  for (Value operand : operands) {
+    unsigned pointer = barePointers ? first : first + 1;
+    auto has = [&](StringRef name) {
+      return pointer < kernel.getNumArguments() && kernel.getArgAttr(pointer, name);
+    };
+    bool unused = has(LLVM::LLVMDialect::getReadnoneAttrName());
+    effects.push_back({.reads = !unused && !has(LLVM::LLVMDialect::getWriteOnlyAttrName()),
+                       .writes = !unused && !has(LLVM::LLVMDialect::getReadonlyAttrName())});
+    first += barePointers ? 1 : expandedCountOf(operand.getType());
+  }
+  return effects;
+}
+
+SmallVector<Access, 2> CalleeEffects::accessesOf(Operation *op) {
+  ValueRange operands;
+  Operation *callee = nullptr;
+  if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op)) {
+    operands = launch.getKernelOperands();
+    callee = symbols.lookupNearestSymbolFrom(op, launch.getKernel());
+  } else if (auto call = dyn_cast<func::CallOp>(op)) {
+    operands = call.getOperands();
+    callee = symbols.lookupNearestSymbolFrom(op, call.getCalleeAttr());
+  }
+  auto function = dyn_cast_or_null<FunctionOpInterface>(callee);
+  if (!function || function.isExternal())
+    return passlight::accessesOf(op);
+
+  auto lowered = dyn_cast<LLVM::LLVMFuncOp>(callee);
+  SmallVector<Effects> effects =
+      lowered ? effectsOfLowered(lowered, operands) : effectsOf(function);
+  SmallVector<Access, 2> accesses;
+  for (auto [operand, effect] : llvm::zip(operands, effects))
+    if (isBuffer(operand))
+      accesses.push_back({op, operand, effect});
+  return accesses;
+}
+
+} // namespace passlight

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/analysis/Accesses.h"
+
+namespace passlight {
+
+/// Sharpens accessesOf() by looking into callees and outlined kernels. It reads other functions,
+/// so only code that has the whole module to itself may use it.
+class CalleeEffects {
+public:
+  SmallVector<Access, 2> accessesOf(Operation *op);
+
+  /// What a function does to each of its arguments.
+  SmallVector<Effects> effectsOf(FunctionOpInterface function);
+
+private:
+  SmallVector<Effects> effectsOfLowered(LLVM::LLVMFuncOp kernel, ValueRange operands);
+
+  SymbolTableCollection symbols;
+  DenseMap<Operation *, SmallVector<Effects>> known;
+};
+
+} // namespace passlight

@@ -1,0 +1,17 @@
+#pragma once
+
+// What the buffer graph says about each thing in it.
+
+#include "core/analysis/BufferAnalysis.h"
+#include "core/model/BufferGraph.h"
+
+namespace passlight {
+
+GraphNode describeBuffer(Value value, const BufferAnalysis &analysis, AsmState &names);
+
+/// `op` is a launch, some host code, or the function itself, for the accesses directly in it.
+GraphNode describeCode(Operation *op, FunctionOpInterface function);
+
+std::string qualifiedNameOf(FunctionOpInterface function);
+
+} // namespace passlight

@@ -1,0 +1,21 @@
+#pragma once
+
+// What kernels need on the way to LLVM that upstream does not offer.
+
+#include "core/analysis/Mlir.h"
+
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+
+namespace passlight {
+
+/// OpenCL's numbering, which `cpu` kernels follow too.
+enum class AddressSpace : uint8_t { Private = 0, Global = 1, Constant = 2, Workgroup = 3 };
+
+/// Rewrites copies, workgroup allocations and collective ops in terms of simpler ops.
+void simplifyKernelOps(gpu::GPUModuleOp module);
+
+/// Lowers gpu.printf to a call of printf, with its format in `formatSpace`.
+void populatePrintfToLLVM(const LLVMTypeConverter &converter, RewritePatternSet &patterns,
+                          AddressSpace formatSpace);
+
+} // namespace passlight

@@ -1,0 +1,94 @@
+#include "core/passes/LoopLegality.h"
+
+namespace passlight {
+namespace {
+
+class HostOpFinder {
+public:
+  explicit HostOpFinder(SymbolTableCollection &symbols) : symbols(symbols) {}
+
+  Operation *findIn(Operation *root) {
+    Operation *found = nullptr;
+    root->walk([&](Operation *op) {
+      if (op != root && !runsOnDevice(op))
+        found = op;
+      return found ? WalkResult::interrupt() : WalkResult::advance();
+    });
+    return found;
+  }
+
+private:
+  bool runsOnDevice(Operation *op) {
+    if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType, UnrankedMemRefType>))
+      return false;
+    if (auto call = dyn_cast<func::CallOp>(op))
+      return calleeRunsOnDevice(call);
+    if (auto alloca = dyn_cast<memref::AllocaOp>(op))
+      return alloca.getType().hasStaticShape();
+    // In a callee, a handle could not be hoisted, and a loop may become a launch itself.
+    if (isa<memref::GetGlobalOp, scf::ParallelOp>(op))
+      return callStack.empty();
+    if (isa<memref::AllocOp, memref::DeallocOp, memref::ReallocOp, vector::PrintOp,
+            memref::DmaStartOp, affine::AffineDmaStartOp, func::CallIndirectOp>(op))
+      return false;
+    return llvm::is_contained({"affine", "arith", "complex", "func", "index", "linalg", "math",
+                               "memref", "scf", "ub", "vector"},
+                              op->getName().getDialectNamespace());
+  }
+
+  bool calleeRunsOnDevice(func::CallOp call) {
+    auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
+    if (!callee || callee.isExternal() || !callStack.insert(callee))
+      return false;
+    bool runs = !findIn(callee);
+    callStack.pop_back();
+    return runs;
+  }
+
+  SymbolTableCollection &symbols;
+  SetVector<Operation *> callStack;
+};
+
+} // namespace
+
+Operation *findHostOnlyOp(Operation *loop, SymbolTableCollection &symbols) {
+  return HostOpFinder(symbols).findIn(loop);
+}
+
+SetVector<Operation *> findDeviceCode(ModuleOp module) {
+  SymbolTableCollection symbols;
+  SetVector<Operation *> code;
+  module.walk([&](Operation *op) {
+    if (isa<gpu::LaunchOp, gpu::GPUModuleOp>(op))
+      code.insert(op);
+  });
+  for (size_t next = 0; next < code.size(); ++next)
+    code[next]->walk([&](func::CallOp call) {
+      if (Operation *callee = symbols.lookupNearestSymbolFrom(call, call.getCalleeAttr()))
+        code.insert(callee);
+    });
+  return code;
+}
+
+bool racesAlong(scf::ParallelOp loop, Value index) {
+  SetVector<Value> dependent;
+  dependent.insert(index);
+  for (size_t next = 0; next < dependent.size(); ++next) {
+    for (Operation *user : dependent[next].getUsers()) {
+      dependent.insert_range(user->getResults());
+      if (user->hasTrait<OpTrait::IsTerminator>())
+        dependent.insert_range(user->getParentOp()->getResults());
+      for (Region &region : user->getRegions())
+        dependent.insert_range(region.getArguments());
+    }
+  }
+  auto races = [&](memref::StoreOp store) {
+    bool isFixed =
+        loop.isDefinedOutsideOfLoop(store.getMemRef()) &&
+        llvm::none_of(store.getIndices(), [&](Value v) { return dependent.contains(v); });
+    return isFixed ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return loop.walk(races).wasInterrupted();
+}
+
+} // namespace passlight

@@ -1,0 +1,24 @@
+#include "core/passes/Passes.h"
+
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/InitAllPasses.h"
+#include "mlir/Target/LLVMIR/Dialect/All.h"
+
+namespace passlight {
+
+#define GEN_PASS_REGISTRATION
+#include "core/passes/Passes.h.inc"
+
+void registerPasses() {
+  registerAllPasses();
+  registerPasslightPasses();
+}
+
+void registerDialects(DialectRegistry &registry) {
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerAllGPUToLLVMIRTranslations(registry);
+}
+
+} // namespace passlight

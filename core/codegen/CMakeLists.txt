@@ -1,0 +1,14 @@
+passlight_library(codegen
+  ArgumentSizes.cpp
+  Compile.cpp
+  CpuKernels.cpp
+  EntryPoint.cpp
+  HostLibrary.cpp
+  HostLowering.cpp
+  LlvmTarget.cpp
+  SpirvKernels.cpp
+  SpirvLegalization.cpp
+  LINKS passlight_passes)
+find_program(LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+set_source_files_properties(HostLibrary.cpp PROPERTIES COMPILE_DEFINITIONS PASSLIGHT_LLD="${LLD}")
+target_precompile_headers(passlight_codegen REUSE_FROM passlight_analysis)

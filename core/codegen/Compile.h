@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/analysis/GraphBuilder.h"
+#include "core/model/Bundle.h"
+
+namespace passlight {
+
+struct CompileOptions {
+  /// An existing folder for the bundle's code.
+  std::string directory;
+  /// "cpu" or "spirv".
+  std::string target;
+  /// As it was in the input, so that all stages run on the same arguments.
+  EntrySignature entry;
+  /// For any CPU of this architecture, and not only this one.
+  bool portable = false;
+};
+
+/// Lowers a stage the rest of the way, destroying it, and writes its code. Failures are reported as
+/// diagnostics. The caller stores the manifest.
+FailureOr<Manifest> compileBundle(ModuleOp module, const CompileOptions &options,
+                                  function_ref<OpPlace(Operation *)> placeOf);
+
+} // namespace passlight

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/codegen/LlvmTarget.h"
+#include "core/model/Bundle.h"
+
+namespace passlight {
+
+/// Gives each kernel in the module an entry that the `cpu` device can call, under its `symbol`:
+///
+///   void entry(void **arguments, const int64_t ids[12]);
+///
+/// `ids` holds x, y and z of the grid size, the block size, the block and the thread. An entry runs
+/// a whole block, or one thread if the kernel has barriers, which this also finds out.
+llvm::Error addCpuEntries(llvm::Module &module, MutableArrayRef<KernelInfo> kernels,
+                          const LlvmTarget &target);
+
+} // namespace passlight

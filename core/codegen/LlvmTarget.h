@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/analysis/Mlir.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace passlight {
+
+/// LLVM's optimizer and code generator for one kind of machine.
+class LlvmTarget {
+public:
+  /// This machine's CPU, or if `portable`, any CPU of its architecture.
+  static LlvmTarget host(bool portable);
+  static LlvmTarget spirv();
+
+  /// Null after reporting an error.
+  std::unique_ptr<llvm::Module> translate(Operation *module, llvm::LLVMContext &context) const;
+
+  /// `pipeline` is in the syntax of LLVM's `opt -passes`.
+  void runPasses(llvm::Module &module, StringRef pipeline) const;
+
+  llvm::Error emitObject(llvm::Module &module, const Twine &path) const;
+
+private:
+  LlvmTarget(const llvm::Triple &triple, StringRef cpu, StringRef features);
+
+  std::unique_ptr<llvm::TargetMachine> machine;
+};
+
+/// Gives pointers that were cast into the address space `from` their own spaces back.
+void inferAddressSpaces(llvm::Module &module, unsigned from);
+
+/// Lets LLVM drop, inline and rename every definition but those kept.
+void internalizeAllBut(llvm::Module &module, function_ref<bool(llvm::Function &)> keep);
+
+void markForInlining(llvm::Function &function);
+
+} // namespace passlight

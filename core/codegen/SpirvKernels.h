@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/codegen/LlvmTarget.h"
+#include "core/model/Bundle.h"
+
+namespace passlight {
+
+/// Writes the module's kernels to `path` as SPIR-V for OpenCL and Level Zero.
+llvm::Error emitSpirv(llvm::Module &module, MutableArrayRef<KernelInfo> kernels,
+                      const LlvmTarget &target, const Twine &path);
+
+} // namespace passlight

@@ -1,0 +1,11 @@
+passlight_library(engine
+  Catalog.cpp
+  CrashReport.cpp
+  DiagnosticCollector.cpp
+  ForkServer.cpp
+  Lister.cpp
+  Parsing.cpp
+  PassRunner.cpp
+  Requests.cpp
+  LINKS passlight_codegen)
+target_precompile_headers(passlight_engine REUSE_FROM passlight_analysis)

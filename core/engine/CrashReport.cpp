@@ -1,0 +1,46 @@
+#include "core/engine/CrashReport.h"
+
+#include "core/model/Protocol.h"
+
+#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/Signals.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <unistd.h>
+
+namespace passlight {
+
+static void onFatalSignal(int signal) {
+  // Printing allocates, and so can deadlock if the signal came from within malloc.
+  alarm(3);
+  constexpr int mostFrames = 64;
+  llvm::errs() << (signal == SIGXCPU ? "Stopped" : strsignal(signal)) << " at:\n";
+  llvm::sys::PrintStackTrace(llvm::errs(), mostFrames);
+  _exit(1);
+}
+
+[[noreturn]] static void onOutOfMemory() {
+  llvm::errs() << outOfMemoryMark << "\n";
+  _exit(1);
+}
+
+void reportCrashes() {
+  // Debian's libraries have only their exported names, which need no slow symbolizer.
+  setenv("LLVM_DISABLE_SYMBOLIZATION", "1", /*overwrite=*/0);
+  std::set_new_handler(onOutOfMemory);
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { onOutOfMemory(); });
+
+  static std::array<char, 1 << 18> spareStack;
+  stack_t stack{.ss_sp = spareStack.data(), .ss_size = spareStack.size()};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action{};
+  action.sa_handler = onFatalSignal;
+  action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND);
+  for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGXCPU})
+    sigaction(signal, &action, nullptr);
+}
+
+} // namespace passlight

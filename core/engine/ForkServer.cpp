@@ -1,0 +1,117 @@
+#include "core/engine/ForkServer.h"
+
+#include "core/engine/CrashReport.h"
+#include "core/engine/Requests.h"
+#include "core/model/Protocol.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+#include <array>
+#include <csignal>
+#include <fcntl.h>
+#include <filesystem>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+namespace passlight {
+
+[[noreturn]] static void die(const std::string &action) {
+  llvm::errs() << "cannot " << action << ": " << std::strerror(errno) << "\n";
+  _exit(1);
+}
+
+static int listenOn(const std::string &path) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  errno = ENAMETOOLONG;
+  if (path.copy(address.sun_path, sizeof address.sun_path - 1) < path.size())
+    die("listen on " + path);
+  int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (bind(listener, reinterpret_cast<sockaddr *>(&address), sizeof address) != 0 ||
+      listen(listener, SOMAXCONN) != 0)
+    die("listen on " + path);
+  return listener;
+}
+
+static void send(int connection, const Message &message) {
+  llvm::raw_fd_ostream stream(connection, /*shouldClose=*/false, /*unbuffered=*/true);
+  stream << encodeMessage(message);
+}
+
+static Message receive(int connection) {
+  std::string received;
+  std::array<char, 1 << 16> chunk{};
+  while (true) {
+    if (std::optional<Message> message = takeMessage(received))
+      return std::move(*message);
+    ssize_t count = read(connection, chunk.data(), chunk.size());
+    if (count <= 0)
+      _exit(0);
+    received.append(chunk.data(), count);
+  }
+}
+
+static void becomeWorker(pid_t parent, const std::string &directory) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent)
+    _exit(0);
+  std::signal(SIGCHLD, SIG_DFL);
+  int log = open(logPathOf(directory, getpid()).c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  dup2(log, STDOUT_FILENO);
+  dup2(log, STDERR_FILENO);
+  close(log);
+}
+
+/// Returns in each new worker, with its connection, and in this process with -1 once `lifeline`
+/// ends.
+static int forkWorkers(int listener, int lifeline, const std::string &directory) {
+  std::signal(SIGCHLD, SIG_IGN);
+  pid_t self = getpid();
+  while (true) {
+    std::array<pollfd, 2> events{{{listener, POLLIN}, {lifeline, POLLIN}}};
+    if (poll(events.data(), events.size(), -1) < 0)
+      continue;
+    if (events[1].revents)
+      return -1;
+    int connection = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
+    if (connection >= 0 && fork() == 0) {
+      close(listener);
+      close(lifeline);
+      becomeWorker(self, directory);
+      return connection;
+    }
+    close(connection);
+  }
+}
+
+void serveRequests(const std::string &directory) {
+  // Ctrl+C ends the client, and so closes standard input: this leaves time to clean up.
+  std::signal(SIGINT, SIG_IGN);
+  reportCrashes();
+  int listener = listenOn(socketPathOf(directory, getpid()));
+  llvm::outs() << "listening\n";
+  llvm::outs().flush();
+
+  RequestHandler handler;
+  int connection = forkWorkers(listener, STDIN_FILENO, directory);
+  if (connection < 0) {
+    std::error_code ignored;
+    std::filesystem::remove_all(directory, ignored);
+  }
+  while (connection >= 0) {
+    send(connection, {std::to_string(getpid())});
+    RequestHandler::Answer answer = handler.answer(receive(connection));
+    llvm::outs().flush();
+    std::fflush(nullptr);
+    if (answer.isStage)
+      listener = listenOn(socketPathOf(directory, getpid()));
+    send(connection, answer.message);
+    connection = answer.isStage ? forkWorkers(listener, connection, directory) : -1;
+  }
+  // Tearing down a large module would only keep a core busy.
+  _exit(0);
+}
+
+} // namespace passlight

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+namespace passlight {
+
+/// Serves requests on sockets in `directory`, as core/model/Protocol.h describes. Writes a line to
+/// standard output once it listens. When standard input is closed, it removes the directory and
+/// exits, which ends all its workers.
+[[noreturn]] void serveRequests(const std::string &directory);
+
+} // namespace passlight

@@ -1,0 +1,167 @@
+#include "core/engine/Lister.h"
+
+#include "core/model/Text.h"
+
+namespace passlight {
+
+std::vector<Operation *> opsInOrder(Operation *root) {
+  std::vector<Operation *> ops;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
+  return ops;
+}
+
+PrintedStage::PrintedStage(StageIr &stage)
+    : stage(stage), ops(opsInOrder(*stage.module)),
+      state(*stage.module, OpPrintingFlags().assumeVerified(), &positions,
+            &stage.unknownResources) {
+  llvm::raw_string_ostream stream(text);
+  stage.module.get()->print(stream, state);
+  text += '\n';
+  findLines();
+}
+
+/// The printer does not count the line breaks that some ops print by themselves, so its lines can
+/// be too low. Its columns are right.
+void PrintedStage::findLines() {
+  std::vector<std::string_view> lines = splitLines(text);
+  std::vector<std::pair<unsigned, Operation *>> inTextOrder;
+  for (const auto &[op, position] : positions)
+    inTextOrder.emplace_back(position.first, op);
+  llvm::sort(inTextOrder, llvm::less_first());
+
+  unsigned uncounted = 0;
+  for (Operation *op : llvm::make_second_range(inTextOrder)) {
+    auto &[line, column] = positions[op];
+    auto startsOp = [&, column = column](StringRef candidate) {
+      return candidate.find_first_not_of(' ') == column &&
+             candidate.contains(op->getName().stripDialect());
+    };
+    for (unsigned tried = line + uncounted; tried <= lines.size(); ++tried) {
+      if (startsOp(lines[tried - 1])) {
+        uncounted = tried - line;
+        break;
+      }
+    }
+    line = std::min<unsigned>(line + uncounted, lines.size());
+  }
+}
+
+int PrintedStage::lineOf(Operation *op) const {
+  for (; op; op = op->getParentOp())
+    if (auto found = positions.find(op); found != positions.end())
+      return static_cast<int>(found->second.first);
+  return 0;
+}
+
+namespace {
+
+/// Hashes what is printed and not where it is stored, so that two files can be compared.
+class ContentHasher {
+public:
+  uint64_t signatureOf(Operation *op) {
+    uint64_t hash = hashText(op->getName().getStringRef());
+    hash = mixHash(hash, of(op->getPropertiesAsAttribute()));
+    hash = mixHash(hash, of(op->getRawDictionaryAttrs()));
+    for (Type type : op->getResultTypes())
+      hash = mixHash(hash, of(type));
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        for (Type type : block.getArgumentTypes())
+          hash = mixHash(hash, of(type));
+    return hash;
+  }
+
+private:
+  template <typename AttributeOrType>
+  uint64_t of(AttributeOrType item) {
+    if (!item)
+      return 0;
+    auto [entry, isNew] = known.try_emplace(item.getAsOpaquePointer());
+    if (isNew)
+      entry->second = hashText(printed(item));
+    return entry->second;
+  }
+
+  DenseMap<const void *, uint64_t> known;
+};
+
+class ListingBuilder {
+public:
+  explicit ListingBuilder(ArrayRef<Operation *> ops) {
+    for (auto [index, op] : llvm::enumerate(ops)) {
+      indices[op] = static_cast<OpIndex>(index);
+      BlockPlace place;
+      for (Region &region : op->getRegions()) {
+        for (Block &block : region) {
+          blocks[&block] = place;
+          ++place.number;
+          place.firstArgument += static_cast<int>(block.getNumArguments());
+        }
+      }
+    }
+  }
+
+  ListedOp &add(Operation *op) {
+    auto [name, isNew] = names.try_emplace(op->getName(), listing.names.size());
+    if (isNew)
+      listing.names.push_back(op->getName().getStringRef().str());
+    ListedOp listed{.signature = hasher.signatureOf(op), .name = name->second};
+    if (auto symbol = op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName()))
+      listed.symbol = hashText(symbol.getValue());
+    if (Block *block = op->getBlock()) {
+      listed.parent = indices[op->getParentOp()];
+      listed.block = blocks[block].number;
+    }
+    listed.firstOperand = static_cast<int>(listing.operands.size());
+    for (Value operand : op->getOperands())
+      listing.operands.push_back(referTo(operand));
+    // A block is known by its terminator, which outlasts the block's number.
+    for (Block *successor : op->getSuccessors())
+      if (!successor->empty())
+        listing.operands.push_back({indices[&successor->back()], INT32_MAX});
+    listed.operandCount = static_cast<int>(listing.operands.size()) - listed.firstOperand;
+    return listing.ops.emplace_back(listed);
+  }
+
+  Listing listing;
+
+private:
+  struct BlockPlace {
+    int number = 0;
+    int firstArgument = 0;
+  };
+
+  ValueRef referTo(Value value) {
+    if (auto result = dyn_cast<OpResult>(value))
+      return {indices[result.getOwner()], static_cast<int>(result.getResultNumber())};
+    auto argument = cast<BlockArgument>(value);
+    return {indices[argument.getOwner()->getParentOp()],
+            -1 - blocks[argument.getOwner()].firstArgument -
+                static_cast<int>(argument.getArgNumber())};
+  }
+
+  ContentHasher hasher;
+  DenseMap<Operation *, OpIndex> indices;
+  DenseMap<Block *, BlockPlace> blocks;
+  DenseMap<OperationName, int> names;
+};
+
+} // namespace
+
+Listing PrintedStage::takeListing() {
+  ListingBuilder builder(ops);
+  for (Operation *op : ops) {
+    ListedOp &listed = builder.add(op);
+    listed.line = static_cast<int>(positions.lookup(op).first);
+    listed.sourceLine = stage.sourceMap.positionOf(op).line;
+    // In a short form such as `linalg.reduce { arith.addf }`, the body is part of the op's line.
+    if (!listed.line && !op->hasTrait<OpTrait::IsTerminator>()) {
+      uint64_t &parentSignature = builder.listing.ops[listed.parent].signature;
+      parentSignature = mixHash(parentSignature, listed.signature);
+    }
+  }
+  builder.listing.text = std::move(text);
+  return std::move(builder.listing);
+}
+
+} // namespace passlight

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/engine/StageIr.h"
+#include "core/model/Listing.h"
+
+namespace passlight {
+
+/// The stage's ops in the order that OpIndex counts them.
+std::vector<Operation *> opsInOrder(Operation *root);
+
+/// A stage printed just as mlir-opt prints it, with the line of each op.
+class PrintedStage {
+public:
+  explicit PrintedStage(StageIr &stage);
+
+  /// An op that is not printed is at the line of the op around it.
+  int lineOf(Operation *op) const;
+  AsmState &names() { return state; }
+  Listing takeListing();
+
+private:
+  void findLines();
+
+  StageIr &stage;
+  std::vector<Operation *> ops;
+  AsmState::LocationMap positions;
+  AsmState state;
+  std::string text;
+};
+
+} // namespace passlight

@@ -1,0 +1,111 @@
+#include "core/engine/Parsing.h"
+
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/AsmParser/AsmParserState.h"
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+
+namespace passlight {
+
+SourcePosition SourceMap::positionOf(Location location) const {
+  SourcePosition position;
+  location->walk([&](Location part) {
+    auto range = dyn_cast<FileLineColRange>(part);
+    if (auto found = byLocation.find(part); found != byLocation.end())
+      position = found->second;
+    else if (range && range.getFilename() == fileName)
+      position = {static_cast<int>(range.getStartLine()), static_cast<int>(range.getStartColumn())};
+    return position.line ? WalkResult::interrupt() : WalkResult::advance();
+  });
+  return position;
+}
+
+SourcePosition SourceMap::positionOf(Operation *op) const {
+  auto found = byOp.find(op);
+  return found == byOp.end() ? positionOf(op->getLoc()) : found->second;
+}
+
+static Location locationAt(StageIr &stage, const char *character) {
+  auto [line, column] = stage.source->getLineAndColumn(llvm::SMLoc::getFromPointer(character));
+  return FileLineColLoc::get(stage.sourceMap.fileName, line, column);
+}
+
+/// MLIR's parser recurses, and would overflow the stack.
+static LogicalResult checkNesting(StageIr &stage, StringRef text) {
+  constexpr int deepest = 1000;
+  int depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    char c = text[at];
+    if (c == '"') {
+      for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at)
+        at += text[at] == '\\';
+    } else if (text.substr(at).starts_with("//")) {
+      at = std::min(text.find('\n', at), text.size());
+    } else if (c == '}' || c == ')' || c == ']') {
+      --depth;
+    } else if ((c == '{' || c == '(' || c == '[') && ++depth > deepest) {
+      return emitError(locationAt(stage, text.data() + at))
+             << "brackets are nested deeper than the limit of " << deepest;
+    }
+  }
+  return success();
+}
+
+static void recordPositions(StageIr &stage, const AsmParserState &state) {
+  for (const AsmParserState::OperationDefinition &definition : state.getOpDefs()) {
+    auto [line, column] = stage.source->getLineAndColumn(definition.loc.Start);
+    SourcePosition position{static_cast<int>(line), static_cast<int>(column)};
+    stage.sourceMap.byOp[definition.op] = position;
+    if (!isa<UnknownLoc>(definition.op->getLoc()))
+      stage.sourceMap.byLocation.try_emplace(definition.op->getLoc(), position);
+  }
+}
+
+static LogicalResult parseText(StageIr &stage, StringRef text, Block &block,
+                               const ParserConfig &config) {
+  if (failed(checkNesting(stage, text)))
+    return failure();
+  // Recording positions slows the parser, and is only needed if locations do not tell them.
+  if (!text.contains("loc("))
+    return parseAsmSourceFile(*stage.source, &block, config);
+  AsmParserState state;
+  if (failed(parseAsmSourceFile(*stage.source, &block, config, &state)))
+    return failure();
+  recordPositions(stage, state);
+  return success();
+}
+
+LogicalResult parseInput(StageIr &stage, StringRef name, StringRef bytes) {
+  stage.source->AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(bytes, name),
+                                   llvm::SMLoc());
+  llvm::MemoryBufferRef buffer = *stage.source->getMemoryBuffer(stage.source->getMainFileID());
+  auto fileName = StringAttr::get(&stage.context, name);
+  Location start = FileLineColLoc::get(fileName, 0, 0);
+
+  ParserConfig config(&stage.context, /*verifyAfterParse=*/false, &stage.unknownResources);
+  Block block;
+  if (isBytecode(buffer)) {
+    if (failed(readBytecodeFile(stage.source, &block, config)))
+      return failure();
+  } else {
+    stage.sourceMap.fileName = fileName;
+    if (failed(parseText(stage, buffer.getBuffer(), block, config)))
+      return failure();
+  }
+
+  OwningOpRef<ModuleOp> module =
+      block.getOperations().size() == 1 ? dyn_cast<ModuleOp>(block.front()) : nullptr;
+  if (module) {
+    module.get()->remove();
+  } else {
+    module = ModuleOp::create(start);
+    module->getBody()->getOperations().splice(module->getBody()->end(), block.getOperations());
+  }
+  if (failed(verify(*module)))
+    return failure();
+  stage.module = std::move(module);
+  return success();
+}
+
+} // namespace passlight

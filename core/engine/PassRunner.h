@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/engine/StageIr.h"
+#include "core/model/Listing.h"
+#include "core/model/Pipeline.h"
+#include "core/model/StageSummary.h"
+
+namespace passlight {
+
+/// Counts the stage's ops, and finds out whether they differ from when this was last called.
+StageSummary summarize(StageIr &stage);
+
+/// Turns the stage into the next one. Failures are reported as diagnostics, but a step that does
+/// not resolve throws InputError.
+FailureOr<StageSummary> runPass(StageIr &stage, const PassStep &step);
+
+/// Runs the pass with a stamp in each op's location, and reads off which op each op came from. A
+/// pass can copy stamps into the IR, so the stage must be thrown away afterwards.
+FailureOr<std::vector<OpIndex>> traceOrigins(StageIr &stage, const PassStep &step);
+
+} // namespace passlight

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/model/Message.h"
+
+#include <memory>
+
+namespace mlir {
+class DialectRegistry;
+} // namespace mlir
+
+namespace passlight {
+
+struct StageIr;
+
+/// Answers the requests of core/model/Protocol.h, from the IR that this process holds.
+class RequestHandler {
+public:
+  /// Registers all passes and dialects.
+  RequestHandler();
+  RequestHandler(const RequestHandler &) = delete;
+  RequestHandler &operator=(const RequestHandler &) = delete;
+  ~RequestHandler();
+
+  struct Answer {
+    Message message;
+    /// This process now holds a new stage.
+    bool isStage = false;
+  };
+
+  Answer answer(const Message &request);
+
+private:
+  std::unique_ptr<mlir::DialectRegistry> registry;
+  std::unique_ptr<StageIr> stage;
+};
+
+} // namespace passlight

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/model/NpyFile.h"
+#include "core/runtime/Execution.h"
+
+namespace passlight {
+
+/// A scalar or a memref in the slots that a bundle's entry reads and writes.
+using Slots = std::vector<int64_t>;
+
+/// The contents of each argument: as `given` says ("N=VALUE"), or else generated from a fixed seed.
+/// Throws InputError.
+std::vector<DenseArray> prepareArguments(const EntrySignature &entry,
+                                         const std::vector<std::string> &given);
+
+/// Copies the array into fresh memory with the layout that `spec` asks for.
+Slots toSlots(const ValueSpec &spec, const DenseArray &array, Execution &execution);
+
+DenseArray fromSlots(const ValueSpec &spec, const int64_t *slots);
+
+} // namespace passlight

@@ -1,0 +1,17 @@
+# An object library, since nothing but the loaded bundle refers to most of what it exports.
+add_library(passlight_runtime OBJECT
+  Arguments.cpp
+  Devices.cpp
+  Execution.cpp
+  HostApi.cpp
+  Runner.cpp
+  RunnerUtils.cpp
+  cpu/CpuDevice.cpp
+  cpu/WorkerThreads.cpp
+  level_zero/Discovery.cpp
+  level_zero/LevelZeroDevice.cpp
+  level_zero/Loader.cpp)
+target_include_directories(passlight_runtime PRIVATE ${LevelZero_INCLUDE_DIR})
+target_link_libraries(passlight_runtime
+  PUBLIC passlight_model Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+target_precompile_headers(passlight_runtime PRIVATE <filesystem> <functional> <map>)

@@ -1,0 +1,162 @@
+#include "core/runtime/Execution.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+namespace passlight {
+
+static Execution *running = nullptr;
+static std::atomic<int64_t> runningSite = 0;
+
+void forEachStretch(int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,
+                    const MemRefDescriptor &to,
+                    const std::function<void(char *, const char *, size_t)> &visit) {
+  int64_t outer = rank;
+  int64_t length = 1;
+  for (; outer > 0; length *= from.size(--outer))
+    if (from.size(outer - 1) != 1 &&
+        (from.stride(rank, outer - 1) != length || to.stride(rank, outer - 1) != length))
+      break;
+  int64_t stretches = length > 0 ? 1 : 0;
+  for (int64_t dimension = 0; dimension < outer; ++dimension)
+    stretches *= from.size(dimension);
+
+  for (int64_t stretch = 0; stretch < stretches; ++stretch) {
+    int64_t source = from.offset;
+    int64_t target = to.offset;
+    for (int64_t dimension = outer - 1, rest = stretch; dimension >= 0; --dimension) {
+      int64_t index = rest % from.size(dimension);
+      rest /= from.size(dimension);
+      source += index * from.stride(rank, dimension);
+      target += index * to.stride(rank, dimension);
+    }
+    visit(to.aligned + target * elementBytes, from.aligned + source * elementBytes,
+          length * elementBytes);
+  }
+}
+
+Execution::Execution(Device &device, const Manifest &manifest)
+    : device(device), manifest(manifest), siteTimes(manifest.sites.size()) {
+  running = this;
+}
+
+Execution::~Execution() {
+  for (const auto &[address, allocation] : allocations) {
+    void *memory = const_cast<char *>(address);
+    allocation.onDevice ? device.release(memory) : std::free(memory);
+  }
+  running = nullptr;
+}
+
+Execution &Execution::current() { return *running; }
+int64_t Execution::currentSite() { return runningSite; }
+
+void Execution::measure(int64_t site, bool onDevice, const std::function<int64_t()> &work) {
+  runningSite = site;
+  SiteTime &time = siteTimes.at(site);
+  wallInSites += timeOnHost([&] { time.nanoseconds += work(); });
+  ++time.calls;
+  time.onDevice = onDevice;
+  runningSite = 0;
+}
+
+void *Execution::allocateOnHost(size_t bytes, size_t alignment) {
+  void *memory = nullptr;
+  if (posix_memalign(&memory, std::max(alignment, allocationAlignment), std::max<size_t>(bytes, 1)))
+    throw RunError("cannot allocate " + std::to_string(bytes) + " bytes of host memory");
+  std::scoped_lock lock(mutex);
+  allocations[static_cast<char *>(memory)] = {bytes, false};
+  return memory;
+}
+
+void *Execution::allocateOnDevice(int64_t site, int64_t bytes, bool shared) {
+  void *memory = nullptr;
+  measure(site, /*onDevice=*/false, [&] {
+    if (bytes < 0)
+      throw RunError("an allocation has a negative size");
+    return timeOnHost([&] { memory = device.allocate(std::max<size_t>(bytes, 1), shared); });
+  });
+  std::scoped_lock lock(mutex);
+  allocations[static_cast<char *>(memory)] = {static_cast<size_t>(bytes), true};
+  return memory;
+}
+
+void Execution::release(void *memory) {
+  if (!memory)
+    return;
+  std::scoped_lock lock(mutex);
+  auto entry = allocations.extract(static_cast<char *>(memory));
+  if (!entry)
+    throw RunError("the program frees memory that it did not allocate, or has freed already");
+  entry.mapped().onDevice ? device.release(memory) : std::free(memory);
+}
+
+bool Execution::isOnDevice(const void *address) const {
+  const char *byte = static_cast<const char *>(address);
+  std::scoped_lock lock(mutex);
+  auto after = allocations.upper_bound(byte);
+  if (after == allocations.begin())
+    return false;
+  const auto &[start, allocation] = *std::prev(after);
+  return allocation.onDevice && byte <= start + allocation.bytes;
+}
+
+void Execution::copy(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,
+                     const MemRefDescriptor &to) {
+  bool onDevice =
+      !device.reachesHostMemory() && (isOnDevice(from.aligned) || isOnDevice(to.aligned));
+  measure(site, onDevice, [&] {
+    if (!onDevice)
+      return timeOnHost([&] { forEachStretch(elementBytes, rank, from, to, std::memmove); });
+    int64_t nanoseconds = 0;
+    forEachStretch(elementBytes, rank, from, to,
+                   [&](char *target, const char *source, size_t bytes) {
+                     nanoseconds += device.copy(target, source, bytes);
+                   });
+    return nanoseconds;
+  });
+}
+
+void Execution::fill(int64_t site, std::span<const char> element, int64_t rank,
+                     const MemRefDescriptor &to) {
+  bool onDevice = isOnDevice(to.aligned);
+  measure(site, onDevice, [&] {
+    int64_t nanoseconds = 0;
+    std::string pattern;
+    forEachStretch(std::ssize(element), rank, to, to,
+                   [&](char *target, const char *, size_t bytes) {
+                     while (pattern.size() < bytes)
+                       pattern.append(element.data(), element.size());
+                     nanoseconds += onDevice ? device.copy(target, pattern.data(), bytes)
+                                             : timeOnHost([&] { pattern.copy(target, bytes); });
+                   });
+    return nanoseconds;
+  });
+}
+
+void Execution::checkReachable(const KernelInfo &kernel, void *const *arguments) const {
+  for (const KernelParameter &parameter : kernel.parameters) {
+    if (parameter.kind == ParameterKind::Workgroup)
+      continue;
+    void *argument = *arguments++;
+    if (parameter.kind == ParameterKind::Pointer && !isOnDevice(*static_cast<void **>(argument)))
+      throw RunError("this kernel uses host memory, which the device cannot reach; run "
+                     "insert-gpu-allocs{client-api=opencl} before gpu-kernel-outlining");
+  }
+}
+
+void Execution::launch(int64_t site, size_t kernel, const LaunchSizes &sizes,
+                       void *const *arguments) {
+  measure(site, /*onDevice=*/true, [&]() -> int64_t {
+    if (std::min(std::ranges::min(sizes.grid), std::ranges::min(sizes.block)) < 0)
+      throw RunError("a launch has a negative size");
+    if (sizes.blockCount() == 0 || sizes.threadCount() == 0)
+      return 0;
+    if (!device.reachesHostMemory())
+      checkReachable(manifest.kernels.at(kernel), arguments);
+    return device.launch(kernel, sizes, arguments);
+  });
+}
+
+} // namespace passlight

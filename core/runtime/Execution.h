@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/runtime/Device.h"
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <span>
+
+namespace passlight {
+
+/// A memref as compiled code passes it. `rank` sizes and then `rank` strides follow it in memory.
+struct MemRefDescriptor {
+  char *allocated;
+  char *aligned;
+  int64_t offset;
+
+  int64_t size(int64_t dimension) const { return (&offset)[1 + dimension]; }
+  int64_t stride(int64_t rank, int64_t dimension) const { return size(rank + dimension); }
+};
+
+/// Calls `visit(to, from, bytes)` for each stretch that is contiguous in both.
+void forEachStretch(int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,
+                    const MemRefDescriptor &to,
+                    const std::function<void(char *, const char *, size_t)> &visit);
+
+struct SiteTime {
+  int64_t nanoseconds = 0;
+  int64_t calls = 0;
+  /// Measured by the device's clock, and not the host's.
+  bool onDevice = false;
+};
+
+/// One run of a bundle: its memory and its times. Compiled code reaches it through HostApi.cpp.
+class Execution {
+public:
+  Execution(Device &device, const Manifest &manifest);
+  Execution(const Execution &) = delete;
+  Execution &operator=(const Execution &) = delete;
+  /// Frees what the program did not.
+  ~Execution();
+
+  static Execution &current();
+
+  /// The site that is being executed, or 0 in host code. Safe to call in a signal handler.
+  static int64_t currentSite();
+
+  /// Compiled code cannot be unwound, so this is called instead of throwing. It must not return.
+  static inline std::function<void(const std::string &)> onError;
+
+  void *allocateOnHost(size_t bytes, size_t alignment);
+  void *allocateOnDevice(int64_t site, int64_t bytes, bool shared);
+  void release(void *memory);
+  void copy(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,
+            const MemRefDescriptor &to);
+  void fill(int64_t site, std::span<const char> element, int64_t rank, const MemRefDescriptor &to);
+  void launch(int64_t site, size_t kernel, const LaunchSizes &sizes, void *const *arguments);
+
+  const std::vector<SiteTime> &times() const { return siteTimes; }
+  /// The wall time spent in all sites, which is more than their times on a device.
+  int64_t nanosecondsInSites() const { return wallInSites; }
+
+private:
+  struct Allocation {
+    size_t bytes;
+    bool onDevice;
+  };
+
+  void measure(int64_t site, bool onDevice, const std::function<int64_t()> &work);
+  bool isOnDevice(const void *address) const;
+  void checkReachable(const KernelInfo &kernel, void *const *arguments) const;
+
+  Device &device;
+  const Manifest &manifest;
+  /// Kernels on the CPU may allocate, from many threads.
+  mutable std::mutex mutex;
+  std::map<const char *, Allocation> allocations;
+  std::vector<SiteTime> siteTimes;
+  int64_t wallInSites = 0;
+};
+
+} // namespace passlight

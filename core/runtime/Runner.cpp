@@ -1,0 +1,183 @@
+#include "core/runtime/Runner.h"
+
+#include "core/model/InputError.h"
+#include "core/model/Json.h"
+#include "core/runtime/Arguments.h"
+#include "core/runtime/cpu/CpuDevice.h"
+
+#include <dlfcn.h>
+#include <fstream>
+#include <sys/time.h>
+
+namespace passlight {
+namespace {
+
+Manifest readManifest(const std::filesystem::path &bundle) {
+  std::filesystem::path path = bundle / bundle::manifestFile;
+  std::ifstream file(path);
+  if (!file)
+    throw InputError(bundle.string() + " is not a bundle: it has no " + bundle::manifestFile);
+  try {
+    Json json = Json::parse(file);
+    if (json.at("version") > bundle::formatVersion)
+      throw InputError(bundle.string() + " was made by a newer Passlight");
+    return json;
+  } catch (const Json::exception &error) {
+    throw InputError(path.string() + " is damaged: " + error.what());
+  }
+}
+
+/// Loading it afresh for each run resets the program's globals.
+class HostLibrary {
+public:
+  explicit HostLibrary(const std::filesystem::path &bundle)
+      : handle(dlopen(absolute(bundle / bundle::hostFile).c_str(), RTLD_NOW), dlclose) {
+    if (handle)
+      return;
+    std::string problem = dlerror();
+    constexpr std::string_view undefined = "undefined symbol: ";
+    if (size_t at = problem.find(undefined); at != std::string::npos)
+      throw RunError("the program calls @" + problem.substr(at + undefined.size()) +
+                     ", which is defined neither in it nor in the runtime");
+    throw InputError(problem);
+  }
+
+  void *get() const { return handle.get(); }
+
+  void callEntry(const Slots &arguments, Slots &results) const {
+    using Entry = void(const int64_t *, int64_t *);
+    reinterpret_cast<Entry *>(dlsym(get(), bundle::entrySymbol))(arguments.data(), results.data());
+  }
+
+private:
+  std::unique_ptr<void, int (*)(void *)> handle;
+};
+
+void restartTimer(double seconds) {
+  auto microseconds = static_cast<int64_t>(seconds * 1e6);
+  itimerval timer{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+std::string describeResult(const ValueSpec &spec, const int64_t *slots) {
+  std::ostringstream text;
+  if (spec.isBuffer) {
+    for (size_t at = 0; at < spec.shape.size(); ++at)
+      text << slots[3 + at] << 'x';
+  } else {
+    const ElementType &type = *findElementType(spec.element);
+    DenseArray value = fromSlots(spec, slots);
+    text.precision(type.kind == NumberKind::Integer ? 19 : 6);
+    text << readNumber(type, value.bytes.data());
+    if (type.kind == NumberKind::Complex)
+      text << std::showpos << readNumber(type, &value.bytes[type.bytes / 2]) << 'i';
+    text << " : ";
+  }
+  return text.str() + spec.element;
+}
+
+class Runner {
+public:
+  Runner(const RunSettings &settings, const Manifest &manifest, Device &device, RunReport &report)
+      : settings(settings), manifest(manifest), device(device), report(report),
+        arguments(prepareArguments(manifest.entry, settings.arguments)) {}
+
+  void run() {
+    std::vector<std::vector<SiteTime>> runs{runOnce(/*isFirst=*/true)};
+    if (!std::freopen("/dev/null", "w", stdout))
+      throw RunError("cannot silence the repeats");
+    constexpr int mostRepeats = 10;
+    auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+    auto wantsMore = [&] {
+      if (settings.repeats >= 0)
+        return report.repeats < settings.repeats;
+      return report.repeats < mostRepeats && std::chrono::steady_clock::now() < deadline;
+    };
+    for (; wantsMore(); ++report.repeats)
+      runs.push_back(runOnce(/*isFirst=*/false));
+    restartTimer(0);
+    summarize(std::span(runs).subspan(runs.size() > 1 ? 1 : 0));
+  }
+
+private:
+  std::vector<SiteTime> runOnce(bool isFirst) {
+    restartTimer(settings.timeoutSeconds);
+    HostLibrary library(settings.bundle);
+    device.load(manifest, settings.bundle, library.get());
+    Execution execution(device, manifest);
+    Slots inputs;
+    for (size_t at = 0; at < arguments.size(); ++at)
+      std::ranges::copy(toSlots(manifest.entry.arguments[at], arguments[at], execution),
+                        std::back_inserter(inputs));
+    Slots outputs;
+    for (const ValueSpec &spec : manifest.entry.results)
+      outputs.resize(outputs.size() + spec.slotCount());
+
+    int64_t wall = timeOnHost([&] { library.callEntry(inputs, outputs); });
+    if (isFirst) {
+      keepValues("argument", manifest.entry.arguments, inputs);
+      keepValues("result", manifest.entry.results, outputs);
+    }
+    std::vector<SiteTime> times = execution.times();
+    times.at(0) = {wall - execution.nanosecondsInSites(), 1};
+    return times;
+  }
+
+  void keepValues(const std::string &role, const std::vector<ValueSpec> &specs,
+                  const Slots &slots) {
+    const int64_t *next = slots.data();
+    for (size_t at = 0; at < specs.size(); next += specs[at++].slotCount()) {
+      if (role == "result")
+        report.returned.push_back(describeResult(specs[at], next));
+      if (!settings.saveDirectory.empty() && (role == "result" || specs[at].isBuffer))
+        writeNpy(settings.saveDirectory / (role + "-" + std::to_string(at) + ".npy"),
+                 fromSlots(specs[at], next));
+    }
+  }
+
+  void summarize(std::span<const std::vector<SiteTime>> runs) {
+    std::string host = describeCpu().name;
+    for (size_t site = 0; site < manifest.sites.size(); ++site) {
+      const SiteTime &last = runs.back()[site];
+      if (last.calls == 0)
+        continue;
+      std::vector<int64_t> samples;
+      for (const std::vector<SiteTime> &times : runs)
+        samples.push_back(times[site].nanoseconds);
+      std::ranges::sort(samples);
+      int64_t median = (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
+      report.events.push_back(
+          {manifest.sites[site], median, last.calls, last.onDevice ? device.info().name : host});
+    }
+    std::ranges::sort(report.events, {}, [](const TimedEvent &event) {
+      return std::tie(event.site.line, event.site.kind, event.site.name);
+    });
+  }
+
+  const RunSettings &settings;
+  const Manifest &manifest;
+  Device &device;
+  RunReport &report;
+  std::vector<DenseArray> arguments;
+};
+
+} // namespace
+
+void runBundle(const RunSettings &settings, Manifest &manifest, RunReport &report) {
+  manifest = readManifest(settings.bundle);
+  restartTimer(settings.timeoutSeconds);
+  std::string id = !settings.device.empty()     ? settings.device
+                   : manifest.target == "spirv" ? "level-zero"
+                                                : "cpu";
+  std::unique_ptr<Device> device = openDevice(id);
+  report.device = device->info();
+  if (targetOf(id) != manifest.target)
+    throw InputError("the bundle was compiled for " + manifest.target + ", which " + id +
+                     " cannot run");
+  std::error_code error;
+  if (!settings.saveDirectory.empty() && (create_directories(settings.saveDirectory, error), error))
+    throw InputError("cannot create " + settings.saveDirectory.string() + ": " + error.message());
+  Runner(settings, manifest, *device, report).run();
+}
+
+} // namespace passlight

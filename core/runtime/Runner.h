@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/model/RunReport.h"
+
+#include <filesystem>
+
+namespace passlight {
+
+struct RunSettings {
+  std::filesystem::path bundle;
+  /// If empty: one that runs what the bundle was compiled for.
+  std::string device;
+  /// Timed runs after the first. If negative: up to 10, as many as fit in about two seconds.
+  int repeats = -1;
+  /// For each run. The process dies of SIGALRM after it.
+  double timeoutSeconds = 0;
+  std::vector<std::string> arguments;
+  /// Gets result-N.npy and argument-N.npy, as the first run left them.
+  std::filesystem::path saveDirectory;
+};
+
+/// Runs the bundle once for its output and as a warm-up, and then again for its times. Fills the
+/// report as it goes, so that it is of use if the run is cut short. Throws InputError if the call
+/// is at fault, and RunError if the program is.
+void runBundle(const RunSettings &settings, Manifest &manifest, RunReport &report);
+
+} // namespace passlight

@@ -1,0 +1,202 @@
+#include "core/runtime/cpu/CpuDevice.h"
+
+#include "core/model/Text.h"
+#include "core/runtime/cpu/WorkerThreads.h"
+
+#include <boost/context/fiber.hpp>
+#include <boost/context/protected_fixedsize_stack.hpp>
+
+#include <atomic>
+#include <cstring>
+#include <dlfcn.h>
+#include <fstream>
+
+namespace passlight {
+namespace {
+
+namespace context = boost::context;
+
+/// As core/codegen/CpuKernels.h lays it out.
+struct ThreadIds {
+  std::array<int64_t, 3> gridSize;
+  std::array<int64_t, 3> blockSize;
+  std::array<int64_t, 3> block;
+  std::array<int64_t, 3> thread;
+};
+using KernelEntry = void(void *const *arguments, const ThreadIds *ids);
+
+std::array<int64_t, 3> unflatten(int64_t index, const std::array<int64_t, 3> &sizes) {
+  return {index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]};
+}
+
+/// Lends fibers their stacks, which are too slow to map anew for each block.
+class StackPool {
+public:
+  StackPool() = default;
+  StackPool(const StackPool &) = delete;
+  StackPool &operator=(const StackPool &) = delete;
+  ~StackPool() {
+    for (context::stack_context &stack : stacks)
+      mapper.deallocate(stack);
+  }
+
+  struct Loan {
+    context::stack_context stack;
+    context::stack_context allocate() const { return stack; }
+    void deallocate(context::stack_context &) const {}
+  };
+
+  Loan lend(size_t index) {
+    while (stacks.size() <= index)
+      stacks.push_back(mapper.allocate());
+    // Stacks that all end at a page boundary would compete for the same few cache lines.
+    context::stack_context stack = stacks[index];
+    size_t stagger = index % 16 * 256;
+    stack.sp = static_cast<char *>(stack.sp) - stagger;
+    stack.size -= stagger;
+    return {stack};
+  }
+
+private:
+  context::protected_fixedsize_stack mapper{size_t{128} << 10};
+  std::vector<context::stack_context> stacks;
+};
+
+/// Where the running fiber goes at a barrier.
+thread_local context::fiber *scheduler = nullptr;
+
+void runBlockAsFibers(KernelEntry *entry, void *const *arguments, const ThreadIds &block,
+                      int64_t threadCount) {
+  thread_local StackPool stacks;
+  std::vector<context::fiber> fibers;
+  fibers.reserve(threadCount);
+  for (int64_t thread = 0; thread < threadCount; ++thread) {
+    fibers.emplace_back(std::allocator_arg, stacks.lend(thread), [=](context::fiber &&caller) {
+      ThreadIds ids = block;
+      ids.thread = unflatten(thread, ids.blockSize);
+      scheduler = &caller;
+      entry(arguments, &ids);
+      return std::move(caller);
+    });
+  }
+  while (!fibers.empty()) {
+    for (context::fiber &fiber : fibers)
+      fiber = std::move(fiber).resume();
+    std::erase_if(fibers, [](const context::fiber &fiber) { return !fiber; });
+  }
+}
+
+/// A launch's arguments, with workgroup memory of its own for the blocks that one core runs.
+class BlockArguments {
+public:
+  BlockArguments(const KernelInfo &kernel, const LaunchSizes &sizes, void *const *given) {
+    memories.reserve(kernel.parameters.size());
+    for (const KernelParameter &parameter : kernel.parameters) {
+      if (parameter.kind != ParameterKind::Workgroup) {
+        addresses.push_back(*given++);
+        continue;
+      }
+      size_t bytes = parameter.bytes ? parameter.bytes : sizes.dynamicWorkgroupBytes;
+      memories.push_back(operator new(bytes, std::align_val_t(allocationAlignment)));
+      addresses.push_back(static_cast<void *>(&memories.back()));
+    }
+  }
+  BlockArguments(const BlockArguments &) = delete;
+  BlockArguments &operator=(const BlockArguments &) = delete;
+  ~BlockArguments() {
+    for (void *memory : memories)
+      operator delete(memory, std::align_val_t(allocationAlignment));
+  }
+
+  void *const *data() const { return addresses.data(); }
+
+private:
+  std::vector<void *> memories;
+  std::vector<void *> addresses;
+};
+
+class CpuDevice : public Device {
+public:
+  const DeviceInfo &info() const override { return description; }
+  bool reachesHostMemory() const override { return true; }
+
+  void load(const Manifest &manifest, const std::filesystem::path &, void *hostLibrary) override {
+    kernels = manifest.kernels;
+    entries.clear();
+    for (const KernelInfo &kernel : kernels) {
+      entries.push_back(reinterpret_cast<KernelEntry *>(dlsym(hostLibrary, kernel.symbol.c_str())));
+      if (!entries.back())
+        throw RunError("the bundle has no code for the kernel " + kernel.name);
+    }
+  }
+
+  void *allocate(size_t bytes, bool) override {
+    void *memory = nullptr;
+    if (posix_memalign(&memory, allocationAlignment, bytes) != 0)
+      throw RunError("cannot allocate " + std::to_string(bytes) + " bytes");
+    return memory;
+  }
+
+  void release(void *memory) override { std::free(memory); }
+
+  int64_t copy(void *to, const void *from, size_t bytes) override {
+    return timeOnHost([&] { std::memmove(to, from, bytes); });
+  }
+
+  int64_t launch(size_t index, const LaunchSizes &sizes, void *const *given) override {
+    constexpr int64_t mostFibers = 1024;
+    const KernelInfo &kernel = kernels.at(index);
+    if (kernel.hasBarriers && sizes.threadCount() > mostFibers)
+      throw RunError("a kernel with barriers may have at most 1024 threads in a block");
+
+    constexpr int64_t chunksPerCore = 16;
+    int64_t blocks = sizes.blockCount();
+    int64_t chunk = std::max<int64_t>(1, blocks / (cores * chunksPerCore));
+    std::atomic<int64_t> next = 0;
+    auto runBlocks = [&] {
+      BlockArguments arguments(kernel, sizes, given);
+      ThreadIds ids{sizes.grid, sizes.block};
+      for (int64_t first = next.fetch_add(chunk); first < blocks; first = next.fetch_add(chunk)) {
+        for (int64_t block = first; block < std::min(first + chunk, blocks); ++block) {
+          ids.block = unflatten(block, sizes.grid);
+          if (kernel.hasBarriers)
+            runBlockAsFibers(entries[index], arguments.data(), ids, sizes.threadCount());
+          else
+            entries[index](arguments.data(), &ids);
+        }
+      }
+    };
+    // A kernel that prints does so in the same order every time.
+    bool alone = blocks == 1 || kernel.prints;
+    return timeOnHost([&] { alone ? runBlocks() : threads.runOnAll(runBlocks); });
+  }
+
+private:
+  DeviceInfo description = describeCpu();
+  int64_t cores = WorkerThreads::count();
+  WorkerThreads threads;
+  std::vector<KernelInfo> kernels;
+  std::vector<KernelEntry *> entries;
+};
+
+} // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" void passlight_barrier() {
+  context::fiber *caller = scheduler;
+  *caller = std::move(*caller).resume();
+  scheduler = caller;
+}
+
+DeviceInfo describeCpu() {
+  std::string model;
+  std::ifstream cpuinfo("/proc/cpuinfo");
+  for (std::string line; model.empty() && std::getline(cpuinfo, line);)
+    if (line.starts_with("model name"))
+      model = std::string(trim(line.substr(line.find(':') + 1))) + ", ";
+  return {"cpu", "CPU (" + model + countOf(WorkerThreads::count(), "thread") + ")"};
+}
+
+std::unique_ptr<Device> openCpu() { return std::make_unique<CpuDevice>(); }
+
+} // namespace passlight

@@ -1,0 +1,35 @@
+#include "core/runtime/cpu/WorkerThreads.h"
+
+#include <sched.h>
+
+namespace passlight {
+
+int WorkerThreads::count() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+WorkerThreads::WorkerThreads() : meeting(count()) {
+  for (int started = 1; started < count(); ++started) {
+    threads.emplace_back([this] {
+      for (meeting.arrive_and_wait(); job; meeting.arrive_and_wait()) {
+        (*job)();
+        meeting.arrive_and_wait();
+      }
+    });
+  }
+}
+
+WorkerThreads::~WorkerThreads() {
+  job = nullptr;
+  meeting.arrive_and_wait();
+}
+
+void WorkerThreads::runOnAll(const std::function<void()> &work) {
+  job = &work;
+  meeting.arrive_and_wait();
+  work();
+  meeting.arrive_and_wait();
+}
+
+} // namespace passlight

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <level_zero/ze_api.h>
+
+#include <string>
+
+namespace passlight {
+
+// clang-format off
+#define PASSLIGHT_LEVEL_ZERO_FUNCTIONS(X)                                                          \
+  X(zeInit) X(zeDriverGet) X(zeDeviceGet) X(zeDeviceGetProperties)                                 \
+  X(zeDeviceGetComputeProperties) X(zeDeviceGetModuleProperties)                                   \
+  X(zeDeviceGetCommandQueueGroupProperties) X(zeContextCreate) X(zeContextDestroy)                 \
+  X(zeCommandListCreateImmediate) X(zeCommandListDestroy) X(zeCommandListAppendMemoryCopy)         \
+  X(zeCommandListAppendLaunchKernel) X(zeEventPoolCreate) X(zeEventPoolDestroy) X(zeEventCreate)   \
+  X(zeEventDestroy) X(zeEventHostSynchronize) X(zeEventHostReset) X(zeEventQueryKernelTimestamp)   \
+  X(zeMemAllocDevice) X(zeMemAllocShared) X(zeMemFree) X(zeModuleCreate) X(zeModuleDestroy)        \
+  X(zeModuleBuildLogGetString) X(zeModuleBuildLogDestroy) X(zeKernelCreate) X(zeKernelDestroy)     \
+  X(zeKernelSetGroupSize) X(zeKernelSetArgumentValue)
+// clang-format on
+
+/// The Level Zero loader, opened at run time so that Passlight works without it.
+struct LevelZeroApi {
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define PASSLIGHT_DECLARE(NAME) decltype(&::NAME) NAME = nullptr;
+  PASSLIGHT_LEVEL_ZERO_FUNCTIONS(PASSLIGHT_DECLARE)
+#undef PASSLIGHT_DECLARE
+
+  /// Throws RunError if the loader is not installed.
+  static const LevelZeroApi &get();
+};
+
+/// Throws RunError, saying what `action` was, unless the result is a success.
+void check(ze_result_t result, const std::string &action);
+
+} // namespace passlight

@@ -1,0 +1,25 @@
+add_executable(passlight-opt Opt.cpp)
+target_link_libraries(passlight-opt PRIVATE passlight_passes)
+
+add_executable(passlight-engine Engine.cpp)
+target_link_libraries(passlight-engine PRIVATE passlight_engine)
+
+add_executable(passlight-run Run.cpp)
+target_link_libraries(passlight-run PRIVATE passlight_runtime CLI11::CLI11)
+# Bundles find the runtime's functions, and those of libm, in the program that loads them.
+set_target_properties(passlight-run PROPERTIES ENABLE_EXPORTS ON)
+target_link_options(passlight-run PRIVATE LINKER:--no-as-needed)
+
+add_executable(passlight
+  Passlight.cpp
+  commands/Buffers.cpp
+  commands/Devices.cpp
+  commands/Diff.cpp
+  commands/Job.cpp
+  commands/Options.cpp
+  commands/Run.cpp
+  commands/Trace.cpp
+  commands/Window.cpp)
+target_link_libraries(passlight PRIVATE passlight_views CLI11::CLI11)
+target_precompile_headers(passlight PRIVATE <QtCore> <CLI/CLI.hpp> <nlohmann/json.hpp>)
+add_dependencies(passlight passlight-engine passlight-run)

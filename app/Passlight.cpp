@@ -1,0 +1,61 @@
+// passlight: the window, and the subcommands. It never links MLIR.
+
+#include "app/commands/Command.h"
+
+#include <CLI/CLI.hpp>
+#include <QCoreApplication>
+
+using namespace passlight;
+
+namespace {
+
+struct Subcommand {
+  const char *name;
+  const char *description;
+  Action (*declare)(CLI::App &);
+};
+
+constexpr Subcommand subcommands[] = {
+    {"trace", "Run a pipeline, with a row for each stage", declareTrace},
+    {"diff", "Compare two files, or show what each pass changed", declareDiff},
+    {"buffers", "Show a stage's buffers, views, copies and kernels", declareBuffers},
+    {"run", "Run a stage on a device, and time it", declareRun},
+    {"devices", "List the devices, and say what the missing ones need", declareDevices},
+};
+
+int runCommandLine(int argc, char **argv) {
+  CLI::App app("A workbench for MLIR pass pipelines. With no subcommand, it opens the window.",
+               "passlight");
+  app.set_version_flag("--version", "Passlight " PASSLIGHT_VERSION);
+  app.require_subcommand(0, 1);
+  Action openWindow = declareWindow(app);
+  Action chosen;
+  for (const Subcommand &subcommand : subcommands) {
+    CLI::App *command = app.add_subcommand(subcommand.name, subcommand.description);
+    command->callback([&chosen, action = subcommand.declare(*command)] { chosen = action; });
+  }
+  try {
+    app.parse(argc, argv);
+    if (chosen && argv[1] != app.get_subcommands().front()->get_name())
+      throw CLI::ValidationError("the subcommand must come before its file and options");
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? Success : BadCall;
+  }
+  if (!chosen)
+    return openWindow();
+  int qtArgumentCount = 1;
+  QCoreApplication application(qtArgumentCount, argv);
+  useCNumbers();
+  return chosen();
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  try {
+    return runCommandLine(argc, argv);
+  } catch (const std::exception &error) {
+    std::cerr << "passlight: error: " << error.what() << '\n';
+    return BadCall;
+  }
+}

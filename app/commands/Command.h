@@ -1,0 +1,32 @@
+#pragma once
+
+#include <clocale>
+#include <functional>
+
+namespace CLI { // NOLINT(readability-identifier-naming)
+class App;
+} // namespace CLI
+
+namespace passlight {
+
+enum ExitStatus : int { // NOLINT(performance-enum-size)
+  Success = 0,
+  /// What was examined is at fault: it does not parse, a pass failed, results differ.
+  Fault = 1,
+  /// The call is at fault: usage, a missing file or device. Throwing InputError gives this.
+  BadCall = 2,
+};
+
+/// Graphviz reads and writes numbers in the C library's locale, which Qt sets to the user's.
+inline void useCNumbers() { std::setlocale(LC_NUMERIC, "C"); }
+
+/// Each of these declares a subcommand's options, and returns what to run once they are parsed.
+using Action = std::function<ExitStatus()>;
+Action declareTrace(CLI::App &command);
+Action declareDiff(CLI::App &command);
+Action declareBuffers(CLI::App &command);
+Action declareRun(CLI::App &command);
+Action declareDevices(CLI::App &command);
+Action declareWindow(CLI::App &command);
+
+} // namespace passlight

@@ -1,0 +1,127 @@
+#include "app/commands/Job.h"
+
+#include "core/diff/DiffText.h"
+#include "core/model/InputError.h"
+
+namespace passlight {
+namespace {
+
+struct DiffOptions : CommonOptions {
+  std::string newFile;
+};
+
+/// One side of a diff, as a job and a stage of it.
+struct Side {
+  const Job &job;
+  int stage;
+
+  void addLines(Output &json, const std::string &prefix, const Listing &listing, OpIndex op) const {
+    ListedOp listed = op == noOp ? ListedOp() : listing.ops[op];
+    json[prefix + "_line"] = orNull(job.lineToReport(stage, listed.line, listed.sourceLine));
+    if (listed.sourceLine || !json.contains("source_line"))
+      json["source_line"] = orNull(listed.sourceLine);
+  }
+};
+
+void addChanges(Output &changes, const Diff &diff, Side before, Side after) {
+  for (const Change &change : diff.changes) {
+    Output json{{"kind", nameOf(change.kind)},
+                {"op", change.newOp == noOp ? diff.before->nameOf(change.oldOp)
+                                            : diff.after->nameOf(change.newOp)}};
+    before.addLines(json, "old", *diff.before, change.oldOp);
+    after.addLines(json, "new", *diff.after, change.newOp);
+    if (after.stage > 0)
+      json["stage"] = after.stage;
+    changes.push_back(std::move(json));
+  }
+}
+
+std::shared_ptr<const Listing> listInput(Job &job, bool asText) {
+  if (!job.hasParsed())
+    return job.fallBackOnText();
+  const Source &source = job.session().input().source;
+  if (asText && !source.isBytecode())
+    return std::make_shared<const Listing>(listPlainText(source.bytes.toStdString()));
+  Result<Listing> listing = await(job.waitFor(0)->listing());
+  job.report(listing.outcome, "the printer");
+  if (asText && listing.value)
+    return std::make_shared<const Listing>(listPlainText(listing.value->text));
+  return listing.value;
+}
+
+ExitStatus diffFiles(const DiffOptions &options) {
+  Job oldJob(options, options.file);
+  Job newJob(options, options.newFile);
+  bool asText = !oldJob.hasParsed() || !newJob.hasParsed();
+  std::shared_ptr<const Listing> before = listInput(oldJob, asText);
+  std::shared_ptr<const Listing> after = listInput(newJob, asText);
+  Output changes = Output::array();
+  if (!before || !after)
+    return (before ? newJob : oldJob).fail({{"changes", changes}});
+
+  Diff diff = computeDiff(before, after);
+  if (options.json) {
+    addChanges(changes, diff, {oldJob, 0}, {newJob, 0});
+    printJson({{"changes", changes}});
+  } else {
+    std::cout << "=== " << options.file << " -> " << options.newFile << ": "
+              << summarizeChanges(diff) << '\n'
+              << formatUnified(diff);
+  }
+  return Success;
+}
+
+ExitStatus diffStages(const DiffOptions &options) {
+  Job job(options, options.file);
+  Output changes = Output::array();
+  if (!job.hasParsed()) {
+    job.fallBackOnText();
+    return job.fail({{"changes", changes}});
+  }
+
+  int last = job.chosenIndex();
+  int first = options.stage.value_or(1);
+  for (int index = 0; index <= last; ++index) {
+    Stage *stage = job.waitFor(index);
+    if (!stage->outcome().ok()) {
+      job.reportStage(index);
+      return job.fail({{"changes", changes}});
+    }
+    if (index < first)
+      continue;
+    // Asking a little ahead keeps the cores busy, without a process for every stage at once.
+    constexpr int lookAhead = 2;
+    for (int ahead = index; ahead <= std::min(index + lookAhead, last); ++ahead)
+      job.session().stages()[ahead]->diff();
+    Result<Diff> diff = await(stage->diff());
+    if (!diff.value) {
+      job.report(diff.outcome, "the printer");
+      return job.fail({{"changes", changes}});
+    }
+    if (options.json)
+      addChanges(changes, *diff.value, {job, std::max(index - 1, 0)}, {job, index});
+    else
+      std::cout << "=== " << job.titleOf(index) << ": " << summarizeChanges(*diff.value) << '\n'
+                << formatUnified(*diff.value);
+  }
+  if (options.json)
+    printJson({{"changes", changes}});
+  return Success;
+}
+
+} // namespace
+
+Action declareDiff(CLI::App &command) {
+  auto options = std::make_shared<DiffOptions>();
+  options->declare(command);
+  command.add_option("NEW", options->newFile,
+                     "A second file to compare with, instead of a pipeline");
+  options->declareStage(command, "Show only what this stage changed");
+  return [options] {
+    if (options->hasPipeline() == !options->newFile.empty())
+      throw InputError("diff takes either two files, or one file and a pipeline (-p or --preset)");
+    return options->hasPipeline() ? diffStages(*options) : diffFiles(*options);
+  };
+}
+
+} // namespace passlight

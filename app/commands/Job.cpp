@@ -1,0 +1,134 @@
+#include "app/commands/Job.h"
+
+#include "core/model/InputError.h"
+
+#include <unistd.h>
+
+namespace passlight {
+
+Output toJson(const std::vector<Diagnostic> &diagnostics) {
+  Output list = Output::array();
+  for (const Diagnostic &diagnostic : diagnostics)
+    list.push_back({{"severity", nameOf(diagnostic.severity)},
+                    {"message", diagnostic.message},
+                    {"line", orNull(diagnostic.line)},
+                    {"column", orNull(diagnostic.column)}});
+  return list;
+}
+
+void printJson(const Output &json) { std::cout << toText(json, 2) << '\n'; }
+
+Job::Job(const CommonOptions &options, const std::string &file, const std::string &device)
+    : options(options) {
+  theSession.setLimits(options.limits);
+  theSession.setDevice(device);
+  Later<Pipeline> resolved = theSession.engine().resolve(options.pipeline());
+  theSession.setInput(
+      {readSource(QString::fromStdString(file)), options.allowUnregisteredDialects});
+  Result<Pipeline> pipeline = await(resolved);
+  if (!pipeline.value)
+    throw InputError(pipeline.outcome.errorMessage());
+  // The passes after the chosen stage would only compete with the work on it.
+  Pipeline steps = *pipeline.value;
+  if (options.stage && (*options.stage < 0 || *options.stage > std::ssize(steps)))
+    throw InputError("there is no stage " + std::to_string(*options.stage) +
+                     ": they go from 0 to " + std::to_string(steps.size()));
+  steps.resize(options.stage.value_or(steps.size()));
+  theSession.setPipeline(steps);
+
+  QEventLoop loop;
+  QObject::connect(&theSession, &Session::inputChecked, &loop, &QEventLoop::quit);
+  if (theSession.inputOutcome().status == Status::Pending)
+    loop.exec();
+}
+
+std::string Job::titleOf(int index) const {
+  return std::to_string(index) + " " + (index ? theSession.pipeline()[index - 1].pass : "input");
+}
+
+Stage *Job::waitFor(int index) {
+  Stage *stage = theSession.stages().at(index);
+  bool showsProgress = isatty(STDERR_FILENO) && !stage->summary().isReady();
+  if (showsProgress)
+    std::cerr << titleOf(index) << " ..." << std::flush;
+  await(stage->summary());
+  if (showsProgress)
+    std::cerr << "\r\x1b[K" << std::flush;
+  return stage;
+}
+
+int Job::chosenIndex() const { return static_cast<int>(theSession.pipeline().size()); }
+
+Stage *Job::chosenStage() {
+  if (!hasParsed()) {
+    report(theSession.inputOutcome(), "the parser");
+    return nullptr;
+  }
+  for (int index = 0; index <= chosenIndex(); ++index) {
+    if (!waitFor(index)->outcome().ok()) {
+      reportStage(index);
+      return nullptr;
+    }
+  }
+  return theSession.stages().back();
+}
+
+std::shared_ptr<const Listing> Job::fallBackOnText() {
+  Outcome outcome = theSession.inputOutcome();
+  const Source &source = theSession.input().source;
+  bool canFallBack =
+      !options.hasPipeline() && !source.isBytecode() && outcome.status == Status::Error;
+  for (Diagnostic &diagnostic : outcome.diagnostics)
+    if (canFallBack && diagnostic.severity == Severity::Error)
+      diagnostic.severity = Severity::Warning;
+  if (canFallBack)
+    outcome.diagnostics.push_back(
+        {Severity::Note, "it does not parse, so it is taken as plain text"});
+  report(outcome, "the parser");
+  return canFallBack ? std::make_shared<const Listing>(listPlainText(source.bytes.toStdString()))
+                     : nullptr;
+}
+
+void Job::report(const Outcome &outcome, const std::string &subject) const {
+  if (!outcome.ok())
+    lastFailure = outcome;
+  std::cout.flush();
+  bool died = outcome.status != Status::Ok && outcome.status != Status::Error;
+  std::ostringstream text;
+  for (const Diagnostic &diagnostic : outcome.diagnostics) {
+    text << theSession.input().source.name.toStdString();
+    if (diagnostic.line)
+      text << ':' << diagnostic.line << ':' << std::max(diagnostic.column, 1);
+    text << ": " << nameOf(diagnostic.severity) << ": "
+         << (died && !subject.empty() ? subject + ": " : "") << diagnostic.message << '\n';
+  }
+  std::cerr << text.str() << outcome.log;
+}
+
+void Job::reportStage(int index) const {
+  Outcome outcome = theSession.stages().at(index)->outcome();
+  if (outcome.status == Status::Skipped)
+    return;
+  if (outcome.status == Status::Error)
+    outcome.diagnostics.push_back({Severity::Note, "in stage " + titleOf(index)});
+  report(outcome, "stage " + titleOf(index));
+}
+
+ExitStatus Job::fail(Output json) const {
+  json["status"] = nameOf(lastFailure.status);
+  json["diagnostics"] = toJson(lastFailure.diagnostics);
+  if (options.json)
+    printJson(json);
+  return Fault;
+}
+
+int Job::lineToReport(int stage, int line, int sourceLine) const {
+  return stage == 0 && !theSession.input().source.isBytecode() ? sourceLine : line;
+}
+
+void Job::addLines(Output &json, int stage, int line, int sourceLine) const {
+  json["line"] = orNull(lineToReport(stage, line, sourceLine));
+  json["source_line"] = orNull(sourceLine);
+}
+
+} // namespace passlight

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "app/commands/Command.h"
+#include "app/commands/Options.h"
+#include "core/model/Json.h"
+#include "core/session/Session.h"
+
+#include <QEventLoop>
+
+namespace passlight {
+
+/// Keys stay in the order that they are written in.
+using Output = nlohmann::ordered_json;
+
+/// Runs the event loop until the result is here.
+template <typename T>
+Result<T> await(const Later<T> &later) {
+  QEventLoop loop;
+  later.then(&loop, [&](const Result<T> &) { loop.quit(); });
+  if (!later.isReady())
+    loop.exec();
+  return later.result();
+}
+
+/// Null for a line or size that is not known.
+inline Output orNull(int64_t value, int64_t unknown = 0) {
+  return value == unknown ? Output() : Output(value);
+}
+
+Output toJson(const std::vector<Diagnostic> &diagnostics);
+void printJson(const Output &json);
+
+/// A subcommand's session: one file and one pipeline, waited for as they are needed.
+class Job {
+public:
+  /// Throws InputError if the file cannot be read or the pipeline does not resolve.
+  Job(const CommonOptions &options, const std::string &file, const std::string &device = "cpu");
+
+  Session &session() { return theSession; }
+  bool hasParsed() const { return theSession.inputOutcome().ok(); }
+
+  /// Shows progress on a terminal.
+  Stage *waitFor(int index);
+
+  /// The index that --stage chose, or else the last.
+  int chosenIndex() const;
+
+  /// That stage once it is made. Null after reporting the failure that came before it.
+  Stage *chosenStage();
+
+  /// Reports a parse error as a warning, and gives the input as plain text. Null after reporting it
+  /// as an error, if there is a pipeline to run or the input is not text.
+  std::shared_ptr<const Listing> fallBackOnText();
+
+  /// "3 canonicalize", or "0 input".
+  std::string titleOf(int index) const;
+
+  /// Prints the diagnostics and the log to standard error. `subject` is what crashed or hung, if
+  /// so.
+  void report(const Outcome &outcome, const std::string &subject = "") const;
+  void reportStage(int index) const;
+
+  /// With --json, prints `json` with the failure that was last reported.
+  ExitStatus fail(Output json = Output::object()) const;
+
+  /// Adds "line" and "source_line". At stage 0, both are in the user's file.
+  void addLines(Output &json, int stage, int line, int sourceLine) const;
+  int lineToReport(int stage, int line, int sourceLine) const;
+
+private:
+  const CommonOptions &options;
+  Session theSession;
+  mutable Outcome lastFailure;
+};
+
+} // namespace passlight

@@ -1,0 +1,40 @@
+#include "app/commands/Options.h"
+
+#include "core/session/Library.h"
+
+namespace passlight {
+
+void CommonOptions::declareShared(CLI::App &command) {
+  CLI::Option *text = command.add_option("-p,--pass-pipeline", pipelineText,
+                                         "Passes, in the syntax of mlir-opt's --pass-pipeline");
+  command.add_option("--preset", preset, "A built-in pipeline: offload")->excludes(text);
+  command
+      .add_option("--timeout", limits.seconds, "Seconds for each pass and each run; 0 for no limit")
+      ->check(CLI::Range(0.0, 1e6).description(""))
+      ->capture_default_str();
+  command
+      .add_option("--memory-limit", limits.memoryMiB,
+                  "MiB for each pass and each run; 0 for no limit")
+      ->check(CLI::Range(0, 1 << 30).description(""))
+      ->capture_default_str();
+  command.add_flag("--allow-unregistered-dialect", allowUnregisteredDialects,
+                   "Take ops of unknown dialects, in generic form");
+}
+
+void CommonOptions::declare(CLI::App &command) {
+  command.add_option("FILE", file, "MLIR text or bytecode, or - for standard input")->required();
+  declareShared(command);
+  command.add_flag("--json", json, "Print one JSON object");
+}
+
+void CommonOptions::declareStage(CLI::App &command, const std::string &description) {
+  command.add_option("--stage", stage, description + " (0 is the input, N follows the Nth pass)");
+}
+
+Pipeline CommonOptions::pipeline() const {
+  if (preset)
+    return findPreset(QString::fromStdString(*preset)).pipeline;
+  return parsePipeline(pipelineText.value_or(""));
+}
+
+} // namespace passlight

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/model/Pipeline.h"
+#include "core/session/Process.h"
+
+#include <CLI/CLI.hpp>
+
+namespace passlight {
+
+/// The options that the window and most subcommands share.
+struct CommonOptions {
+  std::string file;
+  std::optional<std::string> pipelineText;
+  std::optional<std::string> preset;
+  std::optional<int> stage;
+  Limits limits;
+  bool allowUnregisteredDialects = false;
+  bool json = false;
+
+  /// The pipeline and the limits.
+  void declareShared(CLI::App &command);
+  /// Those, with a required file and --json.
+  void declare(CLI::App &command);
+  void declareStage(CLI::App &command, const std::string &description);
+
+  bool hasPipeline() const { return pipelineText || preset; }
+  /// Not yet resolved. Throws InputError.
+  Pipeline pipeline() const;
+};
+
+} // namespace passlight

@@ -1,0 +1,129 @@
+#include "app/commands/Job.h"
+
+#include "core/model/InputError.h"
+#include "core/model/Text.h"
+
+#include <QDir>
+
+#include <iomanip>
+
+namespace passlight {
+namespace {
+
+struct TraceOptions : CommonOptions {
+  std::string dumpDirectory;
+};
+
+class Tracer {
+public:
+  explicit Tracer(const TraceOptions &options) : options(options), job(options, options.file) {
+    if (!options.dumpDirectory.empty() &&
+        !QDir().mkpath(QString::fromStdString(options.dumpDirectory)))
+      throw InputError("cannot create the folder " + options.dumpDirectory);
+    for (const PassStep &step : job.session().pipeline())
+      nameWidth = std::max(nameWidth, static_cast<int>(step.pass.size()));
+  }
+
+  ExitStatus run() {
+    bool isGood = job.hasParsed() ? traceStages() : traceUnparsed();
+    if (options.json)
+      printJson({{"stages", rows}});
+    return isGood ? Success : Fault;
+  }
+
+private:
+  bool traceStages() {
+    std::vector<Later<Listing>> listings;
+    if (!options.dumpDirectory.empty())
+      for (Stage *stage : job.session().stages())
+        listings.push_back(stage->listing());
+    bool isGood = true;
+    for (int index = 0; index <= job.chosenIndex(); ++index) {
+      Result<StageSummary> result = job.waitFor(index)->summary().result();
+      addRow(index, result.outcome, result.value.get());
+      job.reportStage(index);
+      isGood &= result.outcome.ok();
+      if (listings.empty() || !result.outcome.ok())
+        continue;
+      Result<Listing> listing = await(listings[index]);
+      listing.value ? dump(index, *listing.value) : job.report(listing.outcome, "the printer");
+      isGood &= listing.outcome.ok();
+    }
+    return isGood;
+  }
+
+  bool traceUnparsed() {
+    Outcome outcome = job.session().inputOutcome();
+    std::shared_ptr<const Listing> text = job.fallBackOnText();
+    if (!text) {
+      for (int index = 0; index <= job.chosenIndex(); ++index)
+        addRow(index, index == 0 ? outcome : Outcome{Status::Skipped}, nullptr);
+      return false;
+    }
+    outcome.status = Status::Ok;
+    for (Diagnostic &diagnostic : outcome.diagnostics)
+      diagnostic.severity = std::max(diagnostic.severity, Severity::Warning);
+    StageSummary summary{.ops = text->opCount() - 1};
+    addRow(0, outcome, &summary);
+    if (!options.dumpDirectory.empty())
+      dump(0, *text);
+    return true;
+  }
+
+  std::string passAt(int index) {
+    return index ? job.session().pipeline()[index - 1].pass : "input";
+  }
+
+  void dump(int index, const Listing &listing) {
+    QString name = QString("%1-%2.mlir").arg(index, 3, 10, QChar('0')).arg(passAt(index).c_str());
+    writeFile(QDir(QString::fromStdString(options.dumpDirectory)).filePath(name),
+              QByteArray::fromRawData(listing.text.data(), std::ssize(listing.text)));
+  }
+
+  void addRow(int index, const Outcome &outcome, const StageSummary *summary) {
+    rows.push_back({{"index", index},
+                    {"pass", index ? Output(passAt(index)) : Output()},
+                    {"status", nameOf(outcome.status)},
+                    {"changed", summary && summary->changed},
+                    {"ops", summary ? Output(summary->ops) : Output()},
+                    {"time_ns", summary && index ? Output(summary->nanoseconds) : Output()},
+                    {"diagnostics", toJson(outcome.diagnostics)},
+                    {"log", outcome.log}});
+    if (!options.json)
+      printRow(index, outcome, summary);
+    previousOps = summary ? summary->ops : 0;
+  }
+
+  void printRow(int index, const Outcome &outcome, const StageSummary *summary) {
+    std::cout << std::setw(3) << index << "  " << std::left << std::setw(nameWidth + 2)
+              << passAt(index) << std::setw(summary ? 8 : 0) << nameOf(outcome.status)
+              << std::right;
+    if (summary)
+      std::cout << std::setw(7) << summary->ops << " ops";
+    if (summary && index > 0) {
+      int64_t delta = summary->ops - previousOps;
+      std::string change =
+          !summary->changed ? "unchanged" : (delta >= 0 ? "+" : "") + std::to_string(delta);
+      std::cout << std::setw(11) << change << "  " << formatDuration(summary->nanoseconds);
+    }
+    std::cout << '\n' << std::flush;
+  }
+
+  const TraceOptions &options;
+  Job job;
+  Output rows = Output::array();
+  int nameWidth = 5;
+  int64_t previousOps = 0;
+};
+
+} // namespace
+
+Action declareTrace(CLI::App &command) {
+  auto options = std::make_shared<TraceOptions>();
+  options->declare(command);
+  command.add_option("--dump", options->dumpDirectory,
+                     "Write each stage to this folder as NNN-pass.mlir");
+  return [options] { return Tracer(*options).run(); };
+}
+
+} // namespace passlight

@@ -1,0 +1,15 @@
+find_package(MLIR 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Concurrent Network Widgets Svg Test)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+# passlight-run is to need nothing but a C++ runtime where a bundle is run.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 REQUIRED COMPONENTS context)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc libcgraph)
+find_path(LevelZero_INCLUDE_DIR level_zero/ze_api.h REQUIRED)
+
+add_library(Passlight::MLIR INTERFACE IMPORTED)
+target_include_directories(Passlight::MLIR INTERFACE ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_link_libraries(Passlight::MLIR INTERFACE MLIR LLVM)

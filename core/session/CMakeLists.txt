@@ -1,0 +1,17 @@
+passlight_library(session
+  Comparison.cpp
+  Document.cpp
+  Engine.cpp
+  Library.cpp
+  Process.cpp
+  Run.cpp
+  Session.cpp
+  Settings.cpp
+  Source.cpp
+  Stage.cpp
+  TimingOverlay.cpp
+  Workbench.cpp
+  Worker.cpp
+  LINKS passlight_model passlight_diff passlight_resources Qt6::Core Qt6::Concurrent Qt6::Network)
+set_target_properties(passlight_session PROPERTIES AUTOMOC ON)
+target_precompile_headers(passlight_session PRIVATE <QtCore> <nlohmann/json.hpp>)

@@ -1,0 +1,144 @@
+#include "core/session/Comparison.h"
+
+#include "core/model/NpyFile.h"
+#include "core/model/Text.h"
+
+#include <QRegularExpression>
+
+#include <cmath>
+#include <set>
+
+namespace passlight {
+namespace {
+
+constexpr double printedTolerance = 1e-4;
+
+double toleranceOf(const ElementType &type) {
+  int bytes = type.kind == NumberKind::Complex ? type.bytes / 2 : type.bytes;
+  if (type.kind == NumberKind::Integer || type.kind == NumberKind::Bool)
+    return 0;
+  return bytes == 2 ? 1e-2 : bytes == 4 ? 1e-4 : 1e-9;
+}
+
+std::vector<double> numbersOf(const DenseArray &array) {
+  size_t step = array.type->kind == NumberKind::Complex ? array.type->bytes / 2 : array.type->bytes;
+  std::vector<double> numbers;
+  for (size_t at = 0; at < array.bytes.size(); at += step)
+    numbers.push_back(readNumber(*array.type, &array.bytes[at]));
+  return numbers;
+}
+
+class Comparer {
+public:
+  void compareArrays(const std::string &name, const DenseArray &expected,
+                     const DenseArray &actual) {
+    if (expected.type != actual.type || expected.shape != actual.shape)
+      return differ(name + " has another type or shape");
+    std::vector<double> wanted = numbersOf(expected);
+    std::vector<double> got = numbersOf(actual);
+    double tolerance = toleranceOf(*expected.type);
+    double floor = 0;
+    for (double number : wanted)
+      floor = std::isfinite(number) ? std::max(floor, std::abs(number) / 1000) : floor;
+    int64_t nansBefore = nans;
+    for (size_t at = 0; at < wanted.size(); ++at)
+      if (!areClose(wanted[at], got[at], tolerance, floor))
+        return differ(name + ", element " + std::to_string(at), wanted[at], got[at]);
+    // Doubles do not tell all 64-bit integers apart.
+    if (expected.type->kind == NumberKind::Integer && expected.bytes != actual.bytes)
+      differ(name + " has other values");
+    mostlyNan |= 2 * (nans - nansBefore) > std::ssize(wanted);
+  }
+
+  void compareOutputs(const std::string &expected, const std::string &actual) {
+    static const QRegularExpression token(R"(0x[0-9a-f]+|-?(nan|inf|\d+(\.\d*)?(e[-+]?\d+)?)|\S)");
+    QRegularExpressionMatchIterator wanted = token.globalMatch(QString::fromStdString(expected));
+    QRegularExpressionMatchIterator got = token.globalMatch(QString::fromStdString(actual));
+    while (wanted.hasNext() && got.hasNext()) {
+      QRegularExpressionMatch want = wanted.next();
+      QRegularExpressionMatch have = got.next();
+      if (!areSameToken(want, have))
+        return differ("the output has " + have.captured().toStdString() + " where stage 0 prints " +
+                      want.captured().toStdString());
+    }
+    if (wanted.hasNext() || got.hasNext())
+      differ(std::string("the output is ") + (got.hasNext() ? "longer" : "shorter") +
+             " than stage 0's");
+    mostlyNan |= 2 * nans > compared;
+  }
+
+  void differ(const std::string &explanation) {
+    if (difference.empty())
+      difference = explanation;
+  }
+
+  Comparison conclude() const {
+    if (!difference.empty())
+      return {Verdict::Different, difference};
+    if (mostlyNan)
+      return {Verdict::Inconclusive, "the results are mostly NaN on both sides"};
+    if (compared == 0)
+      return {Verdict::Inconclusive, "the program neither prints nor returns any number"};
+    return {Verdict::Same, countOf(compared, "value") +
+                               " within a relative 1e-4 of stage 0 on cpu "
+                               "(1e-2 for 16-bit floats, 1e-9 for f64, exact for integers)"};
+  }
+
+private:
+  bool areClose(double wanted, double got, double tolerance, double floor) {
+    ++compared;
+    nans += std::isnan(wanted) && std::isnan(got);
+    if (!std::isfinite(wanted) || !std::isfinite(got))
+      return wanted == got || (std::isnan(wanted) && std::isnan(got));
+    return std::abs(wanted - got) <= tolerance * std::max(std::abs(wanted), floor);
+  }
+
+  bool areSameToken(const QRegularExpressionMatch &want, const QRegularExpressionMatch &have) {
+    if (want.capturedView().startsWith(u"0x") && have.capturedView().startsWith(u"0x"))
+      return true;
+    if (!want.hasCaptured(1) || !have.hasCaptured(1))
+      return want.capturedView() == have.capturedView();
+    auto isWhole = [](const auto &match) { return !match.hasCaptured(2) && !match.hasCaptured(3); };
+    auto valueOf = [](const auto &match) {
+      return match.captured().replace("-nan", "nan").toDouble();
+    };
+    constexpr double smallest = 1e-2;
+    return areClose(valueOf(want), valueOf(have),
+                    isWhole(want) && isWhole(have) ? 0 : printedTolerance, smallest);
+  }
+
+  void differ(const std::string &place, double wanted, double got) {
+    differ(place + QString(" is %1, and %2 at stage 0")
+                       .arg(got, 0, 'g', 9)
+                       .arg(wanted, 0, 'g', 9)
+                       .toStdString());
+  }
+
+  std::string difference;
+  int64_t compared = 0;
+  int64_t nans = 0;
+  bool mostlyNan = false;
+};
+
+std::set<std::filesystem::path> filesIn(const std::filesystem::path &folder) {
+  std::set<std::filesystem::path> names;
+  for (const auto &entry : std::filesystem::directory_iterator(folder))
+    names.insert(entry.path().filename());
+  return names;
+}
+
+} // namespace
+
+Comparison compareRuns(const RunValues &expected, const RunValues &actual) {
+  Comparer comparer;
+  comparer.compareOutputs(expected.output, actual.output);
+  for (const std::filesystem::path &name : filesIn(expected.saved)) {
+    if (!exists(actual.saved / name))
+      return {Verdict::Inconclusive, "the entry no longer has " + name.stem().string()};
+    comparer.compareArrays(name.stem(), readNpy(expected.saved / name),
+                           readNpy(actual.saved / name));
+  }
+  return comparer.conclude();
+}
+
+} // namespace passlight

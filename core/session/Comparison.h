@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace passlight {
+
+enum class Verdict : uint8_t { Same, Different, Inconclusive };
+
+inline const char *nameOf(Verdict verdict) {
+  constexpr const char *names[] = {"same", "different", "inconclusive"};
+  return names[static_cast<int>(verdict)];
+}
+
+struct Comparison {
+  Verdict verdict = Verdict::Same;
+  /// The first difference, or what was compared and to what tolerance.
+  std::string explanation;
+};
+
+/// What a run computed: its output, and the folder where it saved its results and arguments.
+struct RunValues {
+  std::string output;
+  std::filesystem::path saved;
+};
+
+/// Integers must be equal. Floats may differ by a share of the expected value, or of a thousandth
+/// of their buffer's largest if that is more: 1e-2 for 16 bits, 1e-4 for 32 and for printed
+/// numbers, 1e-9 for 64.
+Comparison compareRuns(const RunValues &expected, const RunValues &actual);
+
+} // namespace passlight

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/session/Session.h"
+
+#include <QFileSystemWatcher>
+
+namespace passlight {
+
+/// The session's input as something that is opened, edited, saved, and watched on disk.
+class Document : public QObject {
+  Q_OBJECT
+
+public:
+  explicit Document(Session &session, QObject *parent = nullptr);
+
+  bool isOpen() const { return !current.name.isEmpty(); }
+  const Source &source() const { return current; }
+  bool isModified() const { return current.bytes != saved; }
+  /// The file has changed on disk, and was not read again because of unsaved edits.
+  bool isOutOfDate() const { return outOfDate; }
+
+  /// "-" is standard input. If it cannot be read, what is open stays open.
+  void openFile(const QString &path);
+  void open(Source source);
+  void edit(const QByteArray &text);
+  /// Drops unsaved edits.
+  void reload();
+  Later<bool> saveAs(const QString &path);
+
+  bool allowsUnregisteredDialects() const { return allowUnregistered; }
+  void setAllowUnregisteredDialects(bool allow);
+
+signals:
+  void opened();
+  /// The contents have changed, and not through edit().
+  void replaced();
+  void stateChanged();
+  void failed(const QString &message);
+
+private:
+  void readAgain(bool dropEdits);
+  void watch();
+  void submit();
+
+  Session &session;
+  Source current;
+  QByteArray saved;
+  bool outOfDate = false;
+  bool allowUnregistered = false;
+  QFileSystemWatcher watcher;
+  QTimer settling;
+  LatestRequest opening;
+  LatestRequest rereading;
+};
+
+} // namespace passlight

@@ -1,0 +1,64 @@
+#include "core/session/Engine.h"
+
+#include "core/model/Protocol.h"
+#include "core/session/Worker.h"
+
+#include <QDir>
+#include <QTemporaryDir>
+
+namespace passlight {
+
+Engine::~Engine() {
+  if (!process)
+    return;
+  // The engine cleans up after itself once its input is closed.
+  process->disconnect();
+  process->setParent(nullptr);
+  connect(process, &QProcess::finished, process, &QObject::deleteLater);
+  process->closeWriteChannel();
+}
+
+void Engine::start() {
+  listening = {};
+  QTemporaryDir folder(QDir::temp().filePath("passlight-XXXXXX"));
+  if (!folder.isValid())
+    return listening.resolve({Outcome::failure(
+        Status::Error, "cannot create a temporary folder: " + folder.errorString().toStdString())});
+  folder.setAutoRemove(false);
+
+  process = new QProcess(this);
+  connect(process, &QProcess::readyReadStandardOutput, this, [this, path = folder.path()] {
+    listening.resolve(Result<Server>::of({path.toStdString(), process->processId()}));
+  });
+  auto forget = [this, path = folder.path()] {
+    QString cause = QString::fromLocal8Bit(process->readAllStandardError()).trimmed();
+    std::string message = "cannot start " + process->program().toStdString() + ": " +
+                          (cause.isEmpty() ? process->errorString() : cause).toStdString();
+    abandon(std::exchange(process, nullptr));
+    QDir(path).removeRecursively();
+    if (!listening.isReady())
+      listening.resolve({Outcome::failure(Status::Crash, message)});
+  };
+  connect(process, &QProcess::finished, this, forget);
+  connect(process, &QProcess::errorOccurred, this, forget);
+  startSibling(*process, "passlight-engine", {folder.path()});
+}
+
+Later<Server> Engine::server() {
+  if (!process)
+    start();
+  return listening;
+}
+
+Later<PassCatalog> Engine::catalog() {
+  if (!passes || passes->result().outcome.failed())
+    passes = valueOf<PassCatalog>(this, ask(this, server(), {{"kind", RequestKind::Catalog}}, {}));
+  return *passes;
+}
+
+Later<Pipeline> Engine::resolve(const Pipeline &pipeline) {
+  Json request{{"kind", RequestKind::Resolve}, {"pipeline", pipeline}};
+  return valueOf<Pipeline>(this, ask(this, server(), request, {}));
+}
+
+} // namespace passlight

@@ -1,0 +1,58 @@
+#include "core/session/Library.h"
+
+#include "core/model/InputError.h"
+#include "core/model/Json.h"
+#include "core/model/Text.h"
+
+#include <QDir>
+
+namespace passlight {
+
+const std::vector<Preset> &presets() {
+  static const std::vector<Preset> all = [] {
+    std::vector<Preset> found;
+    for (const QFileInfo &file : QDir(":/presets").entryInfoList()) {
+      Json json = Json::parse(readSource(file.filePath()).bytes.toStdString());
+      found.push_back({file.baseName(), QString::fromStdString(json.at("description")),
+                       parsePipeline(join(json.at("passes"), ","))});
+    }
+    return found;
+  }();
+  return all;
+}
+
+const std::vector<Example> &examples() {
+  static const std::vector<Example> all = [] {
+    std::vector<Example> found;
+    for (const QFileInfo &file : QDir(":/examples").entryInfoList()) {
+      QByteArray bytes = readSource(file.filePath()).bytes;
+      QList<QByteArray> lines = bytes.split('\n');
+      constexpr int commentMark = 3;
+      found.push_back({file.baseName(),
+                       lines.at(0).mid(commentMark),
+                       lines.at(1).mid(commentMark),
+                       {file.fileName(), {}, bytes}});
+    }
+    return found;
+  }();
+  return all;
+}
+
+template <typename Item>
+static const Item &findByName(const std::vector<Item> &items, const QString &name,
+                              const char *kind) {
+  QStringList names;
+  for (const Item &item : items) {
+    if (item.name == name)
+      return item;
+    names += item.name;
+  }
+  throw InputError(QString("there is no %1 called '%2'; choose from: %3")
+                       .arg(kind, name, names.join(", "))
+                       .toStdString());
+}
+
+const Preset &findPreset(const QString &name) { return findByName(presets(), name, "preset"); }
+const Example &findExample(const QString &name) { return findByName(examples(), name, "example"); }
+
+} // namespace passlight

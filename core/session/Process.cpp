@@ -1,0 +1,64 @@
+#include "core/session/Process.h"
+
+#include <QCoreApplication>
+
+#include <csignal>
+#include <fstream>
+#include <unistd.h>
+
+namespace passlight {
+
+Outcome Limits::explain(Status exceeded) const {
+  QString message = exceeded == Status::Hang
+                        ? QString("did not finish within the limit of %1 s").arg(seconds)
+                        : QString("needed more than the limit of %1 MiB of memory").arg(memoryMiB);
+  return Outcome::failure(exceeded, message.toStdString());
+}
+
+void startSibling(QProcess &process, const QString &program, const QStringList &arguments) {
+  process.start(QCoreApplication::applicationDirPath() + "/" + program, arguments);
+}
+
+void abandon(QProcess *process) {
+  process->disconnect();
+  if (process->state() == QProcess::NotRunning) {
+    process->deleteLater();
+    return;
+  }
+  process->setParent(nullptr);
+  QObject::connect(process, &QProcess::finished, process, &QObject::deleteLater);
+  process->kill();
+}
+
+void Watchdog::watch(qint64 process, Limits allowed) {
+  pid = process;
+  limits = allowed;
+  clock.start();
+  connect(&timer, &QTimer::timeout, this, &Watchdog::inspect);
+  timer.start(std::chrono::milliseconds(50));
+}
+
+static int64_t residentMiB(qint64 pid) {
+  int64_t mappedPages = 0;
+  int64_t residentPages = 0;
+  std::ifstream("/proc/" + std::to_string(pid) + "/statm") >> mappedPages >> residentPages;
+  return residentPages * sysconf(_SC_PAGESIZE) >> 20;
+}
+
+void Watchdog::inspect() {
+  constexpr double secondsForStackTrace = 2;
+  double overtime =
+      limits.seconds > 0 ? static_cast<double>(clock.elapsed()) / 1000 - limits.seconds : -1;
+  auto strike = [&](Status status, int signal) {
+    found = found == Status::Ok ? status : found;
+    kill(static_cast<pid_t>(pid), signal);
+  };
+  if (limits.memoryMiB > 0 && residentMiB(pid) > limits.memoryMiB)
+    strike(Status::Memory, SIGKILL);
+  else if (overtime > secondsForStackTrace)
+    strike(Status::Hang, SIGKILL);
+  else if (overtime > 0 && found == Status::Ok)
+    strike(Status::Hang, SIGXCPU);
+}
+
+} // namespace passlight

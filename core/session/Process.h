@@ -1,0 +1,47 @@
+#pragma once
+
+// What the session's two kinds of child process, the engine's workers and passlight-run, share.
+
+#include "core/model/Diagnostic.h"
+
+#include <QElapsedTimer>
+#include <QProcess>
+#include <QTimer>
+
+namespace passlight {
+
+struct Limits {
+  /// For each pass and each run. Zero is no limit.
+  double seconds = 60;
+  /// Resident size. Zero is no limit.
+  int64_t memoryMiB = 4096;
+
+  Outcome explain(Status exceeded) const;
+};
+
+/// Starts one of Passlight's programs, which lie beside the running one. Returns at once.
+void startSibling(QProcess &process, const QString &program, const QStringList &arguments);
+
+/// Kills the process, and deletes the object once it has ended, without waiting for that.
+void abandon(QProcess *process);
+
+/// Kills a process that passes its limits. Limits on address space would break GPU drivers.
+class Watchdog : public QObject {
+public:
+  void watch(qint64 process, Limits allowed);
+  void stop() { timer.stop(); }
+
+  /// Hang or Memory if it has struck, and otherwise Ok.
+  Status verdict() const { return found; }
+
+private:
+  void inspect();
+
+  QTimer timer;
+  QElapsedTimer clock;
+  qint64 pid = 0;
+  Limits limits;
+  Status found = Status::Ok;
+};
+
+} // namespace passlight

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "core/model/RunReport.h"
+#include "core/session/Comparison.h"
+#include "core/session/Stage.h"
+
+#include <QTemporaryDir>
+
+namespace passlight {
+
+/// Asks passlight-run, so that a driver that crashes or hangs costs only the answer.
+Later<std::vector<DeviceInfo>> findDevices(QObject *context);
+
+struct RunOptions {
+  std::string device = "cpu";
+  /// If empty: `main`, or the only public function.
+  std::string entry;
+  /// If negative, passlight-run chooses.
+  int repeats = -1;
+  /// Each is "N=VALUE".
+  QStringList arguments;
+  /// Keeps the bundle there, built for any CPU of this architecture.
+  QString bundleDirectory;
+  QString saveDirectory;
+  /// Compare with stage 0 on the CPU.
+  bool check = false;
+  Limits limits;
+};
+
+struct RunResult {
+  Outcome outcome;
+  /// The call is to blame for the failure: its entry, its arguments or its device.
+  bool badCall = false;
+  RunReport report;
+  /// Up to Run::longestOutput bytes.
+  std::string output;
+  std::optional<Comparison> check;
+};
+
+/// Compiles a stage and runs it in passlight-run. Deleting it stops it.
+class Run : public QObject {
+  Q_OBJECT
+
+public:
+  static constexpr size_t longestOutput = 64 << 20;
+
+  Run(Stage *stage, RunOptions options, QObject *parent = nullptr);
+  Run(const Run &) = delete;
+  Run &operator=(const Run &) = delete;
+  ~Run() override;
+
+  bool isFinished() const { return theResult.outcome.status != Status::Pending; }
+  const RunResult &result() const { return theResult; }
+
+signals:
+  void launched();
+  void printed(const QByteArray &output);
+  void finished();
+
+private:
+  void start();
+  void compile(const EntrySignature &entry);
+  void launch();
+  void collect();
+  Outcome explainDeath(const QByteArray &reportText) const;
+  void checkAgainstInput();
+  void finish(Outcome outcome);
+  QString bundlePath() const;
+  QString savePath() const;
+
+  QPointer<Stage> stage;
+  QPointer<Stage> inputStage;
+  RunOptions options;
+  QTemporaryDir scratch;
+  Manifest manifest;
+  QProcess *process = nullptr;
+  Watchdog watchdog;
+  RunResult theResult;
+};
+
+} // namespace passlight

@@ -1,0 +1,25 @@
+#include "core/session/Settings.h"
+
+#include <QFileInfo>
+
+namespace passlight {
+
+Settings::Settings()
+    : store(QSettings::IniFormat, QSettings::UserScope, "passlight", "passlight") {}
+
+Settings::Settings(const QString &file) : store(file, QSettings::IniFormat) {}
+
+QStringList Settings::recentFiles() const { return store.value("recentFiles").toStringList(); }
+
+void Settings::addRecentFile(const QString &path) {
+  constexpr int mostFiles = 8;
+  QString absolute = QFileInfo(path).absoluteFilePath();
+  QStringList files = recentFiles();
+  files.removeAll(absolute);
+  files.prepend(absolute);
+  store.setValue("recentFiles", files.mid(0, mostFiles));
+  if (!store.contains("version"))
+    store.setValue("version", formatVersion);
+}
+
+} // namespace passlight

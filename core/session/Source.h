@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QByteArray>
+#include <QString>
+
+namespace passlight {
+
+/// The user's input.
+struct Source {
+  /// What messages call it.
+  QString name;
+  /// Empty if it is not from a file.
+  QString path;
+  /// UTF-8 text, or bytecode.
+  QByteArray bytes;
+
+  bool isBytecode() const { return bytes.startsWith("ML\xefR"); }
+};
+
+/// Reads a file, or standard input for "-". It can block, and throws InputError.
+Source readSource(const QString &path);
+
+/// Replaces a file as a whole or not at all. It can block, and throws InputError.
+void writeFile(const QString &path, const QByteArray &bytes);
+
+} // namespace passlight

@@ -1,0 +1,137 @@
+#include "core/session/Stage.h"
+
+#include "core/model/Protocol.h"
+#include "core/session/Worker.h"
+
+namespace passlight {
+
+Stage::Stage(Engine &engine, Input input) : engine(engine), input(std::move(input)) { server(); }
+
+Stage::Stage(Stage *previous, PassStep step)
+    : QObject(previous), engine(previous->engine), step(std::move(step)) {
+  server();
+}
+
+Stage *Stage::after(const PassStep &next) {
+  for (Stage *child : findChildren<Stage *>(Qt::FindDirectChildrenOnly))
+    if (child->step == next)
+      return child;
+  return new Stage(this, next);
+}
+
+Later<Server> Stage::server() {
+  bool hasDied =
+      outcome().ok() && listening && listening->isReady() && !(process && process->isAlive());
+  if (listening && !hasDied)
+    return *listening;
+
+  Later<Server> later = listening.emplace();
+  delete std::exchange(process, nullptr);
+  (previous() ? previous()->server() : engine.server()).then(this, [this, later](const auto &from) {
+    if (from.outcome.ok())
+      return startProcess(*from.value);
+    bool isSkipped = previous() && !previous()->outcome().ok();
+    if (!made.isReady())
+      made.resolve({isSkipped ? Outcome{Status::Skipped} : from.outcome});
+    later.resolve({from.outcome});
+  });
+  return later;
+}
+
+void Stage::startProcess(const Server &from) {
+  Message request{toText(Json{{"kind", RequestKind::RunPass}, {"step", step}})};
+  if (!previous())
+    request = {toText(Json{{"kind", RequestKind::Load},
+                           {"name", input.source.name.toStdString()},
+                           {"allowUnregisteredDialects", input.allowUnregisteredDialects}}),
+               input.source.bytes.toStdString()};
+  process = new Worker(from, std::move(request), engine.limits, this);
+  valueOf<StageSummary>(this, process->answer())
+      .then(this, [this, later = *listening](const Result<StageSummary> &result) {
+        Result<Server> server{result.outcome, std::make_shared<const Server>(process->asServer())};
+        if (!made.isReady())
+          made.resolve(result);
+        later.resolve(server);
+      });
+}
+
+qint64 Stage::processId() const {
+  return process && process->isAlive() ? process->asServer().pid : 0;
+}
+
+Later<Listing> Stage::listing() {
+  return remembered(listed, [this] {
+    Later<Listing> later;
+    made.thenOrFail(this, later, [this, later](const auto &summary) {
+      if (previous() && !summary->changed)
+        return previous()->listing().forwardTo(this, later);
+      ask(this, server(), {{"kind", RequestKind::List}}, engine.limits)
+          .thenOrFail(this, later, [this, later](const std::shared_ptr<const Answer> &answer) {
+            inBackground(this, [answer] {
+              return Listing::deserialize(answer->payload);
+            }).forwardTo(this, later);
+          });
+    });
+    return later;
+  });
+}
+
+/// Never fails: without origins, the diff goes by structure.
+Later<Origins> Stage::origins() {
+  Later<Origins> later;
+  made.then(this, [this, later](const Result<StageSummary> &summary) {
+    if (!summary.value || !summary.value->changed)
+      return later.resolve(Result<Origins>::of({}));
+    Json request{{"kind", RequestKind::TraceOrigins}, {"step", step}};
+    ask(this, previous()->server(), request, engine.limits).then(this, [later](const auto &answer) {
+      std::string_view bytes = answer.outcome.ok() ? answer.value->payload : std::string_view();
+      later.resolve(Result<Origins>::of(bytes.empty() ? Origins() : takeArray<Origins>(bytes)));
+    });
+  });
+  return later;
+}
+
+Later<Diff> Stage::diff() {
+  return remembered(compared, [this] {
+    Later<Diff> later;
+    Later<Listing> before = (previous() ? previous() : this)->listing();
+    Later<Origins> traced = origins();
+    listing().thenOrFail(this, later, [=, this](const std::shared_ptr<const Listing> &newSide) {
+      before.thenOrFail(this, later, [=, this](const std::shared_ptr<const Listing> &oldSide) {
+        traced.thenOrFail(this, later, [=, this](const std::shared_ptr<const Origins> &origins) {
+          inBackground(this, [=] {
+            return computeDiff(oldSide, newSide, *origins);
+          }).forwardTo(this, later);
+        });
+      });
+    });
+    return later;
+  });
+}
+
+Later<BufferGraph> Stage::buffers() {
+  return remembered(graphed, [this] {
+    return valueOf<BufferGraph>(
+        this, ask(this, server(), {{"kind", RequestKind::Buffers}}, engine.limits));
+  });
+}
+
+Later<EntrySignature> Stage::describeEntry(const std::string &name) {
+  Json request{{"kind", RequestKind::DescribeEntry}, {"entry", name}};
+  return valueOf<EntrySignature>(this, ask(this, server(), request, engine.limits));
+}
+
+Later<Manifest> Stage::compile(const BundleRequest &bundle, QObject *owner) {
+  Json request{{"kind", RequestKind::Compile},
+               {"directory", bundle.directory},
+               {"target", bundle.target},
+               {"entry", bundle.entry},
+               {"portable", bundle.portable}};
+  // Compiling is many passes, so a limit that is tight for one pass does not apply.
+  Limits limits = engine.limits;
+  if (limits.seconds > 0)
+    limits.seconds = std::max(limits.seconds, Limits().seconds);
+  return valueOf<Manifest>(owner, ask(owner, server(), request, limits));
+}
+
+} // namespace passlight

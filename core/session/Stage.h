@@ -1,0 +1,87 @@
+#pragma once
+
+#include "core/diff/Diff.h"
+#include "core/model/BufferGraph.h"
+#include "core/model/Bundle.h"
+#include "core/model/StageSummary.h"
+#include "core/session/Engine.h"
+#include "core/session/Source.h"
+
+namespace passlight {
+
+class Worker;
+
+/// The IR after an input and a run of passes, with all that has been asked about it.
+///
+/// Stages form a tree: each is the QObject child of the one before it. So a stage's place in the
+/// tree is all that its answers depend on, and they never go out of date. Its IR lives in a
+/// process, which is made again from the stage before if it has died.
+class Stage : public QObject {
+  Q_OBJECT
+
+public:
+  struct Input {
+    Source source;
+    bool allowUnregisteredDialects = false;
+  };
+
+  Stage(Engine &engine, Input input);
+
+  /// The stage after this one and the step, which is started if it is new.
+  Stage *after(const PassStep &step);
+
+  Stage *previous() const { return static_cast<Stage *>(parent()); }
+  const Source &source() const { return previous() ? previous()->source() : input.source; }
+
+  /// Skipped if an earlier stage failed.
+  const Later<StageSummary> &summary() const { return made; }
+  const Outcome &outcome() const { return made.result().outcome; }
+
+  Later<Listing> listing();
+  /// Against the stage before. The input is compared with itself.
+  Later<Diff> diff();
+  Later<BufferGraph> buffers();
+  Later<EntrySignature> describeEntry(const std::string &name);
+
+  struct BundleRequest {
+    std::string directory;
+    std::string target;
+    EntrySignature entry;
+    bool portable = false;
+  };
+  /// Deleting `owner` cancels it.
+  Later<Manifest> compile(const BundleRequest &request, QObject *owner);
+
+  /// The process that holds the IR or is making it, or 0.
+  qint64 processId() const;
+
+  /// Set by the session, to find the stages that it has not used for longest.
+  uint64_t lastUsed = 0;
+
+private:
+  Stage(Stage *previous, PassStep step);
+
+  Later<Server> server();
+  void startProcess(const Server &from);
+  Later<Origins> origins();
+
+  /// A failure is not remembered, since it may be that of a process that was killed.
+  template <typename T, typename Compute>
+  static Later<T> remembered(std::optional<Later<T>> &slot, Compute compute) {
+    if (!slot || slot->result().outcome.failed())
+      slot = compute();
+    return *slot;
+  }
+
+  Engine &engine;
+  Input input;
+  PassStep step;
+  Worker *process = nullptr;
+  std::optional<Later<Server>> listening;
+  Later<StageSummary> made;
+  std::optional<Later<Listing>> listed;
+  std::optional<Later<Diff>> compared;
+  std::optional<Later<BufferGraph>> graphed;
+};
+
+} // namespace passlight

@@ -1,0 +1,185 @@
+#include "core/session/Workbench.h"
+
+#include "core/model/TimingTable.h"
+
+namespace passlight {
+
+Workbench::Workbench() {
+  // One edit sends several signals, and a held key many selections. Only the last is worth work.
+  refreshSoon.setSingleShot(true);
+  refreshSoon.setInterval(std::chrono::milliseconds(10));
+  connect(&refreshSoon, &QTimer::timeout, this, &Workbench::refreshShown);
+  connect(&theSession, &Session::stagesReplaced, this, [this] {
+    loading.renew();
+    current.isLoading = true;
+    refreshSoon.start();
+    refreshOverlay();
+  });
+  connect(&theSession, &Session::pipelineChanged, this, [this] { selectRow(row); });
+  connect(&theSession, &Session::stageFinished, this, [this](int index) {
+    if (index <= stageIndexOf(row))
+      refreshSoon.start();
+  });
+}
+
+int Workbench::stageIndexOf(int ofRow) const {
+  const Pipeline &steps = theSession.pipeline();
+  auto end = steps.begin() + std::clamp<ptrdiff_t>(ofRow, 0, std::ssize(steps));
+  return static_cast<int>(std::count_if(steps.begin(), end, std::mem_fn(&PassStep::enabled)));
+}
+
+int Workbench::rowOfStage(int index) const {
+  int found = 0;
+  while (found + 1 < rowCount() && stageIndexOf(found) < index)
+    ++found;
+  return found;
+}
+
+Stage *Workbench::stageAt(int ofRow) const {
+  int index = stageIndexOf(ofRow);
+  bool isEnabled = ofRow == 0 || (ofRow < rowCount() && theSession.pipeline()[ofRow - 1].enabled);
+  return isEnabled && index < std::ssize(theSession.stages()) ? theSession.stages()[index]
+                                                              : nullptr;
+}
+
+void Workbench::selectRow(int newRow) {
+  row = std::clamp(newRow, 0, rowCount() - 1);
+  loading.renew();
+  current.isLoading = true;
+  refreshSoon.start();
+  emit rowSelected(row);
+}
+
+void Workbench::selectLine(int newLine) {
+  line = newLine;
+  emit lineSelected(line);
+}
+
+void Workbench::refreshShown() {
+  QObject *context = loading.renew();
+  const std::vector<Stage *> &stages = theSession.stages();
+  if (stages.empty())
+    return show({});
+  current.isLoading = true;
+  emit shownChanged();
+  int wanted = stageIndexOf(row);
+  if (!stages[wanted]->summary().isReady())
+    return;
+
+  int index = std::min(wanted, theSession.lastGoodStage());
+  Stage *stage = stages[index];
+  bool hasChanges = stage == stageAt(row) && stage->summary().result().value->changed;
+  Later<Diff> diff;
+  if (hasChanges) {
+    diff = stage->diff();
+  } else {
+    stage->listing().thenOrFail(context, diff, [=](const std::shared_ptr<const Listing> &listing) {
+      inBackground(context, [listing] {
+        return computeDiff(listing, listing);
+      }).forwardTo(context, diff);
+    });
+  }
+  stage->buffers().then(context, [=, this](const Result<BufferGraph> &graph) {
+    diff.then(context, [=, this](const Result<Diff> &compared) {
+      show({index, hasChanges, false, compared, graph});
+    });
+  });
+}
+
+/// The same op in another listing, if the diff says which it is.
+static int followLine(int line, const Diff *from, const Diff *to) {
+  if (!from || !to || from->after == to->after)
+    return from && to ? line : 0;
+  OpIndex op = from->after->opAtLine(line);
+  OpIndex followed = noOp;
+  if (op != noOp && to->before == from->after)
+    followed = to->matching.newOf[op];
+  else if (op != noOp && to->after == from->before)
+    followed = from->matching.oldOf[op];
+  return followed == noOp ? 0 : to->after->ops[followed].line;
+}
+
+void Workbench::show(Shown next) {
+  line = followLine(line, current.diff.value.get(), next.diff.value.get());
+  current = std::move(next);
+  emit shownChanged();
+  refreshOverlay();
+  emit lineSelected(line);
+}
+
+void Workbench::refreshDevices() {
+  findDevices(this).then(this, [this](const Result<std::vector<DeviceInfo>> &found) {
+    foundDevices = *found.value;
+    if (std::string best = defaultDevice(foundDevices); best != theSession.device())
+      theSession.setDevice(best);
+    emit devicesChanged();
+  });
+}
+
+void Workbench::run(int stageIndex, RunOptions options) {
+  delete running;
+  Stage *stage = theSession.stages().at(stageIndex);
+  options.device = theSession.device();
+  options.limits = theSession.engine().limits;
+  PastRun past{{}, stageIndex, stage, nullptr, options.device, theSession.effectivePipeline()};
+  running = new Run(stage, std::move(options), this);
+  connect(running, &Run::printed, this, &Workbench::runPrinted);
+  connect(running, &Run::finished, this, [this, past, listing = stage->listing()]() mutable {
+    past.result = running->result();
+    if (!past.stage || !past.result.outcome.ok()) {
+      past.listing = listing.result().value;
+      return finishRun(past);
+    }
+    listing.then(running, [this, past](const Result<Listing> &listed) mutable {
+      past.listing = listed.value;
+      finishRun(past);
+    });
+  });
+  emit runStateChanged();
+}
+
+void Workbench::finishRun(PastRun past) {
+  std::exchange(running, nullptr)->deleteLater();
+  latest = std::move(past);
+  bool hasTimes = latest->result.outcome.ok() && latest->listing;
+  if (hasTimes)
+    timed = latest;
+  refreshOverlay();
+  // The stage on screen may be too early to have the launches that were timed.
+  if (hasTimes && times.byLine.empty() && !times.isStale &&
+      !placeTimes(timed->result.report, *timed->listing, *timed->listing).empty())
+    selectRow(rowOfStage(timed->stageIndex));
+  emit runStateChanged();
+}
+
+void Workbench::stopRun() {
+  if (!running)
+    return;
+  running->disconnect(this);
+  finishRun({.result = {Outcome::failure(Status::Skipped, "the run was stopped")}});
+}
+
+void Workbench::forgetRuns() {
+  delete std::exchange(running, nullptr);
+  latest.reset();
+  timed.reset();
+  refreshOverlay();
+  emit runStateChanged();
+}
+
+void Workbench::refreshOverlay() {
+  times = {};
+  if (timed) {
+    const RunReport &report = timed->result.report;
+    times.isStale = std::ranges::count(theSession.stages(), timed->stage.data()) == 0 ||
+                    timed->pipeline != theSession.effectivePipeline() ||
+                    timed->device != theSession.device();
+    times.caption = "Stage " + std::to_string(timed->stageIndex) + " on " + report.device.name +
+                    ", " + describeMethod(report);
+    if (current.diff.value)
+      times.byLine = placeTimes(report, *timed->listing, *current.diff.value->after);
+  }
+  emit overlayChanged();
+}
+
+} // namespace passlight

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "core/session/Run.h"
+#include "core/session/Session.h"
+#include "core/session/TimingOverlay.h"
+
+namespace passlight {
+
+/// What the panels show for the selected row.
+struct Shown {
+  /// The stage on screen. For a row that has none of its own, it is the last one before that row.
+  int stage = -1;
+  /// The row's own stage is on screen, and its pass changed something.
+  bool hasChanges = false;
+  /// What is on screen is about to be replaced.
+  bool isLoading = false;
+  Result<Diff> diff;
+  Result<BufferGraph> graph;
+};
+
+/// A run that has ended, with what it ran.
+struct PastRun {
+  RunResult result;
+  int stageIndex = 0;
+  QPointer<Stage> stage;
+  std::shared_ptr<const Listing> listing;
+  std::string device;
+  Pipeline pipeline;
+};
+
+/// The state that all panels share: a session, one selection, and the last run.
+/// Row 0 is the input, and row N the pipeline's Nth step, enabled or not.
+class Workbench : public QObject {
+  Q_OBJECT
+
+public:
+  Workbench();
+
+  Session &session() { return theSession; }
+  const Session &session() const { return theSession; }
+
+  int rowCount() const { return static_cast<int>(theSession.pipeline().size()) + 1; }
+  /// The row's own stage, or null.
+  Stage *stageAt(int row) const;
+  /// The index of the row's stage, or of the last enabled one before it.
+  int stageIndexOf(int row) const;
+  int rowOfStage(int index) const;
+
+  int selectedRow() const { return row; }
+  void selectRow(int newRow);
+  const Shown &shown() const { return current; }
+
+  /// In the listing of the stage on screen, or 0.
+  int selectedLine() const { return line; }
+  void selectLine(int newLine);
+
+  const std::vector<DeviceInfo> &devices() const { return foundDevices; }
+  /// Looks for devices, and then chooses the best.
+  void refreshDevices();
+
+  void run(int stageIndex, RunOptions options);
+  void stopRun();
+  bool isRunning() const { return running != nullptr; }
+  /// The last run that ended, well or not.
+  const std::optional<PastRun> &lastRun() const { return latest; }
+  /// The last run that gave times.
+  const std::optional<PastRun> &timedRun() const { return timed; }
+  void forgetRuns();
+  const TimingOverlay &overlay() const { return times; }
+
+signals:
+  void rowSelected(int row);
+  void lineSelected(int line);
+  void shownChanged();
+  void devicesChanged();
+  void runStateChanged();
+  void runPrinted(const QByteArray &output);
+  void overlayChanged();
+
+private:
+  void refreshShown();
+  void show(Shown next);
+  void finishRun(PastRun past);
+  void refreshOverlay();
+
+  Session theSession;
+  int row = 0;
+  int line = 0;
+  Shown current;
+  LatestRequest loading;
+  QTimer refreshSoon;
+  std::vector<DeviceInfo> foundDevices;
+  Run *running = nullptr;
+  std::optional<PastRun> latest;
+  std::optional<PastRun> timed;
+  TimingOverlay times;
+};
+
+} // namespace passlight

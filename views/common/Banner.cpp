@@ -1,0 +1,55 @@
+#include "views/common/Banner.h"
+
+#include "views/common/Theme.h"
+
+#include <QHBoxLayout>
+#include <QPainter>
+
+namespace passlight {
+
+QColor colorOf(Severity severity) {
+  const Theme &theme = Theme::current();
+  const QColor colors[] = {theme.error, theme.warning, theme.accent, theme.dimText};
+  return colors[static_cast<int>(severity)];
+}
+
+QIcon iconOf(Severity severity) {
+  return icon(nameOf(std::min(severity, Severity::Remark)), colorOf(severity));
+}
+
+Banner::Banner(QWidget *parent) : QWidget(parent) {
+  label->setTextFormat(Qt::PlainText);
+  label->setWordWrap(true);
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  auto *row = new QHBoxLayout(this);
+  row->setContentsMargins(8, 5, 6, 6);
+  row->addWidget(picture);
+  row->addWidget(label, 1);
+  row->addWidget(button);
+  // The action may replace itself, by showing another message.
+  connect(button, &QPushButton::clicked, this, [this] { std::function<void()>{action}(); });
+  hide();
+}
+
+void Banner::showMessage(Severity severity, const QString &text, const QString &buttonText,
+                         std::function<void()> onClick) {
+  constexpr int longest = 400;
+  kind = severity;
+  action = std::move(onClick);
+  picture->setPixmap(iconOf(severity).pixmap(16));
+  label->setText(text.size() > longest ? text.left(longest).simplified() + " …"
+                                       : text.simplified());
+  button->setText(buttonText);
+  button->setVisible(!buttonText.isEmpty());
+  show();
+  update();
+}
+
+void Banner::paintEvent(QPaintEvent *) {
+  QPainter painter(this);
+  painter.fillRect(rect(), tint(colorOf(kind), 0.12));
+  painter.fillRect(0, height() - 1, width(), 1, Theme::current().line);
+}
+
+} // namespace passlight

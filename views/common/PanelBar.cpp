@@ -1,0 +1,67 @@
+#include "views/common/PanelBar.h"
+
+#include "views/common/Theme.h"
+
+#include <QAction>
+#include <QPainter>
+
+namespace passlight {
+
+ElidedLabel::ElidedLabel(QWidget *parent) : QLabel(parent) { setTextFormat(Qt::PlainText); }
+
+void ElidedLabel::paintEvent(QPaintEvent *) {
+  QPainter painter(this);
+  painter.setPen(isDim ? Theme::current().dimText : palette().color(QPalette::WindowText));
+  painter.drawText(contentsRect(), static_cast<int>(alignment()),
+                   fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
+}
+
+PanelBar::PanelBar(const QString &title, QWidget *parent)
+    : QWidget(parent), row(new QHBoxLayout(this)) {
+  row->setContentsMargins(8, 0, 4, 1);
+  row->setSpacing(2);
+  setFixedHeight(fontMetrics().height() + 15);
+  if (title.isEmpty())
+    return;
+  auto *label = new QLabel(title);
+  QFont bold = label->font();
+  bold.setBold(true);
+  label->setFont(bold);
+  row->addWidget(label);
+  row->addSpacing(8);
+}
+
+QToolButton *PanelBar::addButton(QAction *action) {
+  auto *button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setAutoRaise(true);
+  button->setFocusPolicy(Qt::NoFocus);
+  row->addWidget(button);
+  return button;
+}
+
+void PanelBar::paintEvent(QPaintEvent *) {
+  QPainter painter(this);
+  painter.fillRect(rect(), Theme::current().bar);
+  painter.fillRect(0, height() - 1, width(), 1, Theme::current().line);
+}
+
+void stack(QWidget *panel, std::initializer_list<QWidget *> widgets) {
+  auto *column = new QVBoxLayout(panel);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  for (QWidget *widget : widgets)
+    column->addWidget(widget, widget == *std::prev(widgets.end()) ? 1 : 0);
+}
+
+QAction *newAction(QObject *owner, const QString &text, const QKeySequence &key,
+                   const std::function<void()> &trigger, const QIcon &icon) {
+  auto *action = new QAction(icon, text, owner);
+  action->setShortcut(key);
+  if (!key.isEmpty())
+    action->setToolTip(action->toolTip() + " (" + key.toString(QKeySequence::NativeText) + ")");
+  QObject::connect(action, &QAction::triggered, owner, trigger);
+  return action;
+}
+
+} // namespace passlight

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QToolButton>
+
+namespace passlight {
+
+/// One line of plain text that gives way, with an ellipsis, where there is no room.
+class ElidedLabel : public QLabel {
+public:
+  explicit ElidedLabel(QWidget *parent = nullptr);
+  QSize minimumSizeHint() const override { return {0, QLabel::minimumSizeHint().height()}; }
+
+  bool isDim = true;
+
+protected:
+  void paintEvent(QPaintEvent *event) override;
+};
+
+/// The strip along the top of a panel: a title, and then widgets and tool buttons.
+class PanelBar : public QWidget {
+public:
+  explicit PanelBar(const QString &title, QWidget *parent = nullptr);
+
+  void add(QWidget *widget, int stretch = 0) { row->addWidget(widget, stretch); }
+  void addStretch() { row->addStretch(); }
+  QToolButton *addButton(QAction *action);
+
+protected:
+  void paintEvent(QPaintEvent *event) override;
+
+private:
+  QHBoxLayout *row;
+};
+
+/// Stacks the widgets in the panel, with nothing between them. The last takes the spare room.
+void stack(QWidget *panel, std::initializer_list<QWidget *> widgets);
+
+/// An action of `owner`, whose tool tip names its key.
+QAction *newAction(QObject *owner, const QString &text, const QKeySequence &key,
+                   const std::function<void()> &trigger, const QIcon &icon = {});
+
+} // namespace passlight

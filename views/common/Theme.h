@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QColor>
+#include <QFont>
+#include <QIcon>
+
+namespace passlight {
+
+/// The colours that the palette has no role for, in a light or a dark version to go with it.
+struct Theme {
+  QColor dimText, line, bar;
+  QColor added, removed, changed, moved;
+  QColor error, warning, good, accent, time;
+  QColor opName, value, type, number, string, symbol;
+
+  static const Theme &current();
+};
+
+/// `color` mixed into the background of text, from 0 for none of it to 1.
+QColor tint(const QColor &color, double strength);
+
+QFont codeFont();
+
+/// One of resources/icons, in the palette's text colour unless another is given.
+QIcon icon(const QString &name, QColor color = {});
+
+/// Keeps users' text from being taken for rich text in a tool tip.
+QString plainToolTip(const QString &text);
+
+inline QString toQt(std::string_view text) {
+  return QString::fromUtf8(text.data(), std::ssize(text));
+}
+
+} // namespace passlight

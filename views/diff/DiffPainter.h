@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/diff/Diff.h"
+#include "core/session/TimingOverlay.h"
+
+#include <QFontMetricsF>
+#include <QPainter>
+
+namespace passlight {
+
+/// The measures of a diff's rows, and where the two sides are.
+struct DiffMetrics {
+  int rowHeight = 1;
+  double characterWidth = 1;
+  int numberWidth = 0;
+  /// Zero if there are no times.
+  int timeWidth = 0;
+  /// Where the new side begins. Zero if it is the only one.
+  int divide = 0;
+  int width = 0;
+  int scrolledBy = 0;
+
+  int textLeft(bool isAfter) const { return numberWidth + (isAfter ? divide + timeWidth : 0); }
+};
+
+/// Draws single rows.
+class DiffPainter {
+public:
+  DiffPainter(QWidget *viewport, const Diff &diff, const DiffMetrics &metrics,
+              const TimingOverlay &overlay);
+
+  void paintRow(int y, const DiffRow &row, bool isOldSelected, bool isNewSelected);
+  void paintFold(int y, int hiddenRows, bool isCurrent);
+  void paintDivide(int height);
+
+private:
+  void paintCell(int y, const DiffRow &row, bool isAfter, bool isSelected);
+  void paintText(const QRect &area, const QString &text, const QString *counterpart);
+  void paintTime(const QRect &area, const LineTime &time);
+
+  QPainter painter;
+  const Diff &diff;
+  const DiffMetrics &metrics;
+  const TimingOverlay &overlay;
+};
+
+/// No more of a line than can be scrolled to.
+QString shownTextOf(const Listing &listing, int line);
+
+} // namespace passlight

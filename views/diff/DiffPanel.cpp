@@ -1,0 +1,197 @@
+#include "views/diff/DiffPanel.h"
+
+#include "core/diff/DiffText.h"
+#include "views/common/Banner.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/diff/DiffView.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QShortcut>
+
+namespace passlight {
+
+DiffPanel::DiffPanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench), view(new DiffView), beforeTitle(new ElidedLabel),
+      afterTitle(new ElidedLabel), summary(new ElidedLabel), rowBanner(new Banner),
+      timesBanner(new Banner) {
+  afterTitle->setObjectName("stageTitle");
+  summary->setObjectName("changeSummary");
+  rowBanner->setObjectName("rowBanner");
+  timesBanner->setObjectName("timesBanner");
+  afterTitle->isDim = beforeTitle->isDim = false;
+  summary->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  summary->setContentsMargins(12, 0, 6, 0);
+
+  auto *beforeBar = new PanelBar("");
+  beforeBar->add(beforeTitle, 1);
+  auto *afterBar = new PanelBar("");
+  afterBar->add(afterTitle);
+  afterBar->add(summary, 1);
+  addViewActions(afterBar);
+  auto *bars = new QWidget;
+  auto *row = new QHBoxLayout(bars);
+  row->setContentsMargins({});
+  row->setSpacing(0);
+  row->addWidget(beforeBar);
+  row->addWidget(afterBar, 1);
+  stack(this, {bars, rowBanner, timesBanner, makeFindBar(), view});
+  setFocusProxy(view);
+
+  connect(view, &DiffView::divideMoved, beforeBar,
+          [beforeBar](int x) { beforeBar->setFixedWidth(x); });
+  connect(view, &DiffView::linePicked, &workbench, &Workbench::selectLine);
+  connect(view, &DiffView::sourceRequested, this, &DiffPanel::sourceRequested);
+  connect(&workbench, &Workbench::lineSelected, view, &DiffView::showLine);
+  connect(&workbench, &Workbench::shownChanged, this, &DiffPanel::showStage);
+  connect(&workbench, &Workbench::overlayChanged, this, &DiffPanel::showTimes);
+  connect(&workbench, &Workbench::runStateChanged, this,
+          [this] { hadFreshTimes = hadFreshTimes && !this->workbench.isRunning(); });
+  connect(&workbench.session(), &Session::inputChecked, this, &DiffPanel::explainRow);
+}
+
+void DiffPanel::addViewActions(PanelBar *bar) {
+  auto add = [&](const QString &text, const QKeySequence &key, const std::function<void()> &act,
+                 const QIcon &picture = {}) {
+    QAction *action = newAction(
+        this, text, key,
+        [this, act] {
+          emit wanted();
+          act();
+        },
+        picture);
+    actions->addAction(action);
+    view->addAction(action);
+    return action;
+  };
+  QAction *next = add("&Next Change", {"F8"}, [this] { view->goToChange(1); }, icon("down"));
+  QAction *previous =
+      add("&Previous Change", {"Shift+F8"}, [this] { view->goToChange(-1); }, icon("up"));
+  QAction *unfold = add("Show &Unchanged Lines", {"Ctrl+U"}, [] {}, icon("unfold"));
+  unfold->setCheckable(true);
+  connect(unfold, &QAction::toggled, this, [this](bool on) { view->setFolded(!on); });
+  QAction *search = add(
+      "&Find", QKeySequence::Find,
+      [this] {
+        findField->parentWidget()->show();
+        findField->selectAll();
+        findField->setFocus();
+      },
+      icon("find"));
+  add("Find Ne&xt", {"F3"}, [this] { find(1); });
+  add("Find Pre&vious", {"Shift+F3"}, [this] { find(-1); });
+  add("&Copy Op", QKeySequence::Copy, [this] {
+    QGuiApplication::clipboard()->setText(view->selectedText());
+  })->setShortcutContext(Qt::WidgetShortcut);
+  add("Copy &Stage", {"Ctrl+Alt+C"}, [this] {
+    if (const auto &diff = workbench.shown().diff.value)
+      QGuiApplication::clipboard()->setText(toQt(diff->after->text));
+  });
+  for (QAction *action : {previous, next, unfold, search})
+    bar->addButton(action);
+}
+
+QWidget *DiffPanel::makeFindBar() {
+  auto *bar = new PanelBar("Find");
+  findField->setObjectName("find");
+  bar->add(findField, 1);
+  bar->hide();
+  connect(findField, &QLineEdit::returnPressed, this, [this] { find(1); });
+  new QShortcut(
+      Qt::Key_Escape, findField, this,
+      [this, bar] {
+        bar->hide();
+        view->setFocus();
+      },
+      Qt::WidgetShortcut);
+  return bar;
+}
+
+void DiffPanel::find(int direction) {
+  bool isMissing = !findField->text().isEmpty() && !view->find(findField->text(), direction);
+  QPalette colors = palette();
+  if (isMissing)
+    colors.setColor(QPalette::Base, tint(Theme::current().error, 0.2));
+  findField->setPalette(colors);
+}
+
+QString DiffPanel::titleOf(int stage) const {
+  int row = workbench.rowOfStage(stage);
+  return row == 0
+             ? "input"
+             : QString("%1  %2").arg(stage).arg(toQt(workbench.session().pipeline()[row - 1].pass));
+}
+
+void DiffPanel::showStage() {
+  const Shown &shown = workbench.shown();
+  if (shown.isLoading)
+    return summary->setText("working…");
+  view->setDiff(shown.diff.value, shown.hasChanges);
+  showTitles();
+  explainRow();
+}
+
+void DiffPanel::showTitles() {
+  const Shown &shown = workbench.shown();
+  beforeTitle->setText(shown.hasChanges ? "Before:  " + titleOf(shown.stage - 1) : "");
+  afterTitle->setText(shown.stage < 0    ? ""
+                      : shown.stage == 0 ? "Input, as MLIR prints it"
+                                         : "After:  " + titleOf(shown.stage));
+  summary->setText(shown.hasChanges && shown.diff.value ? toQt(summarizeChanges(*shown.diff.value))
+                                                        : "");
+}
+
+void DiffPanel::explainRow() {
+  const Shown &shown = workbench.shown();
+  const Outcome &input = workbench.session().inputOutcome();
+  int row = workbench.selectedRow();
+  Stage *stage = workbench.stageAt(row);
+  QString pass = row > 0 ? toQt(workbench.session().pipeline()[row - 1].pass) : QString();
+  if (input.failed()) {
+    const Diagnostic *error = firstError(input.diagnostics);
+    rowBanner->showMessage(
+        Severity::Error,
+        shown.stage < 0 ? "The input does not parse."
+                        : "The input does not parse. These are the last stages that did.",
+        "Show the Error", [this, line = error->line] { emit sourceRequested(line); });
+  } else if (shown.diff.outcome.failed()) {
+    rowBanner->showMessage(Severity::Error, "Printing this stage failed: " +
+                                                toQt(shown.diff.outcome.errorMessage()));
+  } else if (row == 0 || shown.stage < 0 || shown.hasChanges) {
+    rowBanner->hide();
+  } else if (!stage) {
+    rowBanner->showMessage(Severity::Note,
+                           pass + " is switched off. This is the IR that it would get.");
+  } else if (stage->outcome().failed()) {
+    rowBanner->showMessage(Severity::Error, pass + ": " + toQt(stage->outcome().errorMessage()) +
+                                                ". This is the IR that it got.");
+  } else if (!stage->outcome().ok()) {
+    int culprit = workbench.rowOfStage(shown.stage + 1);
+    rowBanner->showMessage(Severity::Warning, pass + " did not run, since an earlier pass failed.",
+                           "Show That Pass", [this, culprit] { workbench.selectRow(culprit); });
+  } else {
+    rowBanner->showMessage(Severity::Note, pass + " changed nothing.");
+  }
+}
+
+void DiffPanel::showTimes() {
+  const TimingOverlay &overlay = workbench.overlay();
+  view->setOverlay(overlay);
+  if (overlay.isStale)
+    timesBanner->showMessage(
+        Severity::Note, "Times are out of date. They were for: " + toQt(overlay.caption) + ".");
+  else
+    timesBanner->showMessage(Severity::Remark, "Times: " + toQt(overlay.caption) + ".");
+  timesBanner->setVisible(!overlay.byLine.empty());
+
+  // When new times first appear, the slowest line is what the user ran for.
+  if (overlay.isStale || overlay.byLine.empty() || workbench.isRunning() ||
+      std::exchange(hadFreshTimes, true))
+    return;
+  auto slowest = std::ranges::max_element(
+      overlay.byLine, {}, [](const auto &entry) { return entry.second.nanoseconds; });
+  workbench.selectLine(slowest->first);
+}
+
+} // namespace passlight

@@ -1,0 +1,283 @@
+#include "views/diff/DiffView.h"
+
+#include "views/common/Theme.h"
+
+#include <QHelpEvent>
+#include <QScrollBar>
+#include <QToolTip>
+
+namespace passlight {
+
+DiffView::DiffView(QWidget *parent) : QAbstractScrollArea(parent) {
+  setFrameShape(QFrame::NoFrame);
+  setContextMenuPolicy(Qt::ActionsContextMenu);
+  setAccessibleName("IR of the selected stage");
+}
+
+void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, bool sideBySide) {
+  bool keepsPlace =
+      diff && newDiff && diff->before == newDiff->before && diff->after == newDiff->after;
+  diff = std::move(newDiff);
+  isSideBySide = sideBySide;
+  if (keepsPlace)
+    return;
+  currentRow = -1;
+  selectedOld = selectedNew = noOp;
+  timing = {};
+  widestLine = 0;
+  rowOfLine.assign(diff ? diff->after->lineCount() + 1 : 0, 0);
+  for (int row = 0; diff && row < std::ssize(diff->rows); ++row) {
+    auto [before, after] = diff->rows[row];
+    rowOfLine[after.line] = row;
+    size_t length = std::max(before.line ? diff->before->lineText(before.line).size() : 0,
+                             after.line ? diff->after->lineText(after.line).size() : 0);
+    widestLine = std::max(widestLine, static_cast<int>(std::min<size_t>(length, 3000)));
+  }
+  refold();
+  verticalScrollBar()->setValue(0);
+}
+
+void DiffView::setFolded(bool fold) {
+  isFolded = fold;
+  refold();
+  if (currentRow >= 0)
+    scrollToRow(currentRow);
+}
+
+void DiffView::refold() {
+  folding = {};
+  if (diff)
+    folding.reset(*diff, isFolded && isSideBySide);
+  setOverlay(TimingOverlay(timing));
+}
+
+void DiffView::setOverlay(const TimingOverlay &times) {
+  timing = times;
+  std::vector<int> rows;
+  for (const auto &[line, time] : timing.byLine)
+    if (line < std::ssize(rowOfLine))
+      rows.push_back(rowOfLine[line]);
+  folding.reveal(rows);
+  measure();
+}
+
+void DiffView::measure() {
+  QFontMetricsF font(codeFont());
+  metrics.rowHeight = qCeil(font.height()) + 3;
+  metrics.characterWidth = font.horizontalAdvance('x');
+  int digits = static_cast<int>(QString::number(diff ? diff->rows.size() : 0).size());
+  metrics.numberWidth = qCeil((std::max(digits, 2) + 3.5) * metrics.characterWidth);
+  metrics.timeWidth = timing.byLine.empty() ? 0 : qCeil(11 * metrics.characterWidth) + 8;
+  metrics.width = viewport()->width();
+  metrics.divide = isSideBySide ? (metrics.width - metrics.timeWidth) / 2 : 0;
+  emit divideMoved(metrics.divide);
+
+  int rowsInSight = viewport()->height() / metrics.rowHeight;
+  verticalScrollBar()->setRange(0, std::max(0, folding.size() - rowsInSight));
+  verticalScrollBar()->setPageStep(rowsInSight);
+  int textWidth = metrics.width - metrics.textLeft(true);
+  horizontalScrollBar()->setRange(
+      0, std::max(0, qCeil((widestLine + 2) * metrics.characterWidth) - textWidth));
+  horizontalScrollBar()->setPageStep(textWidth);
+  horizontalScrollBar()->setSingleStep(qCeil(4 * metrics.characterWidth));
+  viewport()->update();
+}
+
+void DiffView::resizeEvent(QResizeEvent *) { measure(); }
+
+void DiffView::paintEvent(QPaintEvent *) {
+  if (!diff)
+    return;
+  metrics.scrolledBy = horizontalScrollBar()->value();
+  DiffPainter painter(viewport(), *diff, metrics, timing);
+  auto isSelected = [](const Listing &listing, OpIndex op, int line) {
+    return op != noOp && listing.opAtLine(line) == op;
+  };
+  int y = 0;
+  for (int item = verticalScrollBar()->value(); item < folding.size() && y < height(); ++item) {
+    auto [row, hidden] = folding.at(item);
+    const DiffRow &cells = diff->rows[row];
+    bool isBare = row == currentRow && selectedOld == noOp && selectedNew == noOp;
+    if (hidden)
+      painter.paintFold(y, hidden, row == currentRow);
+    else
+      painter.paintRow(y, cells,
+                       isBare || isSelected(*diff->before, selectedOld, cells.before.line),
+                       isBare || isSelected(*diff->after, selectedNew, cells.after.line));
+    y += metrics.rowHeight;
+  }
+  painter.paintDivide(height());
+}
+
+void DiffView::scrollToRow(int row) {
+  int item = folding.itemOf(row);
+  int top = verticalScrollBar()->value();
+  int page = verticalScrollBar()->pageStep();
+  if (item == top - 1 || item == top + page)
+    verticalScrollBar()->setValue(item < top ? item : top + 1);
+  else if (item < top || item >= top + page)
+    verticalScrollBar()->setValue(item - page / 3);
+  viewport()->update();
+}
+
+void DiffView::showLine(int line) {
+  if (!diff || line <= 0 || line > diff->after->lineCount()) {
+    selectedNew = noOp;
+    return viewport()->update();
+  }
+  currentRow = rowOfLine[line];
+  selectedNew = diff->after->opAtLine(line);
+  selectedOld = selectedNew == noOp ? noOp : diff->matching.standsFor[selectedNew];
+  if (folding.at(folding.itemOf(currentRow)).hidden)
+    folding.reveal({currentRow});
+  measure();
+  scrollToRow(currentRow);
+}
+
+void DiffView::pickRow(int row, bool prefersOld) {
+  auto [before, after] = diff->rows[row];
+  bool isFold = folding.at(folding.itemOf(row)).hidden > 0;
+  bool usesOld = !isFold && before.line && (prefersOld || !after.line);
+  OpIndex oldOp = usesOld ? diff->before->opAtLine(before.line) : noOp;
+  OpIndex newOp = oldOp == noOp ? noOp : diff->matching.newOf[oldOp];
+  int line = isFold ? 0 : !usesOld ? after.line : newOp == noOp ? 0 : diff->after->ops[newOp].line;
+  int top = verticalScrollBar()->value();
+  selectedOld = oldOp;
+  emit linePicked(line);
+  // A moved op's new place may be far from the row that was picked.
+  verticalScrollBar()->setValue(top);
+  currentRow = row;
+  scrollToRow(row);
+}
+
+void DiffView::goToChange(int direction) {
+  int count = diff ? static_cast<int>(diff->rows.size()) : 0;
+  int start = currentRow < 0 && direction < 0 ? 0 : currentRow;
+  for (int step = 1; step <= count; ++step) {
+    int row = ((start + direction * step) % count + count) % count;
+    if (diff->rows[row].isChange() && (row == 0 || !diff->rows[row - 1].isChange()))
+      return pickRow(row, diff->rows[row].after.kind == ChangeKind::Same);
+  }
+}
+
+bool DiffView::find(const QString &text, int direction) {
+  int count = diff ? static_cast<int>(diff->rows.size()) : 0;
+  std::string wanted = text.toStdString();
+  auto has = [&](const Listing &listing, int line) {
+    return line && listing.lineText(line).find(wanted) != std::string_view::npos;
+  };
+  for (int step = 1; step <= count; ++step) {
+    int row = ((currentRow + direction * step) % count + count) % count;
+    bool isNew = has(*diff->after, diff->rows[row].after.line);
+    if (isNew || has(*diff->before, diff->rows[row].before.line)) {
+      folding.reveal({row});
+      measure();
+      pickRow(row, !isNew);
+      return true;
+    }
+  }
+  return false;
+}
+
+int DiffView::itemAt(QPoint position) const {
+  int item = verticalScrollBar()->value() + position.y() / metrics.rowHeight;
+  return item < folding.size() ? item : -1;
+}
+
+void DiffView::mousePressEvent(QMouseEvent *event) {
+  int item = itemAt(event->pos());
+  if (item < 0)
+    return;
+  if (folding.at(item).hidden) {
+    folding.unfold(item);
+    measure();
+  } else {
+    pickRow(folding.at(item).row, event->pos().x() < metrics.divide);
+  }
+}
+
+void DiffView::mouseDoubleClickEvent(QMouseEvent *) { requestSource(); }
+
+void DiffView::requestSource() {
+  int line = selectedNew != noOp   ? diff->after->ops[selectedNew].sourceLine
+             : selectedOld != noOp ? diff->before->ops[selectedOld].sourceLine
+                                   : 0;
+  if (line > 0)
+    emit sourceRequested(line);
+}
+
+void DiffView::keyPressEvent(QKeyEvent *event) {
+  int page = verticalScrollBar()->pageStep();
+  const QMap<int, int> steps{{Qt::Key_Up, -1},
+                             {Qt::Key_Down, 1},
+                             {Qt::Key_PageUp, -page},
+                             {Qt::Key_PageDown, page},
+                             {Qt::Key_Home, -folding.size()},
+                             {Qt::Key_End, folding.size()}};
+  int item = currentRow < 0 ? -1 : folding.itemOf(currentRow);
+  if (steps.contains(event->key()) && folding.size() > 0) {
+    pickRow(folding.at(std::clamp(item + steps[event->key()], 0, folding.size() - 1)).row);
+  } else if (event->key() == Qt::Key_N || event->key() == Qt::Key_P) {
+    goToChange(event->key() == Qt::Key_N ? 1 : -1);
+  } else if (event->key() == Qt::Key_Return && item >= 0) {
+    folding.at(item).hidden ? folding.unfold(item) : requestSource();
+    measure();
+  } else {
+    QAbstractScrollArea::keyPressEvent(event);
+  }
+}
+
+QString DiffView::toolTipAt(QPoint position) const {
+  int item = itemAt(position);
+  if (item < 0 || folding.at(item).hidden)
+    return item < 0 ? QString() : "Click to unfold";
+  bool isAfter = position.x() >= metrics.divide;
+  const DiffRow &row = diff->rows[folding.at(item).row];
+  DiffCell cell = isAfter ? row.after : row.before;
+  if (position.x() >= metrics.textLeft(isAfter) || cell.line == 0)
+    return {};
+  if (auto time = timing.byLine.find(cell.line); isAfter && time != timing.byLine.end())
+    return toQt(describeTime(time->second, timing));
+  OpIndex op = (isAfter ? diff->after : diff->before)->opAtLine(cell.line);
+  if (cell.kind != ChangeKind::Moved || op == noOp)
+    return cell.kind == ChangeKind::Same ? QString() : nameOf(cell.kind);
+  return isAfter
+             ? QString("moved from line %1").arg(diff->before->ops[diff->matching.oldOf[op]].line)
+             : QString("moved to line %1").arg(diff->after->ops[diff->matching.newOf[op]].line);
+}
+
+bool DiffView::viewportEvent(QEvent *event) {
+  if (event->type() != QEvent::ToolTip)
+    return QAbstractScrollArea::viewportEvent(event);
+  auto *help = static_cast<QHelpEvent *>(event);
+  QToolTip::showText(help->globalPos(), plainToolTip(toolTipAt(help->pos())), viewport());
+  return true;
+}
+
+QString DiffView::selectedText() const {
+  if (selectedNew == noOp && selectedOld == noOp)
+    return {};
+  const Listing &listing = selectedNew != noOp ? *diff->after : *diff->before;
+  OpIndex op = selectedNew != noOp ? selectedNew : selectedOld;
+  QString text;
+  for (int line = std::max(listing.ops[op].line, 1); line <= listing.lastLineOf(op); ++line)
+    text += toQt(listing.lineText(line)) + '\n';
+  return text;
+}
+
+QStringList DiffView::unfoldedText(bool isAfter) const {
+  QStringList lines;
+  for (int item = 0; item < folding.size(); ++item) {
+    const DiffRow &row = diff->rows[folding.at(item).row];
+    if (int line = isAfter ? row.after.line : row.before.line; line && !folding.at(item).hidden)
+      lines += shownTextOf(isAfter ? *diff->after : *diff->before, line);
+  }
+  return lines;
+}
+
+QRect DiffView::rectOfLine(int line) const {
+  int y = (folding.itemOf(rowOfLine.at(line)) - verticalScrollBar()->value()) * metrics.rowHeight;
+  return {metrics.divide, y, metrics.width - metrics.divide, metrics.rowHeight};
+}
+
+} // namespace passlight

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "views/diff/DiffPainter.h"
+#include "views/diff/Folding.h"
+
+#include <QAbstractScrollArea>
+
+namespace passlight {
+
+/// A diff side by side, or one listing alone. It draws only the rows in sight, so its speed does
+/// not depend on the size of the IR. Lines, unless said otherwise, are those of the new side.
+class DiffView : public QAbstractScrollArea {
+  Q_OBJECT
+
+public:
+  explicit DiffView(QWidget *parent = nullptr);
+
+  void setDiff(std::shared_ptr<const Diff> newDiff, bool sideBySide);
+  void setFolded(bool fold);
+  /// Timed lines are never folded.
+  void setOverlay(const TimingOverlay &times);
+  const TimingOverlay &overlay() const { return timing; }
+
+  /// Highlights the op at the line, and brings it into sight.
+  void showLine(int line);
+  /// Both go round the ends. `direction` is 1 or -1.
+  void goToChange(int direction);
+  bool find(const QString &text, int direction);
+
+  /// The text of the selected op, with its body.
+  QString selectedText() const;
+  /// The text of the rows that are not folded away, on one side.
+  QStringList unfoldedText(bool isAfter) const;
+  /// In the viewport.
+  QRect rectOfLine(int line) const;
+
+signals:
+  /// Zero for a row that only the old side has.
+  void linePicked(int line);
+  void sourceRequested(int sourceLine);
+  /// Where the new side begins.
+  void divideMoved(int x);
+
+protected:
+  void paintEvent(QPaintEvent *event) override;
+  void resizeEvent(QResizeEvent *event) override;
+  void mousePressEvent(QMouseEvent *event) override;
+  void mouseDoubleClickEvent(QMouseEvent *event) override;
+  void keyPressEvent(QKeyEvent *event) override;
+  bool viewportEvent(QEvent *event) override;
+
+private:
+  void refold();
+  void measure();
+  int itemAt(QPoint position) const;
+  void pickRow(int row, bool prefersOld = false);
+  void scrollToRow(int row);
+  void requestSource();
+  QString toolTipAt(QPoint position) const;
+
+  std::shared_ptr<const Diff> diff;
+  std::vector<int> rowOfLine;
+  bool isSideBySide = false;
+  bool isFolded = true;
+  Folding folding;
+  TimingOverlay timing;
+  DiffMetrics metrics;
+  int widestLine = 0;
+  int currentRow = -1;
+  OpIndex selectedOld = noOp;
+  OpIndex selectedNew = noOp;
+};
+
+} // namespace passlight

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/diff/Diff.h"
+
+namespace passlight {
+
+/// Which rows of a diff are on screen. Each stretch of the others is one item that stands for them.
+class Folding {
+public:
+  struct Item {
+    int row = 0;
+    /// How many rows from `row` on are folded into it. Zero for a row that is shown.
+    int hidden = 0;
+  };
+
+  /// Shows the changes with some context, and the lines that open the ops around them.
+  void reset(const Diff &diff, bool foldUnchanged);
+
+  /// Shows the rows, and a little around them.
+  void reveal(const std::vector<int> &rows);
+  void unfold(int item);
+
+  int size() const { return static_cast<int>(items.size()); }
+  const Item &at(int item) const { return items[item]; }
+  /// The item that is the row, or hides it.
+  int itemOf(int row) const;
+
+private:
+  void rebuild();
+
+  std::vector<bool> shown;
+  std::vector<Item> items;
+};
+
+} // namespace passlight

@@ -1,0 +1,166 @@
+#include "views/graph/GraphItems.h"
+
+#include "core/graph/Dot.h"
+#include "views/common/Theme.h"
+
+#include <QApplication>
+#include <QPainter>
+
+namespace passlight {
+
+constexpr double padding = 5;
+constexpr double widestText = 230;
+
+static QFont fontOf(bool isTitle) {
+  QFont font = QApplication::font();
+  font.setBold(isTitle);
+  font.setHintingPreference(QFont::PreferNoHinting);
+  if (!isTitle)
+    font.setPointSizeF(font.pointSizeF() * 0.92);
+  return font;
+}
+
+static double lineHeight() { return QFontMetricsF(fontOf(true)).height(); }
+
+GraphItem::GraphItem(QStringList text, std::vector<int> lines, int timedLine,
+                     const TimingOverlay &overlay)
+    : textLines(std::move(text)), irLines(std::move(lines)), isStale(overlay.isStale) {
+  QString tip = textLines.join('\n');
+  if (auto found = overlay.byLine.find(timedLine); found != overlay.byLine.end()) {
+    time = found->second;
+    tip += '\n' + toQt(describeTime(*time, overlay));
+  }
+  setToolTip(plainToolTip(tip));
+  setFlag(ItemIsSelectable, !irLines.empty());
+}
+
+QString GraphItem::timeLabel() const { return time ? toQt(labelOf(*time)) : QString(); }
+
+Extent GraphItem::labelSize() const {
+  double width =
+      time ? QFontMetricsF(fontOf(false)).horizontalAdvance(timeLabel()) + 2 * padding : 0;
+  for (qsizetype at = 0; at < textLines.size(); ++at)
+    width = std::max(width, QFontMetricsF(fontOf(at == 0)).horizontalAdvance(textLines[at]) + 1);
+  return {std::min(width, widestText),
+          lineHeight() * static_cast<double>(textLines.size()) + (time ? lineHeight() + 3 : 0)};
+}
+
+void GraphItem::paintLabel(QPainter *painter, const QRectF &area, bool hasTitle) const {
+  const Theme &theme = Theme::current();
+  QRectF row(area.topLeft(), QSizeF(area.width(), lineHeight()));
+  for (qsizetype at = 0; at < textLines.size(); ++at, row.translate(0, lineHeight())) {
+    painter->setFont(fontOf(hasTitle && at == 0));
+    painter->setPen(at == 0 ? theme.value : tint(theme.value, 0.78));
+    painter->drawText(
+        row, Qt::AlignCenter,
+        QFontMetricsF(painter->font()).elidedText(textLines[at], Qt::ElideMiddle, area.width()));
+  }
+  if (!time)
+    return;
+  row.translate(0, 3);
+  QColor color = isStale ? theme.dimText : theme.time;
+  painter->fillRect(row, tint(color, 0.14));
+  painter->fillRect(
+      QRectF(row.topLeft(), QSizeF(std::max(2.0, row.width() * time->share), row.height())),
+      tint(color, isStale ? 0.4 : 0.65));
+  QFont font = fontOf(false);
+  font.setItalic(isStale);
+  painter->setFont(font);
+  painter->setPen(isStale ? theme.dimText : theme.value);
+  painter->drawText(row, Qt::AlignCenter, timeLabel());
+}
+
+static QStringList textOf(const GraphNode &node) {
+  QStringList text;
+  for (const std::string &line : describeNode(node))
+    text += toQt(line);
+  return text;
+}
+
+static std::vector<int> linesOf(const GraphNode &node) {
+  std::vector<int> lines{node.line};
+  lines.insert(lines.end(), node.otherLines.begin(), node.otherLines.end());
+  return lines;
+}
+
+NodeItem::NodeItem(const GraphNode &node, const TimingOverlay &overlay)
+    : GraphItem(textOf(node), linesOf(node), node.kind == NodeKind::Kernel ? node.line : 0,
+                overlay),
+      kind(node.kind), fill(QRgb{fillColorOf(node)}) {
+  setZValue(1);
+  setCursor(Qt::PointingHandCursor);
+}
+
+Extent NodeItem::size() const {
+  return {labelSize().width + 3 * padding, labelSize().height + 2 * padding};
+}
+
+QRectF NodeItem::box() const {
+  auto [width, height] = size();
+  return {-width / 2, -height / 2, width, height};
+}
+
+void NodeItem::paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidget *) {
+  QColor hue = QColor::fromHsv(fill.hue(), std::min(255, fill.saturation() * 4), 190);
+  bool isDark = QApplication::palette().color(QPalette::Base).lightness() < 128;
+  QPen pen(isSelected() ? Theme::current().accent : hue, isSelected() ? 3 : 1.2);
+  pen.setStyle(kind == NodeKind::View && !isSelected() ? Qt::DashLine : Qt::SolidLine);
+  painter->setPen(pen);
+  painter->setBrush(isDark ? tint(hue, 0.28) : fill);
+  double radius = kind == NodeKind::Kernel || kind == NodeKind::HostCode ? 11 : 2;
+  painter->drawRoundedRect(box(), radius, radius);
+  paintLabel(painter, box().adjusted(1.5 * padding, padding, -1.5 * padding, -padding),
+             /*hasTitle=*/true);
+}
+
+EdgeItem::EdgeItem(const GraphEdge &edge, const TimingOverlay &overlay)
+    : GraphItem(edge.kind == EdgeKind::Copy ? QStringList{toQt(describeCopy(edge))} : QStringList(),
+                edge.kind == EdgeKind::Copy ? std::vector{edge.line} : std::vector<int>(),
+                edge.line, overlay),
+      kind(edge.kind) {
+  if (kind == EdgeKind::Copy)
+    setCursor(Qt::PointingHandCursor);
+}
+
+void EdgeItem::setRoute(const EdgeRoute &route) {
+  if (route.curve.empty())
+    return;
+  prepareGeometryChange();
+  auto at = [](Point point) { return QPointF(point.x, point.y); };
+  curve = QPainterPath(at(route.curve[0]));
+  for (size_t next = 1; next + 2 < route.curve.size(); next += 3)
+    curve.cubicTo(at(route.curve[next]), at(route.curve[next + 1]), at(route.curve[next + 2]));
+  QPointF base = at(route.curve.back());
+  QPointF along = at(route.arrowTip) - base;
+  QPointF across = QPointF(-along.y(), along.x()) * 0.4;
+  if (kind == EdgeKind::Alias)
+    curve.lineTo(base + along);
+  else
+    arrow = QPolygonF({base + along, base + across, base - across});
+
+  auto [width, height] = labelSize();
+  label = QRectF(at(route.labelCenter) - QPointF(width / 2, height / 2 + 2), QSizeF(width, height));
+  outline = QPainterPathStroker(QPen(Qt::black, 10)).createStroke(curve);
+  outline.setFillRule(Qt::WindingFill);
+  outline.addPolygon(arrow);
+  if (kind == EdgeKind::Copy)
+    outline.addRect(label.adjusted(-3, -3, 3, 3));
+}
+
+void EdgeItem::paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidget *) {
+  const Theme &theme = Theme::current();
+  bool isCopy = kind == EdgeKind::Copy;
+  QColor color = isCopy ? theme.accent : theme.dimText;
+  painter->strokePath(curve, QPen(color,
+                                  isSelected() ? 4
+                                  : isCopy     ? 2.2
+                                               : 1.2,
+                                  kind == EdgeKind::Alias ? Qt::DashLine : Qt::SolidLine));
+  painter->setPen(Qt::NoPen);
+  painter->setBrush(color);
+  painter->drawPolygon(arrow);
+  if (isCopy)
+    paintLabel(painter, label, /*hasTitle=*/isSelected());
+}
+
+} // namespace passlight

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/graph/Graphviz.h"
+#include "core/session/TimingOverlay.h"
+
+#include <QGraphicsItem>
+
+namespace passlight {
+
+/// A node or an edge, which stands for lines of IR and may have a time.
+class GraphItem : public QGraphicsItem {
+public:
+  /// The first is the one to select. Empty for an edge that is not a copy.
+  const std::vector<int> &lines() const { return irLines; }
+  /// Its name first.
+  const QStringList &text() const { return textLines; }
+  /// Empty if it has no time.
+  QString timeLabel() const;
+  Extent labelSize() const;
+
+protected:
+  GraphItem(QStringList text, std::vector<int> lines, int timedLine, const TimingOverlay &overlay);
+  void paintLabel(QPainter *painter, const QRectF &area, bool hasTitle) const;
+
+private:
+  QStringList textLines;
+  std::vector<int> irLines;
+  std::optional<LineTime> time;
+  bool isStale;
+};
+
+class NodeItem : public GraphItem {
+public:
+  NodeItem(const GraphNode &node, const TimingOverlay &overlay);
+
+  Extent size() const;
+  QRectF boundingRect() const override { return box().adjusted(-3, -3, 3, 3); }
+  void paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidget *) override;
+
+private:
+  QRectF box() const;
+
+  NodeKind kind;
+  QColor fill;
+};
+
+class EdgeItem : public GraphItem {
+public:
+  EdgeItem(const GraphEdge &edge, const TimingOverlay &overlay);
+
+  void setRoute(const EdgeRoute &route);
+  QRectF labelBox() const { return label; }
+  QRectF boundingRect() const override { return outline.boundingRect(); }
+  QPainterPath shape() const override { return outline; }
+  void paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidget *) override;
+
+private:
+  EdgeKind kind;
+  QPainterPath curve;
+  QPolygonF arrow;
+  QRectF label;
+  QPainterPath outline;
+};
+
+} // namespace passlight

@@ -1,0 +1,164 @@
+#include "views/graph/GraphPanel.h"
+
+#include "core/graph/Dot.h"
+#include "core/model/Text.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/graph/GraphView.h"
+
+#include <QFileDialog>
+
+namespace passlight {
+
+GraphPanel::GraphPanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench), view(new GraphView), summary(new ElidedLabel) {
+  functions->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  functions->setMaximumWidth(320);
+  functions->setToolTip("The function whose buffers are shown");
+  functions->hide();
+  summary->setObjectName("graphSummary");
+  summary->setContentsMargins(6, 0, 0, 0);
+  auto *bar = new PanelBar("Buffers");
+  bar->add(functions);
+  bar->add(summary, 1);
+  stack(this, {bar, view});
+  setFocusProxy(view);
+
+  QAction *out = newAction(
+      this, "Zoom &Out", QKeySequence::ZoomOut, [this] { view->zoomBy(0.8); }, icon("minus"));
+  QAction *in = newAction(
+      this, "Zoom &In", QKeySequence::ZoomIn, [this] { view->zoomBy(1.25); }, icon("plus"));
+  in->setShortcuts({QKeySequence::ZoomIn, QKeySequence("Ctrl+=")});
+  QAction *fit = newAction(this, "&Fit", {"Ctrl+0"}, [this] { view->fit(); }, icon("fit"));
+  QAction *svg = newAction(
+      this, "Export as &SVG…", {"Ctrl+E"}, [this] { askToExport("svg", "SVG (*.svg)"); },
+      icon("export"));
+  QAction *dot = newAction(this, "Export as &DOT…", {"Ctrl+Shift+E"},
+                           [this] { askToExport("dot", "Graphviz (*.dot *.gv)"); });
+  for (QAction *action : {out, in, fit, svg})
+    bar->addButton(action);
+  view->addActions({in, out, fit, svg, dot});
+  actions->addActions(view->actions());
+
+  connect(view, &GraphView::linePicked, &workbench, &Workbench::selectLine);
+  connect(view, &GraphView::linePicked, this, &GraphPanel::linePicked);
+  connect(functions, &QComboBox::activated, this, &GraphPanel::showFunction);
+  connect(&workbench, &Workbench::lineSelected, this, &GraphPanel::followLine);
+  // The overlay is renewed whenever the stage on screen is.
+  connect(&workbench, &Workbench::overlayChanged, this, [this] {
+    listFunctions();
+    showFunction();
+  });
+}
+
+void GraphPanel::listFunctions() {
+  if (whole == workbench.shown().graph.value)
+    return;
+  whole = workbench.shown().graph.value;
+  QString chosen = functions->currentText();
+  functions->clear();
+  if (!whole)
+    return functions->hide();
+  for (const std::string &function : functionsOf(*whole))
+    functions->addItem('@' + toQt(function));
+  auto kernel = std::ranges::find(whole->nodes, NodeKind::Kernel, &GraphNode::kind);
+  if (functions->findText(chosen) < 0 && kernel != whole->nodes.end())
+    chosen = '@' + toQt(kernel->function);
+  functions->setCurrentIndex(std::max(functions->findText(chosen), 0));
+  functions->setVisible(functions->count() > 1);
+}
+
+static QString summarize(const BufferGraph &graph) {
+  auto count = [&](NodeKind kind) {
+    return std::ranges::count(graph.nodes, kind, &GraphNode::kind);
+  };
+  auto copies = std::ranges::count(graph.edges, EdgeKind::Copy, &GraphEdge::kind);
+  return toQt(countOf(count(NodeKind::Buffer), "buffer") + ", " + std::to_string(copies) +
+              (copies == 1 ? " copy, " : " copies, ") + countOf(count(NodeKind::Kernel), "kernel"));
+}
+
+void GraphPanel::showFunction() {
+  constexpr size_t mostNodes = 2000;
+  const TimingOverlay &overlay = workbench.overlay();
+  const Outcome &outcome = workbench.shown().graph.outcome;
+  part = whole ? partOf(*whole, functions->currentText().mid(1).toStdString()) : BufferGraph();
+  QString times =
+      overlay.isStale ? "  ·  times are out of date" : "  ·  times: " + toQt(overlay.caption);
+  summary->setText(part.nodes.empty() ? ""
+                                      : summarize(part) + (overlay.byLine.empty() ? "" : times));
+
+  if (!whole)
+    view->showMessage(
+        outcome.failed() ? "The buffer analysis failed: " + toQt(outcome.errorMessage()) : "");
+  else if (part.nodes.empty())
+    view->showMessage(whole->hasTensors
+                          ? "This stage is still on tensors, which have no place in memory yet.\n"
+                            "Buffers appear after one-shot-bufferize."
+                          : "This stage has no memrefs.");
+  else if (part.nodes.size() > mostNodes)
+    view->showMessage(
+        QString("This function has %1 nodes, and at most %2 are drawn.\nExport it as DOT, or "
+                "list it with 'passlight buffers'.")
+            .arg(part.nodes.size())
+            .arg(mostNodes));
+  else
+    view->showGraph(part, overlay);
+}
+
+void GraphPanel::followLine(int line) {
+  const std::shared_ptr<const Diff> &diff = workbench.shown().diff.value;
+  // An op without a node of its own is part of the kernel or the loop around it. The function
+  // counts only if it was picked itself, as its line is that of all its arguments.
+  std::vector<int> lines;
+  int functionLine = 0;
+  for (OpIndex op = diff ? diff->after->opAtLine(line) : noOp; op != noOp && !functionLine;
+       op = diff->after->ops[op].parent) {
+    const ListedOp &listed = diff->after->ops[op];
+    if (!listed.symbol || lines.empty())
+      lines.push_back(listed.line);
+    if (listed.symbol)
+      functionLine = listed.line;
+  }
+  if (whole && functionLine) {
+    int lastLine = diff->after->lastLineOf(diff->after->opAtLine(functionLine));
+    auto node = std::ranges::find_if(whole->nodes, [&](const GraphNode &candidate) {
+      return candidate.line >= functionLine && candidate.line <= lastLine;
+    });
+    if (node != whole->nodes.end() && functions->currentText() != '@' + toQt(node->function)) {
+      functions->setCurrentText('@' + toQt(node->function));
+      showFunction();
+    }
+  }
+  view->selectLines(lines);
+}
+
+void GraphPanel::askToExport(const QString &suffix, const QString &filter) {
+  auto *dialog = new QFileDialog(this, "Export the Buffer Graph", "buffers." + suffix, filter);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix(suffix);
+  connect(dialog, &QFileDialog::fileSelected, this, &GraphPanel::exportTo);
+  dialog->open();
+}
+
+Later<bool> GraphPanel::exportTo(const QString &path) {
+  GraphNotes notes;
+  if (const TimingOverlay &overlay = workbench.overlay();
+      !overlay.isStale && !overlay.byLine.empty()) {
+    notes.caption = "Times: " + overlay.caption;
+    for (const auto &[line, time] : overlay.byLine)
+      notes.byLine[line] = labelOf(time);
+  }
+  Later<bool> written = inBackground(this, [path, dot = toDot(part, notes)] {
+    bool asDot = path.endsWith(".dot") || path.endsWith(".gv");
+    writeFile(path, QByteArray::fromStdString(asDot ? dot : renderSvg(dot)));
+    return true;
+  });
+  written.then(this, [this](const Result<bool> &result) {
+    if (!result.value)
+      emit failed(toQt(result.outcome.errorMessage()));
+  });
+  return written;
+}
+
+} // namespace passlight

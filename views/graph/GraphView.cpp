@@ -1,0 +1,145 @@
+#include "views/graph/GraphView.h"
+
+#include "views/common/Theme.h"
+
+#include <QScopedValueRollback>
+#include <QWheelEvent>
+
+namespace passlight {
+
+constexpr double smallestLegibleZoom = 0.55;
+
+GraphView::GraphView(QWidget *parent) : QGraphicsView(parent) {
+  setScene(new QGraphicsScene(this));
+  setFrameShape(QFrame::NoFrame);
+  setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
+  setDragMode(ScrollHandDrag);
+  setTransformationAnchor(AnchorUnderMouse);
+  setContextMenuPolicy(Qt::ActionsContextMenu);
+  setAccessibleName("Buffer graph");
+}
+
+void GraphView::showMessage(const QString &text) {
+  layout.renew();
+  layingOut = false;
+  placeholder = text;
+  scene()->clear();
+  setSceneRect(0, 0, 1, 1);
+  viewport()->update();
+}
+
+void GraphView::showGraph(const BufferGraph &graph, const TimingOverlay &overlay) {
+  struct Items {
+    std::vector<std::unique_ptr<NodeItem>> nodes;
+    std::vector<std::unique_ptr<EdgeItem>> edges;
+  };
+  auto items = std::make_shared<Items>();
+  std::vector<Extent> nodeSizes;
+  std::vector<Extent> labelSizes;
+  for (const GraphNode &node : graph.nodes)
+    nodeSizes.push_back(
+        items->nodes.emplace_back(std::make_unique<NodeItem>(node, overlay))->size());
+  for (const GraphEdge &edge : graph.edges) {
+    Extent label =
+        items->edges.emplace_back(std::make_unique<EdgeItem>(edge, overlay))->labelSize();
+    labelSizes.push_back({label.width, label.height + 6});
+  }
+
+  layingOut = true;
+  QObject *context = layout.renew();
+  inBackground(context, [=] {
+    return layOutGraph(graph, nodeSizes, labelSizes);
+  }).then(context, [this, items](const Result<GraphLayout> &laidOut) {
+    layingOut = false;
+    scene()->clear();
+    placeholder = toQt(laidOut.outcome.errorMessage());
+    for (size_t at = 0; laidOut.value && at < items->nodes.size(); ++at) {
+      items->nodes[at]->setPos(laidOut.value->nodeCenters[at].x, laidOut.value->nodeCenters[at].y);
+      scene()->addItem(items->nodes[at].release());
+    }
+    for (size_t at = 0; laidOut.value && at < items->edges.size(); ++at) {
+      items->edges[at]->setRoute(laidOut.value->edges[at]);
+      scene()->addItem(items->edges[at].release());
+    }
+    setSceneRect(scene()->itemsBoundingRect().adjusted(-10, -8, 10, 8));
+    if (!isZoomedByUser)
+      fitDownTo(smallestLegibleZoom);
+    applySelection();
+    viewport()->update();
+  });
+}
+
+std::vector<GraphItem *> GraphView::graphItems() const {
+  std::vector<GraphItem *> found;
+  for (QGraphicsItem *item : items())
+    found.push_back(static_cast<GraphItem *>(item));
+  return found;
+}
+
+void GraphView::selectLines(const std::vector<int> &lines) {
+  selectedLines = lines;
+  // All of a function's arguments are at one line, and a click is to select only one.
+  if (!isPicking)
+    applySelection();
+}
+
+void GraphView::applySelection() {
+  scene()->clearSelection();
+  std::vector<GraphItem *> all = graphItems();
+  for (int line : selectedLines) {
+    for (GraphItem *item : all)
+      item->setSelected(std::ranges::count(item->lines(), line) > 0);
+    if (QList<QGraphicsItem *> selected = scene()->selectedItems(); !selected.isEmpty())
+      return ensureVisible(selected.front(), 10, 8);
+  }
+}
+
+void GraphView::mousePressEvent(QMouseEvent *event) {
+  QGraphicsView::mousePressEvent(event);
+  for (QGraphicsItem *item : items(event->pos())) {
+    if (!item->isSelected())
+      continue;
+    QScopedValueRollback picking(isPicking, true);
+    return emit linePicked(static_cast<GraphItem *>(item)->lines().front());
+  }
+}
+
+void GraphView::fitDownTo(double smallest) {
+  QSize room = maximumViewportSize() - QSize(2, 2);
+  double zoom = std::min(room.width() / sceneRect().width(), room.height() / sceneRect().height());
+  zoom = std::clamp(zoom, smallest, 1.0);
+  setTransform(QTransform::fromScale(zoom, zoom));
+}
+
+void GraphView::fit() {
+  isZoomedByUser = false;
+  fitDownTo(0.02);
+}
+
+void GraphView::zoomBy(double factor) {
+  isZoomedByUser = true;
+  factor = std::clamp(transform().m11() * factor, 0.02, 4.0) / transform().m11();
+  scale(factor, factor);
+}
+
+void GraphView::wheelEvent(QWheelEvent *event) {
+  if (event->angleDelta().y() == 0)
+    return QGraphicsView::wheelEvent(event);
+  zoomBy(std::pow(1.0015, event->angleDelta().y()));
+}
+
+void GraphView::resizeEvent(QResizeEvent *event) {
+  QGraphicsView::resizeEvent(event);
+  // Scroll bars that come and go resize the viewport too, which must not undo a fit.
+  if (!isZoomedByUser && size() != std::exchange(fittedSize, size()))
+    fitDownTo(smallestLegibleZoom);
+}
+
+void GraphView::drawForeground(QPainter *painter, const QRectF &) {
+  painter->resetTransform();
+  painter->setPen(Theme::current().dimText);
+  painter->drawText(viewport()->rect().adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                    placeholder);
+}
+
+} // namespace passlight

@@ -1,0 +1,128 @@
+#include "views/input/CodeEditor.h"
+
+#include "views/common/Syntax.h"
+#include "views/common/Theme.h"
+
+#include <QPainter>
+#include <QRegularExpression>
+#include <QSyntaxHighlighter>
+
+namespace passlight {
+namespace {
+
+class MlirHighlighter : public QSyntaxHighlighter {
+public:
+  using QSyntaxHighlighter::QSyntaxHighlighter;
+
+protected:
+  void highlightBlock(const QString &text) override {
+    // Qt colours the whole document at once, which would stall the window on a very long one.
+    constexpr int mostLines = 20'000;
+    if (currentBlock().blockNumber() < mostLines)
+      for (Token token : tokenize(text))
+        setFormat(token.start, token.length, colorOf(token.kind));
+  }
+};
+
+} // namespace
+
+CodeEditor::CodeEditor(QWidget *parent) : QPlainTextEdit(parent) {
+  setFont(codeFont());
+  setFrameShape(QFrame::NoFrame);
+  setLineWrapMode(NoWrap);
+  // A dropped file is for the window to open, not to paste as a URL.
+  setAcceptDrops(false);
+  setTabStopDistance(2 * fontMetrics().horizontalAdvance(' '));
+  new MlirHighlighter(document());
+  gutter->installEventFilter(this);
+  connect(this, &QPlainTextEdit::blockCountChanged, this, &CodeEditor::placeGutter);
+  connect(this, &QPlainTextEdit::updateRequest, gutter, qOverload<>(&QWidget::update));
+}
+
+QByteArray CodeEditor::toUtf8() const {
+  return document()->toRawText().replace(QChar::ParagraphSeparator, '\n').toUtf8();
+}
+
+/// MLIR counts columns in bytes.
+QTextCursor CodeEditor::cursorAt(int line, int column) const {
+  QTextBlock block = document()->findBlockByNumber(std::clamp(line, 1, blockCount()) - 1);
+  QTextCursor cursor(block);
+  qsizetype characters =
+      QString::fromUtf8(block.text().toUtf8().left(std::max(column, 1) - 1)).size();
+  cursor.setPosition(block.position() + static_cast<int>(characters));
+  return cursor;
+}
+
+void CodeEditor::goTo(int line, int column) {
+  setTextCursor(cursorAt(line, column));
+  centerCursor();
+}
+
+void CodeEditor::markError(const Diagnostic *error) {
+  markedLine = error ? error->line : 0;
+  QList<QTextEdit::ExtraSelection> marks;
+  if (markedLine > 0) {
+    QTextEdit::ExtraSelection row{cursorAt(error->line, error->column), {}};
+    QTextEdit::ExtraSelection word = row;
+    row.format.setBackground(tint(Theme::current().error, 0.14));
+    row.format.setProperty(QTextFormat::FullWidthSelection, true);
+    word.cursor.movePosition(QTextCursor::NextCharacter, QTextCursor::KeepAnchor);
+    word.cursor.movePosition(QTextCursor::EndOfWord, QTextCursor::KeepAnchor);
+    word.format.setUnderlineStyle(QTextCharFormat::WaveUnderline);
+    word.format.setUnderlineColor(Theme::current().error);
+    marks = {row, word};
+  }
+  setExtraSelections(marks);
+  gutter->update();
+}
+
+void CodeEditor::placeGutter() {
+  int width = fontMetrics().horizontalAdvance(QString::number(std::max(blockCount(), 10)) + "000");
+  setViewportMargins(width, 0, 0, 0);
+  gutter->setGeometry(0, 0, width, height());
+}
+
+void CodeEditor::resizeEvent(QResizeEvent *event) {
+  QPlainTextEdit::resizeEvent(event);
+  placeGutter();
+}
+
+void CodeEditor::keyPressEvent(QKeyEvent *event) {
+  static const QRegularExpression indentation("^[ \\t]*");
+  if (event->key() == Qt::Key_Tab && !textCursor().hasSelection() && !isReadOnly()) {
+    insertPlainText("  ");
+  } else if (event->key() == Qt::Key_Return && !isReadOnly()) {
+    QString before = textCursor().block().text().left(textCursor().positionInBlock());
+    insertPlainText('\n' + indentation.match(before).captured());
+    ensureCursorVisible();
+  } else {
+    QPlainTextEdit::keyPressEvent(event);
+  }
+}
+
+bool CodeEditor::eventFilter(QObject *watched, QEvent *event) {
+  if (watched != gutter || event->type() != QEvent::Paint)
+    return QPlainTextEdit::eventFilter(watched, event);
+  paintGutter();
+  return true;
+}
+
+void CodeEditor::paintGutter() {
+  const Theme &theme = Theme::current();
+  QPainter painter(gutter);
+  painter.fillRect(gutter->rect(), palette().base());
+  for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
+    QRectF row = blockBoundingGeometry(block).translated(contentOffset());
+    if (row.top() > height())
+      break;
+    row = QRectF(0, row.top(), gutter->width(), fontMetrics().height());
+    bool isError = block.blockNumber() + 1 == markedLine;
+    if (isError)
+      painter.fillRect(row, theme.error);
+    painter.setPen(isError ? palette().base().color() : theme.dimText);
+    painter.drawText(row.adjusted(0, 0, -10, 0), Qt::AlignRight,
+                     QString::number(block.blockNumber() + 1));
+  }
+}
+
+} // namespace passlight

@@ -1,0 +1,104 @@
+#include "views/input/InputPanel.h"
+
+#include "views/common/Banner.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/input/CodeEditor.h"
+
+#include <QScrollBar>
+
+namespace passlight {
+
+InputPanel::InputPanel(Session &session, Document &document, QWidget *parent)
+    : QWidget(parent), session(session), document(document), editor(new CodeEditor),
+      errorBanner(new Banner), fileBanner(new Banner) {
+  errorBanner->setObjectName("parseError");
+  fileBanner->setObjectName("fileBanner");
+  // Below the text, so that it does not jump while an error comes and goes.
+  stack(this, {fileBanner, editor});
+  layout()->addWidget(errorBanner);
+  setFocusProxy(editor);
+
+  pause.setSingleShot(true);
+  pause.setInterval(std::chrono::milliseconds(300));
+  connect(&pause, &QTimer::timeout, this, [this] { this->document.edit(editor->toUtf8()); });
+  // Colouring counts as a change of text too, but cannot be undone.
+  connect(editor, &QPlainTextEdit::textChanged, this, [this] {
+    if (editor->document()->isUndoAvailable() || editor->document()->isRedoAvailable())
+      pause.start();
+  });
+  connect(&document, &Document::opened, this, [this] { editor->goTo(1); });
+  connect(&document, &Document::replaced, this, &InputPanel::showDocument);
+  connect(&session, &Session::inputChecked, this, &InputPanel::showParseOutcome);
+  connect(&document, &Document::stateChanged, this, [this] {
+    if (this->document.isOutOfDate())
+      fileBanner->showMessage(Severity::Warning,
+                              "The file has changed on disk, and you have unsaved edits.",
+                              "Discard My Edits", [this] { this->document.reload(); });
+    else if (!editor->isReadOnly())
+      fileBanner->hide();
+  });
+}
+
+void InputPanel::flush() {
+  if (!pause.isActive())
+    return;
+  pause.stop();
+  document.edit(editor->toUtf8());
+}
+
+void InputPanel::goTo(int line, int column) {
+  editor->goTo(line, column);
+  editor->setFocus();
+}
+
+void InputPanel::showText(const QByteArray &text) {
+  // Laying out more would stall the window, above all with a large constant on one line.
+  constexpr qsizetype largest = 4 << 20;
+  bool fits = text.size() <= largest;
+  int line = editor->textCursor().blockNumber() + 1;
+  int scrolled = editor->verticalScrollBar()->value();
+  editor->setReadOnly(!fits);
+  editor->setPlainText(fits ? QString::fromUtf8(text) : QString());
+  editor->goTo(line);
+  editor->verticalScrollBar()->setValue(scrolled);
+  pause.stop();
+  fileBanner->hide();
+  if (!fits)
+    fileBanner->showMessage(Severity::Remark,
+                            "An input of more than 4 MiB is not shown here. Edit it in "
+                            "another editor: it is read again whenever it is saved.");
+}
+
+void InputPanel::showDocument() {
+  printing.renew();
+  showText(document.source().isBytecode() ? QByteArray() : document.source().bytes);
+  editor->markError(nullptr);
+  errorBanner->hide();
+}
+
+void InputPanel::showParseOutcome() {
+  const Diagnostic *error = firstError(session.inputOutcome().diagnostics);
+  editor->markError(error);
+  errorBanner->hide();
+  if (error) {
+    QString place = error->line ? QString("Line %1: ").arg(error->line) : QString();
+    bool needsFlag = error->message.find("allow-unregistered-dialect") != std::string::npos;
+    errorBanner->showMessage(Severity::Error, place + toQt(error->message),
+                             needsFlag     ? "Allow Unregistered Dialects"
+                             : error->line ? "Go There"
+                                           : "",
+                             [this, needsFlag, at = *error] {
+                               needsFlag ? document.setAllowUnregisteredDialects(true)
+                                         : goTo(at.line, at.column);
+                             });
+  } else if (document.source().isBytecode()) {
+    session.stages().front()->listing().then(
+        printing.renew(), [this](const Result<Listing> &listing) {
+          if (listing.value)
+            showText(QByteArray::fromStdString(listing.value->text));
+        });
+  }
+}
+
+} // namespace passlight

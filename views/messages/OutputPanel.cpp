@@ -1,0 +1,62 @@
+#include "views/messages/OutputPanel.h"
+
+#include "core/model/Text.h"
+#include "views/common/Theme.h"
+
+#include <QTextBlock>
+
+namespace passlight {
+
+OutputPanel::OutputPanel(Workbench &workbench, QWidget *parent)
+    : QPlainTextEdit(parent), workbench(workbench) {
+  setReadOnly(true);
+  setUndoRedoEnabled(false);
+  setFont(codeFont());
+  setFrameShape(QFrame::NoFrame);
+  setPlaceholderText("What the program prints appears here.");
+  connect(&workbench, &Workbench::runPrinted, this, &OutputPanel::showOutput);
+  connect(&workbench, &Workbench::runStateChanged, this, &OutputPanel::showRunState);
+}
+
+void OutputPanel::append(const QString &text, const QColor &color) {
+  QTextCharFormat format;
+  format.setForeground(color);
+  moveCursor(QTextCursor::End);
+  textCursor().insertText(text, format);
+  ensureCursorVisible();
+}
+
+void OutputPanel::showOutput(const QByteArray &bytes) {
+  // A program that prints without end must not stall the window.
+  constexpr qsizetype mostBytes = 256 << 10;
+  if (shownBytes >= mostBytes)
+    return;
+  append(decoder(bytes.left(mostBytes - shownBytes)), Theme::current().value);
+  shownBytes += bytes.size();
+  if (shownBytes >= mostBytes)
+    append("\nThe rest is not shown. 'passlight run' prints all of it.\n",
+           Theme::current().warning);
+}
+
+void OutputPanel::showRunState() {
+  if (workbench.isRunning() || !workbench.lastRun()) {
+    shownBytes = 0;
+    return clear();
+  }
+  const Theme &theme = Theme::current();
+  const RunResult &result = workbench.lastRun()->result;
+  if (!document()->lastBlock().text().isEmpty())
+    append("\n", theme.value);
+  append(toQt(result.outcome.log), theme.warning);
+  if (!result.outcome.ok())
+    return append(toQt(result.outcome.errorMessage()), theme.error);
+  std::string returned =
+      result.report.returned.empty() ? "" : ", and returned " + join(result.report.returned, ", ");
+  append(toQt("Finished on " + result.report.device.name + returned + "."), theme.dimText);
+  if (result.check)
+    append(toQt("\nCheck: " + std::string(nameOf(result.check->verdict)) + ": " +
+                result.check->explanation),
+           result.check->verdict == Verdict::Same ? theme.good : theme.error);
+}
+
+} // namespace passlight

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/session/Workbench.h"
+
+#include <QPlainTextEdit>
+#include <QStringDecoder>
+
+namespace passlight {
+
+/// What the program prints, as it prints it, and then how the run ended.
+class OutputPanel : public QPlainTextEdit {
+  Q_OBJECT
+
+public:
+  explicit OutputPanel(Workbench &workbench, QWidget *parent = nullptr);
+
+private:
+  void append(const QString &text, const QColor &color);
+  void showOutput(const QByteArray &bytes);
+  void showRunState();
+
+  Workbench &workbench;
+  QStringDecoder decoder{QStringDecoder::Utf8};
+  qsizetype shownBytes = 0;
+};
+
+} // namespace passlight

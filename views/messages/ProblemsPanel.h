@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/session/Workbench.h"
+
+#include <QPlainTextEdit>
+#include <QTreeWidget>
+
+namespace passlight {
+
+/// Errors and warnings from the input, all stages and the last run; the selected pass's remarks;
+/// and beside them the stack trace or other output that came with one.
+class ProblemsPanel : public QWidget {
+  Q_OBJECT
+
+public:
+  explicit ProblemsPanel(Workbench &workbench, QWidget *parent = nullptr);
+
+signals:
+  void sourceRequested(int line, int column);
+  void countsChanged(int errors, int warnings);
+
+private:
+  void refresh();
+  /// `row` is -1 for what belongs to no row.
+  void add(const Outcome &outcome, const QString &origin, int row, bool withRemarks);
+
+  Workbench &workbench;
+  QTreeWidget *list = new QTreeWidget;
+  QPlainTextEdit *details = new QPlainTextEdit;
+  QTimer refreshSoon;
+  int errors = 0;
+  int warnings = 0;
+};
+
+} // namespace passlight

@@ -1,0 +1,68 @@
+#include "views/messages/TimingsPanel.h"
+
+#include "core/model/Text.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+
+#include <QHeaderView>
+
+namespace passlight {
+
+enum TimingColumn : uint8_t { Name, Kind, Time, Share, Calls, Line, MeasuredOn };
+
+TimingsPanel::TimingsPanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench) {
+  table->setHeaderLabels({"What", "Kind", "Median", "Share", "Calls", "Line", "Timed on"});
+  table->setRootIsDecorated(false);
+  table->setUniformRowHeights(true);
+  table->setFrameShape(QFrame::NoFrame);
+  table->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("0.000 ms") + 24);
+  table->setColumnWidth(Name, fontMetrics().averageCharWidth() * 44);
+  for (int column : {Time, Share, Calls, Line})
+    table->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+  stack(this, {table});
+  setFocusProxy(table);
+  connect(table, &QTreeWidget::currentItemChanged, this, &TimingsPanel::revealInIr);
+  connect(&workbench, &Workbench::runStateChanged, this, &TimingsPanel::refresh);
+  connect(&workbench, &Workbench::overlayChanged, this,
+          [this] { table->setEnabled(!this->workbench.overlay().isStale); });
+  refresh();
+}
+
+void TimingsPanel::refresh() {
+  QSignalBlocker blocker(table);
+  table->clear();
+  const std::optional<PastRun> &run = workbench.timedRun();
+  if (!run)
+    return (new QTreeWidgetItem(table, {"Run the program (F5) to time it."}))->setFlags({});
+  const RunReport &report = run->result.report;
+  std::vector<TimedEvent> events = report.events;
+  std::ranges::sort(events, std::greater(), &TimedEvent::medianNs);
+  double total = static_cast<double>(std::max<int64_t>(report.totalNs(), 1));
+  for (const TimedEvent &event : events) {
+    auto *item = new QTreeWidgetItem(
+        table,
+        {toQt(event.site.name), nameOf(event.site.kind), toQt(formatDuration(event.medianNs)),
+         QString("%1%").arg(100 * static_cast<double>(event.medianNs) / total, 0, 'f', 1),
+         QString::number(event.calls), QString::number(event.site.line), toQt(event.measuredOn)});
+    for (int column : {Time, Share, Calls, Line})
+      item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+  }
+}
+
+/// The lines are those of the stage that ran, which may have to be brought on screen first.
+void TimingsPanel::revealInIr(QTreeWidgetItem *item) {
+  const std::optional<PastRun> &run = workbench.timedRun();
+  if (!item || !run)
+    return;
+  int line = item->text(Line).toInt();
+  QObject *context = navigation.renew();
+  if (workbench.shown().stage == run->stageIndex)
+    return workbench.selectLine(line);
+  workbench.selectRow(workbench.rowOfStage(run->stageIndex));
+  connect(
+      &workbench, &Workbench::lineSelected, context, [this, line] { workbench.selectLine(line); },
+      Qt::ConnectionType(Qt::QueuedConnection | Qt::SingleShotConnection));
+}
+
+} // namespace passlight

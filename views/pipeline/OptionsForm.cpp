@@ -1,0 +1,156 @@
+#include "views/pipeline/OptionsForm.h"
+
+#include "core/model/Text.h"
+#include "views/common/Theme.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+
+namespace passlight {
+
+constexpr const char *topModule = "the top module";
+constexpr const char *anchorSeparator = " › ";
+
+/// Empty if the step leaves the option at its default.
+static QString valueIn(const PassStep &step, const std::string &name) {
+  std::vector<OptionValue> values = parseOptions(step.options);
+  auto found = std::ranges::find(values, name, &OptionValue::name);
+  return found == values.end() ? QString() : toQt(found->value);
+}
+
+OptionsForm::OptionsForm(Workbench &workbench, PipelineEditor &editor, QWidget *parent)
+    : QScrollArea(parent), workbench(workbench), editor(editor) {
+  setWidgetResizable(true);
+  setFrameShape(QFrame::NoFrame);
+  setBackgroundRole(QPalette::Base);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  connect(&workbench, &Workbench::rowSelected, this, &OptionsForm::refresh);
+  connect(&editor, &PipelineEditor::failed, this, &OptionsForm::refresh);
+  workbench.session().engine().catalog().then(this, [this](const Result<PassCatalog> &result) {
+    catalog = result.value;
+    refresh();
+  });
+  refresh();
+}
+
+void OptionsForm::refresh() {
+  int row = workbench.selectedRow();
+  const PassStep *step = row > 0 ? &workbench.session().pipeline()[row - 1] : nullptr;
+  const PassEntry *entry = step && catalog ? catalog->find(step->pass) : nullptr;
+  if (row != shownRow || entry != shownEntry) {
+    shownRow = row;
+    shownEntry = entry;
+    rebuild(entry);
+  }
+  for (const auto &fill : fillers)
+    fill(*step);
+}
+
+void OptionsForm::rebuild(const PassEntry *entry) {
+  fillers.clear();
+  // One of its fields may be in the middle of a signal.
+  if (QWidget *old = takeWidget()) {
+    for (QLineEdit *field : old->findChildren<QLineEdit *>())
+      field->blockSignals(true);
+    old->deleteLater();
+  }
+  auto *page = new QWidget;
+  form = new QFormLayout(page);
+  form->setRowWrapPolicy(QFormLayout::WrapLongRows);
+  form->setVerticalSpacing(3);
+  addText(entry ? toQt(entry->description)
+                : "Select a pass to see what it does, and to set its options.");
+  if (entry) {
+    addAnchorField();
+    for (const PassOption &option : entry->options)
+      addOptionField(option);
+  }
+  setWidget(page);
+}
+
+void OptionsForm::addText(const QString &text) {
+  auto *label = new QLabel(text);
+  label->setTextFormat(Qt::PlainText);
+  label->setWordWrap(true);
+  label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  label->setContentsMargins(0, 0, 0, 8);
+  QPalette dim = label->palette();
+  dim.setColor(QPalette::Text, Theme::current().dimText);
+  dim.setColor(QPalette::WindowText, Theme::current().dimText);
+  label->setPalette(dim);
+  form->addRow(label);
+}
+
+void OptionsForm::addAnchorField() {
+  auto *box = new QComboBox;
+  box->setObjectName("anchor");
+  box->addItems({topModule, "func.func", "gpu.module", "gpu.module › gpu.func",
+                 "gpu.module › llvm.func", "llvm.func", "builtin.module", "any"});
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  form->addRow("Runs on", box);
+  form->addItem(new QSpacerItem(0, 6));
+  fillers.emplace_back([box](const PassStep &step) {
+    QString text = step.anchor.empty() ? topModule : toQt(join(step.anchor, anchorSeparator));
+    if (box->findText(text) < 0)
+      box->addItem(text);
+    box->setCurrentText(text);
+  });
+  connect(box, &QComboBox::textActivated, this, [this, row = shownRow](const QString &text) {
+    std::vector<std::string> anchor;
+    for (const QString &name : text == topModule ? QStringList() : text.split(anchorSeparator))
+      anchor.push_back(name.toStdString());
+    editor.setAnchor(row, anchor);
+  });
+}
+
+void OptionsForm::addOptionField(const PassOption &option) {
+  QString name = toQt(option.name);
+  QString byDefault = toQt(option.defaultValue);
+  auto set = [this, row = shownRow, option](const QString &value) {
+    editor.setOption(
+        row, {option.name, value.toStdString() == option.defaultValue ? "" : value.toStdString()});
+  };
+  auto onFill = [&](auto fill) {
+    fillers.emplace_back(
+        [fill, option](const PassStep &step) { fill(valueIn(step, option.name)); });
+  };
+
+  if (!option.choices.empty()) {
+    auto *box = new QComboBox;
+    box->setObjectName(name);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setMinimumContentsLength(16);
+    box->addItem(byDefault.isEmpty() ? "default" : byDefault + " (default)", QString());
+    for (const std::string &choice : option.choices)
+      if (choice != option.defaultValue)
+        box->addItem(toQt(choice), toQt(choice));
+    onFill(
+        [box](const QString &value) { box->setCurrentIndex(std::max(box->findData(value), 0)); });
+    connect(box, &QComboBox::activated, this, [box, set] { set(box->currentData().toString()); });
+    form->addRow(name, box);
+  } else if (option.type.empty()) {
+    auto *box = new QCheckBox(name);
+    box->setObjectName(name);
+    onFill([box, byDefault](const QString &value) {
+      box->setChecked(QStringList{"true", "1"}.contains(value.isEmpty() ? byDefault : value,
+                                                        Qt::CaseInsensitive));
+    });
+    connect(box, &QCheckBox::clicked, this, [set](bool on) { set(on ? "true" : "false"); });
+    form->addRow(box);
+  } else {
+    auto *field = new QLineEdit;
+    field->setObjectName(name);
+    field->setPlaceholderText(byDefault.isEmpty() ? toQt(option.type) : byDefault);
+    onFill([field](const QString &value) { field->setText(value); });
+    connect(field, &QLineEdit::editingFinished, this, [field, set] {
+      if (field->isModified())
+        set(field->text().trimmed());
+    });
+    form->addRow(name, field);
+  }
+  addText(toQt(option.description));
+}
+
+} // namespace passlight

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "views/pipeline/PipelineEditor.h"
+
+#include <QFormLayout>
+#include <QScrollArea>
+
+namespace passlight {
+
+/// The selected pass's options, as fields made from the pass's own list of them.
+class OptionsForm : public QScrollArea {
+  Q_OBJECT
+
+public:
+  OptionsForm(Workbench &workbench, PipelineEditor &editor, QWidget *parent = nullptr);
+
+private:
+  void refresh();
+  void rebuild(const PassEntry *entry);
+  void addText(const QString &text);
+  void addAnchorField();
+  void addOptionField(const PassOption &option);
+
+  Workbench &workbench;
+  PipelineEditor &editor;
+  std::shared_ptr<const PassCatalog> catalog;
+  QFormLayout *form = nullptr;
+  const PassEntry *shownEntry = nullptr;
+  int shownRow = -1;
+  /// Each puts a step's value into one field.
+  std::vector<std::function<void(const PassStep &)>> fillers;
+};
+
+} // namespace passlight

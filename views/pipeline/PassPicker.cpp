@@ -1,0 +1,77 @@
+#include "views/pipeline/PassPicker.h"
+
+#include "views/common/Theme.h"
+
+#include <QDialogButtonBox>
+#include <QKeyEvent>
+#include <QPushButton>
+#include <QVBoxLayout>
+
+namespace passlight {
+
+PassPicker::PassPicker(Engine &engine, QWidget *parent) : QDialog(parent) {
+  setWindowTitle("Add a Pass");
+  setAttribute(Qt::WA_DeleteOnClose);
+  resize(860, 440);
+  query->setPlaceholderText("Search names and descriptions");
+  query->addAction(icon("find"), QLineEdit::LeadingPosition);
+  results->setHeaderLabels({"Pass", "Description"});
+  results->setRootIsDecorated(false);
+  results->setUniformRowHeights(true);
+  results->setColumnWidth(0, 290);
+  results->setFocusProxy(query);
+  auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+  QPushButton *add = buttons->addButton("Add", QDialogButtonBox::AcceptRole);
+  add->setDefault(true);
+
+  auto *column = new QVBoxLayout(this);
+  column->addWidget(query);
+  column->addWidget(results);
+  column->addWidget(buttons);
+
+  connect(query, &QLineEdit::textChanged, this, &PassPicker::search);
+  connect(results, &QTreeWidget::itemDoubleClicked, this, &PassPicker::pick);
+  connect(results, &QTreeWidget::currentItemChanged, add,
+          [add](QTreeWidgetItem *item) { add->setEnabled(item != nullptr); });
+  connect(buttons, &QDialogButtonBox::accepted, this, &PassPicker::pick);
+  connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+  engine.catalog().then(this, [this](const Result<PassCatalog> &result) {
+    catalog = result.value;
+    if (!catalog)
+      query->setPlaceholderText(toQt(result.outcome.errorMessage()));
+    search();
+  });
+}
+
+void PassPicker::search() {
+  if (!catalog)
+    return;
+  results->clear();
+  for (const PassEntry *entry : catalog->search(query->text().toStdString())) {
+    QString description = (entry->isPipeline ? "Pipeline: " : "") + toQt(entry->description);
+    auto *item = new QTreeWidgetItem(results, {toQt(entry->name), description});
+    item->setForeground(1, Theme::current().dimText);
+    item->setToolTip(1, plainToolTip(description));
+  }
+  results->setCurrentItem(results->topLevelItem(0));
+}
+
+void PassPicker::pick() {
+  if (!results->currentItem())
+    return;
+  emit picked(results->currentItem()->text(0).toStdString());
+  accept();
+}
+
+/// The focus stays in the search field, and the keys that it has no use for move through the list.
+void PassPicker::keyPressEvent(QKeyEvent *event) {
+  static const QMap<int, int> steps{
+      {Qt::Key_Up, -1}, {Qt::Key_Down, 1}, {Qt::Key_PageUp, -15}, {Qt::Key_PageDown, 15}};
+  if (!steps.contains(event->key()) || results->topLevelItemCount() == 0)
+    return QDialog::keyPressEvent(event);
+  int row = results->currentIndex().row() + steps[event->key()];
+  results->setCurrentItem(
+      results->topLevelItem(std::clamp(row, 0, results->topLevelItemCount() - 1)));
+}
+
+} // namespace passlight

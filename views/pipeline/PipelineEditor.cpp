@@ -1,0 +1,147 @@
+#include "views/pipeline/PipelineEditor.h"
+
+#include "core/model/InputError.h"
+#include "core/model/OptCommand.h"
+#include "core/model/Text.h"
+#include "views/common/Theme.h"
+
+namespace passlight {
+namespace {
+
+/// Undoing and redoing are the same: swapping the workbench's state with the one kept here.
+class SwapPipeline : public QUndoCommand {
+public:
+  SwapPipeline(const QString &text, Workbench &workbench, Pipeline pipeline, int row)
+      : QUndoCommand(text), workbench(workbench), pipeline(std::move(pipeline)), row(row) {}
+
+  void undo() override { redo(); }
+
+  void redo() override {
+    int selected = std::exchange(row, workbench.selectedRow());
+    workbench.session().setPipeline(std::exchange(pipeline, workbench.session().pipeline()));
+    workbench.selectRow(selected);
+  }
+
+private:
+  Workbench &workbench;
+  Pipeline pipeline;
+  int row;
+};
+
+} // namespace
+
+PipelineEditor::PipelineEditor(Workbench &workbench, Document &document, QObject *parent)
+    : QObject(parent), workbench(workbench), document(document) {}
+
+void PipelineEditor::apply(const QString &description, Pipeline edited, int selectedRow) {
+  if (edited != pipeline())
+    undoStack.push(new SwapPipeline(description, workbench, std::move(edited), selectedRow));
+}
+
+void PipelineEditor::toggle(int row) {
+  if (!isStep(row))
+    return;
+  Pipeline edited = pipeline();
+  PassStep &step = edited[row - 1];
+  step.enabled = !step.enabled;
+  QString description = (step.enabled ? "Switch On " : "Switch Off ") + toQt(step.pass);
+  apply(description, edited, workbench.selectedRow());
+}
+
+void PipelineEditor::move(int from, int to) {
+  if (!isStep(from) || !isStep(to))
+    return;
+  Pipeline edited = pipeline();
+  PassStep step = edited[from - 1];
+  edited.erase(edited.begin() + from - 1);
+  edited.insert(edited.begin() + to - 1, step);
+  apply("Move " + toQt(step.pass), edited, to);
+}
+
+void PipelineEditor::remove(int row) {
+  if (!isStep(row))
+    return;
+  Pipeline edited = pipeline();
+  edited.erase(edited.begin() + row - 1);
+  apply("Remove " + toQt(pipeline()[row - 1].pass), edited, row);
+}
+
+void PipelineEditor::setOption(int row, const OptionValue &option) {
+  if (!isStep(row))
+    return;
+  Pipeline edited = pipeline();
+  edited[row - 1].options = withOption(edited[row - 1].options, option);
+  apply("Set " + toQt(option.name), edited, workbench.selectedRow());
+}
+
+void PipelineEditor::setAnchor(int row, std::vector<std::string> anchor) {
+  if (!isStep(row))
+    return;
+  PassStep step = pipeline()[row - 1];
+  PassStep nested = step;
+  nested.anchor = std::move(anchor);
+  resolve({nested}, [=, this](const Pipeline &resolved) {
+    Pipeline edited = pipeline();
+    if (!isStep(row) || edited[row - 1] != step)
+      return;
+    edited[row - 1] = resolved.front();
+    if (resolved.front() != nested)
+      emit failed(toQt(step.pass) + " cannot run there.");
+    apply("Nest " + toQt(step.pass), edited, workbench.selectedRow());
+  });
+}
+
+void PipelineEditor::resolve(const Pipeline &steps,
+                             const std::function<void(const Pipeline &)> &use) {
+  workbench.session().engine().resolve(steps).then(
+      this, [this, use](const Result<Pipeline> &result) {
+        if (result.value)
+          use(*result.value);
+        else
+          emit failed(toQt(result.outcome.errorMessage()));
+      });
+}
+
+void PipelineEditor::insertAfter(int row, const std::string &pass) {
+  resolve({{.pass = pass}}, [=, this](const Pipeline &steps) {
+    Pipeline edited = pipeline();
+    int at = std::min(row, static_cast<int>(edited.size()));
+    edited.insert(edited.begin() + at, steps.begin(), steps.end());
+    apply("Add " + toQt(pass), edited, at + static_cast<int>(steps.size()));
+  });
+}
+
+void PipelineEditor::replaceAll(const Pipeline &steps, const QString &description) {
+  resolve(steps, [=, this, request = ++replacements](const Pipeline &resolved) {
+    if (request == replacements)
+      apply(description, resolved, static_cast<int>(resolved.size()));
+  });
+}
+
+void PipelineEditor::pasteCommand(const QString &text) {
+  workbench.session().engine().catalog().then(this, [this,
+                                                     text](const Result<PassCatalog> &catalog) {
+    if (!catalog.value)
+      return emit failed(toQt(catalog.outcome.errorMessage()));
+    try {
+      OptCommand command = parseOptCommand(text.toStdString(), *catalog.value);
+      if (command.allowUnregisteredDialects)
+        document.setAllowUnregisteredDialects(true);
+      resolve(command.pipeline, [this, command](const Pipeline &steps) {
+        apply("Paste Command Line", steps, static_cast<int>(steps.size()));
+        if (!command.ignoredFlags.empty())
+          emit noted("Left out, as they name no pass: " + toQt(join(command.ignoredFlags, " ")));
+      });
+    } catch (const InputError &error) {
+      emit failed(QString("Nothing was pasted: ") + error.what());
+    }
+  });
+}
+
+QString PipelineEditor::command() const {
+  OptCommand command{workbench.session().effectivePipeline(),
+                     document.allowsUnregisteredDialects()};
+  return toQt(printOptCommand("passlight-opt", document.source().path.toStdString(), command));
+}
+
+} // namespace passlight

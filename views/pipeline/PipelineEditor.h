@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/session/Document.h"
+#include "core/session/Workbench.h"
+
+#include <QUndoStack>
+
+namespace passlight {
+
+/// Every edit of the pipeline, each one undoable. Rows are the workbench's: row 0 is the input.
+class PipelineEditor : public QObject {
+  Q_OBJECT
+
+public:
+  PipelineEditor(Workbench &workbench, Document &document, QObject *parent);
+
+  QUndoStack &history() { return undoStack; }
+
+  void toggle(int row);
+  void move(int from, int to);
+  void remove(int row);
+  void setOption(int row, const OptionValue &option);
+  void setAnchor(int row, std::vector<std::string> anchor);
+
+  // These go through the engine, which checks and nests the passes, and so take effect later.
+  void insertAfter(int row, const std::string &pass);
+  void replaceAll(const Pipeline &pipeline, const QString &description);
+  void pasteCommand(const QString &text);
+
+  /// An opt command line that does the same to the input's file.
+  QString command() const;
+
+signals:
+  void failed(const QString &message);
+  void noted(const QString &message);
+
+private:
+  Pipeline pipeline() const { return workbench.session().pipeline(); }
+  bool isStep(int row) const { return row >= 1 && row < workbench.rowCount(); }
+  void apply(const QString &description, Pipeline edited, int selectedRow);
+  void resolve(const Pipeline &steps, const std::function<void(const Pipeline &)> &use);
+
+  Workbench &workbench;
+  Document &document;
+  QUndoStack undoStack;
+  /// Answers come in any order, and only the latest replacement counts.
+  int replacements = 0;
+};
+
+} // namespace passlight

@@ -1,0 +1,168 @@
+#include "views/pipeline/PipelineModel.h"
+
+#include "core/model/Text.h"
+#include "views/common/Banner.h"
+#include "views/common/Theme.h"
+#include "views/pipeline/PipelineEditor.h"
+
+namespace passlight {
+
+PipelineModel::PipelineModel(Workbench &workbench, PipelineEditor &editor, QObject *parent)
+    : QAbstractTableModel(parent), workbench(workbench), editor(editor),
+      rows(workbench.rowCount()) {
+  Session *session = &workbench.session();
+  connect(session, &Session::pipelineChanged, this, &PipelineModel::refresh);
+  connect(session, &Session::stagesReplaced, this, &PipelineModel::refresh);
+  connect(session, &Session::stageFinished, this, &PipelineModel::refresh);
+  connect(session, &Session::inputChecked, this, &PipelineModel::refresh);
+}
+
+void PipelineModel::refresh() {
+  // Rows come and go at the end, which keeps the view's place; all are then redrawn anyway.
+  if (int wanted = workbench.rowCount(); wanted > rows) {
+    beginInsertRows({}, rows, wanted - 1);
+    rows = wanted;
+    endInsertRows();
+  } else if (wanted < rows) {
+    beginRemoveRows({}, wanted, rows - 1);
+    rows = wanted;
+    endRemoveRows();
+  }
+  emit dataChanged(index(0, 0), index(rows - 1, ColumnCount - 1));
+}
+
+const PassStep *PipelineModel::stepAt(int row) const {
+  return row >= 1 && row < workbench.rowCount() ? &workbench.session().pipeline()[row - 1]
+                                                : nullptr;
+}
+
+const Outcome &PipelineModel::outcomeAt(int row) const {
+  static const Outcome none{Status::Skipped};
+  if (row == 0)
+    return workbench.session().inputOutcome();
+  Stage *stage = workbench.stageAt(row);
+  return stage ? stage->outcome() : none;
+}
+
+const StageSummary *PipelineModel::summaryAt(int row) const {
+  Stage *stage = workbench.stageAt(row);
+  return stage && outcomeAt(row).ok() ? stage->summary().result().value.get() : nullptr;
+}
+
+QString PipelineModel::opsTextAt(int row) const {
+  if (const PassStep *step = stepAt(row); step && !step->enabled)
+    return "off";
+  const StageSummary *summary = summaryAt(row);
+  if (!summary)
+    return outcomeAt(row).status == Status::Pending ? "" : nameOf(outcomeAt(row).status);
+  if (row == 0)
+    return QString::number(summary->ops);
+  if (!summary->changed)
+    return "=";
+  int64_t delta = summary->ops - workbench.stageAt(row)->previous()->summary().result().value->ops;
+  return (delta > 0 ? "+" : delta < 0 ? "−" : "±") + QString::number(std::abs(delta));
+}
+
+QString PipelineModel::textAt(int row, int column) const {
+  const PassStep *step = stepAt(row);
+  switch (column) {
+  case NumberColumn:
+    return step && step->enabled ? QString::number(workbench.stageIndexOf(row)) : QString();
+  case PassColumn:
+    return step ? toQt(step->pass) : "input";
+  case OpsColumn:
+    return opsTextAt(row);
+  default:
+    return step && summaryAt(row) ? toQt(formatDuration(summaryAt(row)->nanoseconds)) : QString();
+  }
+}
+
+QIcon PipelineModel::iconAt(int row) const {
+  const Outcome &outcome = outcomeAt(row);
+  const Theme &theme = Theme::current();
+  if (outcome.failed())
+    return iconOf(Severity::Error);
+  if (std::ranges::count(outcome.diagnostics, Severity::Warning, &Diagnostic::severity))
+    return iconOf(Severity::Warning);
+  if (outcome.status == Status::Pending)
+    return icon("pending", theme.dimText);
+  if (const StageSummary *summary = summaryAt(row))
+    return summary->changed || row == 0 ? icon("changed", theme.good)
+                                        : icon("unchanged", theme.dimText);
+  return icon("minus", theme.line);
+}
+
+QString PipelineModel::toolTipAt(int row) const {
+  const PassStep *step = stepAt(row);
+  QString text = step ? toQt(printStep(*step)) : workbench.session().input().source.name;
+  if (outcomeAt(row).failed())
+    text += "\n" + toQt(outcomeAt(row).errorMessage());
+  else if (const StageSummary *summary = summaryAt(row))
+    text +=
+        "\n" + toQt(countOf(summary->ops, "op")) + (step && !summary->changed ? ", unchanged" : "");
+  return plainToolTip(text);
+}
+
+QVariant PipelineModel::data(const QModelIndex &index, int role) const {
+  if (!index.isValid())
+    return {};
+  int row = index.row();
+  const PassStep *step = stepAt(row);
+  const Outcome &outcome = outcomeAt(row);
+  const Theme &theme = Theme::current();
+  switch (role) {
+  case Qt::DisplayRole:
+    return textAt(row, index.column());
+  case Qt::CheckStateRole:
+    return step && index.column() == NumberColumn
+               ? QVariant(step->enabled ? Qt::Checked : Qt::Unchecked)
+               : QVariant();
+  case Qt::DecorationRole:
+    return index.column() == PassColumn ? QVariant(iconAt(row)) : QVariant();
+  case Qt::TextAlignmentRole:
+    return static_cast<int>(Qt::AlignVCenter |
+                            (index.column() == PassColumn ? Qt::AlignLeft : Qt::AlignRight));
+  case Qt::ForegroundRole:
+    if (outcome.failed())
+      return theme.error;
+    return outcome.ok() && (index.column() == PassColumn || index.column() == OpsColumn)
+               ? QVariant()
+               : theme.dimText;
+  case Qt::BackgroundRole:
+    return outcome.failed() ? QVariant(tint(theme.error, 0.14)) : QVariant();
+  case Qt::ToolTipRole:
+    return toolTipAt(row);
+  default:
+    return {};
+  }
+}
+
+bool PipelineModel::setData(const QModelIndex &index, const QVariant &value, int role) {
+  const PassStep *step = stepAt(index.row());
+  if (!step || role != Qt::CheckStateRole)
+    return false;
+  if (step->enabled != (value.toInt() == Qt::Checked))
+    editor.toggle(index.row());
+  return true;
+}
+
+Qt::ItemFlags PipelineModel::flags(const QModelIndex &index) const {
+  bool hasBox = stepAt(index.row()) && index.column() == NumberColumn;
+  return QAbstractTableModel::flags(index) | (hasBox ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
+}
+
+QVariant PipelineModel::headerData(int section, Qt::Orientation orientation, int role) const {
+  constexpr const char *titles[] = {"", "Pass", "Ops", "Time"};
+  constexpr const char *tips[] = {"The stage's number", "A filled dot: the pass changed the IR",
+                                  "The change in the number of ops; = if nothing changed",
+                                  "How long the pass and the verifier took"};
+  if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount)
+    return {};
+  if (role == Qt::TextAlignmentRole)
+    return data(index(0, section), role);
+  return role == Qt::DisplayRole   ? titles[section]
+         : role == Qt::ToolTipRole ? tips[section]
+                                   : QVariant();
+}
+
+} // namespace passlight

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/session/Workbench.h"
+
+#include <QAbstractTableModel>
+
+namespace passlight {
+
+class PipelineEditor;
+
+/// A row for the input and one for each pass, with what became of it.
+class PipelineModel : public QAbstractTableModel {
+  Q_OBJECT
+
+public:
+  enum Column : uint8_t { NumberColumn, PassColumn, OpsColumn, TimeColumn, ColumnCount };
+
+  PipelineModel(Workbench &workbench, PipelineEditor &editor, QObject *parent);
+
+  int rowCount(const QModelIndex &parent = {}) const override {
+    return parent.isValid() ? 0 : rows;
+  }
+  int columnCount(const QModelIndex &parent = {}) const override {
+    return parent.isValid() ? 0 : ColumnCount;
+  }
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+  QVariant data(const QModelIndex &index, int role) const override;
+  bool setData(const QModelIndex &index, const QVariant &value, int role) override;
+  Qt::ItemFlags flags(const QModelIndex &index) const override;
+
+private:
+  void refresh();
+  const PassStep *stepAt(int row) const;
+  const Outcome &outcomeAt(int row) const;
+  const StageSummary *summaryAt(int row) const;
+  QString textAt(int row, int column) const;
+  QString opsTextAt(int row) const;
+  QIcon iconAt(int row) const;
+  QString toolTipAt(int row) const;
+
+  Workbench &workbench;
+  PipelineEditor &editor;
+  int rows = 0;
+};
+
+} // namespace passlight

@@ -1,0 +1,136 @@
+#include "views/pipeline/PipelinePanel.h"
+
+#include "core/session/Library.h"
+#include "views/common/Banner.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/pipeline/OptionsForm.h"
+#include "views/pipeline/PassPicker.h"
+#include "views/pipeline/PipelineModel.h"
+#include "views/pipeline/PipelineView.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QShortcut>
+#include <QSplitter>
+
+namespace passlight {
+
+PipelinePanel::PipelinePanel(Workbench &workbench, PipelineEditor &editor, QWidget *parent)
+    : QWidget(parent), workbench(workbench), editor(editor),
+      view(new PipelineView(new PipelineModel(workbench, editor, this))), banner(new Banner) {
+  auto *bar = new PanelBar("Pipeline");
+  bar->addStretch();
+  addEditActions(bar);
+  addCommandLineActions();
+  auto *list = new QWidget;
+  stack(list, {bar, banner, view});
+
+  auto *optionsBar = new PanelBar("Options");
+  auto *passName = new ElidedLabel;
+  optionsBar->add(passName, 1);
+  auto *options = new QWidget;
+  stack(options, {optionsBar, new OptionsForm(workbench, editor)});
+
+  auto *splitter = new QSplitter(Qt::Vertical);
+  splitter->addWidget(list);
+  splitter->addWidget(options);
+  splitter->setSizes({560, 440});
+  stack(this, {splitter});
+  setFocusProxy(view);
+
+  auto showRow = [this, passName](int row) {
+    view->setCurrentIndex(view->model()->index(row, PipelineModel::PassColumn));
+    passName->setText(row > 0 ? toQt(this->workbench.session().pipeline()[row - 1].pass) : "");
+  };
+  showRow(0);
+  connect(&workbench, &Workbench::rowSelected, this, showRow);
+  connect(view, &PipelineView::rowPicked, &workbench, &Workbench::selectRow);
+  connect(view, &PipelineView::rowPicked, this, &PipelinePanel::rowPicked);
+  connect(view, &PipelineView::rowToggled, &editor, &PipelineEditor::toggle);
+  connect(view, &PipelineView::rowDragged, &editor, &PipelineEditor::move);
+  connect(&workbench.session(), &Session::pipelineChanged, banner, &QWidget::hide);
+  connect(&editor, &PipelineEditor::failed, this,
+          [this](const QString &text) { tell(Severity::Error, text); });
+  connect(&editor, &PipelineEditor::noted, this,
+          [this](const QString &text) { tell(Severity::Remark, text); });
+}
+
+void PipelinePanel::tell(Severity severity, const QString &message) {
+  banner->showMessage(severity, message, "OK", [this] { banner->hide(); });
+}
+
+void PipelinePanel::addEditActions(PanelBar *bar) {
+  auto row = [this] { return workbench.selectedRow(); };
+  QAction *add = newAction(this, "&Add Pass…", {"Ctrl+K"}, [this] { addPass(); }, icon("plus"));
+  QAction *toggle =
+      newAction(this, "Switch &On or Off", {"Ctrl+T"}, [=, this] { editor.toggle(row()); });
+  QAction *up = newAction(
+      this, "Move &Up", {"Alt+Up"}, [=, this] { editor.move(row(), row() - 1); }, icon("up"));
+  QAction *down = newAction(
+      this, "Move &Down", {"Alt+Down"}, [=, this] { editor.move(row(), row() + 1); }, icon("down"));
+  QAction *remove = newAction(
+      this, "Re&move Pass", QKeySequence::Delete, [=, this] { editor.remove(row()); },
+      icon("remove"));
+  remove->setShortcutContext(Qt::WidgetShortcut);
+  auto enable = [=, this](int selected) {
+    toggle->setEnabled(selected > 0);
+    remove->setEnabled(selected > 0);
+    up->setEnabled(selected > 1);
+    down->setEnabled(selected > 0 && selected + 1 < workbench.rowCount());
+  };
+  enable(0);
+  connect(&workbench, &Workbench::rowSelected, this, enable);
+
+  QAction *undo = editor.history().createUndoAction(this);
+  undo->setShortcut(QKeySequence::Undo);
+  undo->setIcon(icon("undo"));
+  QAction *redo = editor.history().createRedoAction(this);
+  redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+  redo->setIcon(icon("redo"));
+
+  for (QAction *action : {add, remove, up, down, undo, redo})
+    bar->addButton(action);
+  view->addActions({add, toggle, up, down, remove});
+  actions->addActions({undo, redo});
+  actions->addSeparator();
+  actions->addActions(view->actions());
+  actions->addSeparator();
+  actions->addAction(newAction(this, "&Next Stage", {"Ctrl+PgDown"},
+                               [=, this] { workbench.selectRow(row() + 1); }));
+  actions->addAction(newAction(this, "Pre&vious Stage", {"Ctrl+PgUp"},
+                               [=, this] { workbench.selectRow(row() - 1); }));
+}
+
+void PipelinePanel::addCommandLineActions() {
+  presetChoices->setToolTipsVisible(true);
+  presetChoices->setIcon(icon("preset"));
+  for (const Preset &preset : presets())
+    presetChoices
+        ->addAction(preset.name, this,
+                    [this, &preset] { editor.replaceAll(preset.pipeline, "Load " + preset.name); })
+        ->setToolTip(preset.description);
+  presetChoices->addSeparator();
+  presetChoices->addAction("No Passes", this,
+                           [this] { editor.replaceAll({}, "Remove All Passes"); });
+
+  QAction *paste = newAction(this, "&Paste Command Line", {"Ctrl+Shift+V"},
+                             [this] { editor.pasteCommand(QGuiApplication::clipboard()->text()); });
+  QAction *copy = newAction(this, "&Copy Command Line", {"Ctrl+Shift+C"},
+                            [this] { QGuiApplication::clipboard()->setText(editor.command()); });
+  new QShortcut(QKeySequence::Paste, view, paste, &QAction::trigger, Qt::WidgetShortcut);
+  new QShortcut(QKeySequence::Copy, view, copy, &QAction::trigger, Qt::WidgetShortcut);
+  view->addActions({paste, copy});
+  actions->addSeparator();
+  actions->addMenu(presetChoices);
+  actions->addActions({paste, copy});
+}
+
+void PipelinePanel::addPass() {
+  auto *picker = new PassPicker(workbench.session().engine(), this);
+  connect(picker, &PassPicker::picked, this,
+          [this](const std::string &pass) { editor.insertAfter(workbench.selectedRow(), pass); });
+  picker->open();
+}
+
+} // namespace passlight

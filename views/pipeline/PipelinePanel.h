@@ -1,0 +1,42 @@
+#pragma once
+
+#include "views/pipeline/PipelineEditor.h"
+
+#include <QMenu>
+
+namespace passlight {
+
+class Banner;
+class PanelBar;
+class PipelineView;
+
+/// The list of passes, the selected one's options, and the actions that edit them.
+class PipelinePanel : public QWidget {
+  Q_OBJECT
+
+public:
+  PipelinePanel(Workbench &workbench, PipelineEditor &editor, QWidget *parent = nullptr);
+
+  /// For the menu bar.
+  QMenu *menu() const { return actions; }
+  QMenu *presetMenu() const { return presetChoices; }
+
+signals:
+  /// By the user, in the list.
+  void rowPicked();
+
+private:
+  void addPass();
+  void addEditActions(PanelBar *bar);
+  void addCommandLineActions();
+  void tell(Severity severity, const QString &message);
+
+  Workbench &workbench;
+  PipelineEditor &editor;
+  PipelineView *view;
+  Banner *banner;
+  QMenu *actions = new QMenu("&Pipeline", this);
+  QMenu *presetChoices = new QMenu("Pre&set", this);
+};
+
+} // namespace passlight

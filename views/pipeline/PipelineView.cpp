@@ -1,0 +1,119 @@
+#include "views/pipeline/PipelineView.h"
+
+#include "views/common/Theme.h"
+#include "views/pipeline/PipelineModel.h"
+
+#include <QApplication>
+#include <QHeaderView>
+#include <QMouseEvent>
+#include <QPainter>
+#include <QStyledItemDelegate>
+
+namespace passlight {
+namespace {
+
+class RoomyRows : public QStyledItemDelegate {
+public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  QSize sizeHint(const QStyleOptionViewItem &option, const QModelIndex &index) const override {
+    return {QStyledItemDelegate::sizeHint(option, index).width(), option.fontMetrics.height() + 9};
+  }
+
+  void initStyleOption(QStyleOptionViewItem *option, const QModelIndex &index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    option->state &= ~QStyle::State_HasFocus;
+    // A failed row stays red when it is selected.
+    if (index.data(Qt::BackgroundRole).isValid())
+      option->palette.setColor(QPalette::Highlight, QColor(0xc62828));
+  }
+};
+
+} // namespace
+
+PipelineView::PipelineView(QAbstractItemModel *model, QWidget *parent) : QTreeView(parent) {
+  QTreeView::setModel(model);
+  setItemDelegate(new RoomyRows(this));
+  setRootIsDecorated(false);
+  setUniformRowHeights(true);
+  setFrameShape(QFrame::NoFrame);
+  setContextMenuPolicy(Qt::ActionsContextMenu);
+  header()->setStretchLastSection(false);
+  header()->setSectionsMovable(false);
+  header()->setSectionResizeMode(QHeaderView::Fixed);
+  header()->setSectionResizeMode(PipelineModel::PassColumn, QHeaderView::Stretch);
+  auto widthOf = [this](const char *text) { return fontMetrics().horizontalAdvance(text) + 10; };
+  setColumnWidth(PipelineModel::NumberColumn, widthOf("00") + 20);
+  setColumnWidth(PipelineModel::OpsColumn, widthOf("memory"));
+  setColumnWidth(PipelineModel::TimeColumn, widthOf("0.00 ms"));
+}
+
+void PipelineView::pickCurrentRow() {
+  if (currentIndex().isValid())
+    emit rowPicked(currentIndex().row());
+}
+
+void PipelineView::mousePressEvent(QMouseEvent *event) {
+  QModelIndex index = indexAt(event->pos());
+  if (event->button() == Qt::LeftButton && index.flags().testFlag(Qt::ItemIsUserCheckable))
+    return emit rowToggled(index.row());
+  if (!index.isValid())
+    return;
+  setCurrentIndex(index);
+  pickCurrentRow();
+  pressedAt = event->pos();
+  draggedRow = event->button() == Qt::LeftButton ? index.row() : 0;
+}
+
+void PipelineView::mouseDoubleClickEvent(QMouseEvent *event) { mousePressEvent(event); }
+
+void PipelineView::mouseMoveEvent(QMouseEvent *event) {
+  bool hasLeft = (event->pos() - pressedAt).manhattanLength() >= QApplication::startDragDistance();
+  if (draggedRow == 0 || (gap == 0 && !hasLeft))
+    return;
+  QRect first = visualRect(model()->index(0, 0));
+  gap = std::clamp((event->pos().y() - first.top() + first.height() / 2) / first.height(), 1,
+                   model()->rowCount());
+  scrollTo(model()->index(std::min(gap, model()->rowCount() - 1), 0));
+  viewport()->setCursor(Qt::ClosedHandCursor);
+  viewport()->update();
+}
+
+void PipelineView::mouseReleaseEvent(QMouseEvent *) {
+  int from = std::exchange(draggedRow, 0);
+  int above = std::exchange(gap, 0);
+  viewport()->unsetCursor();
+  viewport()->update();
+  if (above > 0)
+    emit rowDragged(from, above > from ? above - 1 : above);
+}
+
+void PipelineView::keyPressEvent(QKeyEvent *event) {
+  if (event->key() == Qt::Key_Escape && gap > 0) {
+    draggedRow = gap = 0;
+    return viewport()->update();
+  }
+  if (event->key() == Qt::Key_Space)
+    return emit rowToggled(currentIndex().row());
+  int before = currentIndex().row();
+  QTreeView::keyPressEvent(event);
+  if (currentIndex().row() != before)
+    pickCurrentRow();
+}
+
+void PipelineView::paintEvent(QPaintEvent *event) {
+  QTreeView::paintEvent(event);
+  QPainter painter(viewport());
+  if (gap > 0)
+    painter.fillRect(0, visualRect(model()->index(gap - 1, 0)).bottom(), width(), 2,
+                     Theme::current().accent);
+  if (model()->rowCount() == 1) {
+    painter.setPen(Theme::current().dimText);
+    painter.drawText(viewport()->rect().adjusted(24, 24, -24, 0),
+                     Qt::AlignCenter | Qt::TextWordWrap,
+                     "No passes yet.\n\nAdd one (Ctrl+K), choose a preset, or paste an mlir-opt "
+                     "command line (Ctrl+Shift+V).");
+  }
+}
+
+} // namespace passlight

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QTreeView>
+
+namespace passlight {
+
+/// The list of passes. Ticking a box leaves the selection alone, so that the effect on the selected
+/// stage can be watched.
+class PipelineView : public QTreeView {
+  Q_OBJECT
+
+public:
+  explicit PipelineView(QAbstractItemModel *model, QWidget *parent = nullptr);
+
+signals:
+  void rowPicked(int row);
+  void rowToggled(int row);
+  void rowDragged(int from, int to);
+
+protected:
+  void mousePressEvent(QMouseEvent *event) override;
+  void mouseDoubleClickEvent(QMouseEvent *event) override;
+  void mouseMoveEvent(QMouseEvent *event) override;
+  void mouseReleaseEvent(QMouseEvent *event) override;
+  void keyPressEvent(QKeyEvent *event) override;
+  void paintEvent(QPaintEvent *event) override;
+
+private:
+  void pickCurrentRow();
+
+  QPoint pressedAt;
+  int draggedRow = 0;
+  /// The row that the dragged one would be dropped above, or 0 while nothing is dragged.
+  int gap = 0;
+};
+
+} // namespace passlight

@@ -1,0 +1,130 @@
+#include "views/window/FileActions.h"
+
+#include "core/session/Library.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+
+namespace passlight {
+
+constexpr const char *fileFilter = "MLIR (*.mlir *.mlirbc);;All files (*)";
+
+static QMessageBox *openMessageBox(QWidget *window, const QString &text,
+                                   QMessageBox::StandardButtons buttons) {
+  auto *box = new QMessageBox(QMessageBox::Warning, "Passlight", text, buttons, window);
+  box->setTextFormat(Qt::PlainText);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  box->open();
+  return box;
+}
+
+void showError(QWidget *window, const QString &message) {
+  openMessageBox(window, message.left(1).toUpper() + message.mid(1), QMessageBox::Ok);
+}
+
+FileActions::FileActions(Document &document, QWidget *window)
+    : QObject(window), document(document), window(window), actions(new QMenu("&File", window)),
+      open(newAction(this, "&Open…", QKeySequence::Open, [this] { askToOpen(); }, icon("open"))) {
+  actions->addAction(open);
+  QMenu *recent = actions->addMenu("Open &Recent");
+  connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(recent); });
+  QMenu *examplesMenu = actions->addMenu("Open &Example");
+  for (const Example &example : examples())
+    examplesMenu->addAction(example.title, this, [this, &example] { openExample(example.name); });
+  actions->addSeparator();
+
+  QAction *saveAction =
+      newAction(this, "&Save Input", QKeySequence::Save, [this] { save(false, [] {}); });
+  QAction *saveAs =
+      newAction(this, "Save Input &As…", {"Ctrl+Shift+S"}, [this] { save(true, [] {}); });
+  actions->addActions({saveAction, saveAs});
+  QAction *allow = actions->addAction("Allow &Unregistered Dialects", &document,
+                                      &Document::setAllowUnregisteredDialects);
+  allow->setCheckable(true);
+  actions->addSeparator();
+  actions->addAction(newAction(this, "&Quit", {"Ctrl+Q"}, [window] { window->close(); }));
+
+  auto refresh = [=, &document] {
+    saveAction->setEnabled(document.isOpen());
+    saveAs->setEnabled(document.isOpen());
+    allow->setChecked(document.allowsUnregisteredDialects());
+  };
+  refresh();
+  connect(&document, &Document::stateChanged, this, refresh);
+  connect(&document, &Document::failed, this,
+          [window](const QString &message) { showError(window, message); });
+  connect(&document, &Document::opened, this, [this] {
+    if (const QString &path = this->document.source().path; !path.isEmpty())
+      settings.addRecentFile(path);
+  });
+}
+
+void FileActions::listRecentFiles(QMenu *menu) {
+  menu->clear();
+  for (const QString &path : settings.recentFiles())
+    menu->addAction(QString(path).replace("&", "&&"), this, [this, path] { openFile(path); });
+  if (menu->isEmpty())
+    menu->addAction("None yet")->setEnabled(false);
+}
+
+void FileActions::askToOpen() {
+  auto *dialog =
+      new QFileDialog(window, "Open MLIR", QFileInfo(document.source().path).path(), fileFilter);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  connect(dialog, &QFileDialog::fileSelected, this, &FileActions::openFile, Qt::QueuedConnection);
+  dialog->open();
+}
+
+void FileActions::openFile(const QString &path) {
+  whenSafe([this, path] { document.openFile(path); });
+}
+
+void FileActions::openExample(const QString &name) {
+  whenSafe([this, &example = findExample(name)] {
+    document.open(example.source);
+    emit exampleOpened();
+  });
+}
+
+void FileActions::whenSafe(const std::function<void()> &proceed) {
+  emit editsNeeded();
+  if (!document.isModified())
+    return proceed();
+  QMessageBox *question =
+      openMessageBox(window, "Save your edits to " + document.source().name + "?",
+                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+  connect(
+      question, &QMessageBox::finished, this,
+      [this, proceed](int answer) {
+        if (answer == QMessageBox::Save)
+          save(false, proceed);
+        else if (answer == QMessageBox::Discard)
+          proceed();
+      },
+      Qt::QueuedConnection);
+}
+
+void FileActions::save(bool askForName, const std::function<void()> &proceed) {
+  emit editsNeeded();
+  auto write = [this, proceed](const QString &path) {
+    document.saveAs(path).then(this, [proceed](const Result<bool> &written) {
+      if (written.value)
+        proceed();
+    });
+  };
+  const Source &source = document.source();
+  if (!askForName && !source.path.isEmpty())
+    return write(source.path);
+  QString suggested =
+      source.name.endsWith(".mlir") || !source.path.isEmpty() ? source.name : "input.mlir";
+  auto *dialog = new QFileDialog(window, "Save the Input", suggested, fileFilter);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  connect(dialog, &QFileDialog::fileSelected, this, write);
+  dialog->open();
+}
+
+} // namespace passlight

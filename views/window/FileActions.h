@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/session/Document.h"
+#include "core/session/Settings.h"
+
+#include <QMenu>
+
+namespace passlight {
+
+/// Opening and saving, and the question about unsaved edits that comes before losing them.
+class FileActions : public QObject {
+  Q_OBJECT
+
+public:
+  FileActions(Document &document, QWidget *window);
+
+  QMenu *menu() const { return actions; }
+  QAction *openAction() const { return open; }
+  QStringList recentFiles() const { return settings.recentFiles(); }
+
+  void askToOpen();
+  void openFile(const QString &path);
+  void openExample(const QString &name);
+
+  /// Goes on at once if nothing would be lost, and otherwise if the user saves or discards it.
+  void whenSafe(const std::function<void()> &proceed);
+
+signals:
+  /// Edits that are still only in the editor are needed now.
+  void editsNeeded();
+  void exampleOpened();
+
+private:
+  void save(bool askForName, const std::function<void()> &proceed);
+  void listRecentFiles(QMenu *menu);
+
+  Document &document;
+  QWidget *window;
+  Settings settings;
+  QMenu *actions;
+  QAction *open;
+};
+
+/// A message box that does not hold up the caller.
+void showError(QWidget *window, const QString &message);
+
+} // namespace passlight

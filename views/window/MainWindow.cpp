@@ -1,0 +1,223 @@
+#include "views/window/MainWindow.h"
+
+#include "core/session/Library.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/diff/DiffPanel.h"
+#include "views/graph/GraphPanel.h"
+#include "views/input/InputPanel.h"
+#include "views/messages/OutputPanel.h"
+#include "views/messages/ProblemsPanel.h"
+#include "views/messages/TimingsPanel.h"
+#include "views/pipeline/PipelinePanel.h"
+#include "views/start/StartPage.h"
+#include "views/window/FileActions.h"
+#include "views/window/RunActions.h"
+#include "views/window/StatusLine.h"
+
+#include <QDropEvent>
+#include <QFileInfo>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QScreen>
+#include <QSplitter>
+#include <QToolBar>
+
+namespace passlight {
+
+MainWindow::MainWindow(const StartUp &startUp)
+    : document(theWorkbench.session()), editor(new PipelineEditor(theWorkbench, document, this)),
+      files(new FileActions(document, this)), runs(new RunActions(theWorkbench, this)),
+      pipeline(new PipelinePanel(theWorkbench, *editor)), diff(new DiffPanel(theWorkbench)),
+      input(new InputPanel(theWorkbench.session(), document)), graph(new GraphPanel(theWorkbench)),
+      problems(new ProblemsPanel(theWorkbench)), timings(new TimingsPanel(theWorkbench)),
+      output(new OutputPanel(theWorkbench)) {
+  setWindowTitle("Passlight");
+  setWindowIcon(QIcon(icon("passlight").pixmap(128)));
+  setAcceptDrops(true);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
+  pages->addWidget(makeStartPage());
+  pages->addWidget(arrangePanels());
+  setCentralWidget(pages);
+  setStatusBar(new StatusLine(theWorkbench));
+  buildMenus();
+  buildToolBar();
+  followEvents();
+
+  theWorkbench.session().setLimits(startUp.limits);
+  theWorkbench.refreshDevices();
+  document.setAllowUnregisteredDialects(startUp.allowUnregisteredDialects);
+  if (!startUp.example.isEmpty())
+    files->openExample(startUp.example);
+  else if (!startUp.file.isEmpty())
+    files->openFile(startUp.file);
+  if (startUp.pipeline)
+    editor->replaceAll(*startUp.pipeline, "Load Pipeline");
+}
+
+/// The panels refer to the workbench and the document, so they have to go first.
+MainWindow::~MainWindow() {
+  delete takeCentralWidget();
+  qDeleteAll(QObjectList{statusBar(), runs, files, editor});
+}
+
+static QSplitter *split(Qt::Orientation orientation, const QList<QWidget *> &widgets,
+                        const QList<int> &sizes) {
+  auto *splitter = new QSplitter(orientation);
+  for (QWidget *widget : widgets)
+    splitter->addWidget(widget);
+  splitter->setSizes(sizes);
+  return splitter;
+}
+
+QWidget *MainWindow::arrangePanels() {
+  codeTabs->setDocumentMode(true);
+  codeTabs->addTab(diff, "Diff");
+  codeTabs->addTab(input, "Input");
+  messageTabs->setDocumentMode(true);
+  messageTabs->addTab(problems, "Problems");
+  messageTabs->addTab(timings, "Timings");
+  messageTabs->addTab(output, "Output");
+  QSplitter *right = split(Qt::Vertical, {codeTabs, graph, messageTabs}, {4900, 3300, 1800});
+  QSplitter *whole =
+      split(Qt::Horizontal, {pipeline, right}, {fontMetrics().averageCharWidth() * 62, 1000});
+  whole->setStretchFactor(1, 1);
+  return whole;
+}
+
+QWidget *MainWindow::makeStartPage() {
+  auto *page = new StartPage(files->recentFiles());
+  connect(page, &StartPage::openRequested, files, &FileActions::askToOpen);
+  connect(page, &StartPage::fileChosen, files, &FileActions::openFile);
+  connect(page, &StartPage::exampleChosen, files, &FileActions::openExample);
+  return page;
+}
+
+void MainWindow::buildMenus() {
+  auto *view = new QMenu("&View", this);
+  const std::tuple<QString, QWidget *, QTabWidget *> panels[] = {
+      {"&Pipeline", pipeline, nullptr},     {"&Diff", diff, codeTabs},
+      {"&Input", input, codeTabs},          {"&Buffers", graph, nullptr},
+      {"P&roblems", problems, messageTabs}, {"&Timings", timings, messageTabs},
+      {"&Output", output, messageTabs}};
+  for (const auto &[title, panel, tabs] : panels) {
+    QKeySequence key(QString("Alt+%1").arg(view->actions().size() + 1));
+    view->addAction(newAction(this, title, key, [panel = panel, tabs = tabs] {
+      if (tabs)
+        tabs->setCurrentWidget(panel);
+      panel->setFocus();
+    }));
+  }
+  auto *help = new QMenu("&Help", this);
+  help->addAction("&About Passlight", this, [this] {
+    QMessageBox::about(
+        this, "About Passlight",
+        "Passlight " PASSLIGHT_VERSION ", a workbench for MLIR pass pipelines.\n\n"
+        "Apache License 2.0 with LLVM Exceptions.\nIt is built on MLIR, Qt and Graphviz.");
+  });
+  for (QMenu *menu :
+       {files->menu(), pipeline->menu(), diff->menu(), graph->menu(), runs->menu(), view, help})
+    menuBar()->addMenu(menu);
+  for (QMenu *menu : {pipeline->menu(), diff->menu(), graph->menu(), view}) {
+    menu->menuAction()->setEnabled(false);
+    connect(&document, &Document::opened, menu, [menu] { menu->menuAction()->setEnabled(true); });
+  }
+}
+
+void MainWindow::buildToolBar() {
+  QToolBar *bar = addToolBar("Main");
+  bar->setMovable(false);
+  bar->setIconSize({16, 16});
+  bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  auto addMenu = [bar](QMenu *menu) {
+    bar->addAction(menu->menuAction());
+    static_cast<QToolButton *>(bar->widgetForAction(menu->menuAction()))
+        ->setPopupMode(QToolButton::InstantPopup);
+  };
+  bar->addAction(files->openAction());
+  addMenu(pipeline->presetMenu());
+  bar->addSeparator();
+  addMenu(runs->deviceMenu());
+  bar->addActions({runs->runAction(), runs->stopAction()});
+  bar->hide();
+  connect(&document, &Document::opened, bar, &QWidget::show);
+}
+
+void MainWindow::followEvents() {
+  connect(files, &FileActions::editsNeeded, input, &InputPanel::flush);
+  connect(files, &FileActions::exampleOpened, this, [this] {
+    editor->replaceAll(findPreset(examplePreset).pipeline, QString("Load ") + examplePreset);
+  });
+  connect(&document, &Document::opened, this, [this] {
+    theWorkbench.forgetRuns();
+    pages->setCurrentIndex(1);
+    codeTabs->setCurrentWidget(diff);
+    pipeline->setFocus();
+  });
+  connect(&document, &Document::stateChanged, this, [this] {
+    QString name =
+        QFileInfo(document.source().name).fileName() + (document.isModified() ? "*" : "");
+    setWindowTitle(name + " – Passlight");
+    codeTabs->setTabText(codeTabs->indexOf(input), "Input: " + name.replace("&", "&&"));
+  });
+  connect(&theWorkbench.session(), &Session::inputChecked, this, [this] {
+    const Diagnostic *error = firstError(theWorkbench.session().inputOutcome().diagnostics);
+    if (error && theWorkbench.session().stages().empty() && codeTabs->currentWidget() != input)
+      showSource(error->line, error->column);
+  });
+
+  auto showDiff = [this] { codeTabs->setCurrentWidget(diff); };
+  connect(diff, &DiffPanel::wanted, this, showDiff);
+  connect(pipeline, &PipelinePanel::rowPicked, this, showDiff);
+  connect(graph, &GraphPanel::linePicked, this, showDiff);
+  connect(diff, &DiffPanel::sourceRequested, this, [this](int line) { showSource(line, 1); });
+  connect(problems, &ProblemsPanel::sourceRequested, this, &MainWindow::showSource);
+  connect(graph, &GraphPanel::failed, this,
+          [this](const QString &message) { showError(this, message); });
+  connect(&theWorkbench, &Workbench::runStateChanged, this, &MainWindow::showRunResult);
+  connect(problems, &ProblemsPanel::countsChanged, this, [this](int errors, int warnings) {
+    messageTabs->setTabText(0, errors + warnings ? QString("Problems (%1)").arg(errors + warnings)
+                                                 : "Problems");
+    if (errors > std::exchange(knownErrors, errors))
+      messageTabs->setCurrentWidget(problems);
+  });
+}
+
+void MainWindow::showSource(int line, int column) {
+  codeTabs->setCurrentWidget(input);
+  input->goTo(line, column);
+}
+
+void MainWindow::showRunResult() {
+  if (theWorkbench.isRunning() || !theWorkbench.lastRun())
+    return;
+  const RunResult &result = theWorkbench.lastRun()->result;
+  bool hasOnlyTimes = result.outcome.ok() && result.output.empty() && !result.check;
+  messageTabs->setCurrentWidget(hasOnlyTimes ? static_cast<QWidget *>(timings) : output);
+  if (result.outcome.ok())
+    codeTabs->setCurrentWidget(diff);
+}
+
+void MainWindow::closeEvent(QCloseEvent *event) {
+  input->flush();
+  if (mayClose || !document.isModified())
+    return;
+  event->ignore();
+  files->whenSafe([this] {
+    mayClose = true;
+    close();
+  });
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent *event) {
+  if (event->mimeData()->urls().value(0).isLocalFile())
+    event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent *event) {
+  files->openFile(event->mimeData()->urls().value(0).toLocalFile());
+}
+
+} // namespace passlight

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "core/session/Document.h"
+#include "core/session/Workbench.h"
+
+#include <QMainWindow>
+#include <QStackedWidget>
+#include <QTabWidget>
+
+namespace passlight {
+
+class DiffPanel;
+class FileActions;
+class GraphPanel;
+class InputPanel;
+class OutputPanel;
+class PipelineEditor;
+class PipelinePanel;
+class ProblemsPanel;
+class RunActions;
+class TimingsPanel;
+
+/// What the window opens with, from the command line.
+struct StartUp {
+  /// A path, "-", or empty.
+  QString file;
+  QString example;
+  std::optional<Pipeline> pipeline;
+  Limits limits;
+  bool allowUnregisteredDialects = false;
+};
+
+/// Arranges the panels, and decides which of them is in front.
+class MainWindow : public QMainWindow {
+  Q_OBJECT
+
+public:
+  /// Throws InputError for an example that does not exist.
+  explicit MainWindow(const StartUp &startUp = {});
+  MainWindow(const MainWindow &) = delete;
+  MainWindow &operator=(const MainWindow &) = delete;
+  ~MainWindow() override;
+
+  Workbench &workbench() { return theWorkbench; }
+
+protected:
+  void closeEvent(QCloseEvent *event) override;
+  void dragEnterEvent(QDragEnterEvent *event) override;
+  void dropEvent(QDropEvent *event) override;
+
+private:
+  QWidget *arrangePanels();
+  QWidget *makeStartPage();
+  void buildMenus();
+  void buildToolBar();
+  void followEvents();
+  void showSource(int line, int column);
+  void showRunResult();
+
+  Workbench theWorkbench;
+  Document document;
+  PipelineEditor *editor;
+  FileActions *files;
+  RunActions *runs;
+  PipelinePanel *pipeline;
+  DiffPanel *diff;
+  InputPanel *input;
+  GraphPanel *graph;
+  ProblemsPanel *problems;
+  TimingsPanel *timings;
+  OutputPanel *output;
+  QStackedWidget *pages = new QStackedWidget;
+  QTabWidget *codeTabs = new QTabWidget;
+  QTabWidget *messageTabs = new QTabWidget;
+  int knownErrors = 0;
+  bool mayClose = false;
+};
+
+} // namespace passlight

@@ -1,0 +1,98 @@
+#include "views/window/RunActions.h"
+
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/window/RunSettingsDialog.h"
+
+#include <QActionGroup>
+#include <QWidgetAction>
+
+namespace passlight {
+
+RunActions::RunActions(Workbench &workbench, QWidget *window)
+    : QObject(window), workbench(workbench), window(window), actions(new QMenu("&Run", window)),
+      devices(new QMenu("Looking for devices…", window)),
+      runAll(newAction(
+          this, "&Run", {"F5"},
+          [this] { this->workbench.run(this->workbench.session().lastGoodStage(), options); },
+          icon("run", Theme::current().good))),
+      runSelected(
+          newAction(this, "Run Selected Sta&ge", {"Ctrl+F5"},
+                    [this] { this->workbench.run(this->workbench.shown().stage, options); })),
+      stop(newAction(
+          this, "&Stop", {"Shift+F5"}, [this] { this->workbench.stopRun(); },
+          icon("stop", Theme::current().error))) {
+  runAll->setToolTip("Run and time the last stage that was made (F5)");
+  devices->setIcon(icon("device"));
+  actions->addActions({runAll, runSelected, stop});
+  actions->addSeparator();
+  actions->addMenu(devices);
+  actions->addAction(
+      newAction(this, "Settings and &Limits…", {"Ctrl+,"}, [this] { editSettings(); }));
+
+  Session *session = &workbench.session();
+  connect(session, &Session::stagesReplaced, this, &RunActions::enableActions);
+  connect(session, &Session::stageFinished, this, &RunActions::enableActions);
+  connect(session, &Session::inputChecked, this, &RunActions::enableActions);
+  connect(&workbench, &Workbench::shownChanged, this, &RunActions::enableActions);
+  connect(&workbench, &Workbench::runStateChanged, this, &RunActions::enableActions);
+  connect(&workbench, &Workbench::devicesChanged, this, &RunActions::listDevices);
+  enableActions();
+}
+
+void RunActions::enableActions() {
+  const Session &session = workbench.session();
+  bool canRun = !workbench.isRunning() && !session.stages().empty();
+  runAll->setEnabled(canRun && session.isSettled());
+  runSelected->setEnabled(canRun && workbench.shown().stage >= 0 && !workbench.shown().isLoading);
+  stop->setEnabled(workbench.isRunning());
+}
+
+static QAction *explanation(const QString &text, QObject *parent) {
+  auto *label = new QLabel(text.left(1).toUpper() + text.mid(1));
+  label->setTextFormat(Qt::PlainText);
+  label->setWordWrap(true);
+  label->setContentsMargins(30, 0, 12, 8);
+  label->setFixedWidth(label->fontMetrics().averageCharWidth() * 60);
+  label->setFixedHeight(label->heightForWidth(label->width()));
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  auto *action = new QWidgetAction(parent);
+  action->setDefaultWidget(label);
+  return action;
+}
+
+void RunActions::listDevices() {
+  devices->clear();
+  auto *group = new QActionGroup(devices);
+  for (const DeviceInfo &device : workbench.devices()) {
+    QString title = toQt(device.id + ": " + device.name).replace("&", "&&");
+    QAction *choice = devices->addAction(device.available() ? title : title + " (not available)");
+    choice->setActionGroup(group);
+    choice->setCheckable(true);
+    choice->setEnabled(device.available());
+    if (!device.available())
+      devices->addAction(explanation(toQt(device.problem), devices));
+    connect(choice, &QAction::toggled, this, [this, title, id = device.id](bool chosen) {
+      if (!chosen)
+        return;
+      devices->setTitle(title);
+      if (id != workbench.session().device())
+        workbench.session().setDevice(id);
+    });
+    choice->setChecked(device.id == workbench.session().device());
+  }
+  devices->addSeparator();
+  devices->addAction("&Look Again", &workbench, &Workbench::refreshDevices);
+}
+
+void RunActions::editSettings() {
+  options.limits = workbench.session().engine().limits;
+  auto *dialog = new RunSettingsDialog(options, window);
+  connect(dialog, &RunSettingsDialog::chosen, this, [this](const RunOptions &chosen) {
+    options = chosen;
+    workbench.session().setLimits(chosen.limits);
+  });
+  dialog->open();
+}
+
+} // namespace passlight

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/session/Run.h"
+
+#include <QDialog>
+
+namespace passlight {
+
+/// The window's counterpart of the flags of `passlight run`.
+class RunSettingsDialog : public QDialog {
+  Q_OBJECT
+
+public:
+  RunSettingsDialog(const RunOptions &options, QWidget *parent);
+
+signals:
+  void chosen(const RunOptions &options);
+};
+
+} // namespace passlight

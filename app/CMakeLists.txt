@@ -17,6 +17,7 @@ add_executable(passlight
   commands/Diff.cpp
   commands/Job.cpp
   commands/Options.cpp
+  commands/Passes.cpp
   commands/Run.cpp
   commands/Trace.cpp
   commands/Window.cpp)

@@ -21,6 +21,7 @@ constexpr Subcommand subcommands[] = {
     {"buffers", "Show a stage's buffers, views, copies and kernels", declareBuffers},
     {"run", "Run a stage on a device, and time it", declareRun},
     {"devices", "List the devices, and say what the missing ones need", declareDevices},
+    {"passes", "List the passes and their options", declarePasses},
 };
 
 int runCommandLine(int argc, char **argv) {

@@ -27,6 +27,7 @@ Action declareDiff(CLI::App &command);
 Action declareBuffers(CLI::App &command);
 Action declareRun(CLI::App &command);
 Action declareDevices(CLI::App &command);
+Action declarePasses(CLI::App &command);
 Action declareWindow(CLI::App &command);
 
 } // namespace passlight

@@ -68,10 +68,12 @@ bool isConstantGlobal(Value root) {
   return global && global.getConstant();
 }
 
-std::string kernelNameOf(gpu::LaunchFuncOp launch) {
-  StringRef module = launch.getKernelModuleName().getValue();
-  StringRef kernel = launch.getKernelName().getValue();
+std::string kernelNameOf(StringRef module, StringRef kernel) {
   return (module.starts_with(kernel) ? module : kernel).str();
+}
+
+std::string kernelNameOf(gpu::LaunchFuncOp launch) {
+  return kernelNameOf(launch.getKernelModuleName().getValue(), launch.getKernelName().getValue());
 }
 
 unsigned expandedCountOf(Type type) {

@@ -24,6 +24,7 @@ bool isOnDevice(Value root);
 bool isConstantGlobal(Value root);
 
 /// A name that tells the kernel apart from others, though outlining calls them all alike.
+std::string kernelNameOf(StringRef module, StringRef kernel);
 std::string kernelNameOf(gpu::LaunchFuncOp launch);
 
 /// How many arguments of an llvm.func a value of this type becomes.

@@ -112,10 +112,14 @@ private:
   int nodeOfCode(Operation *op) {
     Operation *code = codeAround(op);
     auto [entry, isNew] = codeNodes.try_emplace(code);
-    if (isNew)
-      entry->second = addNode(describeCode(code, function), code == function ? op : code);
-    else if (code == function)
+    if (isNew) {
+      GraphNode node = describeCode(code, function);
+      if (isa<gpu::LaunchOp>(code))
+        node.label += " " + std::to_string(++unnamedKernels);
+      entry->second = addNode(std::move(node), code == function ? op : code);
+    } else if (code == function) {
       graph.nodes[entry->second].otherLines.push_back(placeOf(op).line);
+    }
     return entry->second;
   }
 
@@ -145,6 +149,7 @@ private:
   AsmState &names;
   function_ref<OpPlace(Operation *)> placeOf;
   std::string name;
+  int unnamedKernels = 0;
   DenseMap<Value, int> bufferNodes;
   DenseMap<Operation *, int> codeNodes;
   DenseMap<Operation *, bool> launchHolders;

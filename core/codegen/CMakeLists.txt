@@ -8,6 +8,7 @@ passlight_library(codegen
   LlvmTarget.cpp
   SpirvKernels.cpp
   SpirvLegalization.cpp
+  SpirvTypes.cpp
   LINKS passlight_passes)
 find_program(LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 set_source_files_properties(HostLibrary.cpp PROPERTIES COMPILE_DEFINITIONS PASSLIGHT_LLD="${LLD}")

@@ -1,5 +1,6 @@
 #include "core/codegen/Compile.h"
 
+#include "core/analysis/Buffers.h"
 #include "core/codegen/CpuKernels.h"
 #include "core/codegen/EntryPoint.h"
 #include "core/codegen/HostLibrary.h"
@@ -47,8 +48,8 @@ std::string remainingPipeline(ModuleOp module, StringRef target) {
   if (usesDialect(module, "bufferization"))
     pipeline += "bufferization-lower-deallocations,";
   return pipeline +
-         "convert-bufferization-to-memref,expand-realloc,convert-math-to-funcs{min-width-of-fpowi-"
-         "exponent=33},gpu-kernel-outlining,lower-kernels{target=" +
+         "convert-bufferization-to-memref,expand-realloc,gpu-kernel-outlining,lower-kernels{"
+         "target=" +
          target.str() + "}";
 }
 
@@ -72,6 +73,7 @@ class BundleCompiler {
 public:
   BundleCompiler(ModuleOp module, const CompileOptions &options)
       : module(module), options(options), host(LlvmTarget::host(options.portable)),
+        device(options.target == "cpu" ? LlvmTarget::host(options.portable) : LlvmTarget::spirv()),
         manifest{.target = options.target, .entry = options.entry} {}
 
   FailureOr<Manifest> run(FunctionOpInterface entry, function_ref<OpPlace(Operation *)> placeOf) {
@@ -84,12 +86,12 @@ public:
     if (failed(parsePassPipeline(remainingPipeline(module, options.target), passes)) ||
         failed(passes.run(module)))
       return failure();
-    for (auto kernels : llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>())) {
-      if (failed(compileKernels(kernels)))
+    for (auto source : llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>())) {
+      if (failed(addKernels(source)))
         return failure();
-      kernels.erase();
+      source.erase();
     }
-    if (failed(compileHost()))
+    if (failed(compileKernels()) || failed(compileHost()))
       return failure();
     return manifest;
   }
@@ -109,54 +111,69 @@ private:
     return {kind, std::move(name), place.line, place.sourceLine};
   }
 
-  static LogicalResult report(Operation *op, llvm::Error error) {
-    return error ? emitError(op->getLoc()) << llvm::toString(std::move(error)) : success();
+  LogicalResult report(llvm::Error error) {
+    return error
+               ? emitError(UnknownLoc::get(module.getContext())) << llvm::toString(std::move(error))
+               : success();
   }
 
-  LogicalResult checkTarget(gpu::GPUModuleOp kernels) const {
-    auto target = kernels->getAttrOfType<StringAttr>(kernelTargetAttribute);
+  LogicalResult checkTarget(gpu::GPUModuleOp source) const {
+    auto target = source->getAttrOfType<StringAttr>(kernelTargetAttribute);
     if (target && target == options.target)
       return success();
-    return emitError(kernels.getLoc())
-           << "the kernels in @" << kernels.getName() << " were lowered "
+    return emitError(source.getLoc())
+           << "the kernels in @" << source.getName() << " were lowered "
            << (target ? "for " + target.str() : "by another pass than lower-kernels")
            << ", and this device needs " << options.target
            << "; run an earlier stage, or use lower-kernels without a target";
   }
 
-  LogicalResult compileKernels(gpu::GPUModuleOp kernels) {
-    auto functions = llvm::filter_to_vector(kernels.getOps<LLVM::LLVMFuncOp>(), [](auto function) {
+  /// All kernels go into one module: LLVM's SPIR-V back end keeps state from one module to the
+  /// next.
+  LogicalResult addKernels(gpu::GPUModuleOp source) {
+    auto functions = llvm::filter_to_vector(source.getOps<LLVM::LLVMFuncOp>(), [](auto function) {
       return gpu::GPUDialect::isKernel(function) && !function.isExternal();
     });
     if (functions.empty())
       return success();
-    if (failed(checkTarget(kernels)))
-      return failure();
-    bool forCpu = options.target == "cpu";
-    // The SPIR-V back end keeps state from one module to the next, and crashes on it.
-    std::optional<LlvmTarget> spirv = forCpu ? std::nullopt : std::optional(LlvmTarget::spirv());
-    const LlvmTarget &target = spirv ? *spirv : host;
-    std::unique_ptr<llvm::Module> translated = target.translate(kernels, context);
+    std::unique_ptr<llvm::Module> translated =
+        succeeded(checkTarget(source)) ? device.translate(source, context) : nullptr;
     if (!translated)
       return failure();
 
-    size_t first = manifest.kernels.size();
-    std::string file = forCpu ? "" : "kernels-" + std::to_string(first) + ".spv";
+    DenseSet<llvm::Function *> exported;
     for (LLVM::LLVMFuncOp function : functions) {
-      auto symbol = SymbolRefAttr::get(kernels.getNameAttr(), SymbolRefAttr::get(function));
-      kernelIndices[symbol] = static_cast<int>(manifest.kernels.size());
-      KernelInfo info{function.getName().str(),
-                      "passlight_kernel_" + std::to_string(manifest.kernels.size()), file};
-      for (llvm::Argument &parameter : translated->getFunction(info.name)->args())
+      auto index = static_cast<int>(manifest.kernels.size());
+      kernelIndices[SymbolRefAttr::get(source.getNameAttr(), SymbolRefAttr::get(function))] = index;
+      llvm::Function *kernel = translated->getFunction(function.getName());
+      kernel->setName("passlight_kernel_" + Twine(index));
+      exported.insert(kernel);
+      KernelInfo info{kernelNameOf(source.getName(), function.getName()), kernel->getName().str()};
+      for (llvm::Argument &parameter : kernel->args())
         info.parameters.push_back(describeParameter(function, parameter));
       manifest.kernels.push_back(std::move(info));
     }
-    auto added = MutableArrayRef(manifest.kernels).drop_front(first);
-    if (!forCpu)
-      return report(functions.front(),
-                    emitSpirv(*translated, added, target, options.directory + "/" + file));
-    cpuKernels.push_back(std::move(translated));
-    return report(functions.front(), addCpuEntries(*cpuKernels.back(), added, target));
+    internalizeAllBut(*translated,
+                      [&](llvm::Function &function) { return exported.contains(&function); });
+    return link(kernels, std::move(translated));
+  }
+
+  LogicalResult link(std::unique_ptr<llvm::Module> &into, std::unique_ptr<llvm::Module> added) {
+    if (!into)
+      into = std::move(added);
+    else if (added && llvm::Linker::linkModules(*into, std::move(added)))
+      return emitError(module.getLoc()) << "the kernels cannot be linked";
+    return success();
+  }
+
+  /// The CPU's kernels are left to go into the host library.
+  LogicalResult compileKernels() {
+    if (!kernels)
+      return success();
+    if (options.target == "cpu")
+      return report(addCpuEntries(*kernels, manifest.kernels, device));
+    return report(emitSpirv(*std::exchange(kernels, nullptr), manifest.kernels, device,
+                            options.directory + "/" + bundle::spirvFile));
   }
 
   LogicalResult compileHost() {
@@ -167,24 +184,21 @@ private:
       return failure();
     module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
     std::unique_ptr<llvm::Module> translated = host.translate(module, context);
-    if (!translated || failed(report(module, addBundleEntry(*translated, manifest.entry))))
+    if (!translated || failed(report(addBundleEntry(*translated, manifest.entry))) ||
+        failed(link(translated, std::move(kernels))))
       return failure();
-    llvm::Linker linker(*translated);
-    for (std::unique_ptr<llvm::Module> &kernels : cpuKernels)
-      if (linker.linkInModule(std::move(kernels)))
-        return emitError(module.getLoc()) << "the kernels cannot be linked with the host code";
-    return report(module,
-                  emitHostLibrary(*translated, host, options.directory + "/" + bundle::hostFile));
+    return report(emitHostLibrary(*translated, host, options.directory + "/" + bundle::hostFile));
   }
 
   ModuleOp module;
   const CompileOptions &options;
   LlvmTarget host;
+  LlvmTarget device;
   Manifest manifest;
   std::vector<OpPlace> places;
   DenseMap<Attribute, int> kernelIndices;
   llvm::LLVMContext context;
-  std::vector<std::unique_ptr<llvm::Module>> cpuKernels;
+  std::unique_ptr<llvm::Module> kernels;
 };
 
 } // namespace

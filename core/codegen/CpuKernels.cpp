@@ -128,7 +128,8 @@ llvm::Error addCpuEntries(llvm::Module &module, MutableArrayRef<KernelInfo> kern
 
   std::deque<EntryBuilder> entries;
   for (KernelInfo &info : kernels) {
-    llvm::Function &kernel = *module.getFunction(info.name);
+    llvm::Function &kernel = *module.getFunction(info.symbol);
+    kernel.setName(info.symbol + ".body");
     info.hasBarriers = calls(kernel, barrierName);
     info.prints = calls(kernel, "printf");
     entries.emplace_back(kernel, info);

@@ -21,7 +21,7 @@ static bool usesF64(llvm::Function &kernel) {
 static llvm::Error checkCalls(llvm::Module &module) {
   for (llvm::Function &function : module) {
     StringRef name = function.getName();
-    bool isProvided = function.isIntrinsic() || name.starts_with("_Z") || name == "printf";
+    bool isProvided = function.isIntrinsic() || name.starts_with("_Z");
     if (function.use_empty() || isProvided)
       continue;
     if (name == "malloc" || name == "free")
@@ -34,7 +34,6 @@ static llvm::Error checkCalls(llvm::Module &module) {
 
 llvm::Error emitSpirv(llvm::Module &module, MutableArrayRef<KernelInfo> kernels,
                       const LlvmTarget &target, const Twine &path) {
-  internalizeAllBut(module, isKernel);
   for (llvm::Function &function : module)
     if (!function.isDeclaration() && !isKernel(function))
       markForInlining(function);
@@ -43,10 +42,8 @@ llvm::Error emitSpirv(llvm::Module &module, MutableArrayRef<KernelInfo> kernels,
   if (llvm::Error error = checkCalls(module))
     return error;
 
-  for (KernelInfo &info : kernels) {
-    info.symbol = info.name;
-    info.usesF64 = usesF64(*module.getFunction(info.name));
-  }
+  for (KernelInfo &info : kernels)
+    info.usesF64 = usesF64(*module.getFunction(info.symbol));
   module.getOrInsertNamedMetadata("opencl.enable.FP_CONTRACT");
   return target.emitObject(module, path);
 }

@@ -5,7 +5,8 @@
 
 namespace passlight {
 
-/// Writes the module's kernels to `path` as SPIR-V for OpenCL and Level Zero.
+/// Writes the module's kernels to `path` as SPIR-V for OpenCL and Level Zero. Call it only
+/// once in a process.
 llvm::Error emitSpirv(llvm::Module &module, MutableArrayRef<KernelInfo> kernels,
                       const LlvmTarget &target, const Twine &path);
 

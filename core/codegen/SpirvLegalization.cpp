@@ -1,95 +1,31 @@
 #include "core/codegen/SpirvLegalization.h"
 
+#include "core/codegen/SpirvTypes.h"
 #include "core/passes/KernelPatterns.h"
 
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 namespace passlight {
 namespace {
 
-using Builder = llvm::IRBuilder<>;
-
-/// `rewrite` returns what replaces the instruction, or null to keep it.
-template <typename Inst>
-void rewriteEach(llvm::Module &module, function_ref<llvm::Value *(Inst &, Builder &)> rewrite) {
-  SmallVector<Inst *> found;
-  for (llvm::Function &function : module)
-    for (llvm::Instruction &instruction : llvm::instructions(function))
-      if (auto *match = dyn_cast<Inst>(&instruction))
-        found.push_back(match);
-  for (Inst *instruction : found) {
-    Builder b(instruction);
-    if (llvm::Value *replacement = rewrite(*instruction, b)) {
-      instruction->replaceAllUsesWith(replacement);
-      instruction->eraseFromParent();
-    }
-  }
-}
-
 /// Memrefs without a memory space were all taken for global, but a stack buffer is private.
 void makeAllocasPrivate(llvm::Module &module) {
-  rewriteEach<llvm::AllocaInst>(module, [](llvm::AllocaInst &alloca, Builder &b) -> llvm::Value * {
-    auto *count = dyn_cast<llvm::ConstantInt>(alloca.getArraySize());
-    if (!count)
-      return nullptr;
-    b.SetInsertPoint(alloca.getFunction()->getEntryBlock().begin());
-    llvm::AllocaInst *array =
-        b.CreateAlloca(llvm::ArrayType::get(alloca.getAllocatedType(), count->getZExtValue()), 0u);
-    array->setAlignment(alloca.getAlign());
-    return b.CreateAddrSpaceCast(array, alloca.getType());
-  });
+  rewriteEach<llvm::AllocaInst>(
+      module, [](llvm::AllocaInst &alloca, LlvmBuilder &b) -> llvm::Value * {
+        auto *count = dyn_cast<llvm::ConstantInt>(alloca.getArraySize());
+        if (!count)
+          return nullptr;
+        b.SetInsertPoint(alloca.getFunction()->getEntryBlock().begin());
+        llvm::AllocaInst *array = b.CreateAlloca(
+            llvm::ArrayType::get(alloca.getAllocatedType(), count->getZExtValue()), 0u);
+        array->setAlignment(alloca.getAlign());
+        return b.CreateAddrSpaceCast(array, alloca.getType());
+      });
 }
 
-/// SPIR-V's booleans have no size, and it has no bf16 at all.
-llvm::Type *storageTypeOf(llvm::Type *type) {
-  if (type->isIntegerTy(1))
-    return llvm::Type::getInt8Ty(type->getContext());
-  return type->isBFloatTy() ? llvm::Type::getInt16Ty(type->getContext()) : type;
-}
-
-void useStorageTypes(llvm::Module &module) {
-  rewriteEach<llvm::LoadInst>(module, [](llvm::LoadInst &load, Builder &b) -> llvm::Value * {
-    llvm::Type *stored = storageTypeOf(load.getType());
-    if (stored == load.getType())
-      return nullptr;
-    llvm::Value *bits = b.CreateLoad(stored, load.getPointerOperand());
-    return b.CreateTruncOrBitCast(bits, load.getType());
-  });
-  rewriteEach<llvm::StoreInst>(module, [](llvm::StoreInst &store, Builder &b) -> llvm::Value * {
-    llvm::Value *value = store.getValueOperand();
-    store.setOperand(0, b.CreateZExtOrBitCast(value, storageTypeOf(value->getType())));
-    return nullptr;
-  });
-  rewriteEach<llvm::GetElementPtrInst>(module, [](auto &gep, Builder &) -> llvm::Value * {
-    if (gep.getNumIndices() == 1) {
-      gep.setSourceElementType(storageTypeOf(gep.getSourceElementType()));
-      gep.setResultElementType(gep.getSourceElementType());
-    }
-    return nullptr;
-  });
-}
-
-/// The same goes for a kernel's own arguments.
-void useStorageTypesInSignature(llvm::Function &kernel) {
-  auto types = llvm::map_to_vector(kernel.getFunctionType()->params(), storageTypeOf);
-  if (ArrayRef(types) == kernel.getFunctionType()->params())
-    return;
-  auto *replacement =
-      llvm::Function::Create(llvm::FunctionType::get(kernel.getReturnType(), types, false),
-                             kernel.getLinkage(), "", kernel.getParent());
-  replacement->copyAttributesFrom(&kernel);
-  replacement->takeName(&kernel);
-  replacement->splice(replacement->begin(), &kernel);
-  Builder b(&replacement->getEntryBlock().front());
-  for (auto [from, to] : llvm::zip(kernel.args(), replacement->args()))
-    from.replaceAllUsesWith(b.CreateTruncOrBitCast(&to, from.getType()));
-  kernel.eraseFromParent();
-}
-
-llvm::Value *callBuiltin(Builder &b, StringRef name, ArrayRef<llvm::Value *> arguments) {
+llvm::Value *callBuiltin(LlvmBuilder &b, StringRef name, ArrayRef<llvm::Value *> arguments) {
   llvm::Type *type = arguments.front()->getType();
   std::string mangled = "_Z" + std::to_string(name.size()) + name.str();
   for (size_t count = 0; count < arguments.size(); ++count)
@@ -105,7 +41,7 @@ llvm::Value *callBuiltin(Builder &b, StringRef name, ArrayRef<llvm::Value *> arg
 
 /// OpenCL has the C library's mathematics, under mangled names.
 void useOpenCLMath(llvm::Module &module) {
-  rewriteEach<llvm::CallInst>(module, [](llvm::CallInst &call, Builder &b) -> llvm::Value * {
+  rewriteEach<llvm::CallInst>(module, [](llvm::CallInst &call, LlvmBuilder &b) -> llvm::Value * {
     llvm::Function *callee = call.getCalledFunction();
     if (!callee || !callee->isDeclaration() || !call.getType()->isFloatingPointTy())
       return nullptr;
@@ -117,7 +53,7 @@ void useOpenCLMath(llvm::Module &module) {
 }
 
 /// The back end would use fmax and fmin, which drop NaNs and may not order zeros.
-llvm::Value *expandMaximum(llvm::IntrinsicInst &call, Builder &b) {
+llvm::Value *expandMaximum(llvm::IntrinsicInst &call, LlvmBuilder &b) {
   bool isMax = call.getIntrinsicID() == llvm::Intrinsic::maximum;
   llvm::Value *x = call.getArgOperand(0);
   llvm::Value *y = call.getArgOperand(1);
@@ -132,19 +68,67 @@ llvm::Value *expandMaximum(llvm::IntrinsicInst &call, Builder &b) {
   return b.CreateSelect(b.CreateFCmpUNE(x, x), x, result);
 }
 
+/// Not every driver has OpIAddCarry.
+llvm::Value *expandAddWithCarry(llvm::IntrinsicInst &call, LlvmBuilder &b) {
+  llvm::Value *sum = b.CreateAdd(call.getArgOperand(0), call.getArgOperand(1));
+  llvm::Value *pair = b.CreateInsertValue(llvm::PoisonValue::get(call.getType()), sum, 0);
+  return b.CreateInsertValue(pair, b.CreateICmpULT(sum, call.getArgOperand(0)), 1);
+}
+
 void expandIntrinsics(llvm::Module &module) {
-  rewriteEach<llvm::IntrinsicInst>(module, [](llvm::IntrinsicInst &call, Builder &b) {
-    llvm::Intrinsic::ID id = call.getIntrinsicID();
-    bool isMaximum = id == llvm::Intrinsic::maximum || id == llvm::Intrinsic::minimum;
-    return isMaximum ? expandMaximum(call, b) : nullptr;
-  });
+  rewriteEach<llvm::IntrinsicInst>(module,
+                                   [](llvm::IntrinsicInst &call, LlvmBuilder &b) -> llvm::Value * {
+                                     switch (call.getIntrinsicID()) {
+                                     case llvm::Intrinsic::maximum:
+                                     case llvm::Intrinsic::minimum:
+                                       return expandMaximum(call, b);
+                                     case llvm::Intrinsic::uadd_with_overflow:
+                                       return expandAddWithCarry(call, b);
+                                     default:
+                                       return nullptr;
+                                     }
+                                   });
   rewriteEach<llvm::FreezeInst>(
-      module, [](llvm::FreezeInst &freeze, Builder &) { return freeze.getOperand(0); });
+      module, [](llvm::FreezeInst &freeze, LlvmBuilder &) { return freeze.getOperand(0); });
+}
+
+/// LLVM's expansions test a mask by packing it into an integer, of a width that SPIR-V may lack.
+void unpackMasks(llvm::Module &module) {
+  using namespace llvm::PatternMatch;
+  rewriteEach<llvm::ICmpInst>(module, [](llvm::ICmpInst &test, LlvmBuilder &b) -> llvm::Value * {
+    llvm::Value *mask = nullptr;
+    const APInt *tested = nullptr;
+    const APInt *wanted = nullptr;
+    auto packed = m_BitCast(m_Value(mask));
+    if (!test.isEquality() || !match(test.getOperand(1), m_APInt(wanted)) ||
+        !match(test.getOperand(0), m_CombineOr(m_And(packed, m_APInt(tested)), packed)) ||
+        !mask->getType()->isIntOrIntVectorTy(1))
+      return nullptr;
+    llvm::Value *equal = b.getTrue();
+    for (unsigned lane = 0; lane < wanted->getBitWidth(); ++lane) {
+      if (tested && !(*tested)[lane])
+        continue;
+      llvm::Value *bit = b.CreateExtractElement(mask, lane);
+      equal = b.CreateAnd(equal, (*wanted)[lane] ? bit : b.CreateNot(bit));
+    }
+    return test.getPredicate() == llvm::CmpInst::ICMP_EQ ? equal : b.CreateNot(equal);
+  });
+}
+
+/// The back end turns a true into 1, also where it is signed and so -1.
+void convertSignedBooleans(llvm::Module &module) {
+  rewriteEach<llvm::SIToFPInst>(
+      module, [](llvm::SIToFPInst &cast, LlvmBuilder &b) -> llvm::Value * {
+        if (!cast.getSrcTy()->isIntegerTy(1))
+          return nullptr;
+        return b.CreateSelect(cast.getOperand(0), llvm::ConstantFP::get(cast.getType(), -1),
+                              llvm::ConstantFP::getZero(cast.getType()));
+      });
 }
 
 /// Atomics on floats are an extension that many devices lack, so they compare and swap integers.
 void expandFloatAtomics(llvm::Module &module) {
-  rewriteEach<llvm::AtomicRMWInst>(module, [](auto &atomic, Builder &b) -> llvm::Value * {
+  rewriteEach<llvm::AtomicRMWInst>(module, [](auto &atomic, LlvmBuilder &b) -> llvm::Value * {
     llvm::Type *type = atomic.getType();
     if (!type->isFloatingPointTy())
       return nullptr;
@@ -180,18 +164,22 @@ void legalizeForSpirv(llvm::Module &module, const LlvmTarget &target) {
   // too.
   target.runPasses(module, "function(sroa,instsimplify)");
   makeAllocasPrivate(module);
-  target.runPasses(module, "function(sroa,scalarize-masked-mem-intrin,expand-reductions,"
-                           "scalarizer<load-store>,early-cse,instsimplify)");
+  target.runPasses(module, "function(sroa,scalarize-masked-mem-intrin,expand-reductions)");
+  unpackMasks(module);
+  target.runPasses(module, "function(adce,scalarizer<load-store>,early-cse,instsimplify)");
+  expandIntrinsics(module);
+  splitAggregates(module);
+  target.runPasses(module, "function(instsimplify,adce)");
   inferAddressSpaces(module, llvm::to_underlying(AddressSpace::Global));
   useOpenCLMath(module);
   expandFloatAtomics(module);
   target.runPasses(module, "function(sroa,early-cse,instsimplify,simplifycfg,adce)");
   useStorageTypes(module);
-  for (llvm::Function &function : llvm::make_early_inc_range(module))
-    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL)
-      useStorageTypesInSignature(function);
-  expandIntrinsics(module);
   target.runPasses(module, "function(instsimplify,adce),globaldce");
+  convertSignedBooleans(module);
+  // The mangled name tells the back end that the format is a pointer to a character.
+  if (llvm::Function *printf = module.getFunction("printf"))
+    printf->setName("_Z6printfPU3AS2Kcz");
 }
 
 } // namespace passlight

@@ -4,6 +4,7 @@
 #include "core/model/Text.h"
 
 #include "mlir/Pass/PassRegistry.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <sys/mman.h>
@@ -45,7 +46,11 @@ static std::vector<OptionValue> defaultsOf(StringRef pass) {
   const PassInfo *info = PassInfo::lookup(pass);
   if (!info || failed(info->addToPipeline(passes, "", [](const Twine &) { return failure(); })))
     return {};
-  Pipeline steps = stepsOf(passes);
+  // MLIR crashes on printing an enum option whose default is not among its named values.
+  Pipeline steps;
+  llvm::CrashRecoveryContext::Enable();
+  llvm::CrashRecoveryContext().RunSafely([&] { steps = stepsOf(passes); });
+  llvm::CrashRecoveryContext::Disable();
   return steps.empty() ? std::vector<OptionValue>() : parseOptions(steps.front().options);
 }
 

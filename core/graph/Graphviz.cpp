@@ -2,6 +2,7 @@
 
 #include <graphviz/gvc.h>
 
+#include <algorithm>
 #include <mutex>
 #include <sstream>
 
@@ -62,8 +63,11 @@ std::string skeletonOf(const BufferGraph &graph, const std::vector<Extent> &node
   constexpr double pointsPerInch = 72;
   std::ostringstream out;
   out.imbue(std::locale::classic());
+  // Labels get ranks of their own, which spreads the graph enough.
+  bool hasLabels = std::ranges::any_of(edgeLabelSizes, [](Extent size) { return size.width > 0; });
   // The limits on iterations keep a function with thousands of buffers from taking minutes.
-  out << "digraph { graph [rankdir=LR, nodesep=0.25, ranksep=0.25, nslimit=4, mclimit=0.5];"
+  out << "digraph { graph [rankdir=LR, nodesep=0.25, nslimit=4, mclimit=0.5, ranksep="
+      << (hasLabels ? 0.3 : 0.6) << "];"
       << "node [shape=box, fixedsize=true, label=\"\"];";
   for (size_t index = 0; index < nodeSizes.size(); ++index)
     out << 'n' << index << " [width=" << nodeSizes[index].width / pointsPerInch

@@ -9,6 +9,7 @@ namespace bundle {
 constexpr int formatVersion = 1;
 constexpr const char *manifestFile = "manifest.json";
 constexpr const char *hostFile = "host.so";
+constexpr const char *spirvFile = "kernels.spv";
 constexpr const char *entrySymbol = "passlight_entry";
 /// Each argument and result scalar is passed to the entry in a slot of this size.
 constexpr int slotBytes = 8;
@@ -40,10 +41,8 @@ struct KernelParameter {
 
 struct KernelInfo {
   std::string name;
-  /// Its name in the host library or in `file`.
+  /// Its name in the host library or the SPIR-V module.
   std::string symbol;
-  /// The SPIR-V module that holds it.
-  std::string file;
   std::vector<KernelParameter> parameters;
   bool hasBarriers = false;
   bool prints = false;

@@ -8,6 +8,7 @@
 #include "core/passes/DeviceMirrors.h"
 
 #include "core/analysis/Buffers.h"
+#include "core/passes/ConstantTidier.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -17,7 +18,8 @@ namespace {
 
 class MirrorBuilder {
 public:
-  MirrorBuilder(Operation *first, ClientApi api) : b(first->getLoc(), first), api(api) {}
+  MirrorBuilder(Operation *first, ClientApi api)
+      : b(first->getLoc(), first, &constants), api(api) {}
 
   void emit(const StagingGroup &group) {
     Operation *last = group.front().last;
@@ -48,6 +50,7 @@ public:
         copy(mirror, staged.source);
     for (Value allocation : allocations)
       release(allocation);
+    constants.tidy();
   }
 
 private:
@@ -228,6 +231,7 @@ private:
                                capture.launch.getBody());
   }
 
+  ConstantTidier constants;
   ImplicitLocOpBuilder b;
   ClientApi api;
   SmallVector<Value> allocations;

@@ -116,9 +116,9 @@ private:
   OpPassManager preparation() const {
     OpPassManager passes(gpu::GPUModuleOp::getOperationName());
     if (chosenTarget() == "spirv") {
-      // SPIR-V has no bf16.
+      // SPIR-V has no bf16, and not every driver has mathematics on f16.
       (void)parsePassPipeline("convert-linalg-to-loops,"
-                              "math-extend-to-supported-types{extra-types=f16 target-type=f32},"
+                              "math-extend-to-supported-types{target-type=f32},"
                               "arith-emulate-unsupported-floats{source-types=bf16 target-type=f32},"
                               "arith-expand{include-bf16=true}",
                               passes);

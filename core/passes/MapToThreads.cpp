@@ -10,6 +10,7 @@
 //     scf.if %i < 100 { body }
 //   }
 
+#include "core/passes/ConstantTidier.h"
 #include "core/passes/LoopLegality.h"
 #include "core/passes/Passes.h"
 
@@ -106,7 +107,8 @@ SmallVector<Value> enterThread(IndexBuilder &b, gpu::LaunchOp launch,
 
 void mapLoop(scf::ParallelOp loop, int64_t threads) {
   loop.walk([&](memref::GetGlobalOp handle) { handle->moveBefore(loop); });
-  IndexBuilder b(loop.getLoc(), loop);
+  ConstantTidier constants;
+  IndexBuilder b(loop.getLoc(), loop, &constants);
   SmallVector<Value> indices = loop.getInductionVars();
   SmallVector<Dimension> dimensions;
   SmallVector<unsigned> sequential;
@@ -142,6 +144,7 @@ void mapLoop(scf::ParallelOp loop, int64_t threads) {
   loop.getBody()->getTerminator()->erase();
   rewriter.inlineBlockBefore(loop.getBody(), b.getInsertionBlock(), b.getInsertionPoint(), indices);
   loop.erase();
+  constants.tidy();
 }
 
 struct MapToThreads : impl::MapToThreadsBase<MapToThreads> {

@@ -11,13 +11,73 @@
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace passlight {
 
+/// Squares and multiplies. With a negative exponent, only the bases 1 and -1 give anything but 0.
+static LogicalResult expandIntegerPower(math::IPowIOp op, PatternRewriter &rewriter) {
+  Type type = op.getType();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  auto constant = [&](int64_t value) {
+    return createScalarOrSplatConstant(b, b.getLoc(), type, value);
+  };
+  auto compare = [&](arith::CmpIPredicate predicate, Value x, int64_t y) {
+    return arith::CmpIOp::create(b, predicate, x, constant(y));
+  };
+  Value isZero = arith::AndIOp::create(
+      b, compare(arith::CmpIPredicate::slt, op.getRhs(), 0),
+      compare(arith::CmpIPredicate::ne, math::AbsIOp::create(b, op.getLhs()), 1));
+  auto loop = scf::ForOp::create(
+      b, arith::ConstantIndexOp::create(b, 0),
+      arith::ConstantIndexOp::create(b, getElementTypeOrSelf(type).getIntOrFloatBitWidth()),
+      arith::ConstantIndexOp::create(b, 1), ValueRange{constant(1), op.getLhs(), op.getRhs()});
+  Value result = arith::SelectOp::create(b, isZero, constant(0), loop.getResult(0));
+
+  b.setInsertionPointToStart(loop.getBody());
+  Value product = loop.getRegionIterArg(0);
+  Value base = loop.getRegionIterArg(1);
+  Value bits = loop.getRegionIterArg(2);
+  Value isOdd = compare(arith::CmpIPredicate::ne, arith::AndIOp::create(b, bits, constant(1)), 0);
+  scf::YieldOp::create(
+      b, ValueRange{
+             arith::SelectOp::create(b, isOdd, arith::MulIOp::create(b, product, base), product),
+             arith::MulIOp::create(b, base, base), arith::ShRUIOp::create(b, bits, constant(1))});
+  rewriter.replaceOp(op, result);
+  return success();
+}
+
+namespace {
+
+/// Upstream's passes for these ops run only on func.func or on a module, so not in a kernel.
+struct ExpandForLowering : PassWrapper<ExpandForLowering, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ExpandForLowering)
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<arith::ArithDialect, scf::SCFDialect, vector::VectorDialect>();
+  }
+
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    patterns.add(expandIntegerPower);
+    vector::populateVectorMultiReductionLoweringPatterns(
+        patterns, vector::VectorMultiReductionLowering::InnerParallel);
+    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+    vector::MaskOp::getCanonicalizationPatterns(patterns, &getContext());
+    // What is left unconverged is reported later, as an op without a lowering.
+    (void)applyPatternsGreedily(getOperation(), std::move(patterns));
+  }
+};
+
+} // namespace
+
 void addStructureLowering(OpPassManager &passes) {
-  constexpr StringLiteral pipeline = "convert-linalg-to-loops,"
-                                     "scf-forall-to-for,"
+  constexpr StringLiteral pipeline = "scf-forall-to-for,"
                                      "affine-expand-index-ops,"
                                      "lower-affine,"
                                      "convert-vector-to-scf{full-unroll=true},"
@@ -27,6 +87,8 @@ void addStructureLowering(OpPassManager &passes) {
                                      "convert-complex-to-standard,"
                                      "convert-scf-to-cf,"
                                      "convert-vector-to-llvm";
+  passes.addPass(createConvertLinalgToLoopsPass());
+  passes.addPass(std::make_unique<ExpandForLowering>());
   if (failed(parsePassPipeline(pipeline, passes)))
     llvm::reportFatalInternalError("upstream's passes are not registered");
 }

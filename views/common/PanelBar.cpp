@@ -4,6 +4,7 @@
 
 #include <QAction>
 #include <QPainter>
+#include <QStyledItemDelegate>
 
 namespace passlight {
 
@@ -52,6 +53,63 @@ void stack(QWidget *panel, std::initializer_list<QWidget *> widgets) {
   column->setSpacing(0);
   for (QWidget *widget : widgets)
     column->addWidget(widget, widget == *std::prev(widgets.end()) ? 1 : 0);
+}
+
+namespace {
+
+class ThinSplitter : public QSplitter {
+public:
+  using QSplitter::QSplitter;
+
+protected:
+  class Line : public QSplitterHandle {
+  public:
+    using QSplitterHandle::QSplitterHandle;
+
+  protected:
+    void paintEvent(QPaintEvent *) override {
+      QPainter(this).fillRect(contentsRect(), Theme::current().line);
+    }
+  };
+
+  QSplitterHandle *createHandle() override { return new Line(orientation(), this); }
+};
+
+class PaddedCells : public QStyledItemDelegate {
+public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  QSize sizeHint(const QStyleOptionViewItem &option, const QModelIndex &index) const override {
+    return {QStyledItemDelegate::sizeHint(option, index).width() + 16,
+            option.fontMetrics.height() + 6};
+  }
+};
+
+} // namespace
+
+QSplitter *split(Qt::Orientation orientation, const QList<QWidget *> &widgets,
+                 const QList<int> &sizes) {
+  auto *splitter = new ThinSplitter(orientation);
+  splitter->setHandleWidth(1);
+  splitter->setChildrenCollapsible(false);
+  for (QWidget *widget : widgets)
+    splitter->addWidget(widget);
+  splitter->setSizes(sizes);
+  return splitter;
+}
+
+void makeFlatList(QTreeWidget *list) {
+  list->setRootIsDecorated(false);
+  list->setUniformRowHeights(true);
+  list->setFrameShape(QFrame::NoFrame);
+  list->setItemDelegate(new PaddedCells(list));
+}
+
+void addPlaceholder(QTreeWidget *list, const QString &text) {
+  auto *item = new QTreeWidgetItem(list, {text});
+  item->setFlags(Qt::NoItemFlags);
+  item->setForeground(0, Theme::current().dimText);
+  item->setFirstColumnSpanned(true);
 }
 
 QAction *newAction(QObject *owner, const QString &text, const QKeySequence &key,

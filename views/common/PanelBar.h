@@ -2,7 +2,9 @@
 
 #include <QHBoxLayout>
 #include <QLabel>
+#include <QSplitter>
 #include <QToolButton>
+#include <QTreeWidget>
 
 namespace passlight {
 
@@ -36,6 +38,16 @@ private:
 
 /// Stacks the widgets in the panel, with nothing between them. The last takes the spare room.
 void stack(QWidget *panel, std::initializer_list<QWidget *> widgets);
+
+/// The widgets share the room in the proportions of `sizes`, with a thin line between them.
+QSplitter *split(Qt::Orientation orientation, const QList<QWidget *> &widgets,
+                 const QList<int> &sizes);
+
+/// Readies a flat list of rows, as the message panels have.
+void makeFlatList(QTreeWidget *list);
+
+/// Says, in the list, why it is empty.
+void addPlaceholder(QTreeWidget *list, const QString &text);
 
 /// An action of `owner`, whose tool tip names its key.
 QAction *newAction(QObject *owner, const QString &text, const QKeySequence &key,

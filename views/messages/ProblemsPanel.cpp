@@ -5,7 +5,6 @@
 #include "views/common/Theme.h"
 
 #include <QHeaderView>
-#include <QSplitter>
 
 namespace passlight {
 
@@ -14,9 +13,7 @@ enum ProblemRole : uint16_t { RowRole = Qt::UserRole, LineRole, ColumnRole, Deta
 ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
     : QWidget(parent), workbench(workbench) {
   list->setHeaderLabels({"Message", "From", "Input line"});
-  list->setRootIsDecorated(false);
-  list->setUniformRowHeights(true);
-  list->setFrameShape(QFrame::NoFrame);
+  makeFlatList(list);
   list->header()->setStretchLastSection(false);
   list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   list->header()->setSectionResizeMode(0, QHeaderView::Stretch);
@@ -26,11 +23,7 @@ ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
   details->setLineWrapMode(QPlainTextEdit::NoWrap);
   details->setFrameShape(QFrame::NoFrame);
   details->hide();
-  auto *splitter = new QSplitter;
-  splitter->addWidget(list);
-  splitter->addWidget(details);
-  splitter->setSizes({1000, 1000});
-  stack(this, {splitter});
+  stack(this, {split(Qt::Horizontal, {list, details}, {4000, 6000})});
   setFocusProxy(list);
 
   connect(list, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem *item) {
@@ -98,8 +91,7 @@ void ProblemsPanel::refresh() {
       add(stage->outcome(), toQt(workbench.session().pipeline()[row - 1].pass), row,
           row == workbench.selectedRow());
   if (list->topLevelItemCount() == 0)
-    (new QTreeWidgetItem(list, {"No errors or warnings, and no remarks from the selected pass."}))
-        ->setFlags({});
+    addPlaceholder(list, "No errors or warnings, and no remarks from the selected pass.");
   emit countsChanged(errors, warnings);
 }
 

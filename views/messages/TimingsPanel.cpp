@@ -8,16 +8,15 @@
 
 namespace passlight {
 
-enum TimingColumn : uint8_t { Name, Kind, Time, Share, Calls, Line, MeasuredOn };
+enum TimingColumn : uint8_t { Name, Kind, MeasuredOn, Time, Share, Calls, Line, Spare };
 
 TimingsPanel::TimingsPanel(Workbench &workbench, QWidget *parent)
     : QWidget(parent), workbench(workbench) {
-  table->setHeaderLabels({"What", "Kind", "Median", "Share", "Calls", "Line", "Timed on"});
-  table->setRootIsDecorated(false);
-  table->setUniformRowHeights(true);
-  table->setFrameShape(QFrame::NoFrame);
+  table->setHeaderLabels({"What", "Kind", "Timed on", "Median", "Share", "Calls", "Line", ""});
+  makeFlatList(table);
   table->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("0.000 ms") + 24);
   table->setColumnWidth(Name, fontMetrics().averageCharWidth() * 44);
+  table->setColumnWidth(MeasuredOn, fontMetrics().averageCharWidth() * 50);
   for (int column : {Time, Share, Calls, Line})
     table->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   stack(this, {table});
@@ -34,17 +33,17 @@ void TimingsPanel::refresh() {
   table->clear();
   const std::optional<PastRun> &run = workbench.timedRun();
   if (!run)
-    return (new QTreeWidgetItem(table, {"Run the program (F5) to time it."}))->setFlags({});
+    return addPlaceholder(table, "Run the program (F5) to time it.");
   const RunReport &report = run->result.report;
   std::vector<TimedEvent> events = report.events;
   std::ranges::sort(events, std::greater(), &TimedEvent::medianNs);
   double total = static_cast<double>(std::max<int64_t>(report.totalNs(), 1));
   for (const TimedEvent &event : events) {
     auto *item = new QTreeWidgetItem(
-        table,
-        {toQt(event.site.name), nameOf(event.site.kind), toQt(formatDuration(event.medianNs)),
-         QString("%1%").arg(100 * static_cast<double>(event.medianNs) / total, 0, 'f', 1),
-         QString::number(event.calls), QString::number(event.site.line), toQt(event.measuredOn)});
+        table, {toQt(event.site.name), nameOf(event.site.kind), toQt(event.measuredOn),
+                toQt(formatDuration(event.medianNs)),
+                QString("%1%").arg(100 * static_cast<double>(event.medianNs) / total, 0, 'f', 1),
+                QString::number(event.calls), QString::number(event.site.line)});
     for (int column : {Time, Share, Calls, Line})
       item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   }

@@ -1,5 +1,6 @@
 #include "views/pipeline/PassPicker.h"
 
+#include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
 #include <QDialogButtonBox>
@@ -16,8 +17,8 @@ PassPicker::PassPicker(Engine &engine, QWidget *parent) : QDialog(parent) {
   query->setPlaceholderText("Search names and descriptions");
   query->addAction(icon("find"), QLineEdit::LeadingPosition);
   results->setHeaderLabels({"Pass", "Description"});
-  results->setRootIsDecorated(false);
-  results->setUniformRowHeights(true);
+  makeFlatList(results);
+  results->setFrameShape(QFrame::StyledPanel);
   results->setColumnWidth(0, 290);
   results->setFocusProxy(query);
   auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);

@@ -12,7 +12,6 @@
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QShortcut>
-#include <QSplitter>
 
 namespace passlight {
 
@@ -32,11 +31,7 @@ PipelinePanel::PipelinePanel(Workbench &workbench, PipelineEditor &editor, QWidg
   auto *options = new QWidget;
   stack(options, {optionsBar, new OptionsForm(workbench, editor)});
 
-  auto *splitter = new QSplitter(Qt::Vertical);
-  splitter->addWidget(list);
-  splitter->addWidget(options);
-  splitter->setSizes({560, 440});
-  stack(this, {splitter});
+  stack(this, {split(Qt::Vertical, {list, options}, {5400, 4600})});
   setFocusProxy(view);
 
   auto showRow = [this, passName](int row) {

@@ -45,7 +45,7 @@ PipelineView::PipelineView(QAbstractItemModel *model, QWidget *parent) : QTreeVi
   auto widthOf = [this](const char *text) { return fontMetrics().horizontalAdvance(text) + 10; };
   setColumnWidth(PipelineModel::NumberColumn, widthOf("00") + 20);
   setColumnWidth(PipelineModel::OpsColumn, widthOf("memory"));
-  setColumnWidth(PipelineModel::TimeColumn, widthOf("0.00 ms"));
+  setColumnWidth(PipelineModel::TimeColumn, widthOf("0.00 ms") + 4);
 }
 
 void PipelineView::pickCurrentRow() {

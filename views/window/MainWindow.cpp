@@ -21,7 +21,6 @@
 #include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
-#include <QSplitter>
 #include <QToolBar>
 
 namespace passlight {
@@ -37,7 +36,7 @@ MainWindow::MainWindow(const StartUp &startUp)
   setWindowIcon(QIcon(icon("passlight").pixmap(128)));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
+  resize(QSize(1600, 1000).boundedTo(screen()->availableSize() * 0.94));
   pages->addWidget(makeStartPage());
   pages->addWidget(arrangePanels());
   setCentralWidget(pages);
@@ -63,15 +62,6 @@ MainWindow::~MainWindow() {
   qDeleteAll(QObjectList{statusBar(), runs, files, editor});
 }
 
-static QSplitter *split(Qt::Orientation orientation, const QList<QWidget *> &widgets,
-                        const QList<int> &sizes) {
-  auto *splitter = new QSplitter(orientation);
-  for (QWidget *widget : widgets)
-    splitter->addWidget(widget);
-  splitter->setSizes(sizes);
-  return splitter;
-}
-
 QWidget *MainWindow::arrangePanels() {
   codeTabs->setDocumentMode(true);
   codeTabs->addTab(diff, "Diff");
@@ -82,7 +72,7 @@ QWidget *MainWindow::arrangePanels() {
   messageTabs->addTab(output, "Output");
   QSplitter *right = split(Qt::Vertical, {codeTabs, graph, messageTabs}, {4900, 3300, 1800});
   QSplitter *whole =
-      split(Qt::Horizontal, {pipeline, right}, {fontMetrics().averageCharWidth() * 62, 1000});
+      split(Qt::Horizontal, {pipeline, right}, {fontMetrics().averageCharWidth() * 68, 1000});
   whole->setStretchFactor(1, 1);
   return whole;
 }

@@ -4,7 +4,6 @@
 #include "core/runtime/level_zero/Discovery.h"
 
 #include <fstream>
-#include <map>
 #include <sstream>
 
 namespace passlight {
@@ -42,12 +41,11 @@ public:
       if (kernel.usesF64 && !(features.flags & ZE_DEVICE_MODULE_FLAG_FP64))
         throw RunError("the kernel " + kernel.name + " uses f64, which " + description.name +
                        " lacks");
-      if (!modules.contains(kernel.file))
-        modules.emplace(kernel.file, build(bundle / kernel.file));
+      if (!module)
+        module = build(bundle / bundle::spirvFile);
       ze_kernel_desc_t request{ZE_STRUCTURE_TYPE_KERNEL_DESC, nullptr, 0, kernel.symbol.c_str()};
-      kernels.emplace_back(kernel,
-                           create("the kernel " + kernel.name, ze.zeKernelDestroy,
-                                  ze.zeKernelCreate, modules.at(kernel.file).get(), &request));
+      kernels.emplace_back(kernel, create("the kernel " + kernel.name, ze.zeKernelDestroy,
+                                          ze.zeKernelCreate, module.get(), &request));
     }
   }
 
@@ -148,10 +146,10 @@ private:
                              code.size(),
                              reinterpret_cast<const uint8_t *>(code.data()),
                              ""};
-    ze_module_handle_t module = nullptr;
+    ze_module_handle_t built = nullptr;
     ze_module_build_log_handle_t logHandle = nullptr;
     ze_result_t result =
-        ze.zeModuleCreate(context.get(), found.device, &request, &module, &logHandle);
+        ze.zeModuleCreate(context.get(), found.device, &request, &built, &logHandle);
     Owned<ze_module_build_log_handle_t> log(logHandle, ze.zeModuleBuildLogDestroy);
     if (result == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE && log) {
       size_t size = 0;
@@ -161,7 +159,7 @@ private:
       throw RunError(std::string("the driver cannot compile the kernels:\n") + text.data());
     }
     check(result, "compile the kernels");
-    return {module, ze.zeModuleDestroy};
+    return {built, ze.zeModuleDestroy};
   }
 
   void checkLimits(const KernelInfo &kernel, const LaunchSizes &sizes) const {
@@ -202,7 +200,7 @@ private:
   Owned<ze_context_handle_t> context = createContext();
   Owned<ze_event_pool_handle_t> events = createEventPool();
   Owned<ze_event_handle_t> done = createEvent();
-  std::map<std::string, Owned<ze_module_handle_t>> modules;
+  Owned<ze_module_handle_t> module{nullptr, ze.zeModuleDestroy};
   std::vector<std::pair<KernelInfo, Owned<ze_kernel_handle_t>>> kernels;
   Owned<ze_command_list_handle_t> commands = createCommandList();
 };

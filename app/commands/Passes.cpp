@@ -1,0 +1,60 @@
+#include "app/commands/Job.h"
+
+#include "core/model/Text.h"
+
+namespace passlight {
+namespace {
+
+struct PassesOptions {
+  std::vector<std::string> words;
+  bool json = false;
+};
+
+Output toJson(const PassEntry &entry) {
+  Output options = Output::array();
+  for (const PassOption &option : entry.options)
+    options.push_back({{"name", option.name},
+                       {"type", option.type.empty() ? "flag" : option.type},
+                       {"default", option.defaultValue},
+                       {"choices", option.choices},
+                       {"description", option.description}});
+  return {{"name", entry.name},
+          {"description", entry.description},
+          {"pipeline", entry.isPipeline},
+          {"options", options}};
+}
+
+void print(const PassEntry &entry) {
+  std::cout << entry.name << (entry.isPipeline ? " (pipeline): " : ": ") << entry.description
+            << '\n';
+  for (const PassOption &option : entry.options)
+    std::cout << "    " << option.name
+              << (option.defaultValue.empty() ? "" : "=" + option.defaultValue) << ": "
+              << option.description << '\n';
+}
+
+ExitStatus listPasses(const PassesOptions &options) {
+  Engine engine;
+  Result<PassCatalog> catalog = await(engine.catalog());
+  if (!catalog.value)
+    throw std::runtime_error("listing the passes: " + catalog.outcome.errorMessage() + "\n" +
+                             catalog.outcome.log);
+  Output list = Output::array();
+  for (const PassEntry *entry : catalog.value->search(join(options.words, " ")))
+    options.json ? list.push_back(toJson(*entry)) : print(*entry);
+  if (options.json)
+    printJson({{"passes", list}});
+  return Success;
+}
+
+} // namespace
+
+Action declarePasses(CLI::App &command) {
+  auto options = std::make_shared<PassesOptions>();
+  command.add_option("WORDS", options->words,
+                     "List only passes with these in their name or description");
+  command.add_flag("--json", options->json, "Print one JSON object");
+  return [options] { return listPasses(*options); };
+}
+
+} // namespace passlight

@@ -1,0 +1,140 @@
+#include "core/codegen/SpirvTypes.h"
+
+namespace passlight {
+namespace {
+
+llvm::Type *storageTypeOf(llvm::Type *type) {
+  if (type->isIntegerTy(1))
+    return llvm::Type::getInt8Ty(type->getContext());
+  return type->isBFloatTy() ? llvm::Type::getInt16Ty(type->getContext()) : type;
+}
+
+/// The indices of each scalar in a value of this type.
+void findLeaves(llvm::Type *type, SmallVector<unsigned> path,
+                SmallVector<SmallVector<unsigned>> &leaves) {
+  if (!type->isAggregateType())
+    return leaves.push_back(path);
+  path.push_back(0);
+  for (; llvm::Type *member = llvm::ExtractValueInst::getIndexedType(type, path.back());
+       ++path.back())
+    findLeaves(member, path, leaves);
+}
+
+/// One scalar of an aggregate, or a whole bf16, in a type that the back end takes.
+struct Leaf {
+  llvm::Type *whole;
+  ArrayRef<unsigned> path;
+
+  llvm::Type *original() const { return llvm::ExtractValueInst::getIndexedType(whole, path); }
+  llvm::Type *type() const {
+    return original()->isBFloatTy() ? storageTypeOf(original()) : original();
+  }
+
+  llvm::Value *extract(LlvmBuilder &b, llvm::Value *from) const {
+    return b.CreateBitCast(path.empty() ? from : b.CreateExtractValue(from, path), type());
+  }
+
+  llvm::Value *address(LlvmBuilder &b, llvm::Value *base) const {
+    SmallVector<llvm::Value *> indices{b.getInt32(0)};
+    for (unsigned index : path)
+      indices.push_back(b.getInt32(index));
+    return path.empty() ? base : b.CreateInBoundsGEP(whole, base, indices);
+  }
+};
+
+/// Puts a value together from what `make` gives for each leaf. Null if the type needs no splitting.
+llvm::Value *buildFromLeaves(LlvmBuilder &b, llvm::Type *type,
+                             function_ref<llvm::Value *(Leaf)> make) {
+  if (!type->isAggregateType() && !type->isBFloatTy())
+    return nullptr;
+  SmallVector<SmallVector<unsigned>> paths;
+  findLeaves(type, {}, paths);
+  llvm::Value *result = llvm::PoisonValue::get(type);
+  for (ArrayRef<unsigned> path : paths) {
+    Leaf leaf{type, path};
+    llvm::Value *scalar = b.CreateBitCast(make(leaf), leaf.original());
+    result = path.empty() ? scalar : b.CreateInsertValue(result, scalar, path);
+  }
+  return result;
+}
+
+void useStorageTypesInSignature(llvm::Function &kernel) {
+  auto types = llvm::map_to_vector(kernel.getFunctionType()->params(), storageTypeOf);
+  if (ArrayRef(types) == kernel.getFunctionType()->params())
+    return;
+  auto *replacement =
+      llvm::Function::Create(llvm::FunctionType::get(kernel.getReturnType(), types, false),
+                             kernel.getLinkage(), "", kernel.getParent());
+  replacement->copyAttributesFrom(&kernel);
+  replacement->takeName(&kernel);
+  replacement->splice(replacement->begin(), &kernel);
+  LlvmBuilder b(&replacement->getEntryBlock().front());
+  for (auto [from, to] : llvm::zip(kernel.args(), replacement->args()))
+    from.replaceAllUsesWith(b.CreateTruncOrBitCast(&to, from.getType()));
+  kernel.eraseFromParent();
+}
+
+} // namespace
+
+void splitAggregates(llvm::Module &module) {
+  rewriteEach<llvm::SelectInst>(module, [](llvm::SelectInst &select, LlvmBuilder &b) {
+    return buildFromLeaves(b, select.getType(), [&](Leaf leaf) {
+      return b.CreateSelect(select.getCondition(), leaf.extract(b, select.getTrueValue()),
+                            leaf.extract(b, select.getFalseValue()));
+    });
+  });
+  rewriteEach<llvm::PHINode>(module, [](llvm::PHINode &phi, LlvmBuilder &b) {
+    b.SetInsertPoint(phi.getParent()->getFirstNonPHIIt());
+    return buildFromLeaves(b, phi.getType(), [&](Leaf leaf) {
+      llvm::PHINode *part = LlvmBuilder(&phi).CreatePHI(leaf.type(), phi.getNumIncomingValues());
+      for (auto [value, block] : llvm::zip(phi.incoming_values(), phi.blocks())) {
+        LlvmBuilder before(block->getTerminator());
+        int seen = part->getBasicBlockIndex(block);
+        part->addIncoming(seen < 0 ? leaf.extract(before, value) : part->getIncomingValue(seen),
+                          block);
+      }
+      return part;
+    });
+  });
+  rewriteEach<llvm::LoadInst>(module, [](llvm::LoadInst &load, LlvmBuilder &b) {
+    return buildFromLeaves(b, load.getType(), [&](Leaf leaf) {
+      return b.CreateLoad(leaf.type(), leaf.address(b, load.getPointerOperand()));
+    });
+  });
+  rewriteEach<llvm::StoreInst>(module, [](llvm::StoreInst &store, LlvmBuilder &b) {
+    llvm::Value *last = nullptr;
+    buildFromLeaves(b, store.getValueOperand()->getType(), [&](Leaf leaf) {
+      llvm::Value *scalar = leaf.extract(b, store.getValueOperand());
+      last = b.CreateStore(scalar, leaf.address(b, store.getPointerOperand()));
+      return scalar;
+    });
+    return last;
+  });
+}
+
+void useStorageTypes(llvm::Module &module) {
+  rewriteEach<llvm::LoadInst>(module, [](llvm::LoadInst &load, LlvmBuilder &b) -> llvm::Value * {
+    llvm::Type *stored = storageTypeOf(load.getType());
+    if (stored == load.getType())
+      return nullptr;
+    llvm::Value *bits = b.CreateLoad(stored, load.getPointerOperand());
+    return b.CreateTruncOrBitCast(bits, load.getType());
+  });
+  rewriteEach<llvm::StoreInst>(module, [](llvm::StoreInst &store, LlvmBuilder &b) -> llvm::Value * {
+    llvm::Value *value = store.getValueOperand();
+    store.setOperand(0, b.CreateZExtOrBitCast(value, storageTypeOf(value->getType())));
+    return nullptr;
+  });
+  rewriteEach<llvm::GetElementPtrInst>(module, [](auto &gep, LlvmBuilder &) -> llvm::Value * {
+    if (gep.getNumIndices() == 1) {
+      gep.setSourceElementType(storageTypeOf(gep.getSourceElementType()));
+      gep.setResultElementType(gep.getSourceElementType());
+    }
+    return nullptr;
+  });
+  for (llvm::Function &function : llvm::make_early_inc_range(module))
+    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL)
+      useStorageTypesInSignature(function);
+}
+
+} // namespace passlight

@@ -1,1 +1,43 @@
+find_package(rapidcheck REQUIRED)
+find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+
 add_subdirectory(level_zero_driver)
+
+# Like the programs that they start, the tests are built into bin/.
+add_library(passlight_test_support STATIC support/Support.cpp support/WindowDriver.cpp)
+target_link_libraries(passlight_test_support PUBLIC passlight_views Qt6::Test rapidcheck)
+target_compile_definitions(passlight_test_support PUBLIC
+  PASSLIGHT_TESTS="${CMAKE_CURRENT_SOURCE_DIR}" PASSLIGHT_TEST_DRIVER="$<TARGET_FILE:ze_test_driver>")
+target_precompile_headers(passlight_test_support PRIVATE <QtWidgets> <QtTest>)
+add_dependencies(passlight_test_support passlight-engine passlight-run ze_test_driver)
+
+function(passlight_test name source)
+  add_executable(test-${name} ${source})
+  target_link_libraries(test-${name} PRIVATE passlight_test_support ${ARGN})
+  target_precompile_headers(test-${name} REUSE_FROM passlight_test_support)
+  set_target_properties(test-${name} PROPERTIES AUTOMOC ON)
+  add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+    "QT_QPA_PLATFORM=offscreen;XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config;RC_PARAMS=seed=1")
+endfunction()
+
+passlight_test(pipeline-text model/PipelineTest.cpp)
+passlight_test(npy model/NpyTest.cpp)
+passlight_test(diff diff/DiffTest.cpp)
+passlight_test(graph graph/GraphTest.cpp)
+passlight_test(runtime runtime/RuntimeTest.cpp passlight_runtime)
+passlight_test(session session/SessionTest.cpp)
+passlight_test(document session/DocumentTest.cpp)
+passlight_test(main-job views/MainJobTest.cpp)
+passlight_test(panels views/PanelsTest.cpp)
+
+foreach(suite cli passes run)
+  add_test(NAME lit-${suite}
+    COMMAND ${LIT} -sv -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR}/..
+            ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
+  set_tests_properties(lit-${suite} PROPERTIES TIMEOUT 1200)
+endforeach()
+
+add_executable(make-screenshots tools/MakeScreenshots.cpp)
+target_link_libraries(make-screenshots PRIVATE passlight_test_support)
+target_precompile_headers(make-screenshots REUSE_FROM passlight_test_support)

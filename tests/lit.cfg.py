@@ -1,6 +1,7 @@
 """Configures the lit tests, which try the built programs from outside."""
 
 import os
+import sys
 
 import lit.formats
 
@@ -19,6 +20,7 @@ config.substitutions += [
     ("%tools", os.path.join(config.test_source_root, "tools")),
     ("%examples", os.path.join(os.path.dirname(config.test_source_root), "resources", "examples")),
     ("%llvm", llvm),
+    ("%{python}", sys.executable),
     (
         "%with-test-driver",
         f"env ZE_ENABLE_ALT_DRIVERS={build}/lib/libze_test_driver.so"

@@ -39,6 +39,20 @@ std::vector<OpIndex> findScopes(const Listing &listing) {
   return scopes;
 }
 
+/// Marks the ops that have an equal beside them: same signature, same operands, same parent.
+std::vector<bool> findTwins(const Listing &listing) {
+  std::vector<bool> twins(listing.ops.size());
+  std::unordered_map<uint64_t, OpIndex> firsts;
+  for (OpIndex op = 1; op < listing.opCount(); ++op) {
+    uint64_t key = mixHash(listing.ops[op].signature, listing.ops[op].parent);
+    for (ValueRef operand : listing.operandsOf(op))
+      key = mixHash(mixHash(key, operand.op), operand.slot);
+    if (auto [first, isNew] = firsts.emplace(key, op); !isNew)
+      twins[op] = twins[first->second] = true;
+  }
+  return twins;
+}
+
 struct Side {
   explicit Side(const Listing &listing)
       : listing(listing), surroundings(hashSurroundings(listing)), scopes(findScopes(listing)),
@@ -63,6 +77,7 @@ class Matcher {
 public:
   Matcher(const Listing &before, const Listing &after, const Origins &origins)
       : before(before), after(after), origins(origins), oldSide(before), newSide(after),
+        newTwins(findTwins(after)),
         matching{std::vector(after.ops.size(), noOp), std::vector(before.ops.size(), noOp),
                  std::vector(after.ops.size(), noOp)} {}
 
@@ -153,7 +168,11 @@ private:
       std::vector<OpIndex> &ops = found->second;
       while (!ops.empty() && matching.newOf[ops.back()] != noOp)
         ops.pop_back();
-      return ops.empty() || (evidence.onlyCandidate && ops.size() > 1) ? noOp : ops.back();
+      if (ops.empty())
+        return noOp;
+      bool isSure = ops.size() == 1 &&
+                    (!newTwins[op] || oldSide.surroundings[ops.back()] == newSide.surroundings[op]);
+      return isSure || !evidence.onlyCandidate ? ops.back() : noOp;
     };
 
     std::vector<OpIndex> lastMatchedChild(before.ops.size(), noOp);
@@ -226,6 +245,7 @@ private:
   const Origins &origins;
   Side oldSide;
   Side newSide;
+  std::vector<bool> newTwins;
   Matching matching;
 };
 

@@ -23,12 +23,13 @@ PassPicker::PassPicker(Engine &engine, QWidget *parent) : QDialog(parent) {
   results->setFocusProxy(query);
   auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
   QPushButton *add = buttons->addButton("Add", QDialogButtonBox::AcceptRole);
-  add->setDefault(true);
 
   auto *column = new QVBoxLayout(this);
   column->addWidget(query);
   column->addWidget(results);
   column->addWidget(buttons);
+  buttons->button(QDialogButtonBox::Cancel)->setAutoDefault(false);
+  add->setDefault(true);
 
   connect(query, &QLineEdit::textChanged, this, &PassPicker::search);
   connect(results, &QTreeWidget::itemDoubleClicked, this, &PassPicker::pick);

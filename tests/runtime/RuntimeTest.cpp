@@ -1,0 +1,74 @@
+#include "core/runtime/Arguments.h"
+#include "core/runtime/level_zero/Discovery.h"
+
+#include <QDir>
+#include <QTemporaryDir>
+#include <QTest>
+#include <rapidcheck.h>
+
+#include <fstream>
+
+using namespace passlight;
+
+class RuntimeTest : public QObject {
+  Q_OBJECT
+
+private slots:
+  void timestampsMayWrapOnce() {
+    QCOMPARE(elapsedNanoseconds(100, 292, 32, 19'200'000), 10'000);
+    QCOMPARE(elapsedNanoseconds(0xffffff9c, 92, 32, 19'200'000), 10'000);
+    QCOMPARE(elapsedNanoseconds(5, 15, 64, 1'000'000'000), 10);
+  }
+
+  void saysWhyThereIsNoDevice() {
+    QTemporaryDir root;
+    auto explains = [&](const char *text) {
+      return explainMissingDevice(root.path().toStdString()).find(text) != std::string::npos;
+    };
+    auto write = [&](const char *path, const char *text) {
+      QDir().mkpath(QFileInfo(root.filePath(path)).path());
+      std::ofstream(root.filePath(path).toStdString()) << text;
+    };
+    write("sys/class/drm/renderD128/device/vendor", "0x10de\n");
+    QVERIFY(explains("no Intel GPU"));
+    write("sys/class/drm/renderD129/device/vendor", "0x8086\n");
+    QVERIFY(explains("may not open /dev/dri/renderD129"));
+    write("dev/dri/renderD129", "");
+    QVERIFY(explains("Install libze-intel-gpu1"));
+  }
+
+  void argumentsSurviveAnyLayout() {
+    std::unique_ptr<Device> cpu = openDevice("cpu");
+    QVERIFY(rc::check([&] {
+      ValueSpec spec{.element = "i16", .isBuffer = true, .offset = *rc::gen::inRange(0, 5)};
+      int64_t stride = *rc::gen::inRange(1, 3);
+      for (int rank = *rc::gen::inRange(0, 4); rank > 0; --rank) {
+        spec.shape.insert(spec.shape.begin(), *rc::gen::inRange(0, 5));
+        spec.strides.insert(spec.strides.begin(), stride);
+        stride = stride * std::max<int64_t>(spec.shape.front(), 1) + *rc::gen::inRange(0, 2);
+      }
+      Manifest manifest{.entry = {.arguments = {spec}, .extent = 1000}};
+      Execution execution(*cpu, manifest);
+      DenseArray generated = prepareArguments(manifest.entry, {}).front();
+      Slots passed = toSlots(spec, generated, execution);
+      RC_ASSERT(fromSlots(spec, passed.data()).bytes == generated.bytes);
+      RC_ASSERT(Slots(passed.end() - std::ssize(spec.strides), passed.end()) == spec.strides);
+    }));
+  }
+
+  void generatedMatricesAreDiagonallyDominant() {
+    constexpr size_t size = 9;
+    ValueSpec spec{.element = "f64", .isBuffer = true, .shape = {size, size}};
+    DenseArray matrix = prepareArguments({.arguments = {spec}}, {}).front();
+    for (size_t row = 0; row < size; ++row) {
+      double margin = 0;
+      for (size_t column = 0; column < size; ++column)
+        margin += (row == column ? 1 : -1) *
+                  readNumber(*matrix.type, &matrix.bytes[(row * size + column) * sizeof(double)]);
+      QVERIFY(margin > 0);
+    }
+  }
+};
+
+QTEST_APPLESS_MAIN(RuntimeTest)
+#include "RuntimeTest.moc"

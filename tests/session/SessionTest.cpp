@@ -1,0 +1,122 @@
+#include "core/session/Library.h"
+#include "tests/support/Support.h"
+
+#include <csignal>
+
+using namespace passlight;
+using namespace passlight::test;
+
+/// A process that has ended may still wait to be reaped.
+static bool isRunning(qint64 pid) {
+  QFile file(QString("/proc/%1/stat").arg(pid));
+  return file.open(QIODevice::ReadOnly) && !file.readAll().contains(") Z ");
+}
+
+class SessionTest : public QObject {
+  Q_OBJECT
+
+  QByteArray matmul = findExample("matmul").source.bytes;
+
+private slots:
+  void recomputesOnlyWhatFollowsAnEdit() {
+    Session session;
+    load(session, matmul, "cse,one-shot-bufferize,canonicalize,convert-linalg-to-loops");
+    std::vector<Stage *> before = session.stages();
+    qint64 process = before[2]->processId();
+
+    Pipeline edited = session.pipeline();
+    edited[2].enabled = false;
+    session.setPipeline(edited);
+    QCOMPARE(session.stages().size(), 4);
+    QCOMPARE(session.stages()[2], before[2]);
+    QCOMPARE(session.lastGoodStage(), 2);
+    WAIT_UNTIL(session.isSettled());
+    QCOMPARE(session.stages()[2]->processId(), process);
+
+    edited[2].enabled = true;
+    session.setPipeline(edited);
+    QVERIFY(session.isSettled());
+    QCOMPARE(session.stages(), before);
+  }
+
+  void keepsABoundedNumberOfOldStages() {
+    Session session;
+    load(session, matmul);
+    for (int count = 1; count <= 50; ++count) {
+      session.setPipeline({{"canonicalize", "max-iterations=" + std::to_string(count)}});
+      waitFor([&] { return session.isSettled(); }, "the stage");
+    }
+    QCOMPARE(session.stages()[0]->findChildren<Stage *>().size(), 33);
+  }
+
+  void theDeviceChoosesTheKernelTarget() {
+    Session session;
+    session.setPipeline(parsePipeline("lower-kernels,lower-kernels{target=nvvm}"));
+    session.setDevice("level-zero");
+    QCOMPARE(printPipeline(session.effectivePipeline()),
+             "builtin.module(lower-kernels{target=spirv},lower-kernels{target=nvvm})");
+  }
+
+  void anEditCancelsAHangingPass() {
+    Session session;
+    load(session, slowInput(), "cse");
+    session.setPipeline({{"cse"}, {slowPass}});
+    WAIT_UNTIL(session.stages()[2]->processId() != 0);
+    qint64 hanging = session.stages()[2]->processId();
+    QVERIFY(await(session.stages()[1]->listing()).outcome.ok());
+    session.setPipeline({{"cse"}});
+    WAIT_UNTIL(!isRunning(hanging));
+  }
+
+  void aStageWhoseProcessDiedIsMadeAgain() {
+    Session session;
+    load(session, matmul, "one-shot-bufferize,convert-linalg-to-loops");
+    kill(static_cast<pid_t>(session.stages()[0]->processId()), SIGKILL);
+    WAIT_UNTIL(session.stages()[1]->processId() == 0 && session.stages()[2]->processId() == 0);
+    Result<Listing> listing = await(session.stages()[2]->listing());
+    QVERIFY(listing.value);
+    QVERIFY(listing.value->text.find("scf.for") != std::string::npos);
+  }
+
+  void workersEndWithTheSession() {
+    qint64 last = 0;
+    {
+      Session session;
+      load(session, matmul, "cse");
+      last = session.stages()[1]->processId();
+      QVERIFY(isRunning(last));
+    }
+    WAIT_UNTIL(!isRunning(last));
+  }
+
+  void listsUpstreamsPassesAndOurs() {
+    Engine engine;
+    std::shared_ptr<const PassCatalog> catalog = await(engine.catalog()).value;
+    QVERIFY(catalog);
+    QVERIFY(catalog->find("affine-loop-tile"));
+    const PassOption &option = catalog->find("insert-gpu-allocs")->options.front();
+    QCOMPARE(option.name, "client-api");
+    QCOMPARE(option.defaultValue, "vulkan");
+
+    // Every one of them can be added as it is.
+    Pipeline all;
+    for (const PassEntry &entry : catalog->entries)
+      all.push_back({entry.name});
+    Result<Pipeline> resolved = await(engine.resolve(all));
+    QVERIFY2(resolved.value, (resolved.outcome.errorMessage() + resolved.outcome.log).c_str());
+    QVERIFY(resolved.value->size() > all.size());
+  }
+
+  void nestsPassesWhereTheyCanRun() {
+    Engine engine;
+    Result<Pipeline> resolved = await(
+        engine.resolve(parsePipeline("affine-loop-tile,convert-gpu-to-nvvm,func.func(gpu-kernel-"
+                                     "outlining,cse),ownership-based-buffer-deallocation")));
+    QCOMPARE(printPipeline(*resolved.value), "builtin.module(func.func(affine-loop-tile),gpu."
+                                             "module(convert-gpu-to-nvvm),gpu-kernel-outlining,"
+                                             "func.func(cse),ownership-based-buffer-deallocation)");
+  }
+};
+
+QTEST_GUILESS_MAIN(SessionTest)
+#include "SessionTest.moc"

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/session/Session.h"
+
+#include <QTest>
+
+namespace passlight::test {
+
+/// Generous, since no test is about speed.
+constexpr int patienceMs = 30'000;
+
+#define WAIT_UNTIL(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, passlight::test::patienceMs)
+#define WAIT_UNTIL_EQUAL(actual, expected)                                                         \
+  QTRY_COMPARE_WITH_TIMEOUT(actual, expected, passlight::test::patienceMs)
+
+/// Throws if the condition does not come true, which fails the test.
+void waitFor(const std::function<bool()> &condition, const char *what);
+
+template <typename T>
+Result<T> await(const Later<T> &later) {
+  waitFor([&] { return later.isReady(); }, "an answer");
+  return later.result();
+}
+
+/// Gives the session an input and a pipeline, and waits until all stages have ended.
+void load(Session &session, const QByteArray &text, const std::string &pipeline = "");
+
+/// A function that `slowPass` takes hours over, in little memory.
+QByteArray slowInput();
+constexpr const char *slowPass = "int-range-optimizations";
+
+} // namespace passlight::test

@@ -1,0 +1,115 @@
+#include "tests/support/WindowDriver.h"
+
+#include "views/common/Banner.h"
+#include "views/pipeline/PipelineModel.h"
+#include "views/pipeline/PipelineView.h"
+
+#include <QAbstractItemModelTester>
+#include <QApplication>
+
+namespace passlight::test {
+
+WindowDriver::WindowDriver(const StartUp &startUp) : window(startUp) {
+  new QAbstractItemModelTester(passes().model(),
+                               QAbstractItemModelTester::FailureReportingMode::Fatal, &passes());
+  window.resize(1600, 1000);
+  window.show();
+  window.activateWindow();
+  waitFor([&] { return window.isActiveWindow(); }, "the window");
+}
+
+QTreeView &WindowDriver::passes() { return find<PipelineView>(); }
+
+void WindowDriver::settle(int passCount) {
+  Workbench &workbench = window.workbench();
+  waitFor(
+      [&] {
+        return (passCount < 0 || workbench.rowCount() == passCount + 1) &&
+               workbench.session().isSettled() && !workbench.devices().empty() &&
+               !workbench.shown().isLoading && !workbench.isRunning() && !graph().isLayingOut();
+      },
+      "the window to settle");
+}
+
+QString WindowDriver::cell(int row, int column) {
+  return passes().model()->index(row, column).data().toString();
+}
+
+QStringList WindowDriver::passNames() {
+  QStringList names;
+  for (int row = 1; row < passes().model()->rowCount(); ++row)
+    names += cell(row, PipelineModel::PassColumn);
+  return names;
+}
+
+int WindowDriver::rowOf(const QString &pass) {
+  return static_cast<int>(passNames().indexOf(pass)) + 1;
+}
+
+QPoint WindowDriver::centerOf(int row, int column) {
+  return passes().visualRect(passes().model()->index(row, column)).center();
+}
+
+void WindowDriver::clickPass(const QString &pass) {
+  QTest::mouseClick(passes().viewport(), Qt::LeftButton, {},
+                    centerOf(rowOf(pass), PipelineModel::PassColumn));
+}
+
+void WindowDriver::tickPass(const QString &pass) {
+  QTest::mouseClick(passes().viewport(), Qt::LeftButton, {},
+                    centerOf(rowOf(pass), PipelineModel::NumberColumn));
+}
+
+void WindowDriver::dragPassAbove(const QString &pass, const QString &other) {
+  QPoint target = centerOf(rowOf(other), PipelineModel::PassColumn) - QPoint(0, 6);
+  QTest::mousePress(passes().viewport(), Qt::LeftButton, {},
+                    centerOf(rowOf(pass), PipelineModel::PassColumn));
+  QTest::mouseMove(passes().viewport(), target);
+  QTest::mouseRelease(passes().viewport(), Qt::LeftButton, {}, target);
+}
+
+static QWidget *focused() {
+  waitFor([] { return QApplication::focusWidget() != nullptr; }, "the focus");
+  return QApplication::focusWidget();
+}
+
+void WindowDriver::press(const QKeySequence &keys) { QTest::keySequence(focused(), keys); }
+void WindowDriver::type(const QString &text) { QTest::keyClicks(focused(), text); }
+
+QString WindowDriver::textOf(const QString &name) {
+  auto &widget = find<QWidget>(name);
+  auto *banner = dynamic_cast<Banner *>(&widget);
+  return banner ? banner->text() : widget.property("text").toString();
+}
+
+GraphItem *WindowDriver::graphItem(const QString &label) {
+  for (GraphItem *item : graph().graphItems())
+    if (item->text().value(0) == label)
+      return item;
+  return nullptr;
+}
+
+int WindowDriver::countGraphItems(const QString &containing) {
+  return static_cast<int>(std::ranges::count_if(graph().graphItems(), [&](GraphItem *item) {
+    return item->text().join(' ').contains(containing);
+  }));
+}
+
+void WindowDriver::clickGraphItem(const QString &label) {
+  GraphItem *item = graphItem(label);
+  if (!item)
+    throw std::runtime_error("the graph has no " + label.toStdString());
+  auto *edge = dynamic_cast<EdgeItem *>(item);
+  QPointF center = edge ? edge->labelBox().center() : item->scenePos();
+  QTest::mouseClick(graph().viewport(), Qt::LeftButton, {}, graph().mapFromScene(center));
+}
+
+int WindowDriver::lineWith(const QString &text) {
+  const Listing &listing = *window.workbench().shown().diff.value->after;
+  for (int line = 1; line <= listing.lineCount(); ++line)
+    if (listing.lineText(line).find(text.toStdString()) != std::string_view::npos)
+      return line;
+  return 0;
+}
+
+} // namespace passlight::test

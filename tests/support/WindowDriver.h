@@ -1,0 +1,57 @@
+#pragma once
+
+#include "tests/support/Support.h"
+#include "views/diff/DiffView.h"
+#include "views/graph/GraphView.h"
+#include "views/window/MainWindow.h"
+
+#include <QTreeView>
+
+namespace passlight::test {
+
+/// Uses the real window as a person does, by mouse and keys, and reads what it shows.
+class WindowDriver {
+public:
+  explicit WindowDriver(const StartUp &startUp = {});
+
+  template <typename Widget>
+  Widget &find(const QString &name = {}) {
+    if (auto *widget = window.findChild<Widget *>(name))
+      return *widget;
+    throw std::runtime_error("the window has no widget " + name.toStdString());
+  }
+
+  QTreeView &passes();
+  DiffView &diff() { return find<DiffView>(); }
+  GraphView &graph() { return find<GraphView>(); }
+
+  /// Until all stages, the diff, the graph and any run are done, with this many passes listed.
+  void settle(int passCount = -1);
+
+  int rowOf(const QString &pass);
+  QString cell(int row, int column);
+  QStringList passNames();
+  void clickPass(const QString &pass);
+  void tickPass(const QString &pass);
+  void dragPassAbove(const QString &pass, const QString &other);
+
+  /// To the widget that has the focus.
+  void press(const QKeySequence &keys);
+  void type(const QString &text);
+
+  /// Of a label, or of a banner unless it is hidden.
+  QString textOf(const QString &name);
+  /// The item whose first line of text is this, or null.
+  GraphItem *graphItem(const QString &label);
+  int countGraphItems(const QString &containing);
+  void clickGraphItem(const QString &label);
+  /// The line of the stage on screen that has the text, or 0.
+  int lineWith(const QString &text);
+
+  MainWindow window;
+
+private:
+  QPoint centerOf(int row, int column);
+};
+
+} // namespace passlight::test

@@ -1,0 +1,65 @@
+// make-screenshots FOLDER: drives the real window, and saves what it shows.
+
+#include "tests/support/WindowDriver.h"
+
+#include <QApplication>
+#include <QDir>
+#include <QTemporaryDir>
+
+#include <iostream>
+
+using namespace passlight;
+using namespace passlight::test;
+
+static void save(WindowDriver &ui, const QString &name) {
+  QTest::qWait(200);
+  QString path = QDir(QApplication::arguments().at(1)).filePath(name + ".png");
+  if (!QDir().mkpath(QFileInfo(path).path()) || !ui.window.grab().save(path))
+    throw std::runtime_error("cannot write " + path.toStdString());
+}
+
+static QPalette darkPalette() {
+  QPalette palette(QColor(0x3a3d42), QColor(0x303338));
+  palette.setColor(QPalette::Base, 0x1f2124);
+  palette.setColor(QPalette::Highlight, 0x2f6fc4);
+  palette.setColor(QPalette::PlaceholderText, 0x8a9099);
+  return palette;
+}
+
+static void makeScreenshots() {
+  {
+    WindowDriver ui;
+    save(ui, "start");
+  }
+  {
+    WindowDriver ui({.example = "matmul"});
+    ui.settle(13);
+    ui.clickPass("insert-gpu-allocs");
+    ui.settle();
+    ui.press({"F5"});
+    ui.settle();
+    save(ui, "workbench");
+  }
+  QApplication::setPalette(darkPalette());
+  QDir::setCurrent(PASSLIGHT_TESTS "/cli/Inputs");
+  WindowDriver ui({.file = "crashes.mlir",
+                   .pipeline = parsePipeline("symbol-dce,buffer-hoisting,canonicalize,cse")});
+  ui.settle(4);
+  ui.clickPass("buffer-hoisting");
+  ui.settle();
+  save(ui, "crash-dark");
+}
+
+int main(int argc, char **argv) {
+  QTemporaryDir settings;
+  qputenv("XDG_CONFIG_HOME", settings.path().toUtf8());
+  QApplication application(argc, argv);
+  try {
+    if (argc != 2)
+      throw std::runtime_error("usage: make-screenshots FOLDER");
+    makeScreenshots();
+  } catch (const std::exception &error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

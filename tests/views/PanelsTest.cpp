@@ -1,0 +1,209 @@
+#include "tests/support/WindowDriver.h"
+#include "views/graph/GraphPanel.h"
+#include "views/input/CodeEditor.h"
+#include "views/messages/OutputPanel.h"
+#include "views/pipeline/PassPicker.h"
+#include "views/pipeline/PipelineModel.h"
+#include "views/start/StartPage.h"
+#include "views/window/RunActions.h"
+
+#include <QAbstractButton>
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QLabel>
+#include <QMessageBox>
+#include <QMimeData>
+
+using namespace passlight;
+using namespace passlight::test;
+
+class PanelsTest : public QObject {
+  Q_OBJECT
+
+  QTemporaryDir folder;
+
+  QString fileWith(const QString &name, const QByteArray &text) {
+    writeFile(folder.filePath(name), text);
+    return folder.filePath(name);
+  }
+
+  static std::string pipelineOf(WindowDriver &ui) {
+    return printPipeline(ui.window.workbench().session().pipeline());
+  }
+
+private slots:
+  void opensFromTheStartPageADropAndTheDialog() {
+    WindowDriver ui;
+    QTest::mouseClick(ui.find<StartPage>().findChild<QAbstractButton *>(), Qt::LeftButton);
+    ui.settle(13);
+    QCOMPARE(ui.window.windowTitle(), "matmul.mlir – Passlight");
+
+    QMimeData dragged;
+    dragged.setUrls({QUrl::fromLocalFile(fileWith("<b>dropped.mlir", "module @dropped {}"))});
+    QDragEnterEvent enter({50, 50}, Qt::CopyAction, &dragged, Qt::LeftButton, {});
+    QDropEvent drop({50, 50}, Qt::CopyAction, &dragged, Qt::LeftButton, {});
+    QApplication::sendEvent(&ui.window, &enter);
+    QApplication::sendEvent(&ui.window, &drop);
+    WAIT_UNTIL_EQUAL(ui.window.windowTitle(), "<b>dropped.mlir – Passlight");
+    ui.settle();
+    QCOMPARE(ui.lineWith("@dropped"), 1);
+
+    ui.press(QKeySequence::Open);
+    WAIT_UNTIL(ui.find<QFileDialog>().isActiveWindow());
+    ui.type(fileWith("chosen.mlir", "module @chosen {}"));
+    ui.find<QDialog>().accept();
+    WAIT_UNTIL_EQUAL(ui.window.windowTitle(), "chosen.mlir – Passlight");
+  }
+
+  void aParseErrorKeepsTheLastGoodStages() {
+    WindowDriver ui({.file = fileWith("edit.mlir", "func.func @f() {\n  return\n}\n"),
+                     .pipeline = Pipeline{{"cse"}}});
+    ui.settle(1);
+    ui.press({"Alt+3"});
+    ui.press(QKeySequence::MoveToNextLine);
+    ui.type("%x = arith.constant");
+    WAIT_UNTIL(ui.textOf("parseError").startsWith("Line 2: "));
+    QCOMPARE(ui.find<CodeEditor>().errorLine(), 2);
+    QCOMPARE(ui.cell(0, PipelineModel::OpsColumn), "error");
+    QCOMPARE(ui.cell(1, PipelineModel::OpsColumn), "=");
+    QCOMPARE(ui.lineWith("func.func @f"), 2);
+
+    ui.type(" 1 : i32 ");
+    WAIT_UNTIL_EQUAL(ui.cell(1, PipelineModel::OpsColumn), "−1");
+    QCOMPARE(ui.textOf("parseError"), "");
+
+    // Closing asks first, and saves what was typed even a moment ago.
+    ui.type("// last\t");
+    ui.press({"Return"});
+    ui.window.close();
+    QTest::mouseClick(ui.find<QMessageBox>().button(QMessageBox::Save), Qt::LeftButton);
+    WAIT_UNTIL(!ui.window.isVisible());
+    QVERIFY(readSource(folder.filePath("edit.mlir")).bytes.contains("1 : i32 // last"));
+  }
+
+  void addsAPassAndSetsItsOptions() {
+    WindowDriver ui({.example = "stencil", .pipeline = Pipeline{{"cse"}}});
+    ui.settle(1);
+    ui.press({"Ctrl+K"});
+    WAIT_UNTIL(ui.find<PassPicker>().isActiveWindow());
+    ui.type("tile nests");
+    WAIT_UNTIL_EQUAL(ui.find<PassPicker>().findChild<QTreeWidget *>()->topLevelItemCount(), 1);
+    ui.press({"Return"});
+    ui.settle(2);
+    QCOMPARE(pipelineOf(ui), "builtin.module(cse,func.func(affine-loop-tile))");
+
+    auto &field = ui.find<QLineEdit>("tile-size");
+    QTest::keyClicks(&field, "17");
+    QTest::keyClick(&field, Qt::Key_Return);
+    ui.settle();
+    QCOMPARE(pipelineOf(ui), "builtin.module(cse,func.func(affine-loop-tile{tile-size=17}))");
+    QVERIFY(ui.lineWith("step 17"));
+    QTest::keyClicks(&field, "x");
+    QTest::keyClick(&field, Qt::Key_Return);
+    ui.settle();
+    QVERIFY(ui.textOf("rowBanner").contains("'17x' value invalid"));
+
+    ui.window.activateWindow();
+    WAIT_UNTIL(ui.window.isActiveWindow());
+    ui.press({"Alt+1"});
+    ui.press(QKeySequence::Undo);
+    QCOMPARE(field.text(), "17");
+    ui.press(QKeySequence::Delete);
+    QCOMPARE(ui.passNames(), QStringList{"cse"});
+    ui.press(QKeySequence::Undo);
+    ui.press({"Ctrl+Shift+Z"});
+    QCOMPARE(ui.passNames(), QStringList{"cse"});
+  }
+
+  void pastesAndCopiesCommandLines() {
+    WindowDriver ui({.file = fileWith("a b.mlir", "module {}")});
+    ui.settle(0);
+    QApplication::clipboard()->setText(
+        "mlir-opt in.mlir --cse -affine-loop-tile=tile-size=4 --mlir-print-ir-after-all");
+    ui.press({"Ctrl+Shift+V"});
+    ui.settle(2);
+    ui.press({"Ctrl+Shift+C"});
+    QCOMPARE(
+        QApplication::clipboard()->text(),
+        "passlight-opt '" + folder.filePath("a b.mlir") +
+            "' --pass-pipeline='builtin.module(cse,func.func(affine-loop-tile{tile-size=4}))'");
+  }
+
+  void foldsAndWalksTheChanges() {
+    WindowDriver ui({.example = "matmul"});
+    ui.settle(13);
+    Workbench &workbench = ui.window.workbench();
+    QVERIFY(ui.diff().unfoldedText(true).filter("gpu.memcpy").isEmpty());
+    ui.press({"F8"});
+    QCOMPARE(workbench.selectedLine(), ui.lineWith("gpu.module @matmul_kernel "));
+    ui.press({"Ctrl+U"});
+    QCOMPARE(ui.diff().unfoldedText(true).filter("gpu.memcpy").size(), 4);
+    ui.press(QKeySequence::Find);
+    ui.type("memref.alloc");
+    ui.press({"Return"});
+    QCOMPARE(workbench.selectedLine(), ui.lineWith("memref.alloc"));
+  }
+
+  void theGraphAndTheIrSelectEachOther() {
+    WindowDriver ui({.example = "matmul"});
+    ui.settle(13);
+    ui.clickPass("insert-gpu-allocs");
+    ui.settle();
+    ui.clickGraphItem("gpu.launch 3");
+    QVERIFY(ui.diff().selectedText().contains("arith.maximumf"));
+    ui.clickGraphItem("copy 1 KiB");
+    QVERIFY(ui.diff().selectedText().contains("gpu.memcpy"));
+    QVERIFY(ui.diff().selectedText().contains("%arg2"));
+
+    int line = ui.lineWith("arith.mulf");
+    ui.diff().showLine(line);
+    QTest::mouseClick(ui.diff().viewport(), Qt::LeftButton, {},
+                      ui.diff().rectOfLine(line).center());
+    QVERIFY(ui.graphItem("gpu.launch 2")->isSelected());
+    QVERIFY(!ui.graphItem("copy 1 KiB")->isSelected());
+
+    double zoom = ui.graph().transform().m11();
+    ui.press({"Ctrl+="});
+    QCOMPARE(ui.graph().transform().m11(), zoom * 1.25);
+    for (auto [name, start] : {std::pair("graph.svg", "<?xml"), {"graph.dot", "digraph"}}) {
+      QVERIFY(await(ui.find<GraphPanel>().exportTo(folder.filePath(name))).value);
+      QByteArray exported = readSource(folder.filePath(name)).bytes;
+      QVERIFY(exported.startsWith(start) && exported.contains("gpu.launch 2"));
+    }
+  }
+
+  void aProgramThatNeverEndsCostsOnlyItsRun() {
+    WindowDriver ui({.file = PASSLIGHT_TESTS "/cli/Inputs/endless.mlir"});
+    ui.settle(0);
+    ui.press({"F5"});
+    WAIT_UNTIL(ui.find<OutputPanel>().toPlainText().startsWith("7\n"));
+    ui.press({"Shift+F5"});
+    ui.settle();
+    QCOMPARE(ui.find<OutputPanel>().toPlainText(), "7\nthe run was stopped");
+    QVERIFY(ui.find<RunActions>().runAction()->isEnabled());
+  }
+
+  void theDeviceMenuExplainsOrOffersLevelZero() {
+    qputenv("ZE_ENABLE_ALT_DRIVERS", folder.filePath("no-driver.so").toUtf8());
+    WindowDriver ui({.example = "matmul"});
+    ui.settle(13);
+    QMenu *menu = ui.find<RunActions>().deviceMenu();
+    QVERIFY(!menu->actions().front()->isEnabled());
+    QVERIFY(menu->findChild<QLabel *>()->text().contains("Intel GPU"));
+
+    qputenv("ZE_ENABLE_ALT_DRIVERS", PASSLIGHT_TEST_DRIVER);
+    menu->actions().back()->trigger();
+    WAIT_UNTIL(menu->actions().front()->isEnabled());
+    menu->actions().front()->trigger();
+    ui.settle();
+    QVERIFY(ui.lineWith(R"(passlight.target = "spirv")"));
+    ui.press({"F5"});
+    ui.settle();
+    QVERIFY2(ui.textOf("timesBanner").contains("not a GPU"),
+             qPrintable(ui.find<OutputPanel>().toPlainText()));
+  }
+};
+
+QTEST_MAIN(PanelsTest)
+#include "PanelsTest.moc"

@@ -33,10 +33,13 @@ ExitStatus openWindow(const WindowOptions &options) {
   int count = 1;
   QApplication application(count, arguments.data());
   useCNumbers();
-  MainWindow window(startUp);
-  window.show();
-  QApplication::exec();
-  return Success;
+  {
+    MainWindow window(startUp);
+    window.show();
+    QApplication::exec();
+  }
+  // The application would wait for background work that nobody wants now, such as reading a pipe.
+  std::_Exit(Success);
 }
 
 } // namespace

@@ -153,33 +153,35 @@ private:
     return evidence.sameSurroundings ? mixHash(key, side.surroundings[op]) : key;
   }
 
+  /// Unmatched old ops by key. Each list is in reverse, so that its first op is cheap to take.
+  using Candidates = std::unordered_map<uint64_t, std::vector<OpIndex>>;
+
+  OpIndex findCandidate(Candidates &candidates, OpIndex op, Evidence evidence) const {
+    std::optional<uint64_t> key = keyOf(newSide, op, evidence);
+    auto found = key ? candidates.find(*key) : candidates.end();
+    if (found == candidates.end())
+      return noOp;
+    std::vector<OpIndex> &ops = found->second;
+    while (!ops.empty() && matching.newOf[ops.back()] != noOp)
+      ops.pop_back();
+    if (ops.empty())
+      return noOp;
+    bool isSure = ops.size() == 1 &&
+                  (!newTwins[op] || oldSide.surroundings[ops.back()] == newSide.surroundings[op]);
+    return isSure || !evidence.onlyCandidate ? ops.back() : noOp;
+  }
+
   void matchForwards(Evidence evidence, bool guess) {
-    // Each list is in reverse, so that its first op is cheap to take.
-    std::unordered_map<uint64_t, std::vector<OpIndex>> candidates;
+    Candidates candidates;
     for (OpIndex op = before.opCount() - 1; op > 0; --op)
       if (matching.newOf[op] == noOp)
         candidates[keyOf(oldSide, op, evidence).value_or(0)].push_back(op);
-
-    auto takeCandidate = [&](OpIndex op) {
-      std::optional<uint64_t> key = keyOf(newSide, op, evidence);
-      auto found = key ? candidates.find(*key) : candidates.end();
-      if (found == candidates.end())
-        return noOp;
-      std::vector<OpIndex> &ops = found->second;
-      while (!ops.empty() && matching.newOf[ops.back()] != noOp)
-        ops.pop_back();
-      if (ops.empty())
-        return noOp;
-      bool isSure = ops.size() == 1 &&
-                    (!newTwins[op] || oldSide.surroundings[ops.back()] == newSide.surroundings[op]);
-      return isSure || !evidence.onlyCandidate ? ops.back() : noOp;
-    };
 
     std::vector<OpIndex> lastMatchedChild(before.ops.size(), noOp);
     for (OpIndex op = 1; op < after.opCount() && !candidates.empty(); ++op) {
       OpIndex parent = matching.standsFor[after.ops[op].parent];
       if (matching.oldOf[op] == noOp) {
-        OpIndex oldOp = takeCandidate(op);
+        OpIndex oldOp = findCandidate(candidates, op, evidence);
         if (oldOp == noOp && guess && parent != noOp && (origins.empty() || origins[op] == noOp))
           oldOp = findInGap(parent, lastMatchedChild[parent], op);
         if (canMatch(oldOp, op))

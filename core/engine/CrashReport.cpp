@@ -18,7 +18,12 @@ static void onFatalSignal(int signal) {
   alarm(3);
   constexpr int mostFrames = 64;
   llvm::errs() << (signal == SIGXCPU ? "Stopped" : strsignal(signal)) << " at:\n";
-  llvm::sys::PrintStackTrace(llvm::errs(), mostFrames);
+  std::string trace;
+  llvm::raw_string_ostream stream(trace);
+  llvm::sys::PrintStackTrace(stream, mostFrames);
+  // Frames 0 to 2 are this handler's.
+  size_t start = trace.find("\n3 ");
+  llvm::errs() << trace.substr(start == std::string::npos ? 0 : start + 1);
   _exit(1);
 }
 

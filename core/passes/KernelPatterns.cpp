@@ -153,6 +153,16 @@ void simplifyKernelOps(gpu::GPUModuleOp module) {
   walkAndApplyPatterns(module, std::move(patterns));
 }
 
+void replaceDynamicSharedMemory(gpu::GPUFuncOp kernel) {
+  Value shared;
+  kernel.walk([&](gpu::DynamicSharedMemoryOp op) {
+    if (!shared)
+      shared =
+          kernel.addWorkgroupAttribution(op.getType().clone(ArrayRef<int64_t>{0}), op.getLoc());
+    IRRewriter(op).replaceOpWithNewOp<memref::CastOp>(op, op.getType(), shared);
+  });
+}
+
 void populatePrintfToLLVM(const LLVMTypeConverter &converter, RewritePatternSet &patterns,
                           AddressSpace formatSpace) {
   patterns.add<LowerPrintf>(converter, formatSpace);

@@ -14,6 +14,9 @@ enum class AddressSpace : uint8_t { Private = 0, Global = 1, Constant = 2, Workg
 /// Rewrites copies, workgroup allocations and collective ops in terms of simpler ops.
 void simplifyKernelOps(gpu::GPUModuleOp module);
 
+/// Makes it a workgroup buffer of no bytes, to which the runtime gives the launch's dynamic size.
+void replaceDynamicSharedMemory(gpu::GPUFuncOp kernel);
+
 /// Lowers gpu.printf to a call of printf, with its format in `formatSpace`.
 void populatePrintfToLLVM(const LLVMTypeConverter &converter, RewritePatternSet &patterns,
                           AddressSpace formatSpace);

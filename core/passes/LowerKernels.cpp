@@ -133,8 +133,10 @@ private:
     ArgumentNotes notes = noteAccesses(module);
     simplifyKernelOps(module);
     bool forSpirv = chosenTarget() == "spirv";
-    if (chosenTarget() != "nvvm")
+    if (chosenTarget() != "nvvm") {
+      module.walk(replaceDynamicSharedMemory);
       numberAddressSpaces(module, forSpirv ? AddressSpace::Global : AddressSpace::Private);
+    }
 
     OpPassManager passes = preparation();
     if (failed(runPipeline(passes, module)) ||

@@ -37,7 +37,7 @@ public:
 
   /// Like then(), but a failure goes straight on to `next`.
   template <typename U, typename Step>
-  void thenOrFail(QObject *context, const Later<U> &next, Step step) const {
+  void thenOrFail(QObject *context, const Later<U> &next, const Step &step) const {
     then(context, [next, step](const Result<T> &result) {
       if (result.outcome.ok())
         step(result.value);

@@ -28,7 +28,7 @@ public:
   Stage(Engine &engine, Input input);
 
   /// The stage after this one and the step, which is started if it is new.
-  Stage *after(const PassStep &step);
+  Stage *after(const PassStep &next);
 
   Stage *previous() const { return static_cast<Stage *>(parent()); }
   const Source &source() const { return previous() ? previous()->source() : input.source; }
@@ -50,7 +50,7 @@ public:
     bool portable = false;
   };
   /// Deleting `owner` cancels it.
-  Later<Manifest> compile(const BundleRequest &request, QObject *owner);
+  Later<Manifest> compile(const BundleRequest &bundle, QObject *owner);
 
   /// The process that holds the IR or is making it, or 0.
   qint64 processId() const;

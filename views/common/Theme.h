@@ -27,8 +27,6 @@ QIcon icon(const QString &name, QColor color = {});
 /// Keeps users' text from being taken for rich text in a tool tip.
 QString plainToolTip(const QString &text);
 
-inline QString toQt(std::string_view text) {
-  return QString::fromUtf8(text.data(), std::ssize(text));
-}
+inline QString toQt(std::string_view text) { return QString::fromUtf8(QByteArrayView(text)); }
 
 } // namespace passlight

@@ -1,6 +1,7 @@
 // passlight: the window, and the subcommands. It never links MLIR.
 
 #include "app/commands/Command.h"
+#include "core/session/GraphWorker.h"
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
@@ -25,6 +26,10 @@ constexpr Subcommand subcommands[] = {
 };
 
 int runCommandLine(int argc, char **argv) {
+  if (argc == 2 && argv[1] == std::string_view(graphWorkerCommand)) {
+    answerGraphRequest(std::cin, std::cout);
+    return Success;
+  }
   CLI::App app("A workbench for MLIR pass pipelines. With no subcommand, it opens the window.",
                "passlight");
   app.set_version_flag("--version", "Passlight " PASSLIGHT_VERSION);
@@ -46,7 +51,6 @@ int runCommandLine(int argc, char **argv) {
     return openWindow();
   int qtArgumentCount = 1;
   QCoreApplication application(qtArgumentCount, argv);
-  useCNumbers();
   return chosen();
 }
 

@@ -9,7 +9,7 @@ target_link_libraries(passlight_test_support PUBLIC passlight_views Qt6::Test ra
 target_compile_definitions(passlight_test_support PUBLIC
   PASSLIGHT_TESTS="${CMAKE_CURRENT_SOURCE_DIR}" PASSLIGHT_TEST_DRIVER="$<TARGET_FILE:ze_test_driver>")
 target_precompile_headers(passlight_test_support PRIVATE <QtWidgets> <QtTest>)
-add_dependencies(passlight_test_support passlight-engine passlight-run ze_test_driver)
+add_dependencies(passlight_test_support passlight ze_test_driver)
 
 function(passlight_test name source)
   add_executable(test-${name} ${source})

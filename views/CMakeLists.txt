@@ -27,6 +27,6 @@ passlight_library(views
   window/RunActions.cpp
   window/RunSettingsDialog.cpp
   window/StatusLine.cpp
-  LINKS passlight_session passlight_graph Qt6::Widgets Qt6::Svg)
+  LINKS passlight_session Qt6::Widgets Qt6::Svg)
 set_target_properties(passlight_views PROPERTIES AUTOMOC ON)
 target_precompile_headers(passlight_views PRIVATE <QtWidgets> <QtConcurrentRun>)

@@ -1,9 +1,9 @@
 #include "app/commands/Job.h"
 
 #include "core/graph/Dot.h"
-#include "core/graph/Graphviz.h"
 #include "core/model/InputError.h"
 #include "core/model/Text.h"
+#include "core/session/GraphWorker.h"
 
 #include <iomanip>
 #include <set>
@@ -145,8 +145,14 @@ ExitStatus showBuffers(const BuffersOptions &options) {
     throw InputError("no function called '" + options.function + "' has buffers at this stage");
   if (options.json) {
     printJson(toJson(graph, job));
-  } else if (options.dot || options.svg) {
-    std::cout << (options.svg ? renderSvg(toDot(graph)) : toDot(graph));
+  } else if (options.dot) {
+    std::cout << toDot(graph);
+  } else if (options.svg) {
+    Result<std::string> svg = await(renderSvgInWorker(stage, toDot(graph), options.limits));
+    job.report(svg.outcome);
+    if (!svg.value)
+      return Fault;
+    std::cout << *svg.value;
   } else if (graph.nodes.empty()) {
     std::cout << "No buffers" << (graph.hasTensors ? ": this stage is still on tensors.\n" : ".\n");
   } else {

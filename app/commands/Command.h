@@ -1,6 +1,5 @@
 #pragma once
 
-#include <clocale>
 #include <functional>
 
 namespace CLI { // NOLINT(readability-identifier-naming)
@@ -16,9 +15,6 @@ enum ExitStatus : int { // NOLINT(performance-enum-size)
   /// The call is at fault: usage, a missing file or device. Throwing InputError gives this.
   BadCall = 2,
 };
-
-/// Graphviz reads and writes numbers in the C library's locale, which Qt sets to the user's.
-inline void useCNumbers() { std::setlocale(LC_NUMERIC, "C"); }
 
 /// Each of these declares a subcommand's options, and returns what to run once they are parsed.
 using Action = std::function<ExitStatus()>;

@@ -70,8 +70,10 @@ RunResult runStage(Stage *stage, const RunCommandOptions &options, const std::st
   QEventLoop loop;
   QObject::connect(&run, &Run::finished, &loop, &QEventLoop::quit);
   if (!options.json)
-    QObject::connect(&run, &Run::printed, [](const QByteArray &output) {
-      std::cout.write(output.data(), output.size()).flush();
+    QObject::connect(&run, &Run::printed, &loop, [&](const QByteArray &output) {
+      // Nobody is reading any more, as after `| head`.
+      if (!std::cout.write(output.data(), output.size()).flush())
+        loop.quit();
     });
   loop.exec();
   return run.result();

@@ -32,7 +32,6 @@ ExitStatus openWindow(const WindowOptions &options) {
   std::array<char *, 2> arguments{name.data(), nullptr};
   int count = 1;
   QApplication application(count, arguments.data());
-  useCNumbers();
   {
     MainWindow window(startUp);
     window.show();

@@ -24,6 +24,8 @@ static bool hidesItsEffects(Operation *op) {
 static Effects effectsOn(Operation *op, Value buffer) {
   if (isPrintCall(op))
     return {.reads = true};
+  if (isa<memref::ReallocOp>(op))
+    return {.reads = true, .frees = true};
   if (hidesItsEffects(op))
     return {.reads = true, .writes = true};
   SmallVector<MemoryEffects::EffectInstance> declared;

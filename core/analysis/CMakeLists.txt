@@ -2,6 +2,7 @@ passlight_library(analysis
   Accesses.cpp
   BufferAnalysis.cpp
   Buffers.cpp
+  CallSiteAliases.cpp
   CalleeEffects.cpp
   GraphBuilder.cpp
   GraphNodes.cpp

@@ -73,6 +73,14 @@ private:
                      ofFirst(loop.getUpperBoundMap(), loop.getUpperBoundOperands()));
     if (auto loop = scf::getForInductionVarOwner(value); loop && loop.getInductionVar() == value)
       return between(of(loop.getLowerBound()), of(loop.getUpperBound()));
+    if (auto launch = dyn_cast<gpu::LaunchOp>(value.getParentRegion()->getParentOp());
+        launch && isa<BlockArgument>(value)) {
+      // Its first six arguments are the ids along the grid and the block, whose sizes these are.
+      std::array sizes{launch.getGridSizeX(),  launch.getGridSizeY(),  launch.getGridSizeZ(),
+                       launch.getBlockSizeX(), launch.getBlockSizeY(), launch.getBlockSizeZ()};
+      unsigned at = cast<BlockArgument>(value).getArgNumber();
+      return at < sizes.size() ? between(Interval{0, 0}, of(sizes[at])) : std::nullopt;
+    }
     if (isa<BlockArgument>(value))
       return value.getParentBlock() == &entry.front() ? MaybeInterval({extent, extent})
                                                       : std::nullopt;
@@ -108,6 +116,17 @@ int64_t sizeNeededBy(OpOperand &use, unsigned dimension, IndexRanges &ranges) {
               [&](auto access) { return ranges.of(access.getIndices()[dimension]); })
           .Default(std::nullopt);
   return subscript ? subscript->high + 1 : 0;
+}
+
+/// What a subscript such as a convolution's `i + k` reaches, when open loops have `extent` steps.
+int64_t sizeReachedBy(OpOperand &use, unsigned dimension, int64_t extent) {
+  auto op = dyn_cast<linalg::LinalgOp>(use.getOwner());
+  if (!op)
+    return 0;
+  SmallVector<int64_t> lastSteps = op.getStaticLoopRanges();
+  for (int64_t &step : lastSteps)
+    step = (ShapedType::isDynamic(step) ? extent : step) - 1;
+  return op.getMatchingIndexingMap(&use).compose(lastSteps)[dimension] + 1;
 }
 
 /// The size that a linalg op demands of the dimension, through another operand that is static.
@@ -146,7 +165,8 @@ void chooseArgumentSizes(FunctionOpInterface entry, EntrySignature &signature) {
         continue;
       size = signature.extent;
       for (OpOperand &use : argument.getUses())
-        size = std::max(size, sizeNeededBy(use, dimension, ranges));
+        size = std::max({size, sizeNeededBy(use, dimension, ranges),
+                         sizeReachedBy(use, dimension, signature.extent)});
     }
   }
 }

@@ -42,7 +42,8 @@ std::string remainingPipeline(ModuleOp module, StringRef target) {
         "func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale},"
         "tosa-to-tensor,tosa-to-scf),canonicalize,";
   if (usesTensors(module))
-    pipeline += "convert-elementwise-to-linalg,one-shot-bufferize{bufferize-function-boundaries "
+    pipeline += "decompose-tensor-ops,convert-elementwise-to-linalg,one-shot-bufferize{bufferize-"
+                "function-boundaries "
                 "function-boundary-type-conversion=identity-layout-map "
                 "allow-return-allocs-from-loops},";
   if (usesDialect(module, "bufferization"))

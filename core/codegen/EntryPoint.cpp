@@ -48,6 +48,8 @@ static std::optional<ValueSpec> describeType(Type type) {
   spec.shape = cast<ShapedType>(type).getShape();
   for (int64_t size : spec.shape)
     spec.isDynamic.push_back(ShapedType::isDynamic(size));
+  if (auto memref = dyn_cast<MemRefType>(type))
+    spec.onDevice = isa_and_present<gpu::AddressSpaceAttr>(memref.getMemorySpace());
   spec.strides.assign(spec.shape.size(), -1);
   if (auto memref = dyn_cast<MemRefType>(type); memref && !memref.getLayout().isIdentity()) {
     if (!memref.isStrided())

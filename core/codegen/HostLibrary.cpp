@@ -90,6 +90,9 @@ llvm::Error emitHostLibrary(llvm::Module &module, const LlvmTarget &target,
                             const std::string &path) {
   target.runPasses(module, "default<O2>");
   redirectHeapCalls(module);
+  // A function cannot know that its argument is a constant, and may copy the same bytes back to it.
+  for (llvm::GlobalVariable &global : module.globals())
+    global.setConstant(false);
   std::string object = path + ".o";
   llvm::FileRemover removeObject(object);
   if (llvm::Error error = target.emitObject(module, object))

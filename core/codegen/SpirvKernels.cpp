@@ -32,12 +32,24 @@ static llvm::Error checkCalls(llvm::Module &module) {
   return llvm::Error::success();
 }
 
+static llvm::Error checkIntegerWidths(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (llvm::Type *type = instruction.getType();
+          type->isIntegerTy() && type->getIntegerBitWidth() > 64)
+        return llvm::createStringError(
+            "a kernel needs integers of more than 64 bits, which SPIR-V lacks");
+  return llvm::Error::success();
+}
+
 llvm::Error emitSpirv(llvm::Module &module, MutableArrayRef<KernelInfo> kernels,
                       const LlvmTarget &target, const Twine &path) {
   for (llvm::Function &function : module)
     if (!function.isDeclaration() && !isKernel(function))
       markForInlining(function);
   target.runPasses(module, "always-inline,globaldce");
+  if (llvm::Error error = checkIntegerWidths(module))
+    return error;
   legalizeForSpirv(module, target);
   if (llvm::Error error = checkCalls(module))
     return error;

@@ -75,6 +75,14 @@ llvm::Value *expandAddWithCarry(llvm::IntrinsicInst &call, LlvmBuilder &b) {
   return b.CreateInsertValue(pair, b.CreateICmpULT(sum, call.getArgOperand(0)), 1);
 }
 
+llvm::Value *expandSinCos(llvm::IntrinsicInst &call, LlvmBuilder &b) {
+  llvm::Value *pair = llvm::PoisonValue::get(call.getType());
+  pair = b.CreateInsertValue(
+      pair, b.CreateUnaryIntrinsic(llvm::Intrinsic::sin, call.getArgOperand(0)), 0);
+  return b.CreateInsertValue(
+      pair, b.CreateUnaryIntrinsic(llvm::Intrinsic::cos, call.getArgOperand(0)), 1);
+}
+
 void expandIntrinsics(llvm::Module &module) {
   rewriteEach<llvm::IntrinsicInst>(module,
                                    [](llvm::IntrinsicInst &call, LlvmBuilder &b) -> llvm::Value * {
@@ -82,6 +90,8 @@ void expandIntrinsics(llvm::Module &module) {
                                      case llvm::Intrinsic::maximum:
                                      case llvm::Intrinsic::minimum:
                                        return expandMaximum(call, b);
+                                     case llvm::Intrinsic::sincos:
+                                       return expandSinCos(call, b);
                                      case llvm::Intrinsic::uadd_with_overflow:
                                        return expandAddWithCarry(call, b);
                                      default:
@@ -113,17 +123,6 @@ void unpackMasks(llvm::Module &module) {
     }
     return test.getPredicate() == llvm::CmpInst::ICMP_EQ ? equal : b.CreateNot(equal);
   });
-}
-
-/// The back end turns a true into 1, also where it is signed and so -1.
-void convertSignedBooleans(llvm::Module &module) {
-  rewriteEach<llvm::SIToFPInst>(
-      module, [](llvm::SIToFPInst &cast, LlvmBuilder &b) -> llvm::Value * {
-        if (!cast.getSrcTy()->isIntegerTy(1))
-          return nullptr;
-        return b.CreateSelect(cast.getOperand(0), llvm::ConstantFP::get(cast.getType(), -1),
-                              llvm::ConstantFP::getZero(cast.getType()));
-      });
 }
 
 /// Atomics on floats are an extension that many devices lack, so they compare and swap integers.
@@ -176,7 +175,7 @@ void legalizeForSpirv(llvm::Module &module, const LlvmTarget &target) {
   target.runPasses(module, "function(sroa,early-cse,instsimplify,simplifycfg,adce)");
   useStorageTypes(module);
   target.runPasses(module, "function(instsimplify,adce),globaldce");
-  convertSignedBooleans(module);
+  legalizeNarrowIntegers(module);
   // The mangled name tells the back end that the format is a pointer to a character.
   if (llvm::Function *printf = module.getFunction("printf"))
     printf->setName("_Z6printfPU3AS2Kcz");

@@ -3,9 +3,52 @@
 namespace passlight {
 namespace {
 
+/// An integer that does not fill the type which holds it.
+bool isNarrow(llvm::Type *type) {
+  unsigned bits = type->isIntegerTy() ? type->getIntegerBitWidth() : 64;
+  return bits < 64 && (bits < 8 || !llvm::isPowerOf2_32(bits));
+}
+
+llvm::Value *widen(LlvmBuilder &b, llvm::Value *value, bool isSigned) {
+  if (isa<llvm::Constant>(value) || value->getType()->isIntegerTy(1))
+    return b.CreateIntCast(value, b.getInt64Ty(), isSigned);
+  unsigned spare = 64 - value->getType()->getIntegerBitWidth();
+  llvm::Value *atTop = b.CreateShl(b.CreateZExt(value, b.getInt64Ty()), spare);
+  return isSigned ? b.CreateAShr(atTop, spare) : b.CreateLShr(atTop, spare);
+}
+
+llvm::Value *narrow(LlvmBuilder &b, llvm::Value *wide, llvm::Type *type) {
+  return type->isIntegerTy(1) ? b.CreateICmpNE(b.CreateAnd(wide, 1), b.getInt64(0))
+                              : b.CreateTrunc(wide, type);
+}
+
+llvm::Value *computeWide(llvm::Instruction &op, LlvmBuilder &b) {
+  using llvm::Instruction;
+  bool takesNarrow = op.getNumOperands() > 0 && isNarrow(op.getOperand(0)->getType());
+  auto *compare = dyn_cast<llvm::ICmpInst>(&op);
+  bool isSigned = (compare && compare->isSigned()) ||
+                  llvm::is_contained<int>({Instruction::SDiv, Instruction::SRem, Instruction::AShr,
+                                           Instruction::SExt, Instruction::SIToFP},
+                                          static_cast<int>(op.getOpcode()));
+  auto operand = [&](unsigned index) { return widen(b, op.getOperand(index), isSigned); };
+  if (isa<llvm::FPToSIInst, llvm::FPToUIInst>(op) && isNarrow(op.getType()))
+    return narrow(b, b.CreateFPToSI(op.getOperand(0), b.getInt64Ty()), op.getType());
+  if (!takesNarrow || op.isBitwiseLogicOp())
+    return nullptr;
+  if (compare)
+    return b.CreateICmp(compare->getPredicate(), operand(0), operand(1));
+  if (auto *binary = dyn_cast<llvm::BinaryOperator>(&op))
+    return narrow(b, b.CreateBinOp(binary->getOpcode(), operand(0), operand(1)), op.getType());
+  if (isa<llvm::SExtInst, llvm::ZExtInst>(op))
+    return b.CreateTrunc(operand(0), op.getType());
+  return isa<llvm::SIToFPInst, llvm::UIToFPInst>(op) ? b.CreateSIToFP(operand(0), op.getType())
+                                                     : nullptr;
+}
+
 llvm::Type *storageTypeOf(llvm::Type *type) {
-  if (type->isIntegerTy(1))
-    return llvm::Type::getInt8Ty(type->getContext());
+  if (isNarrow(type))
+    return llvm::Type::getIntNTy(
+        type->getContext(), std::max<unsigned>(8, llvm::PowerOf2Ceil(type->getIntegerBitWidth())));
   return type->isBFloatTy() ? llvm::Type::getInt16Ty(type->getContext()) : type;
 }
 
@@ -110,6 +153,10 @@ void splitAggregates(llvm::Module &module) {
     });
     return last;
   });
+}
+
+void legalizeNarrowIntegers(llvm::Module &module) {
+  rewriteEach<llvm::Instruction>(module, computeWide);
 }
 
 void useStorageTypes(llvm::Module &module) {

@@ -33,6 +33,10 @@ void rewriteEach(llvm::Module &module, function_ref<llvm::Value *(Inst &, LlvmBu
 /// this, simplification can remove every aggregate and every bf16.
 void splitAggregates(llvm::Module &module);
 
+/// The back end does no arithmetic on booleans, and widens an i4 without clearing its upper bits.
+/// This must come last, since simplification would undo it.
+void legalizeNarrowIntegers(llvm::Module &module);
+
 /// Booleans have no size in SPIR-V and bf16 does not exist, so in memory and as a kernel's
 /// arguments they become integers.
 void useStorageTypes(llvm::Module &module);

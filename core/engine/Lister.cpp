@@ -2,6 +2,8 @@
 
 #include "core/model/Text.h"
 
+#include "mlir/IR/DialectResourceBlobManager.h"
+
 namespace passlight {
 
 std::vector<Operation *> opsInOrder(Operation *root) {
@@ -77,9 +79,15 @@ private:
     if (!item)
       return 0;
     auto [entry, isNew] = known.try_emplace(item.getAsOpaquePointer());
-    if (isNew)
-      entry->second = hashText(printed(item));
-    return entry->second;
+    if (!isNew)
+      return entry->second;
+    uint64_t hash = hashText(printed(item));
+    // A resource prints as its name alone.
+    item.walk([&](DenseResourceElementsAttr resource) {
+      if (const AsmResourceBlob *blob = resource.getRawHandle().getBlob())
+        hash = mixHash(hash, hashText({blob->getData().begin(), blob->getData().end()}));
+    });
+    return entry->second = hash;
   }
 
   DenseMap<const void *, uint64_t> known;

@@ -3,16 +3,14 @@
 #include <graphviz/gvc.h>
 
 #include <algorithm>
-#include <mutex>
 #include <sstream>
 
 namespace passlight {
 namespace {
 
-/// A graph that has been laid out, with the lock on Graphviz for as long as it lives.
 class LaidOutGraph {
 public:
-  explicit LaidOutGraph(const std::string &dot) : lock(mutex()), graph(agmemread(dot.c_str())) {
+  explicit LaidOutGraph(const std::string &dot) : graph(agmemread(dot.c_str())) {
     agseterr(AGERR);
     if (!graph || gvLayout(context(), graph, "dot") != 0)
       throw std::runtime_error(
@@ -44,16 +42,11 @@ public:
   }
 
 private:
-  static std::mutex &mutex() {
-    static std::mutex instance;
-    return instance;
-  }
   static GVC_t *context() {
     static GVC_t *instance = gvContext();
     return instance;
   }
 
-  std::lock_guard<std::mutex> lock;
   Agraph_t *graph;
 };
 

@@ -4,8 +4,7 @@
 
 namespace passlight {
 
-// Graphviz is not thread-safe, so these functions take turns. They can take seconds on a large
-// graph: keep them off the window's thread.
+// Graphviz is not thread-safe and can be slow: the session calls these through GraphWorker.h.
 
 struct Point {
   double x = 0;

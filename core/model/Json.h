@@ -42,7 +42,7 @@ PASSLIGHT_JSON(GraphNode, kind, label, detail, origin, space, bytes, function, l
                otherLines)
 PASSLIGHT_JSON(GraphEdge, kind, from, to, bytes, line, sourceLine)
 PASSLIGHT_JSON(BufferGraph, nodes, edges, hasTensors)
-PASSLIGHT_JSON(ValueSpec, element, isBuffer, shape, isDynamic, strides, offset)
+PASSLIGHT_JSON(ValueSpec, element, isBuffer, shape, isDynamic, strides, offset, onDevice)
 PASSLIGHT_JSON(EntrySignature, name, arguments, results, extent)
 PASSLIGHT_JSON(Site, kind, name, line, sourceLine)
 PASSLIGHT_JSON(KernelParameter, kind, bytes)

@@ -18,6 +18,8 @@ struct ValueSpec {
   /// Negative where the layout leaves a stride open.
   std::vector<int64_t> strides;
   int64_t offset = 0;
+  /// Its type puts it in the GPU's global memory.
+  bool onDevice = false;
 
   /// How many scalars and pointers the value is made of in the LLVM calling convention.
   size_t slotCount() const;

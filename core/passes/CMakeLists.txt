@@ -10,7 +10,9 @@ add_custom_command(
 
 passlight_library(passes
   ${generated}
+  DecomposeTensorOps.cpp
   DeviceMirrors.cpp
+  FindParallelLoops.cpp
   InsertGpuAllocs.cpp
   KernelPatterns.cpp
   LoopLegality.cpp

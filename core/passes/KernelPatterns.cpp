@@ -5,6 +5,7 @@
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 namespace passlight {
@@ -160,6 +161,25 @@ void replaceDynamicSharedMemory(gpu::GPUFuncOp kernel) {
       shared =
           kernel.addWorkgroupAttribution(op.getType().clone(ArrayRef<int64_t>{0}), op.getLoc());
     IRRewriter(op).replaceOpWithNewOp<memref::CastOp>(op, op.getType(), shared);
+  });
+}
+
+void widenShortFmas(gpu::GPUModuleOp module) {
+  module.walk([](Operation *op) {
+    if (!isa<math::FmaOp, vector::FMAOp>(op))
+      return;
+    Value result = op->getResult(0);
+    Type narrow = result.getType();
+    if (getElementTypeOrSelf(narrow).getIntOrFloatBitWidth() >= 32)
+      return;
+    ImplicitLocOpBuilder b(op->getLoc(), op);
+    auto shaped = dyn_cast<ShapedType>(narrow);
+    result.setType(shaped ? Type(shaped.clone(b.getF32Type())) : b.getF32Type());
+    for (OpOperand &operand : op->getOpOperands())
+      operand.set(arith::ExtFOp::create(b, result.getType(), operand.get()));
+    b.setInsertionPointAfter(op);
+    auto narrowed = arith::TruncFOp::create(b, narrow, result);
+    result.replaceAllUsesExcept(narrowed, narrowed);
   });
 }
 

@@ -17,6 +17,9 @@ void simplifyKernelOps(gpu::GPUModuleOp module);
 /// Makes it a workgroup buffer of no bytes, to which the runtime gives the launch's dynamic size.
 void replaceDynamicSharedMemory(gpu::GPUFuncOp kernel);
 
+/// Does fused multiply-adds of 16-bit floats in f32; math-extend-to-supported-types skips them.
+void widenShortFmas(gpu::GPUModuleOp module);
+
 /// Lowers gpu.printf to a call of printf, with its format in `formatSpace`.
 void populatePrintfToLLVM(const LLVMTypeConverter &converter, RewritePatternSet &patterns,
                           AddressSpace formatSpace);

@@ -21,6 +21,12 @@ private:
   bool runsOnDevice(Operation *op) {
     if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType, UnrankedMemRefType>))
       return false;
+    // A buffer that is loaded from another one would stay on the host.
+    if (isa<memref::LoadOp, affine::AffineLoadOp>(op))
+      return !isa<BaseMemRefType>(op->getResult(0).getType());
+    // This is how programs give integers a sign and take it away.
+    if (isa<UnrealizedConversionCastOp>(op))
+      return llvm::all_of(op->getOperandTypes(), llvm::IsaPred<IntegerType>);
     if (auto call = dyn_cast<func::CallOp>(op))
       return calleeRunsOnDevice(call);
     if (auto alloca = dyn_cast<memref::AllocaOp>(op))

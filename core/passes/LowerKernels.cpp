@@ -56,14 +56,20 @@ void applyNotes(gpu::GPUModuleOp module, const ArgumentNotes &notes) {
 
 void numberAddressSpaces(gpu::GPUModuleOp module, AddressSpace byDefault) {
   Builder builder(module);
+  // 3 is by custom workgroup memory, which no memory that the host hands to a kernel can be.
+  auto isThree = [](Attribute space) { return space && getConstantIntValue(space) == 3; };
+  bool threeIsFromHost = false;
+  for (auto kernel : module.getOps<gpu::GPUFuncOp>())
+    for (Type type : kernel.getArgumentTypes())
+      if (auto memref = dyn_cast<BaseMemRefType>(type); memref && kernel.isKernel())
+        threeIsFromHost |= isThree(memref.getMemorySpace());
   replaceMemorySpaces(module, [&](Attribute space) -> Attribute {
     AddressSpace number = byDefault;
     auto named = dyn_cast_or_null<gpu::AddressSpaceAttr>(space);
-    auto given = dyn_cast_or_null<IntegerAttr>(space);
     if (named && named.getValue() == gpu::AddressSpace::Private)
       number = AddressSpace::Private;
     else if (named ? named.getValue() == gpu::AddressSpace::Workgroup
-                   : given && given.getInt() == 3)
+                   : isThree(space) && !threeIsFromHost)
       number = AddressSpace::Workgroup;
     return builder.getI64IntegerAttr(llvm::to_underlying(number));
   });
@@ -133,6 +139,8 @@ private:
     ArgumentNotes notes = noteAccesses(module);
     simplifyKernelOps(module);
     bool forSpirv = chosenTarget() == "spirv";
+    if (forSpirv)
+      widenShortFmas(module);
     if (chosenTarget() != "nvvm") {
       module.walk(replaceDynamicSharedMemory);
       numberAddressSpaces(module, forSpirv ? AddressSpace::Global : AddressSpace::Private);

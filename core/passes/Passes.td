@@ -15,7 +15,9 @@ def InsertGpuAllocs : Pass<"insert-gpu-allocs", "::mlir::func::FuncOp"> {
     Arguments may overlap. Where a kernel writes one of several that might, the pass emits code
     that compares their addresses and gives those that do overlap one device buffer.
 
-    A call inside a kernel is taken to read and write all the buffers passed to it.
+    A call inside a kernel is taken to read and write all the buffers passed to it. An argument
+    that a kernel may write is copied back, even if the write never happens. Passlight's runtime keeps
+    constants in writable memory for that; another runtime has to as well.
   }];
   let options = [
     Option<"clientApi", "client-api", "std::string", [{"vulkan"}],
@@ -28,6 +30,29 @@ def InsertGpuAllocs : Pass<"insert-gpu-allocs", "::mlir::func::FuncOp"> {
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect",
                            "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
+}
+
+def DecomposeTensorOps : Pass<"decompose-tensor-ops"> {
+  let summary = "Rewrite softmax, pack, unpack and affine loops on tensors so that they bufferize";
+  let description = [{
+    `linalg.softmax`, `linalg.pack` and `linalg.unpack` become simpler linalg and tensor ops. An
+    `affine.for` or `affine.if` that yields tensors becomes its `scf` counterpart.
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+                           "::mlir::vector::VectorDialect"];
+}
+
+def FindParallelLoops : Pass<"find-parallel-loops", "::mlir::ModuleOp"> {
+  let summary = "Mark the affine loops whose iterations are independent as parallel";
+  let description = [{
+    An `affine.for` without dependences becomes an `affine.parallel`, and an `scf.forall` on memrefs
+    an `scf.parallel`. Unlike `affine-parallelize`, it leaves a loop alone, with a remark, if it writes
+    a buffer that has vector accesses or that may overlap another one in it. Distinct arguments are
+    taken not to overlap, unless a call in the module shows that they may.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"];
 }
 
 def MapToThreads : Pass<"map-to-threads", "::mlir::ModuleOp"> {

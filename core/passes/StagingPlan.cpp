@@ -7,11 +7,13 @@
 
 namespace passlight {
 
-/// Goes back through views, but not through those that may reach beyond their source.
+/// Goes back through views, but not through those that may reach beyond their source, or that read
+/// memory and so cannot be made again later.
 static Value stagingSourceOf(Value buffer) {
   while (Value source = viewSourceOf(buffer)) {
     Operation *view = buffer.getDefiningOp();
-    bool staysInside = !isa<memref::ReinterpretCastOp, memref::ExtractStridedMetadataOp>(view);
+    bool staysInside =
+        !isa<memref::ReinterpretCastOp, memref::ReshapeOp, memref::ExtractStridedMetadataOp>(view);
     bool losesRank = isa<MemRefType>(buffer.getType()) && isa<UnrankedMemRefType>(source.getType());
     if (!staysInside || losesRank)
       break;
@@ -79,8 +81,7 @@ private:
     auto interferes = [&](const StagedBuffer &open) {
       return hostInterferes(op, open.source, open.copyBack);
     };
-    if (llvm::any_of(span, interferes) ||
-        !llvm::all_of(captures, [&](const Capture &c) { return canJoinSpan(c.source); }))
+    if (llvm::any_of(span, interferes) || !canJoinSpan(captures))
       closeSpan();
     for (const Capture &capture : captures)
       addToSpan(op, capture);
@@ -112,17 +113,24 @@ private:
     return root->walk<WalkOrder::PreOrder>(check).wasInterrupted();
   }
 
-  /// A source that may overlap an open one is mirrored from where that one is, which is earlier.
-  bool canJoinSpan(Value source) const {
-    auto overlaps = [&](const StagedBuffer &open) {
-      return analysis.mayAlias(open.source, source);
+  /// Sources that may overlap are all mirrored from where the first of them is. So each has to
+  /// exist where the span begins, and the host must not have touched it since.
+  bool canJoinSpan(ArrayRef<Capture> captures) const {
+    SetVector<Value> sources;
+    for (const StagedBuffer &open : span)
+      sources.insert(open.source);
+    size_t openCount = sources.size();
+    for (const Capture &capture : captures)
+      sources.insert(capture.source);
+    auto canBeMirroredEarly = [&](Value source) {
+      auto overlaps = [&](Value other) {
+        return other != source && analysis.mayAlias(source, other);
+      };
+      return llvm::none_of(sources, overlaps) || llvm::none_of(opsInSpan, [&](Operation *op) {
+               return op == source.getDefiningOp() || hostInterferes(op, source, true);
+             });
     };
-    if (llvm::none_of(span, overlaps))
-      return true;
-    bool isOpen = llvm::any_of(span, [&](const StagedBuffer &s) { return s.source == source; });
-    return llvm::none_of(opsInSpan, [&](Operation *op) {
-      return !isOpen && (op == source.getDefiningOp() || hostInterferes(op, source, true));
-    });
+    return sources.size() == openCount || llvm::all_of(sources, canBeMirroredEarly);
   }
 
   void addToSpan(Operation *op, const Capture &capture) {

@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -52,9 +53,19 @@ static LogicalResult expandIntegerPower(math::IPowIOp op, PatternRewriter &rewri
   return success();
 }
 
+static LogicalResult expandIsInfinite(math::IsInfOp op, PatternRewriter &rewriter) {
+  Type type = op.getOperand().getType();
+  APFloat infinity =
+      APFloat::getInf(cast<FloatType>(getElementTypeOrSelf(type)).getFloatSemantics());
+  rewriter.replaceOpWithNewOp<arith::CmpFOp>(
+      op, arith::CmpFPredicate::OEQ, math::AbsFOp::create(rewriter, op.getLoc(), op.getOperand()),
+      createScalarOrSplatConstant(rewriter, op.getLoc(), type, infinity));
+  return success();
+}
+
 namespace {
 
-/// Upstream's passes for these ops run only on func.func or on a module, so not in a kernel.
+/// For these ops, upstream has no pass, or none that runs inside a kernel.
 struct ExpandForLowering : PassWrapper<ExpandForLowering, OperationPass<>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ExpandForLowering)
 
@@ -65,6 +76,8 @@ struct ExpandForLowering : PassWrapper<ExpandForLowering, OperationPass<>> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     patterns.add(expandIntegerPower);
+    patterns.add(expandIsInfinite);
+    math::populateExpansionPatterns(patterns, {"clampf"});
     vector::populateVectorMultiReductionLoweringPatterns(
         patterns, vector::VectorMultiReductionLowering::InnerParallel);
     vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);

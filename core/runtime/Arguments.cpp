@@ -156,7 +156,9 @@ Slots toSlots(const ValueSpec &spec, const DenseArray &array, Execution &executi
     span += std::max<int64_t>(array.shape[at] - 1, 0) * stride;
   }
   size_t bytes = (spec.offset + span) * array.type->bytes;
-  void *memory = std::memset(execution.allocateOnHost(bytes, 1), 0, bytes);
+  void *memory =
+      spec.onDevice ? execution.allocateShared(bytes) : execution.allocateOnHost(bytes, 1);
+  std::memset(memory, 0, bytes);
   slots[0] = slots[1] = reinterpret_cast<int64_t>(memory);
   slots[2] = spec.offset;
   copyElements(array, dense.data(), slots.data());

@@ -70,6 +70,13 @@ void *Execution::allocateOnHost(size_t bytes, size_t alignment) {
   return memory;
 }
 
+void *Execution::allocateShared(size_t bytes) {
+  void *memory = device.allocate(bytes, /*shared=*/true);
+  std::scoped_lock lock(mutex);
+  allocations[static_cast<char *>(memory)] = {bytes, true};
+  return memory;
+}
+
 void *Execution::allocateOnDevice(int64_t site, int64_t bytes, bool shared) {
   void *memory = nullptr;
   measure(site, /*onDevice=*/false, [&] {

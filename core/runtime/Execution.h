@@ -49,6 +49,8 @@ public:
   static inline std::function<void(const std::string &)> onError;
 
   void *allocateOnHost(size_t bytes, size_t alignment);
+  /// Not timed, as it is no part of the program.
+  void *allocateShared(size_t bytes);
   void *allocateOnDevice(int64_t site, int64_t bytes, bool shared);
   void release(void *memory);
   void copy(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,

@@ -2,6 +2,7 @@ passlight_library(session
   Comparison.cpp
   Document.cpp
   Engine.cpp
+  GraphWorker.cpp
   Library.cpp
   Process.cpp
   Run.cpp
@@ -12,6 +13,6 @@ passlight_library(session
   TimingOverlay.cpp
   Workbench.cpp
   Worker.cpp
-  LINKS passlight_model passlight_diff passlight_resources Qt6::Core Qt6::Concurrent Qt6::Network)
+  LINKS passlight_model passlight_diff passlight_graph passlight_resources Qt6::Core Qt6::Concurrent Qt6::Network)
 set_target_properties(passlight_session PROPERTIES AUTOMOC ON)
 target_precompile_headers(passlight_session PRIVATE <QtCore> <nlohmann/json.hpp>)

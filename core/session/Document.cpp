@@ -40,7 +40,9 @@ void Document::open(Source source) {
   emit replaced();
 }
 
-void Document::edit(const QByteArray &text) {
+void Document::edit(QByteArray text) {
+  if (!current.isBytecode() && saved.contains("\r\n"))
+    text.replace("\n", "\r\n");
   if (text == current.bytes)
     return;
   // Saving the text must not replace the bytecode that it was printed from.
@@ -66,6 +68,7 @@ void Document::readAgain(bool dropEdits) {
       emit failed(QString::fromStdString(read.outcome.errorMessage()));
     if (!read.value || (!dropEdits && read.value->bytes == saved))
       return;
+    emit editsNeeded();
     outOfDate = !dropEdits && isModified();
     if (outOfDate)
       return emit stateChanged();

@@ -22,7 +22,8 @@ public:
   /// "-" is standard input. If it cannot be read, what is open stays open.
   void openFile(const QString &path);
   void open(Source source);
-  void edit(const QByteArray &text);
+  /// `text` has LF line ends, and gets those that the file had.
+  void edit(QByteArray text);
   /// Drops unsaved edits.
   void reload();
   Later<bool> saveAs(const QString &path);
@@ -31,6 +32,8 @@ public:
   void setAllowUnregisteredDialects(bool allow);
 
 signals:
+  /// Edits that are still only in an editor are needed now.
+  void editsNeeded();
   void opened();
   /// The contents have changed, and not through edit().
   void replaced();

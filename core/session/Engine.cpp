@@ -25,6 +25,7 @@ void Engine::start() {
     return listening.resolve({Outcome::failure(
         Status::Error, "cannot create a temporary folder: " + folder.errorString().toStdString())});
   folder.setAutoRemove(false);
+  folderPath = folder.path();
 
   process = new QProcess(this);
   connect(process, &QProcess::readyReadStandardOutput, this, [this, path = folder.path()] {
@@ -48,6 +49,11 @@ Later<Server> Engine::server() {
   if (!process)
     start();
   return listening;
+}
+
+QString Engine::scratchFolder() {
+  server();
+  return folderPath;
 }
 
 Later<PassCatalog> Engine::catalog() {

@@ -21,6 +21,8 @@ public:
   Limits limits;
 
   Later<Server> server();
+  /// The engine removes it, even if this process is killed.
+  QString scratchFolder();
   Later<PassCatalog> catalog();
 
   /// Checks names and options, fixes the nesting, and expands registered pipelines.
@@ -30,6 +32,7 @@ private:
   void start();
 
   QProcess *process = nullptr;
+  QString folderPath;
   Later<Server> listening;
   std::optional<Later<PassCatalog>> passes;
 };

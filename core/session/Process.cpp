@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 namespace passlight {
@@ -59,6 +60,25 @@ void Watchdog::inspect() {
     strike(Status::Hang, SIGKILL);
   else if (overtime > 0 && found == Status::Ok)
     strike(Status::Hang, SIGXCPU);
+}
+
+ChildProcess::ChildProcess(QObject *owner) : QObject(owner) {
+  child->setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
+  connect(child, &QProcess::finished, &watchdog, &Watchdog::stop);
+}
+
+void ChildProcess::onEnd(const std::function<void()> &receiver) {
+  connect(child, &QProcess::finished, this, receiver);
+  connect(child, &QProcess::errorOccurred, this, [receiver](QProcess::ProcessError error) {
+    if (error == QProcess::FailedToStart)
+      receiver();
+  });
+}
+
+void ChildProcess::start(const QString &program, const QStringList &arguments, Limits limits) {
+  connect(child, &QProcess::started, this,
+          [this, limits] { watchdog.watch(child->processId(), limits); });
+  startSibling(*child, program, arguments);
 }
 
 } // namespace passlight

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the session's two kinds of child process, the engine's workers and passlight-run, share.
+// Starting, limiting and ending the session's child processes.
 
 #include "core/model/Diagnostic.h"
 
@@ -42,6 +42,26 @@ private:
   qint64 pid = 0;
   Limits limits;
   Status found = Status::Ok;
+};
+
+/// One of Passlight's programs, under a watchdog. It dies with this object, and with this process.
+class ChildProcess : public QObject {
+public:
+  explicit ChildProcess(QObject *owner);
+  ChildProcess(const ChildProcess &) = delete;
+  ChildProcess &operator=(const ChildProcess &) = delete;
+  ~ChildProcess() override { abandon(child); }
+
+  /// Also called if it cannot be started.
+  void onEnd(const std::function<void()> &receiver);
+  void start(const QString &program, const QStringList &arguments, Limits limits);
+
+  QProcess &process() const { return *child; }
+  Status verdict() const { return watchdog.verdict(); }
+
+private:
+  QProcess *child = new QProcess;
+  Watchdog watchdog;
 };
 
 } // namespace passlight

@@ -5,25 +5,8 @@
 #include <QDir>
 
 #include <csignal>
-#include <sys/prctl.h>
 
 namespace passlight {
-
-static QProcess *newRunner(QObject *parent) {
-  auto *process = new QProcess(parent);
-  process->setStandardInputFile(QProcess::nullDevice());
-  process->setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
-  return process;
-}
-
-static void onEnd(QProcess *process, QObject *context, const std::function<void()> &receiver) {
-  QObject::connect(process, &QProcess::finished, context, receiver);
-  QObject::connect(process, &QProcess::errorOccurred, context,
-                   [receiver](QProcess::ProcessError error) {
-                     if (error == QProcess::FailedToStart)
-                       receiver();
-                   });
-}
 
 static QByteArray contentsOf(const QString &path) {
   QFile file(path);
@@ -34,8 +17,9 @@ Later<std::vector<DeviceInfo>> findDevices(QObject *context) {
   using Devices = std::vector<DeviceInfo>;
   Later<Devices> later;
   auto scratch = std::make_shared<QTemporaryDir>();
-  QProcess *process = newRunner(nullptr);
-  onEnd(process, context, [=] {
+  auto *child = new ChildProcess(context);
+  child->onEnd([=] {
+    child->deleteLater();
     Json json = Json::parse(contentsOf(scratch->filePath("devices")).toStdString(), nullptr, false);
     later.resolve(Result<Devices>::of(
         json.is_array() ? json.get<Devices>()
@@ -43,30 +27,24 @@ Later<std::vector<DeviceInfo>> findDevices(QObject *context) {
                                    "its driver crashed or hung while it was asked for devices."},
                                   {"cpu", "CPU"}}));
   });
-  onEnd(process, process, [process] { process->deleteLater(); });
-  QTimer::singleShot(std::chrono::seconds(20), process, &QProcess::kill);
-  startSibling(*process, "passlight-run",
-               {"--list-devices", "--report", scratch->filePath("devices")});
+  child->start("passlight-run", {"--list-devices", "--report", scratch->filePath("devices")},
+               {.seconds = 20});
   return later;
 }
 
 Run::Run(Stage *stage, RunOptions options, QObject *parent)
-    : QObject(parent), stage(stage), inputStage(stage), options(std::move(options)) {
+    : QObject(parent), stage(stage), inputStage(stage), options(std::move(options)),
+      scratch(stage->scratchFolder() + "/run-XXXXXX") {
   while (inputStage->previous())
     inputStage = inputStage->previous();
   connect(
       stage, &QObject::destroyed, this,
       [this] {
-        if (!process)
+        if (!runner)
           finish(Outcome::failure(Status::Skipped, "the stage was replaced before it could run"));
       },
       Qt::QueuedConnection);
   QTimer::singleShot(0, this, &Run::start);
-}
-
-Run::~Run() {
-  if (process)
-    abandon(process);
 }
 
 QString Run::bundlePath() const {
@@ -127,26 +105,31 @@ void Run::launch() {
     arguments += "--arg=" + argument;
   arguments += QDir(bundlePath()).absolutePath();
 
-  process = newRunner(this);
-  // passlight-run keeps the time itself, since the limit is for each of its repeats.
-  connect(process, &QProcess::started, this, [this] {
-    watchdog.watch(process->processId(), {.seconds = 0, .memoryMiB = options.limits.memoryMiB});
-  });
-  connect(process, &QProcess::readyReadStandardOutput, this, [this] {
+  runner = new ChildProcess(this);
+  QProcess *process = &runner->process();
+  process->setStandardInputFile(QProcess::nullDevice());
+  connect(process, &QProcess::readyReadStandardOutput, this, [this, process] {
     QByteArray output = process->readAllStandardOutput();
     if (theResult.output.size() < longestOutput)
       theResult.output += output.toStdString();
     emit printed(output);
   });
-  onEnd(process, this, [this] { collect(); });
-  emit launched();
-  startSibling(*process, "passlight-run", arguments);
+  connect(process, &QProcess::readyReadStandardError, this, [this, process] {
+    constexpr size_t longestLog = 256 << 10;
+    std::string &log = theResult.outcome.log;
+    log += process->readAllStandardError().toStdString();
+    log.erase(0, log.size() - std::min(log.size(), longestLog));
+  });
+  runner->onEnd([this] { collect(); });
+  // passlight-run keeps the time itself, since the limit is for each of its repeats.
+  runner->start("passlight-run", arguments, {.seconds = 0, .memoryMiB = options.limits.memoryMiB});
 }
 
 Outcome Run::explainDeath(const QByteArray &reportText) const {
+  const QProcess *process = &runner->process();
   Outcome outcome;
-  if (watchdog.verdict() != Status::Ok)
-    outcome = options.limits.explain(watchdog.verdict());
+  if (runner->verdict() != Status::Ok)
+    outcome = options.limits.explain(runner->verdict());
   else if (process->error() == QProcess::FailedToStart)
     outcome =
         Outcome::failure(Status::Crash, "cannot start: " + process->errorString().toStdString());
@@ -169,7 +152,6 @@ Outcome Run::explainDeath(const QByteArray &reportText) const {
 }
 
 void Run::collect() {
-  watchdog.stop();
   QByteArray text = contentsOf(scratch.filePath("report"));
   Json json = Json::parse(text.toStdString(), nullptr, false);
   Outcome outcome{Status::Ok};
@@ -179,7 +161,6 @@ void Run::collect() {
     theResult.badCall = report.badCall;
     outcome = {Status::Error, {{Severity::Error, report.error, report.errorSite.sourceLine}}};
   }
-  theResult.outcome.log = process->readAllStandardError().toStdString();
   if (outcome.ok() && options.check && inputStage)
     checkAgainstInput();
   else
@@ -199,10 +180,16 @@ void Run::checkAgainstInput() {
                          "stage 0 does not run: " + other->result().outcome.errorMessage()};
       return finish({Status::Ok});
     }
+    const QByteArray &program = inputStage ? inputStage->source().bytes : QByteArray();
+    bool readsClock = program.contains("rtclock") || program.contains("nanoTime");
     RunValues expected{other->result().output, reference.saveDirectory.toStdString()};
     RunValues actual{theResult.output, savePath().toStdString()};
     inBackground(this, [=] {
-      return compareRuns(expected, actual);
+      Comparison comparison = compareRuns(expected, actual);
+      if (readsClock && comparison.verdict == Verdict::Different)
+        comparison = {Verdict::Inconclusive,
+                      "the program reads the clock, and " + comparison.explanation};
+      return comparison;
     }).then(this, [this](const auto &compared) {
       if (compared.value)
         theResult.check = *compared.value;

@@ -45,15 +45,11 @@ public:
   static constexpr size_t longestOutput = 64 << 20;
 
   Run(Stage *stage, RunOptions options, QObject *parent = nullptr);
-  Run(const Run &) = delete;
-  Run &operator=(const Run &) = delete;
-  ~Run() override;
 
   bool isFinished() const { return theResult.outcome.status != Status::Pending; }
   const RunResult &result() const { return theResult; }
 
 signals:
-  void launched();
   void printed(const QByteArray &output);
   void finished();
 
@@ -73,8 +69,7 @@ private:
   RunOptions options;
   QTemporaryDir scratch;
   Manifest manifest;
-  QProcess *process = nullptr;
-  Watchdog watchdog;
+  ChildProcess *runner = nullptr;
   RunResult theResult;
 };
 

@@ -53,6 +53,8 @@ void Session::setLimits(Limits limits) {
   if (failed != chain.end())
     delete *failed;
   rebuildChain();
+  if (parsed.failed())
+    setInput(latestInput);
 }
 
 int Session::lastGoodStage() const {

@@ -52,6 +52,8 @@ public:
   /// Deleting `owner` cancels it.
   Later<Manifest> compile(const BundleRequest &bundle, QObject *owner);
 
+  QString scratchFolder() const { return engine.scratchFolder(); }
+
   /// The process that holds the IR or is making it, or 0.
   qint64 processId() const;
 

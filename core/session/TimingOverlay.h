@@ -13,6 +13,8 @@ struct LineTime {
   double share = 0;
   int64_t calls = 0;
   std::string measuredOn;
+
+  bool operator==(const LineTime &) const = default;
 };
 
 /// A run's kernel and copy times, placed on the lines of the stage on screen.
@@ -22,6 +24,8 @@ struct TimingOverlay {
   bool isStale = false;
   /// The device, the stage that ran, and the method.
   std::string caption;
+
+  bool operator==(const TimingOverlay &) const = default;
 };
 
 /// "1.84 ms · 62%"

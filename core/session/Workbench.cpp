@@ -15,6 +15,7 @@ Workbench::Workbench() {
     refreshSoon.start();
     refreshOverlay();
   });
+  connect(&theSession, &Session::inputChecked, this, &Workbench::refreshOverlay);
   connect(&theSession, &Session::pipelineChanged, this, [this] { selectRow(row); });
   connect(&theSession, &Session::stageFinished, this, [this](int index) {
     if (index <= stageIndexOf(row))
@@ -130,6 +131,9 @@ void Workbench::run(int stageIndex, RunOptions options) {
       past.listing = listing.result().value;
       return finishRun(past);
     }
+    connect(
+        past.stage, &QObject::destroyed, running, [this, past] { finishRun(past); },
+        Qt::QueuedConnection);
     listing.then(running, [this, past](const Result<Listing> &listed) mutable {
       past.listing = listed.value;
       finishRun(past);
@@ -139,6 +143,8 @@ void Workbench::run(int stageIndex, RunOptions options) {
 }
 
 void Workbench::finishRun(PastRun past) {
+  if (!running)
+    return;
   std::exchange(running, nullptr)->deleteLater();
   latest = std::move(past);
   bool hasTimes = latest->result.outcome.ok() && latest->listing;
@@ -171,7 +177,8 @@ void Workbench::refreshOverlay() {
   times = {};
   if (timed) {
     const RunReport &report = timed->result.report;
-    times.isStale = std::ranges::count(theSession.stages(), timed->stage.data()) == 0 ||
+    times.isStale = theSession.inputOutcome().failed() ||
+                    std::ranges::count(theSession.stages(), timed->stage.data()) == 0 ||
                     timed->pipeline != theSession.effectivePipeline() ||
                     timed->device != theSession.device();
     times.caption = "Stage " + std::to_string(timed->stageIndex) + " on " + report.device.name +

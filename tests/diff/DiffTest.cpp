@@ -126,6 +126,15 @@ private slots:
     QCOMPARE(compare(reduce("addf"), reduce("mulf")), "1 changed");
   }
 
+  void seesIntoResources() {
+    auto weights = [](const QByteArray &hex) {
+      return "memref.global @w : memref<1xi32> = dense_resource<blob>\n"
+             "{-# dialect_resources: { builtin: { blob: \"0x04000000" +
+             hex + "\" } } #-}";
+    };
+    QCOMPARE(compare(weights("01000000"), weights("02000000")), "1 changed");
+  }
+
   void identityTellsWhichOfTwoEqualOpsWent() {
     auto diff = acrossPass(function("f", {"%dead = math.exp %a : f32", "%kept = math.exp %a : f32",
                                           "memref.store %kept, %m[] : memref<f32>"}),

@@ -43,6 +43,18 @@ private slots:
     QVERIFY(!document.isModified());
   }
 
+  void keepsTypingThatHasNotBeenHandedOverYet() {
+    Session session;
+    Document document(session);
+    writeFile(path, "module @first {\r\n}");
+    document.openFile(path);
+    WAIT_UNTIL(document.isOpen());
+    connect(&document, &Document::editsNeeded, this, [&] { document.edit("module @typed {\n}"); });
+    writeFile(path, "module @theirs {}");
+    WAIT_UNTIL(document.isOutOfDate());
+    QCOMPARE(document.source().bytes, "module @typed {\r\n}");
+  }
+
   void aFailureLosesNothing() {
     Session session;
     Document document(session);

@@ -78,6 +78,19 @@ private slots:
     QVERIFY(listing.value->text.find("scf.for") != std::string::npos);
   }
 
+  void newLimitsRetryWhatFailed() {
+    Session session;
+    session.setLimits({.seconds = 0.01});
+    QByteArray large;
+    for (int copy = 0; copy < 5000; ++copy)
+      large += matmul.mid(copy ? matmul.indexOf("func.func") : 0)
+                   .replace("@matmul", "@f" + QByteArray::number(copy));
+    load(session, large, "cse");
+    QCOMPARE(session.inputOutcome().status, Status::Hang);
+    session.setLimits({});
+    WAIT_UNTIL_EQUAL(session.lastGoodStage(), 1);
+  }
+
   void workersEndWithTheSession() {
     qint64 last = 0;
     {

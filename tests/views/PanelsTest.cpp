@@ -5,6 +5,7 @@
 #include "views/pipeline/PassPicker.h"
 #include "views/pipeline/PipelineModel.h"
 #include "views/start/StartPage.h"
+#include "views/window/FileActions.h"
 #include "views/window/RunActions.h"
 
 #include <QAbstractButton>
@@ -114,6 +115,47 @@ private slots:
     ui.press(QKeySequence::Undo);
     ui.press({"Ctrl+Shift+Z"});
     QCOMPARE(ui.passNames(), QStringList{"cse"});
+  }
+
+  void whatIsTypedButNotEnteredStaysWithItsPass() {
+    WindowDriver ui({.example = "stencil", .pipeline = parsePipeline("canonicalize,cse")});
+    ui.settle(2);
+    ui.clickPass("canonicalize");
+    WAIT_UNTIL(ui.window.findChild<QLineEdit *>("max-iterations"));
+    ui.find<QLineEdit>("max-iterations").setFocus();
+    ui.type("3");
+    ui.press({"Alt+Down"});
+    QCOMPARE(pipelineOf(ui), "builtin.module(cse,canonicalize{max-iterations=3})");
+  }
+
+  void runUsesWhatWasJustTyped() {
+    WindowDriver ui(
+        {.file = fileWith(
+             "print.mlir",
+             "func.func @main() { %c = arith.constant 1\n: i32 vector.print %c : i32 return }")});
+    ui.settle(0);
+    ui.press({"Alt+3"});
+    ui.press(QKeySequence::MoveToEndOfLine);
+    ui.type("23");
+    ui.press({"F5"});
+    WAIT_UNTIL(ui.find<OutputPanel>().toPlainText().contains("Finished"));
+    QVERIFY(ui.find<OutputPanel>().toPlainText().startsWith("123\n"));
+  }
+
+  void aSlowLayoutHoldsNothingUp() {
+    QByteArray text = "func.func @f(%b0: memref<4xf32>) {\n";
+    for (int at = 1; at <= 400; ++at)
+      text += QString("%b%1 = memref.alloc() : memref<4xf32>\n"
+                      "memref.copy %b0, %b%1 : memref<4xf32> to memref<4xf32>\n"
+                      "memref.copy %b%2, %b%1 : memref<4xf32> to memref<4xf32>\n")
+                  .arg(at)
+                  .arg(at - 1)
+                  .toUtf8();
+    WindowDriver ui({.file = fileWith("tangle.mlir", text + "return }")});
+    WAIT_UNTIL_EQUAL(ui.graph().message(), "Laying out the graph…");
+    ui.find<FileActions>().openExample("matmul");
+    ui.settle(13);
+    QVERIFY(ui.graphItem("matmul_kernel_0"));
   }
 
   void pastesAndCopiesCommandLines() {

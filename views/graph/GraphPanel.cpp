@@ -2,6 +2,7 @@
 
 #include "core/graph/Dot.h"
 #include "core/model/Text.h"
+#include "core/session/GraphWorker.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 #include "views/graph/GraphView.h"
@@ -46,6 +47,10 @@ GraphPanel::GraphPanel(Workbench &workbench, QWidget *parent)
   connect(&workbench, &Workbench::lineSelected, this, &GraphPanel::followLine);
   // The overlay is renewed whenever the stage on screen is.
   connect(&workbench, &Workbench::overlayChanged, this, [this] {
+    const TimingOverlay &overlay = this->workbench.overlay();
+    if (whole && whole == this->workbench.shown().graph.value && overlay == shownOverlay)
+      return;
+    shownOverlay = overlay;
     listFunctions();
     showFunction();
   });
@@ -149,10 +154,18 @@ Later<bool> GraphPanel::exportTo(const QString &path) {
     for (const auto &[line, time] : overlay.byLine)
       notes.byLine[line] = labelOf(time);
   }
-  Later<bool> written = inBackground(this, [path, dot = toDot(part, notes)] {
-    bool asDot = path.endsWith(".dot") || path.endsWith(".gv");
-    writeFile(path, QByteArray::fromStdString(asDot ? dot : renderSvg(dot)));
-    return true;
+  std::string dot = toDot(part, notes);
+  Later<std::string> text;
+  if (path.endsWith(".dot") || path.endsWith(".gv"))
+    text.resolve(Result<std::string>::of(dot));
+  else
+    text = renderSvgInWorker(this, dot, workbench.session().engine().limits);
+  Later<bool> written;
+  text.thenOrFail(this, written, [=, this](const std::shared_ptr<const std::string> &contents) {
+    inBackground(this, [=] {
+      writeFile(path, QByteArray::fromStdString(*contents));
+      return true;
+    }).forwardTo(this, written);
   });
   written.then(this, [this](const Result<bool> &result) {
     if (!result.value)

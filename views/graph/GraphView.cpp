@@ -1,5 +1,6 @@
 #include "views/graph/GraphView.h"
 
+#include "core/session/GraphWorker.h"
 #include "views/common/Theme.h"
 
 #include <QScopedValueRollback>
@@ -47,26 +48,33 @@ void GraphView::showGraph(const BufferGraph &graph, const TimingOverlay &overlay
 
   layingOut = true;
   QObject *context = layout.renew();
-  inBackground(context, [=] {
-    return layOutGraph(graph, nodeSizes, labelSizes);
-  }).then(context, [this, items](const Result<GraphLayout> &laidOut) {
-    layingOut = false;
+  QTimer::singleShot(std::chrono::milliseconds(400), context, [this] {
+    if (!layingOut)
+      return;
     scene()->clear();
-    placeholder = toQt(laidOut.outcome.errorMessage());
-    for (size_t at = 0; laidOut.value && at < items->nodes.size(); ++at) {
-      items->nodes[at]->setPos(laidOut.value->nodeCenters[at].x, laidOut.value->nodeCenters[at].y);
-      scene()->addItem(items->nodes[at].release());
-    }
-    for (size_t at = 0; laidOut.value && at < items->edges.size(); ++at) {
-      items->edges[at]->setRoute(laidOut.value->edges[at]);
-      scene()->addItem(items->edges[at].release());
-    }
-    setSceneRect(scene()->itemsBoundingRect().adjusted(-10, -8, 10, 8));
-    if (!isZoomedByUser)
-      fitDownTo(smallestLegibleZoom);
-    applySelection();
+    placeholder = "Laying out the graph…";
     viewport()->update();
   });
+  layOutInWorker(context, graph, nodeSizes, labelSizes)
+      .then(context, [this, items](const Result<GraphLayout> &laidOut) {
+        layingOut = false;
+        scene()->clear();
+        placeholder = toQt(laidOut.outcome.errorMessage());
+        for (size_t at = 0; laidOut.value && at < items->nodes.size(); ++at) {
+          items->nodes[at]->setPos(laidOut.value->nodeCenters[at].x,
+                                   laidOut.value->nodeCenters[at].y);
+          scene()->addItem(items->nodes[at].release());
+        }
+        for (size_t at = 0; laidOut.value && at < items->edges.size(); ++at) {
+          items->edges[at]->setRoute(laidOut.value->edges[at]);
+          scene()->addItem(items->edges[at].release());
+        }
+        setSceneRect(scene()->itemsBoundingRect().adjusted(-10, -8, 10, 8));
+        if (!isZoomedByUser)
+          fitDownTo(smallestLegibleZoom);
+        applySelection();
+        viewport()->update();
+      });
 }
 
 std::vector<GraphItem *> GraphView::graphItems() const {

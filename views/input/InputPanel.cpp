@@ -1,5 +1,6 @@
 #include "views/input/InputPanel.h"
 
+#include "core/model/Text.h"
 #include "views/common/Banner.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
@@ -55,7 +56,10 @@ void InputPanel::goTo(int line, int column) {
 void InputPanel::showText(const QByteArray &text) {
   // Laying out more would stall the window, above all with a large constant on one line.
   constexpr qsizetype largest = 4 << 20;
-  bool fits = text.size() <= largest;
+  constexpr size_t longestLine = 100'000;
+  bool fits = text.size() <= largest &&
+              std::ranges::all_of(splitLines({text.begin(), text.end()}),
+                                  [](std::string_view line) { return line.size() <= longestLine; });
   int line = editor->textCursor().blockNumber() + 1;
   int scrolled = editor->verticalScrollBar()->value();
   editor->setReadOnly(!fits);
@@ -65,9 +69,10 @@ void InputPanel::showText(const QByteArray &text) {
   pause.stop();
   fileBanner->hide();
   if (!fits)
-    fileBanner->showMessage(Severity::Remark,
-                            "An input of more than 4 MiB is not shown here. Edit it in "
-                            "another editor: it is read again whenever it is saved.");
+    fileBanner->showMessage(
+        Severity::Remark,
+        "An input of more than 4 MiB, or with a line of more than 100 kB, is not shown here. Edit "
+        "it in another editor: it is read again whenever it is saved.");
 }
 
 void InputPanel::showDocument() {

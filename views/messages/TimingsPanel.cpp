@@ -34,6 +34,8 @@ void TimingsPanel::refresh() {
   const std::optional<PastRun> &run = workbench.timedRun();
   if (!run)
     return addPlaceholder(table, "Run the program (F5) to time it.");
+  table->headerItem()->setText(Line, QString("Line in stage %1").arg(run->stageIndex));
+  table->setColumnWidth(Line, fontMetrics().horizontalAdvance("Line in stage 000") + 16);
   const RunReport &report = run->result.report;
   std::vector<TimedEvent> events = report.events;
   std::ranges::sort(events, std::greater(), &TimedEvent::medianNs);

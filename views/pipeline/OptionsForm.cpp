@@ -50,12 +50,12 @@ void OptionsForm::refresh() {
 
 void OptionsForm::rebuild(const PassEntry *entry) {
   fillers.clear();
-  // One of its fields may be in the middle of a signal.
-  if (QWidget *old = takeWidget()) {
-    for (QLineEdit *field : old->findChildren<QLineEdit *>())
-      field->blockSignals(true);
+  // Its fields must not take their loss of focus for an edit, and one may be in the middle of a
+  // signal.
+  for (QLineEdit *field : findChildren<QLineEdit *>())
+    field->blockSignals(true);
+  if (QWidget *old = takeWidget())
     old->deleteLater();
-  }
   auto *page = new QWidget;
   form = new QFormLayout(page);
   form->setRowWrapPolicy(QFormLayout::WrapLongRows);
@@ -112,7 +112,7 @@ void OptionsForm::addOptionField(const PassOption &option) {
     editor.setOption(
         row, {option.name, value.toStdString() == option.defaultValue ? "" : value.toStdString()});
   };
-  auto onFill = [&](auto fill) {
+  auto onFill = [&](const auto &fill) {
     fillers.emplace_back(
         [fill, option](const PassStep &step) { fill(valueIn(step, option.name)); });
   };
@@ -145,9 +145,12 @@ void OptionsForm::addOptionField(const PassOption &option) {
     field->setPlaceholderText(byDefault.isEmpty() ? toQt(option.type) : byDefault);
     onFill([field](const QString &value) { field->setText(value); });
     connect(field, &QLineEdit::editingFinished, this, [field, set] {
-      if (field->isModified())
-        set(field->text().trimmed());
+      if (!field->isModified())
+        return;
+      field->setModified(false);
+      set(field->text().trimmed());
     });
+    connect(&editor, &PipelineEditor::fieldsNeeded, field, &QLineEdit::editingFinished);
     form->addRow(name, field);
   }
   addText(toQt(option.description));

@@ -39,6 +39,7 @@ void PipelineEditor::apply(const QString &description, Pipeline edited, int sele
 }
 
 void PipelineEditor::toggle(int row) {
+  emit fieldsNeeded();
   if (!isStep(row))
     return;
   Pipeline edited = pipeline();
@@ -49,6 +50,7 @@ void PipelineEditor::toggle(int row) {
 }
 
 void PipelineEditor::move(int from, int to) {
+  emit fieldsNeeded();
   if (!isStep(from) || !isStep(to))
     return;
   Pipeline edited = pipeline();

@@ -24,13 +24,15 @@ public:
 
   // These go through the engine, which checks and nests the passes, and so take effect later.
   void insertAfter(int row, const std::string &pass);
-  void replaceAll(const Pipeline &pipeline, const QString &description);
+  void replaceAll(const Pipeline &steps, const QString &description);
   void pasteCommand(const QString &text);
 
   /// An opt command line that does the same to the input's file.
   QString command() const;
 
 signals:
+  /// What has been typed into an option's field, but not entered, has to apply now.
+  void fieldsNeeded();
   void failed(const QString &message);
   void noted(const QString &message);
 

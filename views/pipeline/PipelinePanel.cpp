@@ -57,6 +57,10 @@ void PipelinePanel::tell(Severity severity, const QString &message) {
 
 void PipelinePanel::addEditActions(PanelBar *bar) {
   auto row = [this] { return workbench.selectedRow(); };
+  auto step = [=, this](int direction) {
+    emit editor.fieldsNeeded();
+    workbench.selectRow(row() + direction);
+  };
   QAction *add = newAction(this, "&Add Pass…", {"Ctrl+K"}, [this] { addPass(); }, icon("plus"));
   QAction *toggle =
       newAction(this, "Switch &On or Off", {"Ctrl+T"}, [=, this] { editor.toggle(row()); });
@@ -91,10 +95,8 @@ void PipelinePanel::addEditActions(PanelBar *bar) {
   actions->addSeparator();
   actions->addActions(view->actions());
   actions->addSeparator();
-  actions->addAction(newAction(this, "&Next Stage", {"Ctrl+PgDown"},
-                               [=, this] { workbench.selectRow(row() + 1); }));
-  actions->addAction(newAction(this, "Pre&vious Stage", {"Ctrl+PgUp"},
-                               [=, this] { workbench.selectRow(row() - 1); }));
+  actions->addAction(newAction(this, "&Next Stage", {"Ctrl+PgDown"}, [step] { step(1); }));
+  actions->addAction(newAction(this, "Pre&vious Stage", {"Ctrl+PgUp"}, [step] { step(-1); }));
 }
 
 void PipelinePanel::addCommandLineActions() {

@@ -90,7 +90,7 @@ void FileActions::openExample(const QString &name) {
 }
 
 void FileActions::whenSafe(const std::function<void()> &proceed) {
-  emit editsNeeded();
+  emit document.editsNeeded();
   if (!document.isModified())
     return proceed();
   QMessageBox *question =
@@ -108,7 +108,7 @@ void FileActions::whenSafe(const std::function<void()> &proceed) {
 }
 
 void FileActions::save(bool askForName, const std::function<void()> &proceed) {
-  emit editsNeeded();
+  emit document.editsNeeded();
   auto write = [this, proceed](const QString &path) {
     document.saveAs(path).then(this, [proceed](const Result<bool> &written) {
       if (written.value)

@@ -26,8 +26,6 @@ public:
   void whenSafe(const std::function<void()> &proceed);
 
 signals:
-  /// Edits that are still only in the editor are needed now.
-  void editsNeeded();
   void exampleOpened();
 
 private:

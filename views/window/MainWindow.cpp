@@ -136,7 +136,9 @@ void MainWindow::buildToolBar() {
 }
 
 void MainWindow::followEvents() {
-  connect(files, &FileActions::editsNeeded, input, &InputPanel::flush);
+  connect(&document, &Document::editsNeeded, input, &InputPanel::flush);
+  connect(runs, &RunActions::aboutToRun, input, &InputPanel::flush);
+  connect(runs, &RunActions::aboutToRun, editor, &PipelineEditor::fieldsNeeded);
   connect(files, &FileActions::exampleOpened, this, [this] {
     editor->replaceAll(findPreset(examplePreset).pipeline, QString("Load ") + examplePreset);
   });

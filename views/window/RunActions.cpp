@@ -13,14 +13,16 @@ RunActions::RunActions(Workbench &workbench, QWidget *window)
     : QObject(window), workbench(workbench), window(window), actions(new QMenu("&Run", window)),
       devices(new QMenu("Looking for devices…", window)),
       runAll(newAction(
-          this, "&Run", {"F5"},
-          [this] { this->workbench.run(this->workbench.session().lastGoodStage(), options); },
+          this, "&Run", {"F5"}, [this] { request(Request::LastStage); },
           icon("run", Theme::current().good))),
-      runSelected(
-          newAction(this, "Run Selected Sta&ge", {"Ctrl+F5"},
-                    [this] { this->workbench.run(this->workbench.shown().stage, options); })),
+      runSelected(newAction(this, "Run Selected Sta&ge", {"Ctrl+F5"},
+                            [this] { request(Request::SelectedStage); })),
       stop(newAction(
-          this, "&Stop", {"Shift+F5"}, [this] { this->workbench.stopRun(); },
+          this, "&Stop", {"Shift+F5"},
+          [this] {
+            this->workbench.stopRun();
+            request(Request::None);
+          },
           icon("stop", Theme::current().error))) {
   runAll->setToolTip("Run and time the last stage that was made (F5)");
   devices->setIcon(icon("device"));
@@ -31,21 +33,37 @@ RunActions::RunActions(Workbench &workbench, QWidget *window)
       newAction(this, "Settings and &Limits…", {"Ctrl+,"}, [this] { editSettings(); }));
 
   Session *session = &workbench.session();
-  connect(session, &Session::stagesReplaced, this, &RunActions::enableActions);
-  connect(session, &Session::stageFinished, this, &RunActions::enableActions);
-  connect(session, &Session::inputChecked, this, &RunActions::enableActions);
-  connect(&workbench, &Workbench::shownChanged, this, &RunActions::enableActions);
-  connect(&workbench, &Workbench::runStateChanged, this, &RunActions::enableActions);
+  connect(session, &Session::stagesReplaced, this, &RunActions::proceed);
+  connect(session, &Session::stageFinished, this, &RunActions::proceed);
+  connect(session, &Session::inputChecked, this, &RunActions::proceed);
+  connect(&workbench, &Workbench::runStateChanged, this, &RunActions::proceed);
   connect(&workbench, &Workbench::devicesChanged, this, &RunActions::listDevices);
-  enableActions();
+  proceed();
 }
 
-void RunActions::enableActions() {
+void RunActions::request(Request wanted) {
+  emit aboutToRun();
+  pending = wanted;
+  proceed();
+}
+
+/// A run waits for the stages that the latest edits lead to, and is dropped if those do not parse.
+void RunActions::proceed() {
   const Session &session = workbench.session();
-  bool canRun = !workbench.isRunning() && !session.stages().empty();
-  runAll->setEnabled(canRun && session.isSettled());
-  runSelected->setEnabled(canRun && workbench.shown().stage >= 0 && !workbench.shown().isLoading);
-  stop->setEnabled(workbench.isRunning());
+  bool hasInput = !session.stages().empty() && !session.inputOutcome().failed();
+  if (!hasInput)
+    pending = Request::None;
+  int wanted = pending == Request::SelectedStage ? workbench.stageIndexOf(workbench.selectedRow())
+                                                 : static_cast<int>(session.stages().size()) - 1;
+  if (pending != Request::None && session.inputOutcome().ok() &&
+      wanted < std::ssize(session.stages()) && session.stages()[wanted]->summary().isReady()) {
+    pending = Request::None;
+    workbench.run(std::min(wanted, session.lastGoodStage()), options);
+  }
+  bool isBusy = workbench.isRunning() || pending != Request::None;
+  runAll->setEnabled(hasInput && !isBusy);
+  runSelected->setEnabled(hasInput && !isBusy);
+  stop->setEnabled(isBusy);
 }
 
 static QAction *explanation(const QString &text, QObject *parent) {

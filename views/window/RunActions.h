@@ -19,14 +19,22 @@ public:
   QAction *runAction() const { return runAll; }
   QAction *stopAction() const { return stop; }
 
+signals:
+  /// Edits that have been typed but not applied should be, now.
+  void aboutToRun();
+
 private:
+  enum class Request : uint8_t { None, LastStage, SelectedStage };
+
+  void request(Request wanted);
   void listDevices();
-  void enableActions();
+  void proceed();
   void editSettings();
 
   Workbench &workbench;
   QWidget *window;
   RunOptions options;
+  Request pending = Request::None;
   QMenu *actions;
   QMenu *devices;
   QAction *runAll;

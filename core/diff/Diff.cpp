@@ -15,6 +15,19 @@ static bool hasChanged(const Diff &diff, OpIndex oldOp, OpIndex newOp) {
                              isSameValue);
 }
 
+/// Whether an op that replaced another is where that one was, as a launch is where its loop was,
+/// and an outlined kernel is not.
+static bool isInPlace(const Diff &diff, OpIndex newOp) {
+  const Matching &matching = diff.matching;
+  OpIndex oldOp = matching.standsFor[newOp];
+  if (matching.oldOf[newOp] != noOp)
+    return true;
+  OpIndex newParent = diff.after->ops[newOp].parent;
+  OpIndex around = matching.standsFor[newParent];
+  return (around == oldOp || around == diff.before->ops[oldOp].parent) &&
+         isInPlace(diff, newParent);
+}
+
 /// An op has moved if it is in another block, or is not among the most siblings that kept their
 /// order. Of two ops that swap, the one with fewer lines has moved.
 static std::vector<bool> findMoves(const Diff &diff) {
@@ -26,8 +39,9 @@ static std::vector<bool> findMoves(const Diff &diff) {
     OpIndex oldOp = diff.matching.oldOf[op];
     if (oldOp == noOp)
       continue;
-    if (diff.matching.standsFor[after.ops[op].parent] == before.ops[oldOp].parent)
-      children[after.ops[op].parent].push_back(op);
+    OpIndex parent = after.ops[op].parent;
+    if (diff.matching.standsFor[parent] == before.ops[oldOp].parent && isInPlace(diff, parent))
+      children[parent].push_back(op);
     else
       moved[op] = true;
   }

@@ -151,6 +151,20 @@ private slots:
     QVERIFY(showsEveryLineInOrder(*diff));
   }
 
+  void anOutlinedBodyHasMovedAndTheHostCodeHasNot() {
+    auto diff =
+        acrossPass("func.func @f(%n: index, %m: memref<?xindex>) {\n"
+                   "gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n) "
+                   "threads(%g, %h, %i) in (%j = %n, %k = %n, %l = %n) {\n"
+                   "%x = arith.addi %a, %g : index %y = arith.muli %x, %x : index\n"
+                   "%z = arith.muli %y, %y : index memref.store %z, %m[%x] : memref<?xindex>\n"
+                   "gpu.terminator } return }",
+                   "gpu-kernel-outlining");
+    QCOMPARE(std::ranges::count(diff->changes, ChangeKind::Moved, &Change::kind), 4);
+    for (const DiffRow &row : diff->rows)
+      QVERIFY(row.isChange() || (row.before.line && row.after.line));
+  }
+
   void stampsNeverReachTheIr() {
     auto diff = acrossPass("func.func @f(%m: memref<?xf32>, %i: index) { %v = memref.load %m[%i] : "
                            "memref<?xf32> return }",

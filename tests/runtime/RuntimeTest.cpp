@@ -34,7 +34,7 @@ private slots:
     write("sys/class/drm/renderD129/device/vendor", "0x8086\n");
     QVERIFY(explains("may not open /dev/dri/renderD129"));
     write("dev/dri/renderD129", "");
-    QVERIFY(explains("Install libze-intel-gpu1"));
+    QVERIFY(explains("Install intel-opencl-icd"));
   }
 
   void argumentsSurviveAnyLayout() {

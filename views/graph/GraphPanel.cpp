@@ -88,7 +88,7 @@ void GraphPanel::showFunction() {
   const Outcome &outcome = workbench.shown().graph.outcome;
   part = whole ? partOf(*whole, functions->currentText().mid(1).toStdString()) : BufferGraph();
   QString times =
-      overlay.isStale ? "  ·  times are out of date" : "  ·  times: " + toQt(overlay.caption);
+      (overlay.isStale ? "  ·  out-of-date times: " : "  ·  times: ") + toQt(overlay.caption);
   summary->setText(part.nodes.empty() ? ""
                                       : summarize(part) + (overlay.byLine.empty() ? "" : times));
 

@@ -14,18 +14,27 @@ TimingsPanel::TimingsPanel(Workbench &workbench, QWidget *parent)
     : QWidget(parent), workbench(workbench) {
   table->setHeaderLabels({"What", "Kind", "Timed on", "Median", "Share", "Calls", "Line", ""});
   makeFlatList(table);
+  table->header()->setMinimumSectionSize(0);
   table->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("0.000 ms") + 24);
-  table->setColumnWidth(Name, fontMetrics().averageCharWidth() * 44);
-  table->setColumnWidth(MeasuredOn, fontMetrics().averageCharWidth() * 50);
+  table->setColumnWidth(Name, fontMetrics().averageCharWidth() * 34);
+  table->setColumnWidth(MeasuredOn, fontMetrics().averageCharWidth() * 46);
+  table->setColumnWidth(Spare, 0);
   for (int column : {Time, Share, Calls, Line})
     table->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   stack(this, {table});
   setFocusProxy(table);
   connect(table, &QTreeWidget::currentItemChanged, this, &TimingsPanel::revealInIr);
   connect(&workbench, &Workbench::runStateChanged, this, &TimingsPanel::refresh);
-  connect(&workbench, &Workbench::overlayChanged, this,
-          [this] { table->setEnabled(!this->workbench.overlay().isStale); });
+  connect(&workbench, &Workbench::overlayChanged, this, &TimingsPanel::showStaleness);
   refresh();
+}
+
+void TimingsPanel::showStaleness() {
+  QPalette colors = palette();
+  if (workbench.overlay().isStale)
+    colors.setColor(QPalette::Text, Theme::current().dimText);
+  table->setPalette(colors);
+  table->headerItem()->setText(Name, workbench.overlay().isStale ? "What (out of date)" : "What");
 }
 
 void TimingsPanel::refresh() {
@@ -54,7 +63,7 @@ void TimingsPanel::refresh() {
 /// The lines are those of the stage that ran, which may have to be brought on screen first.
 void TimingsPanel::revealInIr(QTreeWidgetItem *item) {
   const std::optional<PastRun> &run = workbench.timedRun();
-  if (!item || !run)
+  if (!item || !run || workbench.overlay().isStale)
     return;
   int line = item->text(Line).toInt();
   QObject *context = navigation.renew();

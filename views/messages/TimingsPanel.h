@@ -15,6 +15,7 @@ public:
 
 private:
   void refresh();
+  void showStaleness();
   void revealInIr(QTreeWidgetItem *item);
 
   Workbench &workbench;

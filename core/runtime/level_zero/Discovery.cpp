@@ -20,11 +20,11 @@ std::string explainMissingDevice(const std::filesystem::path &root) {
     if (access((root / "dev/dri" / name).c_str(), R_OK | W_OK) != 0)
       return "there is an Intel GPU, but you may not open /dev/dri/" + name +
              ". Join the group 'render' and log in again, or pass the device into the container.";
-    return "there is an Intel GPU, but no Level Zero driver for it. Install libze-intel-gpu1; a "
-           "recent GPU may need a newer version than Debian 12 has.";
+    return "there is an Intel GPU, but no Level Zero driver for it. Install " +
+           std::string(driverPackages) + "; a recent GPU may need a newer version than yours.";
   }
-  return "this machine has no Intel GPU (none of /dev/dri/renderD* is one). On one that has, "
-         "install libze1 and libze-intel-gpu1.";
+  return "this machine has no Intel GPU. On one that has, install libze1 and " +
+         std::string(driverPackages) + ".";
 }
 
 static std::vector<FoundDevice> findAll(const LevelZeroApi &ze) {

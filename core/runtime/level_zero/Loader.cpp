@@ -17,7 +17,8 @@ static void resolve(void *library, const char *name, Function &function) {
 static LevelZeroApi openLoader() {
   void *library = dlopen("libze_loader.so.1", RTLD_NOW);
   if (!library)
-    throw RunError("the Level Zero loader is not installed. Install libze1 and libze-intel-gpu1.");
+    throw RunError("the Level Zero loader is not installed. Install libze1 and " +
+                   std::string(driverPackages) + ".");
   LevelZeroApi api;
 #define PASSLIGHT_RESOLVE(NAME) resolve(library, #NAME, api.NAME);
   PASSLIGHT_LEVEL_ZERO_FUNCTIONS(PASSLIGHT_RESOLVE)

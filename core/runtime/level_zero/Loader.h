@@ -6,6 +6,9 @@
 
 namespace passlight {
 
+constexpr const char *driverPackages =
+    "intel-opencl-icd (on Debian 12) or libze-intel-gpu1 (on later releases)";
+
 // clang-format off
 #define PASSLIGHT_LEVEL_ZERO_FUNCTIONS(X)                                                          \
   X(zeInit) X(zeDriverGet) X(zeDeviceGet) X(zeDeviceGetProperties)                                 \

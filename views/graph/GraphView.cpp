@@ -70,8 +70,11 @@ void GraphView::showGraph(const BufferGraph &graph, const TimingOverlay &overlay
           scene()->addItem(items->edges[at].release());
         }
         setSceneRect(scene()->itemsBoundingRect().adjusted(-10, -8, 10, 8));
-        if (!isZoomedByUser)
+        if (!isZoomedByUser && laidOut.value) {
           fitDownTo(smallestLegibleZoom);
+          // A graph that is too large to fit is read from its first buffer.
+          centerOn(laidOut.value->nodeCenters.front().x, laidOut.value->nodeCenters.front().y);
+        }
         applySelection();
         viewport()->update();
       });

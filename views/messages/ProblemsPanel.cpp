@@ -58,8 +58,12 @@ void ProblemsPanel::add(const Outcome &outcome, const QString &origin, int row, 
     errors += diagnostic.severity == Severity::Error;
     warnings += diagnostic.severity == Severity::Warning;
     leading = diagnostic.severity == Severity::Note ? leading : diagnostic.severity;
-    if ((leading == Severity::Remark && !withRemarks) || list->topLevelItemCount() >= mostRows)
+    if (leading == Severity::Remark && !withRemarks)
       continue;
+    if (list->topLevelItemCount() >= mostRows && &diagnostic != firstError(diagnostics)) {
+      ++leftOut;
+      continue;
+    }
     QString message = toQt(diagnostic.message);
     QString firstLine = message.section('\n', 0, 0);
     bool isNote = diagnostic.severity == Severity::Note;
@@ -82,7 +86,7 @@ void ProblemsPanel::add(const Outcome &outcome, const QString &origin, int row, 
 
 void ProblemsPanel::refresh() {
   list->clear();
-  errors = warnings = 0;
+  errors = warnings = leftOut = 0;
   add(workbench.session().inputOutcome(), "input", -1, true);
   if (const std::optional<PastRun> &run = workbench.lastRun(); run && run->result.outcome.failed())
     add(run->result.outcome, QString("run of stage %1").arg(run->stageIndex), -1, false);
@@ -90,6 +94,8 @@ void ProblemsPanel::refresh() {
     if (Stage *stage = workbench.stageAt(row))
       add(stage->outcome(), toQt(workbench.session().pipeline()[row - 1].pass), row,
           row == workbench.selectedRow());
+  if (leftOut > 0)
+    addPlaceholder(list, QString("%1 more; 'passlight trace' prints them all.").arg(leftOut));
   if (list->topLevelItemCount() == 0)
     addPlaceholder(list, "No errors or warnings, and no remarks from the selected pass.");
   emit countsChanged(errors, warnings);

@@ -30,6 +30,7 @@ private:
   QTimer refreshSoon;
   int errors = 0;
   int warnings = 0;
+  int leftOut = 0;
 };
 
 } // namespace passlight

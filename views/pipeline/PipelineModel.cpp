@@ -49,6 +49,10 @@ const StageSummary *PipelineModel::summaryAt(int row) const {
   return stage && outcomeAt(row).ok() ? stage->summary().result().value.get() : nullptr;
 }
 
+static QString shortCount(int64_t count) {
+  return count < 100'000 ? QString::number(count) : QString::number(count / 1000) + 'k';
+}
+
 QString PipelineModel::opsTextAt(int row) const {
   if (const PassStep *step = stepAt(row); step && !step->enabled)
     return "off";
@@ -56,11 +60,11 @@ QString PipelineModel::opsTextAt(int row) const {
   if (!summary)
     return outcomeAt(row).status == Status::Pending ? "" : nameOf(outcomeAt(row).status);
   if (row == 0)
-    return QString::number(summary->ops);
+    return shortCount(summary->ops);
   if (!summary->changed)
     return "=";
   int64_t delta = summary->ops - workbench.stageAt(row)->previous()->summary().result().value->ops;
-  return (delta > 0 ? "+" : delta < 0 ? "−" : "±") + QString::number(std::abs(delta));
+  return (delta > 0 ? "+" : delta < 0 ? "−" : "±") + shortCount(std::abs(delta));
 }
 
 QString PipelineModel::textAt(int row, int column) const {

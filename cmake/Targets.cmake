@@ -8,7 +8,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 else()
   # GCC 12 raises these falsely, inside the standard library, when it optimizes.
-  add_compile_options(-Wno-array-bounds -Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread)
+  add_compile_options(-Wno-array-bounds -Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread
+                      -Wno-stringop-overflow)
 endif()
 add_compile_definitions(PASSLIGHT_VERSION="${PROJECT_VERSION}" QT_NO_FOREACH)
 include_directories(${PROJECT_SOURCE_DIR})

@@ -110,7 +110,8 @@ static void writeEdge(std::ostream &out, const GraphEdge &edge, const GraphNotes
 std::string toDot(const BufferGraph &graph, const GraphNotes &notes) {
   std::ostringstream out;
   out << "digraph buffers {\n"
-      << "  graph [rankdir=LR, fontname=\"sans-serif\", fontsize=11, label="
+      << "  graph [rankdir=LR, pack=16, packmode=array_u1, nslimit=4, fontname=\"sans-serif\", "
+         "fontsize=11, label="
       << quoteLabel({notes.caption}) << "];\n"
       << "  node [shape=box, fontname=\"sans-serif\", fontsize=10, color=\"#555555\"];\n"
       << "  edge [fontname=\"sans-serif\", fontsize=9, color=\"#555555\"];\n";

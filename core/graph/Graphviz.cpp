@@ -3,16 +3,66 @@
 #include <graphviz/gvc.h>
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 
 namespace passlight {
 namespace {
 
+/// How far along the flow of data each node is. A node that nothing flows into is put just before
+/// its first user.
+std::map<Agnode_t *, int> rankNodes(Agraph_t *graph) {
+  std::map<Agnode_t *, int> ranks;
+  // Nodes come in the order of the program, so one sweep follows the data, and no cycle.
+  for (Agnode_t *node = agfstnode(graph); node; node = agnxtnode(graph, node)) {
+    int &rank = ranks[node];
+    for (Agedge_t *edge = agfstin(graph, node); edge; edge = agnxtin(graph, edge))
+      rank = std::max(rank, ranks[agtail(edge)] + 1);
+    for (Agedge_t *edge = agfstout(graph, node); edge; edge = agnxtout(graph, edge))
+      if (agdegree(graph, aghead(edge), /*in=*/1, /*out=*/0) == 1)
+        ranks[aghead(edge)] = rank + 1;
+  }
+  for (auto &[node, rank] : ranks)
+    if (Agedge_t *first = agfstout(graph, node); first && !agfstin(graph, node))
+      rank = ranks.at(aghead(first)) - 1;
+  return ranks;
+}
+
+/// dot gives each edge a node in every rank that it crosses, and takes minutes once there are many
+/// thousands. Such a graph is put on a grid with straight edges instead. Returns the engine to use.
+const char *chooseEngine(Agraph_t *graph) {
+  constexpr int64_t mostCrossedRanks = 3000;
+  constexpr int columnWidth = 340;
+  constexpr int rowHeight = 100;
+  std::map<Agnode_t *, int> ranks = rankNodes(graph);
+  int64_t crossed = 0;
+  for (auto [node, rank] : ranks)
+    for (Agedge_t *edge = agfstout(graph, node); edge; edge = agnxtout(graph, edge))
+      crossed += std::max(std::abs(ranks.at(aghead(edge)) - rank) - 8, 0);
+  if (crossed <= mostCrossedRanks)
+    return "dot";
+
+  auto set = [](void *object, std::string name, std::string value) {
+    agsafeset(object, name.data(), value.data(), std::string().data());
+  };
+  std::map<int, int> rowsUsed;
+  for (Agnode_t *node = agfstnode(graph); node; node = agnxtnode(graph, node)) {
+    int rank = ranks[node];
+    // Staggered, so that long edges do not all lie on one line.
+    int y = rowsUsed[rank]++ * rowHeight + rank % 4 * rowHeight;
+    set(node, "pos", std::to_string(rank * columnWidth) + "," + std::to_string(-y));
+  }
+  set(graph, "pack", "false");
+  set(graph, "packmode", "");
+  set(graph, "rankdir", "TB");
+  return "nop";
+}
+
 class LaidOutGraph {
 public:
   explicit LaidOutGraph(const std::string &dot) : graph(agmemread(dot.c_str())) {
     agseterr(AGERR);
-    if (!graph || gvLayout(context(), graph, "dot") != 0)
+    if (!graph || gvLayout(context(), graph, chooseEngine(graph)) != 0)
       throw std::runtime_error(
           "Graphviz could not lay out the graph; is its dot plugin installed?");
   }

@@ -39,6 +39,20 @@ private slots:
     QVERIFY(texts.contains("1 ms"));
   }
 
+  void aTangleOfLongEdgesGoesOnAGrid() {
+    constexpr int count = 400;
+    BufferGraph graph{.nodes = std::vector<GraphNode>(count)};
+    for (int node = 1; node < count; ++node)
+      graph.edges.insert(graph.edges.end(),
+                         {{EdgeKind::Copy, 0, node}, {EdgeKind::Copy, node - 1, node}});
+    GraphLayout layout = layOutGraph(graph, {count, {100, 40}}, {graph.edges.size(), {80, 30}});
+    for (int node = 1; node < count; ++node)
+      QCOMPARE(qRound(layout.nodeCenters[node].x - layout.nodeCenters[node - 1].x), 340);
+    QVERIFY(std::ranges::none_of(layout.edges,
+                                 [](const EdgeRoute &route) { return route.curve.empty(); }));
+    QVERIFY(renderSvg(toDot(graph)).find("<svg") != std::string::npos);
+  }
+
   void layoutKeepsNodesAndLabelsApart() {
     BufferGraph graph = partOf(sample("f"), "f");
     QCOMPARE(graph.nodes.size(), 3);

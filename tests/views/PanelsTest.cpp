@@ -143,14 +143,17 @@ private slots:
   }
 
   void aSlowLayoutHoldsNothingUp() {
-    QByteArray text = "func.func @f(%b0: memref<4xf32>) {\n";
-    for (int at = 1; at <= 400; ++at)
-      text += QString("%b%1 = memref.alloc() : memref<4xf32>\n"
-                      "memref.copy %b0, %b%1 : memref<4xf32> to memref<4xf32>\n"
-                      "memref.copy %b%2, %b%1 : memref<4xf32> to memref<4xf32>\n")
-                  .arg(at)
-                  .arg(at - 1)
-                  .toUtf8();
+    // Short edges in every direction are left to dot, which takes minutes over so many crossings.
+    constexpr int count = 150;
+    QByteArray text = "func.func @f() {\n";
+    for (int at = 0; at < 2 * count; ++at)
+      text += QString("%b%1 = memref.alloc() : memref<4xf32>\n").arg(at).toUtf8();
+    for (int from = 0; from < count; ++from)
+      for (int to = count + from % 3; to < 2 * count; to += 3 + from % 4)
+        text += QString("memref.copy %b%1, %b%2 : memref<4xf32> to memref<4xf32>\n")
+                    .arg(from)
+                    .arg(to)
+                    .toUtf8();
     WindowDriver ui({.file = fileWith("tangle.mlir", text + "return }")});
     WAIT_UNTIL_EQUAL(ui.graph().message(), "Laying out the graph…");
     ui.find<FileActions>().openExample("matmul");

@@ -63,8 +63,9 @@ GraphNode describeBuffer(Value value, const BufferAnalysis &analysis, AsmState &
 
 GraphNode describeCode(Operation *op, FunctionOpInterface function) {
   auto kernel = [](std::string name, auto launch) {
+    std::string grid = describeSizes(launch.getGridSizeOperandValues());
     return GraphNode{NodeKind::Kernel, std::move(name),
-                     describeSizes(launch.getGridSizeOperandValues()) + " blocks of " +
+                     grid + (grid == "1" ? " block of " : " blocks of ") +
                          describeSizes(launch.getBlockSizeOperandValues())};
   };
   if (auto launch = dyn_cast<gpu::LaunchOp>(op))

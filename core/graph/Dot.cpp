@@ -97,10 +97,12 @@ static void writeNode(std::ostream &out, const GraphNode &node, size_t index,
       << std::setw(6) << std::setfill('0') << fillColorOf(node) << std::dec << "\"];\n";
 }
 
-static void writeEdge(std::ostream &out, const GraphEdge &edge, const GraphNotes &notes) {
+static void writeEdge(std::ostream &out, const GraphEdge &edge, const GraphNotes &notes,
+                      bool isPacked) {
   out << "  n" << edge.from << " -> n" << edge.to;
   if (edge.kind == EdgeKind::Copy)
-    out << " [penwidth=2, color=\"#2f6fc4\", label="
+    out << " [penwidth=2, color=\"#2f6fc4\", "
+        << (isPacked ? "minlen=3, labeldistance=4, taillabel=" : "label=")
         << labelWithNote({describeCopy(edge)}, edge.line, notes) << "]";
   else if (edge.kind == EdgeKind::Alias)
     out << " [style=dashed, arrowhead=none]";
@@ -108,9 +110,14 @@ static void writeEdge(std::ostream &out, const GraphEdge &edge, const GraphNotes
 }
 
 std::string toDot(const BufferGraph &graph, const GraphNotes &notes) {
+  // Many functions are far quicker to lay out one by one and pack, but packing drops the ordinary
+  // labels of edges.
+  constexpr size_t mostUnpacked = 12;
+  bool isPacked = functionsOf(graph).size() > mostUnpacked;
   std::ostringstream out;
   out << "digraph buffers {\n"
-      << "  graph [rankdir=LR, pack=16, packmode=array_u1, nslimit=4, fontname=\"sans-serif\", "
+      << (isPacked ? "  graph [pack=16, packmode=array_u];\n" : "")
+      << "  graph [rankdir=LR, nslimit=4, fontname=\"sans-serif\", "
          "fontsize=11, label="
       << quoteLabel({notes.caption}) << "];\n"
       << "  node [shape=box, fontname=\"sans-serif\", fontsize=10, color=\"#555555\"];\n"
@@ -126,7 +133,7 @@ std::string toDot(const BufferGraph &graph, const GraphNotes &notes) {
     out << "  }\n";
   }
   for (const GraphEdge &edge : graph.edges)
-    writeEdge(out, edge, notes);
+    writeEdge(out, edge, notes, isPacked);
   out << "}\n";
   return out.str();
 }

@@ -53,7 +53,6 @@ const char *chooseEngine(Agraph_t *graph) {
     set(node, "pos", std::to_string(rank * columnWidth) + "," + std::to_string(-y));
   }
   set(graph, "pack", "false");
-  set(graph, "packmode", "");
   set(graph, "rankdir", "TB");
   return "nop";
 }

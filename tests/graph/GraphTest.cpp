@@ -36,7 +36,17 @@ private slots:
     QVERIFY2(!svg.hasError(), qPrintable(svg.errorString()));
     QVERIFY2(texts.contains(QString::fromStdString(name)), qPrintable(texts.join('|')));
     QVERIFY(texts.contains("host · 2 KiB"));
+    QVERIFY(texts.contains("copy 2 KiB"));
     QVERIFY(texts.contains("1 ms"));
+  }
+
+  void manyFunctionsKeepTheirCopiesLabels() {
+    BufferGraph graph;
+    for (int first = 0; first < 40; first += 2) {
+      graph.nodes.insert(graph.nodes.end(), 2, {.function = "f" + std::to_string(first)});
+      graph.edges.push_back({EdgeKind::Copy, first, first + 1, 2048});
+    }
+    QCOMPARE(QByteArray::fromStdString(renderSvg(toDot(graph))).count("copy 2 KiB"), 20);
   }
 
   void aTangleOfLongEdgesGoesOnAGrid() {

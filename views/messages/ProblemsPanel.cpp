@@ -53,6 +53,8 @@ void ProblemsPanel::add(const Outcome &outcome, const QString &origin, int row, 
   std::vector<Diagnostic> diagnostics = outcome.diagnostics;
   if (outcome.ok() && !outcome.log.empty())
     diagnostics.push_back({Severity::Remark, "printed some text"});
+  const Diagnostic *alwaysShown = firstError(diagnostics);
+  QString log = toQt(outcome.log);
   Severity leading = Severity::Note;
   for (const Diagnostic &diagnostic : diagnostics) {
     errors += diagnostic.severity == Severity::Error;
@@ -60,7 +62,7 @@ void ProblemsPanel::add(const Outcome &outcome, const QString &origin, int row, 
     leading = diagnostic.severity == Severity::Note ? leading : diagnostic.severity;
     if (leading == Severity::Remark && !withRemarks)
       continue;
-    if (list->topLevelItemCount() >= mostRows && &diagnostic != firstError(diagnostics)) {
+    if (list->topLevelItemCount() >= mostRows && &diagnostic != alwaysShown) {
       ++leftOut;
       continue;
     }
@@ -76,9 +78,8 @@ void ProblemsPanel::add(const Outcome &outcome, const QString &origin, int row, 
     item->setData(0, RowRole, row);
     item->setData(0, LineRole, diagnostic.line);
     item->setData(0, ColumnRole, diagnostic.column);
-    item->setData(
-        0, DetailsRole,
-        ((firstLine == message ? QString() : message + "\n\n") + toQt(outcome.log)).trimmed());
+    item->setData(0, DetailsRole,
+                  ((firstLine == message ? QString() : message + "\n\n") + log).trimmed());
     if (diagnostic.severity == Severity::Error && !list->currentItem())
       list->setCurrentItem(item);
   }

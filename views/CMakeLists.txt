@@ -3,6 +3,7 @@ passlight_library(views
   common/PanelBar.cpp
   common/Syntax.cpp
   common/Theme.cpp
+  common/TimeBar.cpp
   diff/DiffPainter.cpp
   diff/DiffPanel.cpp
   diff/DiffView.cpp

@@ -4,6 +4,7 @@
 #include "core/model/Text.h"
 #include "views/common/Syntax.h"
 #include "views/common/Theme.h"
+#include "views/common/TimeBar.h"
 
 #include <QWidget>
 
@@ -121,16 +122,8 @@ void DiffPainter::paintText(const QRect &area, const QString &text, const QStrin
 }
 
 void DiffPainter::paintTime(const QRect &area, const LineTime &time) {
-  const Theme &theme = Theme::current();
-  QColor color = overlay.isStale ? theme.dimText : theme.time;
   QRect track = area.adjusted(0, 1, 0, -1);
-  painter.fillRect(track, tint(color, 0.14));
-  painter.fillRect(track.left(), track.top(), std::max(2, qRound(track.width() * time.share)),
-                   track.height(), tint(color, overlay.isStale ? 0.4 : 0.65));
-  QFont font = codeFont();
-  font.setItalic(overlay.isStale);
-  painter.setFont(font);
-  painter.setPen(overlay.isStale ? theme.dimText : theme.value);
+  paintTimeBar(painter, track, time.share, overlay.isStale);
   painter.drawText(track.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter,
                    toQt(formatDuration(time.nanoseconds)));
   painter.setFont(codeFont());

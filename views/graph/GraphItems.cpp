@@ -2,6 +2,7 @@
 
 #include "core/graph/Dot.h"
 #include "views/common/Theme.h"
+#include "views/common/TimeBar.h"
 
 #include <QApplication>
 #include <QPainter>
@@ -58,15 +59,8 @@ void GraphItem::paintLabel(QPainter *painter, const QRectF &area, bool hasTitle)
   if (!time)
     return;
   row.translate(0, 3);
-  QColor color = isStale ? theme.dimText : theme.time;
-  painter->fillRect(row, tint(color, 0.14));
-  painter->fillRect(
-      QRectF(row.topLeft(), QSizeF(std::max(2.0, row.width() * time->share), row.height())),
-      tint(color, isStale ? 0.4 : 0.65));
-  QFont font = fontOf(false);
-  font.setItalic(isStale);
-  painter->setFont(font);
-  painter->setPen(isStale ? theme.dimText : theme.value);
+  painter->setFont(fontOf(false));
+  paintTimeBar(*painter, row, time->share, isStale);
   painter->drawText(row, Qt::AlignCenter, timeLabel());
 }
 
@@ -87,12 +81,10 @@ NodeItem::NodeItem(const GraphNode &node, const TimingOverlay &overlay)
     : GraphItem(textOf(node), linesOf(node), node.kind == NodeKind::Kernel ? node.line : 0,
                 overlay),
       kind(node.kind), fill(QRgb{fillColorOf(node)}) {
+  auto [width, height] = labelSize();
+  extent = {width + 3 * padding, height + 2 * padding};
   setZValue(1);
   setCursor(Qt::PointingHandCursor);
-}
-
-Extent NodeItem::size() const {
-  return {labelSize().width + 3 * padding, labelSize().height + 2 * padding};
 }
 
 QRectF NodeItem::box() const {

@@ -33,7 +33,7 @@ class NodeItem : public GraphItem {
 public:
   NodeItem(const GraphNode &node, const TimingOverlay &overlay);
 
-  Extent size() const;
+  Extent size() const { return extent; }
   QRectF boundingRect() const override { return box().adjusted(-3, -3, 3, 3); }
   void paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidget *) override;
 
@@ -42,6 +42,7 @@ private:
 
   NodeKind kind;
   QColor fill;
+  Extent extent;
 };
 
 class EdgeItem : public GraphItem {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <QPainter>
+
+namespace passlight {
+
+/// Fills `share` of `track`, and leaves the painter's pen and font ready for the label on it.
+void paintTimeBar(QPainter &painter, const QRectF &track, double share, bool isStale);
+
+} // namespace passlight

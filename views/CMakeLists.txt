@@ -17,6 +17,7 @@ passlight_library(views
   messages/ProblemsPanel.cpp
   messages/TimingsPanel.cpp
   pipeline/OptionsForm.cpp
+  pipeline/PassGuideView.cpp
   pipeline/PassPicker.cpp
   pipeline/PipelineEditor.cpp
   pipeline/PipelineModel.cpp

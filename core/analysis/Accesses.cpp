@@ -10,22 +10,31 @@ static bool forwardsBuffers(Operation *op) {
          llvm::any_of(op->getResults(), [](Value result) { return bool(viewSourceOf(result)); });
 }
 
-/// MLIR's runner utilities print a buffer, and neither change nor keep it.
-static bool isPrintCall(Operation *op) {
+/// For ops that declare none, but are known by name. MLIR's runner utilities print a buffer, and
+/// neither change nor keep it.
+static std::optional<Effects> knownEffectsOf(Operation *op) {
   auto call = dyn_cast<func::CallOp>(op);
-  return call && call.getCallee().starts_with("printMemref");
+  StringRef name = op->getName().getStringRef();
+  if ((call && call.getCallee().starts_with("printMemref")) ||
+      llvm::is_contained({"xetile.load_tile", "xetile.prefetch_tile", "xegpu.prefetch_nd",
+                          "xegpu.prefetch", "affine.dma_wait"},
+                         name))
+    return Effects{.reads = true};
+  if (name == "xetile.store_tile")
+    return Effects{.writes = true};
+  if (isa<memref::ReallocOp>(op))
+    return Effects{.reads = true, .frees = true};
+  return std::nullopt;
 }
 
 static bool hidesItsEffects(Operation *op) {
   return !isa<MemoryEffectOpInterface>(op) && !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
-         !forwardsBuffers(op) && !isPrintCall(op);
+         !forwardsBuffers(op) && !knownEffectsOf(op);
 }
 
 static Effects effectsOn(Operation *op, Value buffer) {
-  if (isPrintCall(op))
-    return {.reads = true};
-  if (isa<memref::ReallocOp>(op))
-    return {.reads = true, .frees = true};
+  if (std::optional<Effects> known = knownEffectsOf(op))
+    return *known;
   if (hidesItsEffects(op))
     return {.reads = true, .writes = true};
   SmallVector<MemoryEffects::EffectInstance> declared;

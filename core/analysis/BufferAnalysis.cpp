@@ -57,13 +57,17 @@ ArrayRef<Value> BufferAnalysis::sourcesOf(Value buffer) const { return listAt(so
 ArrayRef<Access> BufferAnalysis::accessesTo(Value root) const { return listAt(accesses, root); }
 ArrayRef<Operation *> BufferAnalysis::escapesOf(Value root) const { return listAt(escapes, root); }
 
-SmallVector<Value, 2> BufferAnalysis::rootsOf(Value buffer) const {
-  SmallVector<Value, 2> roots;
+llvm::SmallSetVector<Value, 8> BufferAnalysis::flowsInto(Value buffer) const {
   llvm::SmallSetVector<Value, 8> reached;
   reached.insert(buffer);
-  for (size_t next = 0; next < reached.size(); ++next) {
-    Value value = reached[next];
-    reached.insert_range(sourcesOf(value));
+  for (size_t next = 0; next < reached.size(); ++next)
+    reached.insert_range(sourcesOf(reached[next]));
+  return reached;
+}
+
+SmallVector<Value, 2> BufferAnalysis::rootsOf(Value buffer) const {
+  SmallVector<Value, 2> roots;
+  for (Value value : flowsInto(buffer)) {
     if (!sourcesOf(value).empty())
       continue;
     if (auto handle = value.getDefiningOp<memref::GetGlobalOp>())
@@ -75,12 +79,16 @@ SmallVector<Value, 2> BufferAnalysis::rootsOf(Value buffer) const {
 }
 
 bool isFresh(Value root) {
-  return isa_and_present<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(root.getDefiningOp());
+  Operation *op = root.getDefiningOp();
+  return op && (isa<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(op) ||
+                op->getName().getStringRef() == "tf_framework.alloc");
 }
 
 bool BufferAnalysis::rootsMayAlias(Value a, Value b) const {
   if (a == b)
     return true;
+  if (isAttribution(a) || isAttribution(b))
+    return false;
   if (isFresh(b))
     std::swap(a, b);
   bool isGlobal = b.getDefiningOp<memref::GetGlobalOp>();
@@ -93,6 +101,8 @@ bool BufferAnalysis::rootsMayAlias(Value a, Value b) const {
 }
 
 bool BufferAnalysis::mayAlias(Value a, Value b) const {
+  if (areDisjointViews(a, b))
+    return false;
   SmallVector<Value, 2> others = rootsOf(b);
   return llvm::any_of(rootsOf(a), [&](Value root) {
     return llvm::any_of(others, [&](Value other) { return rootsMayAlias(root, other); });
@@ -101,7 +111,8 @@ bool BufferAnalysis::mayAlias(Value a, Value b) const {
 
 bool BufferAnalysis::isExposed(Value buffer) const {
   return llvm::any_of(rootsOf(buffer), [&](Value root) {
-    return isFresh(root) ? !escapesOf(root).empty() : !isConstantGlobal(root);
+    return isFresh(root) || isAttribution(root) ? !escapesOf(root).empty()
+                                                : !isConstantGlobal(root);
   });
 }
 

@@ -24,6 +24,9 @@ public:
   /// The buffers that flow straight into this one: by a view, a select, a loop or a branch.
   ArrayRef<Value> sourcesOf(Value buffer) const;
 
+  /// The buffer, its sources, theirs, and so on.
+  llvm::SmallSetVector<Value, 8> flowsInto(Value buffer) const;
+
   /// All handles to one global have the first of them as their root.
   SmallVector<Value, 2> rootsOf(Value buffer) const;
 

@@ -16,6 +16,17 @@ std::optional<int64_t> elementBytesOf(Type element);
 /// The bytes of all elements, or dynamicSize.
 int64_t staticBytesOf(Type buffer);
 
+/// Whether the two are views of one buffer whose types show that they share no byte.
+bool areDisjointViews(Value a, Value b);
+
+/// The buffer at the end of a chain of views.
+Value viewBaseOf(Value buffer);
+
+/// The number of the buffer's memory space, unless the space has a name instead.
+std::optional<int64_t> numberedSpaceOf(Value buffer);
+
+Attribute workgroupSpace(MLIRContext *context);
+
 std::optional<gpu::AddressSpace> gpuAddressSpaceOf(Value buffer);
 
 /// Whether a kernel can use the memory of this root as it is.
@@ -26,6 +37,26 @@ bool isConstantGlobal(Value root);
 /// A name that tells the kernel apart from others, though outlining calls them all alike.
 std::string kernelNameOf(StringRef module, StringRef kernel);
 std::string kernelNameOf(gpu::LaunchFuncOp launch);
+
+/// A workgroup or private buffer that a launch or a kernel declares.
+bool isAttribution(Value root);
+
+/// The argument of a function that this root is, or null.
+BlockArgument asFunctionArgument(Value root);
+
+/// Where each operand of a launch begins among the arguments of its lowered kernel.
+struct KernelAbi {
+  SmallVector<unsigned> firstArguments;
+  /// Each memref is its aligned pointer alone.
+  bool barePointers = false;
+
+  unsigned alignedPointerOf(unsigned operand) const {
+    return firstArguments[operand] + (barePointers ? 0 : 1);
+  }
+};
+
+/// Nothing if the operands do not add up to the kernel's arguments.
+std::optional<KernelAbi> matchKernelAbi(LLVM::LLVMFuncOp kernel, TypeRange operands);
 
 /// How many arguments of an llvm.func a value of this type becomes.
 unsigned expandedCountOf(Type type);

@@ -1,17 +1,11 @@
 #include "core/analysis/CallSiteAliases.h"
 
+#include "core/analysis/Buffers.h"
+
 namespace passlight {
 
 static Operation *functionOf(Value value) {
   return value.getParentRegion()->getParentOfType<FunctionOpInterface>();
-}
-
-static BlockArgument asFunctionArgument(Value root) {
-  auto argument = dyn_cast<BlockArgument>(root);
-  return argument && argument.getOwner()->isEntryBlock() &&
-                 isa<FunctionOpInterface>(argument.getOwner()->getParentOp())
-             ? argument
-             : BlockArgument();
 }
 
 CallSiteAliases::CallSiteAliases(ModuleOp module) {
@@ -31,6 +25,8 @@ const BufferAnalysis &CallSiteAliases::analysisOf(Operation *function) {
 bool CallSiteAliases::mayOverlap(Value a, Value b) {
   if (!functionOf(a) || !functionOf(b))
     return true;
+  if (areDisjointViews(a, b))
+    return false;
   // The first entry is what a recursive call finds.
   if (auto [entry, isNew] = known.try_emplace({a, b}, true); !isNew)
     return entry->second;

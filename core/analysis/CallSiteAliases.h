@@ -15,6 +15,8 @@ public:
 
   bool mayOverlap(Value a, Value b);
 
+  bool isCalled(Operation *function) const { return callers.contains(function); }
+
 private:
   const BufferAnalysis &analysisOf(Operation *function);
   bool rootsMayOverlap(Value a, Value b);

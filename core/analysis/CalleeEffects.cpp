@@ -29,18 +29,15 @@ SmallVector<Effects> CalleeEffects::effectsOf(FunctionOpInterface function) {
 
 /// `lower-kernels` leaves what it knew as attributes on each memref's aligned pointer.
 SmallVector<Effects> CalleeEffects::effectsOfLowered(LLVM::LLVMFuncOp kernel, ValueRange operands) {
-  bool barePointers = kernel.getNumArguments() == operands.size();
-  SmallVector<Effects> effects;
-  unsigned first = 0;
-  for (Value operand : operands) {
-    unsigned pointer = barePointers ? first : first + 1;
-    auto has = [&](StringRef name) {
-      return pointer < kernel.getNumArguments() && kernel.getArgAttr(pointer, name);
-    };
-    bool unused = has(LLVM::LLVMDialect::getReadnoneAttrName());
-    effects.push_back({.reads = !unused && !has(LLVM::LLVMDialect::getWriteOnlyAttrName()),
-                       .writes = !unused && !has(LLVM::LLVMDialect::getReadonlyAttrName())});
-    first += barePointers ? 1 : expandedCountOf(operand.getType());
+  SmallVector<Effects> effects(operands.size(), readsAndWrites);
+  std::optional<KernelAbi> abi = matchKernelAbi(kernel, operands.getTypes());
+  for (auto [at, operand] : llvm::enumerate(operands)) {
+    if (!abi || !isBuffer(operand))
+      continue;
+    auto has = [&](StringRef name) { return kernel.getArgAttr(abi->alignedPointerOf(at), name); };
+    bool unused = has(LLVM::LLVMDialect::getReadnoneAttrName()) != nullptr;
+    effects[at] = {.reads = !unused && !has(LLVM::LLVMDialect::getWriteOnlyAttrName()),
+                   .writes = !unused && !has(LLVM::LLVMDialect::getReadonlyAttrName())};
   }
   return effects;
 }
@@ -67,6 +64,28 @@ SmallVector<Access, 2> CalleeEffects::accessesOf(Operation *op) {
     if (isBuffer(operand))
       accesses.push_back({op, operand, effect});
   return accesses;
+}
+
+bool CalleeEffects::hasHiddenAccesses(Operation *op) {
+  auto call = dyn_cast<func::CallOp>(op);
+  auto callee = call ? symbols.lookupNearestSymbolFrom<func::FuncOp>(op, call.getCalleeAttr())
+                     : func::FuncOp();
+  if (!callee || callee.isExternal())
+    return passlight::hasHiddenAccesses(op);
+  if (auto [entry, isNew] = reachesBeyondArguments.try_emplace(callee, true); !isNew)
+    return entry->second;
+
+  auto reachesOut = [&](Operation *inner) {
+    bool findsBuffer = llvm::any_of(inner->getResults(), [&](Value result) {
+      return isBuffer(result) && !isFresh(result) && !isConstantGlobal(result) &&
+             llvm::none_of(inner->getOperands(), [&](Value operand) {
+               return isBuffer(operand) && !isa<BaseMemRefType>(getElementTypeOrSelf(operand));
+             });
+    });
+    return findsBuffer || hasHiddenAccesses(inner);
+  };
+  bool reaches = findOpIn(callee, reachesOut);
+  return reachesBeyondArguments[callee] = reaches;
 }
 
 } // namespace passlight

@@ -4,11 +4,13 @@
 
 namespace passlight {
 
-/// Sharpens accessesOf() by looking into callees and outlined kernels. It reads other functions,
-/// so only code that has the whole module to itself may use it.
+/// Sharpens accessesOf() and hasHiddenAccesses() by looking into callees and outlined kernels. It
+/// reads other functions, so only code that has the whole module to itself may use it.
 class CalleeEffects {
 public:
   SmallVector<Access, 2> accessesOf(Operation *op);
+
+  bool hasHiddenAccesses(Operation *op);
 
   /// What a function does to each of its arguments.
   SmallVector<Effects> effectsOf(FunctionOpInterface function);
@@ -18,6 +20,7 @@ private:
 
   SymbolTableCollection symbols;
   DenseMap<Operation *, SmallVector<Effects>> known;
+  DenseMap<Operation *, bool> reachesBeyondArguments;
 };
 
 } // namespace passlight

@@ -29,4 +29,23 @@ std::string printed(const Printable &printable) {
   return text;
 }
 
+/// The first op under `root`, not counting itself, that passes the test; or null.
+inline Operation *findOpIn(Operation *root, function_ref<bool(Operation *)> test) {
+  Operation *found = nullptr;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    found = op != root && test(op) ? op : nullptr;
+    return found ? WalkResult::interrupt() : WalkResult::advance();
+  });
+  return found;
+}
+
+template <typename... Ops>
+bool holdsAny(Operation *root) {
+  return findOpIn(root, llvm::IsaPred<Ops...>);
+}
+
+inline bool isOfDialect(Operation *op, StringRef dialect) {
+  return op->getName().getDialectNamespace() == dialect;
+}
+
 } // namespace passlight

@@ -7,6 +7,8 @@
 #include "core/codegen/HostLowering.h"
 #include "core/codegen/SpirvKernels.h"
 #include "core/passes/Passes.h"
+#include "core/passes/allocs/RegionDialect.h"
+#include "core/passes/openacc/DeviceRoutines.h"
 
 #include "mlir/Pass/PassRegistry.h"
 #include "llvm/Linker/Linker.h"
@@ -15,11 +17,7 @@ namespace passlight {
 namespace {
 
 bool usesDialect(ModuleOp module, StringRef dialect) {
-  auto stopAtUse = [&](Operation *op) {
-    return op->getName().getDialectNamespace() == dialect ? WalkResult::interrupt()
-                                                          : WalkResult::advance();
-  };
-  return module.walk(stopAtUse).wasInterrupted();
+  return findOpIn(module, [&](Operation *op) { return isOfDialect(op, dialect); });
 }
 
 bool usesTensors(ModuleOp module) {
@@ -36,7 +34,11 @@ bool usesTensors(ModuleOp module) {
 /// Takes any stage to buffers on the host and lowered kernels. A pass with nothing to do is
 /// harmless.
 std::string remainingPipeline(ModuleOp module, StringRef target) {
-  std::string pipeline = "symbol-dce,";
+  std::string pipeline;
+  // One thread, so that this is a reference for what the pass makes of the loops.
+  if (usesDialect(module, "acc"))
+    pipeline += "acc-implicit-routine,acc-routine-to-gpu-func,acc-to-gpu-launch{one-thread},";
+  pipeline += "symbol-dce,";
   if (usesDialect(module, "tosa"))
     pipeline +=
         "func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale},"
@@ -80,9 +82,12 @@ public:
   FailureOr<Manifest> run(FunctionOpInterface entry, function_ref<OpPlace(Operation *)> placeOf) {
     markPlaces(placeOf);
     manifest.sites.push_back(makeSite(entry, EventKind::Host, "@" + manifest.entry.name));
+    // Nothing names the routines until kernels are linked with them.
     for (auto symbol : module.getOps<SymbolOpInterface>())
-      symbol.setVisibility(symbol == entry ? SymbolTable::Visibility::Public
-                                           : SymbolTable::Visibility::Private);
+      symbol.setVisibility(symbol == entry || symbol->hasAttr(routineModuleAttribute)
+                               ? SymbolTable::Visibility::Public
+                               : SymbolTable::Visibility::Private);
+    region::inlineEnvRegions(module);
     PassManager passes(module->getName());
     if (failed(parsePassPipeline(remainingPipeline(module, options.target), passes)) ||
         failed(passes.run(module)))
@@ -218,6 +223,8 @@ FailureOr<Manifest> compileBundle(ModuleOp module, const CompileOptions &options
       return failure();
     current.entry = *signature;
   }
+  for (auto [at, spec] : llvm::enumerate(current.entry.arguments))
+    spec.onDevice |= isa<func::FuncOp>(entry) && entry.getArgAttr(at, usmArgumentAttribute);
   return BundleCompiler(entry->getParentOfType<ModuleOp>(), current).run(entry, placeOf);
 }
 

@@ -1,7 +1,8 @@
 #include "core/codegen/HostLowering.h"
 
 #include "core/analysis/Buffers.h"
-#include "core/passes/StandardLowering.h"
+#include "core/passes/dma/DmaOps.h"
+#include "core/passes/lowering/StandardLowering.h"
 
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
@@ -220,6 +221,7 @@ void shareGlobalAllocations(ModuleOp module) {
 
 LogicalResult lowerHost(ModuleOp module, const HostLoweringContext &context) {
   shareGlobalAllocations(module);
+  lowerDmasToCopies(module);
   replaceMemorySpaces(module, [](Attribute) { return Attribute(); });
   PassManager passes(module->getName());
   // The launches name kernels that have been taken out.

@@ -1,7 +1,7 @@
 #include "core/codegen/SpirvLegalization.h"
 
 #include "core/codegen/SpirvTypes.h"
-#include "core/passes/KernelPatterns.h"
+#include "core/passes/lowering/KernelPatterns.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"

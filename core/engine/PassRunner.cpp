@@ -93,21 +93,35 @@ FailureOr<StageSummary> runPass(StageIr &stage, const PassStep &step) {
   return summary;
 }
 
-FailureOr<std::vector<OpIndex>> traceOrigins(StageIr &stage, const PassStep &step) {
+FailureOr<Provenance> traceOrigins(StageIr &stage, const PassStep &step) {
   // An opaque location prints as the one that it wraps, so passes that print locations act alike.
   TypeID stampKind = TypeID::get<ListedOp>();
-  for (auto [index, op] : llvm::enumerate(opsInOrder(*stage.module)))
+  DenseMap<Location, OpIndex> ownersOfArguments;
+  for (auto [index, op] : llvm::enumerate(opsInOrder(*stage.module))) {
     op->setLoc(OpaqueLoc::get(index, stampKind, op->getLoc()));
+    if (auto function = dyn_cast<FunctionOpInterface>(op); function && !function.isExternal())
+      for (BlockArgument argument : function.getArguments())
+        ownersOfArguments.try_emplace(argument.getLoc(), index);
+  }
+  auto readStamp = [&](Location location) {
+    auto stamp = location->findInstanceOf<OpaqueLoc>();
+    bool isOurs = stamp && stamp.getUnderlyingTypeID() == stampKind;
+    return isOurs ? static_cast<OpIndex>(stamp.getUnderlyingLocation()) : noOp;
+  };
+
+  Provenance provenance;
+  ScopedDiagnosticHandler handler(&stage.context, [&](mlir::Diagnostic &diagnostic) {
+    OpIndex op =
+        ownersOfArguments.lookup_or(diagnostic.getLocation(), readStamp(diagnostic.getLocation()));
+    if (diagnostic.getSeverity() == DiagnosticSeverity::Remark && op != noOp)
+      provenance.remarks.push_back({op, diagnostic.str()});
+    return success(diagnostic.getSeverity() == DiagnosticSeverity::Remark);
+  });
   if (failed(runStep(stage, step, /*verify=*/false)))
     return failure();
-
-  std::vector<OpIndex> origins;
-  for (Operation *op : opsInOrder(*stage.module)) {
-    auto stamp = op->getLoc()->findInstanceOf<OpaqueLoc>();
-    bool isOurs = stamp && stamp.getUnderlyingTypeID() == stampKind;
-    origins.push_back(isOurs ? static_cast<OpIndex>(stamp.getUnderlyingLocation()) : noOp);
-  }
-  return origins;
+  for (Operation *op : opsInOrder(*stage.module))
+    provenance.origins.push_back(readStamp(op->getLoc()));
+  return provenance;
 }
 
 } // namespace passlight

@@ -14,8 +14,14 @@ StageSummary summarize(StageIr &stage);
 /// not resolve throws InputError.
 FailureOr<StageSummary> runPass(StageIr &stage, const PassStep &step);
 
-/// Runs the pass with a stamp in each op's location, and reads off which op each op came from. A
-/// pass can copy stamps into the IR, so the stage must be thrown away afterwards.
-FailureOr<std::vector<OpIndex>> traceOrigins(StageIr &stage, const PassStep &step);
+struct Provenance {
+  std::vector<OpIndex> origins;
+  std::vector<OpRemark> remarks;
+};
+
+/// Runs the pass with a stamp in each op's location, and reads off which op each op came from, and
+/// which each remark is about. A pass can copy stamps into the IR, so the stage must be thrown away
+/// afterwards.
+FailureOr<Provenance> traceOrigins(StageIr &stage, const PassStep &step);
 
 } // namespace passlight

@@ -84,10 +84,11 @@ private:
   }
 
   LogicalResult trace() {
-    FailureOr<std::vector<OpIndex>> origins = traceOrigins(stage, request.at("step"));
-    if (succeeded(origins))
-      appendArray(payload, *origins);
-    return origins;
+    FailureOr<Provenance> provenance = traceOrigins(stage, request.at("step"));
+    if (failed(provenance))
+      return failure();
+    appendArray(payload, provenance->origins);
+    return give(provenance->remarks);
   }
 
   LogicalResult graph() {

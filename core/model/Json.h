@@ -5,6 +5,7 @@
 
 #include "core/model/BufferGraph.h"
 #include "core/model/Diagnostic.h"
+#include "core/model/Listing.h"
 #include "core/model/PassCatalog.h"
 #include "core/model/Pipeline.h"
 #include "core/model/RunReport.h"
@@ -31,6 +32,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(ParameterKind, {{ParameterKind::Value, "value"},
                                              {ParameterKind::Workgroup, "workgroup"}})
 
 #define PASSLIGHT_JSON NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+PASSLIGHT_JSON(OpRemark, op, message)
 PASSLIGHT_JSON(Diagnostic, severity, message, line, column)
 PASSLIGHT_JSON(Outcome, status, diagnostics, log)
 PASSLIGHT_JSON(StageSummary, changed, ops, nanoseconds)

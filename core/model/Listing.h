@@ -36,6 +36,14 @@ struct ListedOp {
   int32_t sourceLine = 0;
 };
 
+/// What a pass said about an op of the stage before it.
+struct OpRemark {
+  OpIndex op = noOp;
+  std::string message;
+
+  bool operator==(const OpRemark &) const = default;
+};
+
 /// A stage as text, with enough of its structure to compare and navigate it without MLIR.
 class Listing {
 public:

@@ -32,7 +32,8 @@ std::vector<const PassEntry *> PassCatalog::search(std::string_view query) const
   auto rank = [&](const PassEntry *entry) {
     bool exact = entry->name == join(words, "-");
     bool prefix = !words.empty() && entry->name.starts_with(words.front());
-    return std::tuple(!exact, -wordsIn(entry->name), !prefix, std::string_view(entry->name));
+    return std::tuple(!exact, -wordsIn(entry->name), std::ranges::find(featuredPasses, entry->name),
+                      !prefix, std::string_view(entry->name));
   };
 
   std::vector<const PassEntry *> found;

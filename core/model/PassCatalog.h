@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,11 @@ struct PassEntry {
   /// A registered pipeline, which expands into passes when it is added.
   bool isPipeline = false;
 };
+
+/// The memory and offload passes that the workbench is about. Among equal matches they come first.
+constexpr std::array<std::string_view, 5> featuredPasses{
+    "insert-gpu-allocs", "dma-generate", "propagate-abi-knowledge", "tile-and-promote",
+    "acc-routine-to-gpu-func"};
 
 struct PassCatalog {
   std::vector<PassEntry> entries;

@@ -10,10 +10,13 @@ namespace passlight {
 /// Set by `lower-kernels` on each gpu.module, to the target that it was lowered for.
 constexpr StringLiteral kernelTargetAttribute = "passlight.target";
 
+/// Set by `insert-gpu-allocs{is-usm-args}` on each argument that kernels use as it is.
+constexpr StringLiteral usmArgumentAttribute = "passlight.usm";
+
 /// Registers upstream's passes and ours.
 void registerPasses();
 
-/// Registers upstream's dialects, their extensions and their translations to LLVM IR.
+/// Registers upstream's dialects, with their extensions and translations to LLVM IR, and ours.
 void registerDialects(DialectRegistry &registry);
 
 } // namespace passlight

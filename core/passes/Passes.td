@@ -1,21 +1,39 @@
+// docs/passes.md is made from this file, and the pass picker shows that page's sections.
+
 include "mlir/Pass/PassBase.td"
 
 def InsertGpuAllocs : Pass<"insert-gpu-allocs", "::mlir::func::FuncOp"> {
   let summary = "Make every buffer that a gpu.launch touches reachable from the device";
   let description = [{
-    Runs before kernel outlining.
+    A kernel cannot reach the host's memory. Local buffers become device allocations, and all others
+    get a device copy for as long as kernels use them. Runs before `gpu-kernel-outlining`.
+
+    ```mlir
+    // Before
+    %tmp = memref.alloc() : memref<8xf32>
+    gpu.launch ... { reads %in, writes %tmp }
+    ```
+
+    ```mlir
+    // After
+    %tmp = gpu.alloc () : memref<8xf32>
+    %copy = gpu.alloc () : memref<8xf32>
+    gpu.memcpy %copy, %in
+    gpu.launch ... { reads %copy, writes %tmp }
+    gpu.dealloc %copy
+    ```
 
     A local `memref.alloc` becomes a `gpu.alloc`, which is `host_shared` if the host touches it too.
-
     Any other buffer is staged: arguments, globals, call results, stack buffers, and allocations
-    that are returned or handed on. It gets a device buffer, a copy in if it has contents, and a
-    copy back if a kernel may write it. The device buffer lives across consecutive launches, and
-    across loops of launches, until the host needs the data.
+    that are returned or handed on. It is copied in unless it holds nothing yet or the first kernel
+    overwrites all of it, and again after the host writes it. It is copied back when the host may
+    read what a kernel wrote. The device's copy lives across launches, loops and the host's reads.
 
     Arguments may overlap. Where a kernel writes one of several that might, the pass emits code
     that compares their addresses and gives those that do overlap one device buffer.
 
-    A call inside a kernel is taken to read and write all the buffers passed to it. An argument
+    Accesses are followed through views, `select`, loops, branches and calls, and through XeGPU and
+    XeTile descriptors. An op of an unknown dialect reads and writes its memref operands. An argument
     that a kernel may write is copied back, even if the write never happens. Passlight's runtime keeps
     constants in writable memory for that; another runtime has to as well.
   }];
@@ -26,10 +44,274 @@ def InsertGpuAllocs : Pass<"insert-gpu-allocs", "::mlir::func::FuncOp"> {
     Option<"hostShared", "host-shared", "bool", "true",
            "Put a local buffer that the host touches too in shared memory, instead of copying it">,
     Option<"isUsmArgs", "is-usm-args", "bool", "false",
-           "Function arguments are already reachable from the device">
+           "Function arguments are already reachable from the device">,
+    Option<"inRegions", "in-regions", "bool", "false",
+           "Only turn the allocations inside a region.env_region with a #region.gpu_env into shared "
+           "ones. Needs client-api=opencl">
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect",
                            "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
+}
+
+def DmaGenerate : Pass<"dma-generate", "::mlir::func::FuncOp"> {
+  let summary = "Move the data that an affine loop nest touches into fast memory, by DMA";
+  let description = [{
+    Works out which part of each slow buffer a loop nest touches, and gives it a fast buffer that is
+    filled before the nest and emptied after it. Runs after tiling, and before `lower-affine`.
+
+    ```mlir
+    // Before
+    affine.for %i = 100 to 612 {
+      %v = affine.load %a[%i]
+    }
+    ```
+
+    ```mlir
+    // After
+    %fast = memref.alloc() : memref<512xf32, 1>
+    affine.dma_start %a[100], %fast[0], %tag[0], %c512
+    affine.dma_wait %tag[0], %c512
+    affine.for %i = 100 to 612 {
+      %v = affine.load %fast[%i - 100]
+    }
+    memref.dealloc %fast
+    ```
+
+    It works at the outermost loop with a step of 1, which in a tiled nest is the top of the tile. If
+    the buffers there exceed the capacity it goes deeper, and in an innermost loop moves those that fit.
+    A buffer is the box around all accesses, cut off at edge tiles. One that is written with gaps or under
+    a condition is copied in as well as out, and inside a parallel loop does not move. A box that one
+    strided DMA cannot cover is a loop of them. `affine-pipeline-data-transfer` can double-buffer the rest.
+
+    A buffer stays in slow memory if a view, a call or an access without affine subscripts might see
+    stale data. Distinct arguments are taken not to overlap, unless a call in the module shows that they may.
+  }];
+  let options = [
+    Option<"slowSpace", "slow-space", "unsigned", "0", "The memory space to copy from">,
+    Option<"fastSpace", "fast-space", "unsigned", "1",
+           "The memory space of the new buffers: higher than slow-space">,
+    Option<"minTransferBytes", "min-transfer-bytes", "unsigned", "1024",
+           "A smaller region stays where it is">,
+    Option<"capacityBytes", "capacity-bytes", "int64_t", "-1",
+           "The fast buffers that are live together fit in this; -1 for no limit. With a limit, a "
+           "region whose size has no constant bound does not move">
+  ];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
+def PropagateAbiKnowledge : Pass<"propagate-abi-knowledge", "::mlir::ModuleOp"> {
+  let summary = "Tell kernels what the host knows of their buffers: alignment, aliasing and layout";
+  let description = [{
+    A lowered kernel sees bare pointers, and must assume the worst. The host knows which are aligned
+    and distinct, and passes that on. Runs after `lower-kernels`.
+
+    ```mlir
+    // Before
+    %m = gpu.alloc (%n) : memref<?xf32>
+    gpu.launch_func @k args(%m)
+    llvm.func @k(%base, %data, %offset, %size, %stride)
+    ```
+
+    ```mlir
+    // After
+    llvm.func @k(%base, %data {llvm.align = 16, llvm.noalias}, ...) {
+      uses %data for %base, 0 for %offset and 1 for %stride
+    }
+    ```
+
+    Facts come from allocations, and from the arguments of a function with the `tf_entry` attribute.
+    Those are aligned, but may overlap, and have the layout that their types say. An `alloca` or a global
+    is aligned as far as its own attribute says. Facts flow through casts, views, `select` and loops.
+
+    A pointer is `noalias` only if no other operand of the launch may reach its allocation, and a kernel
+    keeps only what holds at every launch. A bare-pointer kernel gets the attributes alone. External
+    kernels, and those that other device code uses, are left as they are.
+  }];
+  let options = [
+    Option<"alignment", "alignment", "unsigned", "16",
+           "What the runtime guarantees for its allocations and for entry arguments; Passlight's "
+           "gives 256">
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def TileAndPromote : Pass<"tile-and-promote", "::mlir::func::FuncOp"> {
+  let summary = "Share a workgroup's linalg ops among its threads, through workgroup memory";
+  let description = [{
+    The threads of a workgroup copy a slice of a matmul's inputs to workgroup memory together, and
+    each then computes its own tile from there. Runs after `map-to-workgroups`, and before outlining.
+
+    ```mlir
+    // Before
+    gpu.launch ... {
+      linalg.matmul ins(%A, %B) outs(%C)
+    }
+    ```
+
+    ```mlir
+    // After
+    gpu.launch ... workgroup(%a, %b) {
+      scf.for %k = 0 to K step 16 {
+        gpu.barrier
+        all threads copy slices of %A and %B to %a and %b
+        gpu.barrier
+        linalg.matmul on this thread's part of %a, %b and %C
+      }
+    }
+    ```
+
+    It takes each linalg op on memrefs in a `gpu.launch` that does not depend on thread ids, as the
+    work of the whole workgroup. It tiles the reduction of `linalg.matmul` and `linalg.batch_matmul`, and
+    promotes each input whose tile fits the budget and can be copied in whole vectors, equally many for
+    each thread. It then deals every op out to the threads cyclically, with x along the last parallel loop.
+    Ops that touch the same memory get a barrier between them. An op that cannot be tiled is left to the
+    first thread. Shapes may be dynamic, and need not divide.
+
+    A dictionary on the op comes before the options, as in
+    `{passlight.tiling = {reduction_tile = 8, thread_tile = [4, 4]}}`. After the options, a
+    `spirv.target_env` in scope gives the subgroup size and the budget.
+  }];
+  let options = [
+    Option<"reductionTile", "reduction-tile", "int64_t", "0",
+           "The tile size along K; 0 chooses the largest of 16, 8 and 4 that promotes most">,
+    ListOption<"threadTile", "thread-tile", "int64_t",
+               "The rows and columns that one thread computes at a time, such as 8,8; chosen if not given">,
+    Option<"subgroupSize", "subgroup-size", "int64_t", "32",
+           "Promote only when the workgroup has more threads than this">,
+    Option<"vectorWidth", "vector-width", "int64_t", "0",
+           "Elements for each load in the copies; 0 chooses 16 bytes' worth where the shape allows">,
+    Option<"sharedMemoryBytes", "shared-memory-bytes", "int64_t", "49152",
+           "The budget of workgroup memory">
+  ];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+                           "::mlir::vector::VectorDialect"];
+}
+
+def AccRoutineToGpuFunc : Pass<"acc-routine-to-gpu-func", "::mlir::ModuleOp"> {
+  let summary = "Make OpenACC routines available to device code";
+  let description = [{
+    A function that a kernel calls has to be compiled for the device too. Each `acc.routine` is cloned
+    into a GPU module, with all that it needs. Runs before `acc-to-gpu-launch`.
+
+    ```mlir
+    // Before
+    acc.routine @r func(@square) seq
+    func.func @square(%x: f32) -> f32 { ... }
+    ```
+
+    ```mlir
+    // After
+    func.func @square(%x: f32) -> f32 { ... }
+    gpu.module @acc_routines {
+      gpu.func @square(%x: f32) -> f32 { ... }
+    }
+    ```
+
+    A routine with a bind name is not moved, and device code calls that name instead. Other routines and
+    globals that a routine uses come along; a call to any other function is an error. A specialized copy
+    takes its function's name, and a second one gets a suffix. Those copies and `nohost` routines leave the
+    host, apart from a declaration while a compute construct calls them. It is an error if host code does.
+
+    A `func.call` cannot name a `gpu.func`, so a routine that another one calls is a `func.func`.
+    `lower-kernels` links the routines into the kernels that call them.
+  }];
+  let options = [
+    Option<"deviceType", "device-type", "std::string", [{"none"}],
+           "Whose device_type clauses apply: none, default, host, multicore, nvidia, radeon or star">
+  ];
+  let dependentDialects = ["::mlir::func::FuncDialect", "::mlir::gpu::GPUDialect"];
+}
+
+def AccRoutineLowering : Pass<"acc-routine-lowering", "::mlir::ModuleOp"> {
+  let summary = "Make a copy of each OpenACC routine that is specialized for the device";
+  let description = [{
+    The copy has the attribute `acc.specialized_routine`, and is for `acc-routine-to-gpu-func` to move.
+    One thread runs a whole call, so its `acc.loop` ops become sequential loops, whatever the routine's level.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect"];
+}
+
+def AccToGpuLaunch : Pass<"acc-to-gpu-launch", "::mlir::ModuleOp"> {
+  let summary = "Turn OpenACC constructs into launches, and data clauses into copies";
+  let description = [{
+    In `acc.parallel` and `acc.kernels`, each outermost `independent` loop becomes a launch with a thread
+    for each iteration, and the code between such loops a launch of one thread, as does `acc.serial`. A
+    reduction gathers up to 1,024 partial results with its recipe, and combines them in a fixed order.
+    A loop stays sequential if it has an atomic operation, or writes a private variable that is read after
+    it. Everything is synchronous. Variables must be ranked memrefs, and a routine cannot use a global that
+    the program writes.
+
+    Data clauses become `gpu.alloc` and `gpu.memcpy`, with nothing copied for a variable that is present
+    already. Where that is only known at run time, as across calls or under an `if` clause, no variable in
+    the module gets a copy of its own, as on a device with shared memory. `insert-gpu-allocs` then does the
+    copying, as it does for variables without a clause.
+  }];
+  let options = [
+    Option<"oneThread", "one-thread", "bool", "false", "Run every construct in one thread">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect",
+                           "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
+}
+
+def MapToWorkgroups : Pass<"map-to-workgroups", "::mlir::func::FuncOp"> {
+  let summary = "Cut linalg ops on memrefs into a tile for each workgroup of a gpu.launch";
+  let description = [{
+    The last two parallel loops are cut by `tile`, and any before them, such as a batch, by 1. Neighbouring
+    ops share a launch if each workgroup then needs only its own results, as with a fill, a matmul and an
+    activation on one buffer. The first thread does all of a tile until `tile-and-promote` shares it out.
+  }];
+  let options = [
+    ListOption<"tile", "tile", "int64_t", "The rows and columns of a tile; 128,128 if not given">,
+    ListOption<"workgroupSize", "workgroup-size", "int64_t",
+               "Threads along x and y; 16,16 if not given">,
+    Option<"matmulsOnly", "matmuls-only", "bool", "false",
+           "Leave the ops that share no launch with a matmul">
+  ];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::gpu::GPUDialect", "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect"];
+}
+
+def RegisterTiles : Pass<"register-tiles", "::mlir::func::FuncOp"> {
+  let summary = "Keep the sums of each thread's matmul in registers";
+  let description = [{
+    After `tile-and-promote`, a thread's `linalg.matmul` loads and stores its sums at every step. This makes
+    them a vector that is read once, grows by `vector.outerproduct`, and is written once. Floats are then
+    multiplied and added with one rounding, where the device can.
+  }];
+  let options = [
+    Option<"mostSums", "most-sums", "int64_t", "128", "A larger tile stays in memory">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
+}
+
+def TileAffineLoops : Pass<"tile-affine-loops", "::mlir::ModuleOp"> {
+  let summary = "Tile the affine loops where that keeps their meaning";
+  let description = [{
+    Tiles each outermost loop whose iterations are independent, together with the loops nested perfectly in it,
+    up to and including the first that is not. `affine-loop-tile` also tiles nests whose results that changes.
+  }];
+  let options = [Option<"tileSize", "tile-size", "unsigned", "32", "Iterations in a tile, for each loop">];
+}
+
+def MapDmaToWorkgroups : Pass<"map-dma-to-workgroups", "::mlir::ModuleOp"> {
+  let summary = "Run a parallel loop with DMAs on the device, with fast memory as workgroup memory";
+  let description = [{
+    Runs after `lower-affine`. Each iteration of an `scf.parallel` that has DMAs becomes a workgroup, and its
+    buffers become workgroup memory. The threads share each DMA and each inner parallel loop, with barriers
+    between them. Any other nest stays on the host, where its DMAs run as copies.
+  }];
+  let options = [
+    ListOption<"workgroupSize", "workgroup-size", "int64_t",
+               "Threads along x and y; 16,16 if not given">,
+    Option<"sharedMemoryBytes", "shared-memory-bytes", "int64_t", "49152",
+           "The budget of workgroup memory">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect"];
 }
 
 def DecomposeTensorOps : Pass<"decompose-tensor-ops"> {
@@ -79,6 +361,9 @@ def LowerKernels : Pass<"lower-kernels", "::mlir::ModuleOp"> {
     Each memref argument becomes 3 + 2·rank arguments, and its aligned pointer says whether the
     kernel reads or writes it. For `cpu` and `spirv`, thread ids and barriers become calls to
     OpenCL's built-ins, and workgroup buffers become trailing arguments.
+
+    A linalg op that does not depend on thread ids is the work of the whole workgroup, as for
+    `tile-and-promote`, and is run once, by the first thread. A DMA is a copy by the thread that starts it.
   }];
   let options = [
     Option<"target", "target", "std::string", [{""}],

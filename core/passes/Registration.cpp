@@ -1,5 +1,7 @@
 #include "core/passes/Passes.h"
 
+#include "core/passes/allocs/RegionDialect.h"
+
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
@@ -17,6 +19,7 @@ void registerPasses() {
 
 void registerDialects(DialectRegistry &registry) {
   registerAllDialects(registry);
+  registry.insert<region::RegionDialect>();
   registerAllExtensions(registry);
   registerAllGPUToLLVMIRTranslations(registry);
 }

@@ -16,9 +16,25 @@ const std::vector<Preset> &presets() {
       found.push_back({file.baseName(), QString::fromStdString(json.at("description")),
                        parsePipeline(join(json.at("passes"), ","))});
     }
+    // Those that others build on come first.
+    std::ranges::sort(found, {}, [](const Preset &preset) {
+      return std::pair(preset.pipeline.size(), preset.name);
+    });
     return found;
   }();
   return all;
+}
+
+std::optional<PassGuide> findPassGuide(const QString &pass) {
+  static const QString page = readSource(":/passes.md").bytes;
+  QString section = page.section("\n## `-" + pass + "`\n", 1).section("\n## ", 0, 0);
+  if (section.isEmpty())
+    return std::nullopt;
+  auto sketch = [&](const QString &title) {
+    return section.section("// " + title + "\n", 1).section("\n```", 0, 0);
+  };
+  // The summary comes first.
+  return PassGuide{section.trimmed().section("\n\n", 1, 1), sketch("Before"), sketch("After")};
 }
 
 const std::vector<Example> &examples() {
@@ -31,6 +47,7 @@ const std::vector<Example> &examples() {
       found.push_back({file.baseName(),
                        lines.at(0).mid(commentMark),
                        lines.at(1).mid(commentMark),
+                       lines.at(2).split(' ').back(),
                        {file.fileName(), {}, bytes}});
     }
     return found;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The presets and examples that are built into Passlight, from resources/.
+// The presets, examples and guides that are built into Passlight.
 
 #include "core/model/Pipeline.h"
 #include "core/session/Source.h"
@@ -15,11 +15,25 @@ struct Preset {
 
 struct Example {
   QString name;
-  /// From the file's first two lines, which are comments.
+  /// From the file's first three lines, which are comments.
   QString title;
   QString description;
+  /// The preset that it opens with.
+  QString preset;
   Source source;
 };
+
+/// The beginning of a pass's section in docs/passes.md.
+struct PassGuide {
+  /// In Markdown.
+  QString explanation;
+  /// Sketches of IR, which not every pass has.
+  QString before;
+  QString after;
+};
+
+/// Nothing for a pass that is not Passlight's.
+std::optional<PassGuide> findPassGuide(const QString &pass);
 
 const std::vector<Preset> &presets();
 const std::vector<Example> &examples();
@@ -27,8 +41,5 @@ const std::vector<Example> &examples();
 /// Both throw InputError, listing what there is.
 const Preset &findPreset(const QString &name);
 const Example &findExample(const QString &name);
-
-/// The preset that examples open with.
-constexpr const char *examplePreset = "offload";
 
 } // namespace passlight

@@ -76,14 +76,35 @@ Later<Listing> Stage::listing() {
   });
 }
 
+Later<Answer> Stage::provenance() {
+  return remembered(traced, [this] {
+    Json request{{"kind", RequestKind::TraceOrigins}, {"step", step}};
+    return ask(this, previous()->server(), request, engine.limits);
+  });
+}
+
+Later<std::vector<OpRemark>> Stage::remarks() {
+  using Remarks = std::vector<OpRemark>;
+  Later<Remarks> later;
+  made.then(this, [this, later](const Result<StageSummary> &summary) {
+    if (!previous() || !summary.value ||
+        std::ranges::count(summary.outcome.diagnostics, Severity::Remark, &Diagnostic::severity) ==
+            0)
+      return later.resolve(Result<Remarks>::of({}));
+    valueOf<Remarks>(this, provenance()).then(this, [later](const Result<Remarks> &remarks) {
+      later.resolve(remarks.value ? remarks : Result<Remarks>::of({}));
+    });
+  });
+  return later;
+}
+
 /// Never fails: without origins, the diff goes by structure.
 Later<Origins> Stage::origins() {
   Later<Origins> later;
   made.then(this, [this, later](const Result<StageSummary> &summary) {
     if (!summary.value || !summary.value->changed)
       return later.resolve(Result<Origins>::of({}));
-    Json request{{"kind", RequestKind::TraceOrigins}, {"step", step}};
-    ask(this, previous()->server(), request, engine.limits).then(this, [later](const auto &answer) {
+    provenance().then(this, [later](const auto &answer) {
       std::string_view bytes = answer.outcome.ok() ? answer.value->payload : std::string_view();
       later.resolve(Result<Origins>::of(bytes.empty() ? Origins() : takeArray<Origins>(bytes)));
     });
@@ -95,10 +116,10 @@ Later<Diff> Stage::diff() {
   return remembered(compared, [this] {
     Later<Diff> later;
     Later<Listing> before = (previous() ? previous() : this)->listing();
-    Later<Origins> traced = origins();
+    Later<Origins> sources = origins();
     listing().thenOrFail(this, later, [=, this](const std::shared_ptr<const Listing> &newSide) {
       before.thenOrFail(this, later, [=, this](const std::shared_ptr<const Listing> &oldSide) {
-        traced.thenOrFail(this, later, [=, this](const std::shared_ptr<const Origins> &origins) {
+        sources.thenOrFail(this, later, [=, this](const std::shared_ptr<const Origins> &origins) {
           inBackground(this, [=] {
             return computeDiff(oldSide, newSide, *origins);
           }).forwardTo(this, later);

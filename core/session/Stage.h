@@ -10,6 +10,7 @@
 namespace passlight {
 
 class Worker;
+struct Answer;
 
 /// The IR after an input and a run of passes, with all that has been asked about it.
 ///
@@ -40,6 +41,8 @@ public:
   Later<Listing> listing();
   /// Against the stage before. The input is compared with itself.
   Later<Diff> diff();
+  /// The pass's remarks that are about an op. Never fails.
+  Later<std::vector<OpRemark>> remarks();
   Later<BufferGraph> buffers();
   Later<EntrySignature> describeEntry(const std::string &name);
 
@@ -65,6 +68,7 @@ private:
 
   Later<Server> server();
   void startProcess(const Server &from);
+  Later<Answer> provenance();
   Later<Origins> origins();
 
   /// A failure is not remembered, since it may be that of a process that was killed.
@@ -82,6 +86,7 @@ private:
   std::optional<Later<Server>> listening;
   Later<StageSummary> made;
   std::optional<Later<Listing>> listed;
+  std::optional<Later<Answer>> traced;
   std::optional<Later<Diff>> compared;
   std::optional<Later<BufferGraph>> graphed;
 };

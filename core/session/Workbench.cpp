@@ -80,9 +80,13 @@ void Workbench::refreshShown() {
       }).forwardTo(context, diff);
     });
   }
+  Later<std::vector<OpRemark>> remarks =
+      (stage == stageAt(row) ? stage : stages.front())->remarks();
   stage->buffers().then(context, [=, this](const Result<BufferGraph> &graph) {
     diff.then(context, [=, this](const Result<Diff> &compared) {
-      show({index, hasChanges, false, compared, graph});
+      remarks.then(context, [=, this](const auto &remarked) {
+        show({index, hasChanges, false, compared, graph, *remarked.value});
+      });
     });
   });
 }

@@ -16,6 +16,8 @@ struct Shown {
   bool isLoading = false;
   Result<Diff> diff;
   Result<BufferGraph> graph;
+  /// Of the row's own pass. They are about the old side of the diff.
+  std::vector<OpRemark> remarks;
 };
 
 /// A run that has ended, with what it ran.

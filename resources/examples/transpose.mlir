@@ -1,5 +1,6 @@
-// Transpose through workgroup memory
+// Transpose by tiles
 // A hand-written kernel. Each block reads a tile by rows, waits at a barrier, and writes it by rows.
+// Preset: offload
 
 func.func @transpose(%in: memref<512x512xf32>) -> memref<512x512xf32> {
   %c1 = arith.constant 1 : index

@@ -13,6 +13,28 @@ void load(Session &session, const QByteArray &text, const std::string &pipeline)
   waitFor([&] { return session.isSettled(); }, "the stages");
 }
 
+void useTestDriver() {
+  qputenv("ZE_ENABLE_ALT_DRIVERS", PASSLIGHT_TEST_DRIVER);
+  qputenv("ZE_ENABLE_VALIDATION_LAYER", "1");
+  qputenv("ZE_ENABLE_PARAMETER_VALIDATION", "1");
+}
+
+RunResult runChecked(Stage *stage, const std::string &device) {
+  Run run(stage, {.device = device, .repeats = 0, .check = true});
+  QEventLoop loop;
+  QObject::connect(&run, &Run::finished, &loop, &QEventLoop::quit);
+  loop.exec();
+  return run.result();
+}
+
+QString faultIn(const RunResult &result) {
+  if (!result.outcome.ok())
+    return "does not run: " + QString::fromStdString(result.outcome.errorMessage());
+  return result.check->verdict == Verdict::Same
+             ? QString()
+             : "is not the same: " + QString::fromStdString(result.check->explanation);
+}
+
 QByteArray slowInput() { return readSource(PASSLIGHT_TESTS "/cli/Inputs/hangs.mlir").bytes; }
 
 } // namespace passlight::test

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/session/Run.h"
 #include "core/session/Session.h"
 
 #include <QTest>
@@ -24,6 +25,15 @@ Result<T> await(const Later<T> &later) {
 
 /// Gives the session an input and a pipeline, and waits until all stages have ended.
 void load(Session &session, const QByteArray &text, const std::string &pipeline = "");
+
+/// Makes `level-zero` the test driver, under the loader's validation.
+void useTestDriver();
+
+/// Runs the stage once, and compares it with stage 0.
+RunResult runChecked(Stage *stage, const std::string &device);
+
+/// Why the run does not show the same results as stage 0, or nothing if it does.
+QString faultIn(const RunResult &result);
 
 /// A function that `slowPass` takes hours over, in little memory.
 QByteArray slowInput();

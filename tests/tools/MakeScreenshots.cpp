@@ -33,7 +33,7 @@ static void makeScreenshots() {
   }
   {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(13);
+    ui.settle(14);
     ui.clickPass("insert-gpu-allocs");
     ui.settle();
     ui.press({"F5"});

@@ -9,7 +9,7 @@
 using namespace passlight;
 using namespace passlight::test;
 
-constexpr int offloadPasses = 13;
+constexpr int offloadPasses = 14;
 
 static int countLines(const QStringList &lines, const QString &text) {
   return static_cast<int>(lines.filter(text).size());
@@ -22,7 +22,7 @@ private slots:
   void untickDragAndRun() {
     WindowDriver ui({.example = "matmul"});
     ui.settle(offloadPasses);
-    QCOMPARE(ui.textOf("stageTitle"), "After:  13  lower-kernels");
+    QCOMPARE(ui.textOf("stageTitle"), "After:  14  propagate-abi-knowledge");
     QCOMPARE(ui.cell(ui.rowOf("lower-affine"), PipelineModel::OpsColumn), "=");
 
     ui.clickPass("insert-gpu-allocs");
@@ -69,7 +69,7 @@ private slots:
       QVERIFY(overlay.byLine.at(ui.lineWith(op)).nanoseconds > 0);
       QVERIFY(countLines(ui.diff().unfoldedText(true), op) > 0);
     }
-    QVERIFY(ui.textOf("timesBanner").startsWith("Times: Stage 13 on CPU"));
+    QVERIFY(ui.textOf("timesBanner").startsWith("Times: Stage 14 on CPU"));
     QVERIFY(ui.graphItem("matmul_kernel_0")->timeLabel().endsWith('%'));
     QVERIFY(ui.graphItem("copy 1 KiB")->timeLabel().endsWith('%'));
     QVERIFY(!overlay.isStale);

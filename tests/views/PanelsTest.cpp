@@ -37,7 +37,7 @@ private slots:
   void opensFromTheStartPageADropAndTheDialog() {
     WindowDriver ui;
     QTest::mouseClick(ui.find<StartPage>().findChild<QAbstractButton *>(), Qt::LeftButton);
-    ui.settle(13);
+    ui.settle(14);
     QCOMPARE(ui.window.windowTitle(), "matmul.mlir – Passlight");
 
     QMimeData dragged;
@@ -81,6 +81,45 @@ private slots:
     QTest::mouseClick(ui.find<QMessageBox>().button(QMessageBox::Save), Qt::LeftButton);
     WAIT_UNTIL(!ui.window.isVisible());
     QVERIFY(readSource(folder.filePath("edit.mlir")).bytes.contains("1 : i32 // last"));
+  }
+
+  void thePickerBeginsWithTheFiveAndExplainsThem() {
+    WindowDriver ui({.example = "stencil", .pipeline = Pipeline()});
+    ui.press({"Ctrl+K"});
+    WAIT_UNTIL(ui.find<PassPicker>().isActiveWindow());
+    auto &list = *ui.find<PassPicker>().findChild<QTreeWidget *>();
+    WAIT_UNTIL(list.currentItem());
+    for (std::string_view pass : featuredPasses) {
+      QCOMPARE(list.currentItem()->text(0).toStdString(), pass);
+      QString guide = ui.find<QTextBrowser>().toPlainText();
+      QVERIFY2(guide.contains(QRegularExpression(R"(\.\s+Before\n.+\sAfter\n.+)",
+                                                 QRegularExpression::DotMatchesEverythingOption)),
+               qPrintable(guide));
+      ui.press({"Down"});
+    }
+  }
+
+  void remarksStandAtTheirOps() {
+    WindowDriver ui({.example = "perceptron"});
+    ui.settle(17);
+    ui.clickPass("tile-and-promote");
+    ui.settle();
+    QStringList promoted = ui.diff().remarkTexts().filter("%arg1 promoted: 4 KiB of 48 KiB");
+    QCOMPARE(promoted.size(), 1);
+    QVERIFY(promoted[0].contains("\tlinalg.matmul"));
+    ui.clickPass("insert-gpu-allocs");
+    ui.settle();
+    QVERIFY(ui.diff().remarkTexts().filter("%arg0 is staged").value(0).contains("\tfunc.func"));
+
+    // A pass that changes nothing still says why, and one that is off says nothing.
+    ui.tickPass("map-to-workgroups");
+    ui.clickPass("tile-and-promote");
+    ui.settle();
+    QCOMPARE(ui.diff().remarkTexts().filter("run map-to-workgroups first\tlinalg.matmul").size(),
+             2);
+    ui.tickPass("tile-and-promote");
+    ui.settle();
+    QCOMPARE(ui.diff().remarkTexts(), QStringList());
   }
 
   void addsAPassAndSetsItsOptions() {
@@ -157,7 +196,7 @@ private slots:
     WindowDriver ui({.file = fileWith("tangle.mlir", text + "return }")});
     WAIT_UNTIL_EQUAL(ui.graph().message(), "Laying out the graph…");
     ui.find<FileActions>().openExample("matmul");
-    ui.settle(13);
+    ui.settle(14);
     QVERIFY(ui.graphItem("matmul_kernel_0"));
   }
 
@@ -177,7 +216,9 @@ private slots:
 
   void foldsAndWalksTheChanges() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(13);
+    ui.settle(14);
+    ui.clickPass("lower-kernels");
+    ui.settle();
     Workbench &workbench = ui.window.workbench();
     QVERIFY(ui.diff().unfoldedText(true).filter("gpu.memcpy").isEmpty());
     ui.press({"F8"});
@@ -192,7 +233,7 @@ private slots:
 
   void theGraphAndTheIrSelectEachOther() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(13);
+    ui.settle(14);
     ui.clickPass("insert-gpu-allocs");
     ui.settle();
     ui.clickGraphItem("gpu.launch 3");
@@ -232,12 +273,12 @@ private slots:
   void theDeviceMenuExplainsOrOffersLevelZero() {
     qputenv("ZE_ENABLE_ALT_DRIVERS", folder.filePath("no-driver.so").toUtf8());
     WindowDriver ui({.example = "matmul"});
-    ui.settle(13);
+    ui.settle(14);
     QMenu *menu = ui.find<RunActions>().deviceMenu();
     QVERIFY(!menu->actions().front()->isEnabled());
     QVERIFY(menu->findChild<QLabel *>()->text().contains("Intel GPU"));
 
-    qputenv("ZE_ENABLE_ALT_DRIVERS", PASSLIGHT_TEST_DRIVER);
+    useTestDriver();
     menu->actions().back()->trigger();
     WAIT_UNTIL(menu->actions().front()->isEnabled());
     menu->actions().front()->trigger();

@@ -2,11 +2,12 @@
 
 #include "core/diff/DiffText.h"
 #include "core/model/Text.h"
+#include "views/common/Banner.h"
 #include "views/common/Syntax.h"
 #include "views/common/Theme.h"
 #include "views/common/TimeBar.h"
 
-#include <QWidget>
+#include <QApplication>
 
 namespace passlight {
 
@@ -57,6 +58,7 @@ void DiffPainter::paintRow(int y, const DiffRow &row, bool isOldSelected, bool i
   if (metrics.divide > 0)
     paintCell(y, row, /*isAfter=*/false, isOldSelected);
   paintCell(y, row, /*isAfter=*/true, isNewSelected);
+  paintDivide(y, metrics.rowHeight);
 }
 
 void DiffPainter::paintCell(int y, const DiffRow &row, bool isAfter, bool isSelected) {
@@ -138,11 +140,28 @@ void DiffPainter::paintFold(int y, int hiddenRows, bool isCurrent) {
   for (bool isAfter : {false, true})
     if (isAfter || metrics.divide > 0)
       painter.drawText(area.translated(metrics.textLeft(isAfter), 0), Qt::AlignVCenter, text);
+  paintDivide(y, metrics.rowHeight);
 }
 
-void DiffPainter::paintDivide(int height) {
+void DiffPainter::paintRemark(int y, const QString &text, int oldLine) {
+  QRect area(0, y, metrics.width, metrics.rowHeight);
+  QColor color = colorOf(Severity::Remark);
+  painter.fillRect(area, tint(color, 0.13));
+  size_t indent = diff.before->lineText(oldLine).find_first_not_of(' ');
+  area.setLeft(metrics.numberWidth + qRound(static_cast<double>(indent) * metrics.characterWidth));
+  int iconSize = metrics.rowHeight - 4;
+  iconOf(Severity::Remark).paint(&painter, area.left(), y + 2, iconSize, iconSize);
+  area.adjust(iconSize + 5, 0, -4, 0);
+  painter.setFont(QApplication::font());
+  painter.setPen(QApplication::palette().color(QPalette::Text));
+  painter.drawText(area, Qt::AlignVCenter | Qt::TextSingleLine,
+                   painter.fontMetrics().elidedText(text, Qt::ElideRight, area.width()));
+  painter.setFont(codeFont());
+}
+
+void DiffPainter::paintDivide(int y, int height) {
   if (metrics.divide > 0)
-    painter.fillRect(metrics.divide, 0, 1, height, Theme::current().line);
+    painter.fillRect(metrics.divide, y, 1, height, Theme::current().line);
 }
 
 } // namespace passlight

@@ -31,7 +31,9 @@ public:
 
   void paintRow(int y, const DiffRow &row, bool isOldSelected, bool isNewSelected);
   void paintFold(int y, int hiddenRows, bool isCurrent);
-  void paintDivide(int height);
+  /// Across both sides, indented like the old side's line.
+  void paintRemark(int y, const QString &text, int oldLine);
+  void paintDivide(int y, int height);
 
 private:
   void paintCell(int y, const DiffRow &row, bool isAfter, bool isSelected);

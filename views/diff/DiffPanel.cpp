@@ -127,7 +127,7 @@ void DiffPanel::showStage() {
   const Shown &shown = workbench.shown();
   if (shown.isLoading)
     return summary->setText("working…");
-  view->setDiff(shown.diff.value, shown.hasChanges);
+  view->setDiff(shown.diff.value, shown.remarks, shown.hasChanges);
   showTitles();
   explainRow();
 }

@@ -14,10 +14,12 @@ DiffView::DiffView(QWidget *parent) : QAbstractScrollArea(parent) {
   setAccessibleName("IR of the selected stage");
 }
 
-void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, bool sideBySide) {
-  bool keepsPlace =
-      diff && newDiff && diff->before == newDiff->before && diff->after == newDiff->after;
+void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark> newRemarks,
+                       bool sideBySide) {
+  bool keepsPlace = diff && newDiff && diff->before == newDiff->before &&
+                    diff->after == newDiff->after && remarks == newRemarks;
   diff = std::move(newDiff);
+  remarks = std::move(newRemarks);
   isSideBySide = sideBySide;
   if (keepsPlace)
     return;
@@ -47,7 +49,7 @@ void DiffView::setFolded(bool fold) {
 void DiffView::refold() {
   folding = {};
   if (diff)
-    folding.reset(*diff, isFolded && isSideBySide);
+    folding.reset(*diff, remarks, isFolded && isSideBySide);
   setOverlay(TimingOverlay(timing));
 }
 
@@ -93,12 +95,15 @@ void DiffView::paintEvent(QPaintEvent *) {
   auto isSelected = [](const Listing &listing, OpIndex op, int line) {
     return op != noOp && listing.opAtLine(line) == op;
   };
+  painter.paintDivide(0, height());
   int y = 0;
   for (int item = verticalScrollBar()->value(); item < folding.size() && y < height(); ++item) {
-    auto [row, hidden] = folding.at(item);
+    auto [row, hidden, remark] = folding.at(item);
     const DiffRow &cells = diff->rows[row];
     bool isBare = row == currentRow && selectedOld == noOp && selectedNew == noOp;
-    if (hidden)
+    if (remark)
+      painter.paintRemark(y, toQt(*remark), cells.before.line);
+    else if (hidden)
       painter.paintFold(y, hidden, row == currentRow);
     else
       painter.paintRow(y, cells,
@@ -106,7 +111,6 @@ void DiffView::paintEvent(QPaintEvent *) {
                        isBare || isSelected(*diff->after, selectedNew, cells.after.line));
     y += metrics.rowHeight;
   }
-  painter.paintDivide(height());
 }
 
 void DiffView::scrollToRow(int row) {
@@ -216,7 +220,10 @@ void DiffView::keyPressEvent(QKeyEvent *event) {
                              {Qt::Key_End, folding.size()}};
   int item = currentRow < 0 ? -1 : folding.itemOf(currentRow);
   if (steps.contains(event->key()) && folding.size() > 0) {
-    pickRow(folding.at(std::clamp(item + steps[event->key()], 0, folding.size() - 1)).row);
+    int next = std::clamp(item + steps[event->key()], 0, folding.size() - 1);
+    while (next > 0 && next < item && folding.at(next).remark)
+      --next;
+    pickRow(folding.at(next).row);
   } else if (event->key() == Qt::Key_N || event->key() == Qt::Key_P) {
     goToChange(event->key() == Qt::Key_N ? 1 : -1);
   } else if (event->key() == Qt::Key_Return && item >= 0) {
@@ -231,6 +238,8 @@ QString DiffView::toolTipAt(QPoint position) const {
   int item = itemAt(position);
   if (item < 0 || folding.at(item).hidden)
     return item < 0 ? QString() : "Click to unfold";
+  if (const std::string *remark = folding.at(item).remark)
+    return toQt(*remark);
   bool isAfter = position.x() >= metrics.divide;
   const DiffRow &row = diff->rows[folding.at(item).row];
   DiffCell cell = isAfter ? row.after : row.before;
@@ -269,10 +278,20 @@ QStringList DiffView::unfoldedText(bool isAfter) const {
   QStringList lines;
   for (int item = 0; item < folding.size(); ++item) {
     const DiffRow &row = diff->rows[folding.at(item).row];
-    if (int line = isAfter ? row.after.line : row.before.line; line && !folding.at(item).hidden)
+    if (int line = isAfter ? row.after.line : row.before.line;
+        line && !folding.at(item).hidden && !folding.at(item).remark)
       lines += shownTextOf(isAfter ? *diff->after : *diff->before, line);
   }
   return lines;
+}
+
+QStringList DiffView::remarkTexts() const {
+  QStringList texts;
+  for (int item = 0; item < folding.size(); ++item)
+    if (auto [row, hidden, remark] = folding.at(item); remark)
+      texts +=
+          toQt(*remark) + '\t' + shownTextOf(*diff->before, diff->rows[row].before.line).trimmed();
+  return texts;
 }
 
 QRect DiffView::rectOfLine(int line) const {

@@ -15,7 +15,8 @@ class DiffView : public QAbstractScrollArea {
 public:
   explicit DiffView(QWidget *parent = nullptr);
 
-  void setDiff(std::shared_ptr<const Diff> newDiff, bool sideBySide);
+  void setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark> newRemarks,
+               bool sideBySide);
   void setFolded(bool fold);
   /// Timed lines are never folded.
   void setOverlay(const TimingOverlay &times);
@@ -31,6 +32,8 @@ public:
   QString selectedText() const;
   /// The text of the rows that are not folded away, on one side.
   QStringList unfoldedText(bool isAfter) const;
+  /// The remarks on screen, each followed by a tab and the text of the line that it stands above.
+  QStringList remarkTexts() const;
   /// In the viewport.
   QRect rectOfLine(int line) const;
 
@@ -59,6 +62,7 @@ private:
   QString toolTipAt(QPoint position) const;
 
   std::shared_ptr<const Diff> diff;
+  std::vector<OpRemark> remarks;
   std::vector<int> rowOfLine;
   bool isSideBySide = false;
   bool isFolded = true;

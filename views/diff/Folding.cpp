@@ -6,8 +6,18 @@ namespace passlight {
 
 constexpr int contextRows = 3;
 
-void Folding::reset(const Diff &diff, bool foldUnchanged) {
+void Folding::reset(const Diff &diff, const std::vector<OpRemark> &opRemarks, bool foldUnchanged) {
   shown = foldUnchanged ? rowsNearChanges(diff, contextRows) : std::vector(diff.rows.size(), true);
+  std::vector<int> rowOfOldLine(diff.before->lineCount() + 1);
+  for (int row = 0; row < std::ssize(diff.rows); ++row)
+    rowOfOldLine[diff.rows[row].before.line] = row;
+  remarks.clear();
+  for (const OpRemark &remark : opRemarks) {
+    int line = remark.op < diff.before->opCount() ? diff.before->ops[remark.op].line : 0;
+    if (line > 0)
+      shown[remarks.emplace(rowOfOldLine[line], remark.message)->first] = true;
+  }
+
   const Listing &after = *diff.after;
   std::vector<bool> holdsChange(after.ops.size());
   for (size_t row = diff.rows.size(); row-- > 0;) {
@@ -43,6 +53,8 @@ void Folding::rebuild() {
   for (int row = 0; row < std::ssize(shown);) {
     int hidden =
         static_cast<int>(std::find(shown.begin() + row, shown.end(), true) - shown.begin()) - row;
+    for (auto [remark, end] = remarks.equal_range(row); remark != end; ++remark)
+      items.push_back({row, 0, &remark->second});
     items.push_back({row, hidden >= shortestFold ? hidden : 0});
     row += std::max(items.back().hidden, 1);
   }

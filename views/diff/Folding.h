@@ -2,6 +2,8 @@
 
 #include "core/diff/Diff.h"
 
+#include <map>
+
 namespace passlight {
 
 /// Which rows of a diff are on screen. Each stretch of the others is one item that stands for them.
@@ -11,10 +13,13 @@ public:
     int row = 0;
     /// How many rows from `row` on are folded into it. Zero for a row that is shown.
     int hidden = 0;
+    /// If there is one, the item is this remark, which stands above the row.
+    const std::string *remark = nullptr;
   };
 
-  /// Shows the changes with some context, and the lines that open the ops around them.
-  void reset(const Diff &diff, bool foldUnchanged);
+  /// Shows the changes and the ops with remarks, with some context, and the lines that open the ops
+  /// around them.
+  void reset(const Diff &diff, const std::vector<OpRemark> &opRemarks, bool foldUnchanged);
 
   /// Shows the rows, and a little around them.
   void reveal(const std::vector<int> &rows);
@@ -29,6 +34,8 @@ private:
   void rebuild();
 
   std::vector<bool> shown;
+  /// By row.
+  std::multimap<int, std::string> remarks;
   std::vector<Item> items;
 };
 

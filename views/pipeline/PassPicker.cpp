@@ -13,7 +13,7 @@ namespace passlight {
 PassPicker::PassPicker(Engine &engine, QWidget *parent) : QDialog(parent) {
   setWindowTitle("Add a Pass");
   setAttribute(Qt::WA_DeleteOnClose);
-  resize(860, 440);
+  resize(980, 640);
   query->setPlaceholderText("Search names and descriptions");
   query->addAction(icon("find"), QLineEdit::LeadingPosition);
   results->setHeaderLabels({"Pass", "Description"});
@@ -26,15 +26,18 @@ PassPicker::PassPicker(Engine &engine, QWidget *parent) : QDialog(parent) {
 
   auto *column = new QVBoxLayout(this);
   column->addWidget(query);
-  column->addWidget(results);
+  column->addWidget(results, 1);
+  column->addWidget(guide);
   column->addWidget(buttons);
   buttons->button(QDialogButtonBox::Cancel)->setAutoDefault(false);
   add->setDefault(true);
 
   connect(query, &QLineEdit::textChanged, this, &PassPicker::search);
   connect(results, &QTreeWidget::itemDoubleClicked, this, &PassPicker::pick);
-  connect(results, &QTreeWidget::currentItemChanged, add,
-          [add](QTreeWidgetItem *item) { add->setEnabled(item != nullptr); });
+  connect(results, &QTreeWidget::currentItemChanged, this, [this, add](QTreeWidgetItem *item) {
+    add->setEnabled(item != nullptr);
+    guide->showPass(item ? catalog->find(item->text(0).toStdString()) : nullptr);
+  });
   connect(buttons, &QDialogButtonBox::accepted, this, &PassPicker::pick);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   engine.catalog().then(this, [this](const Result<PassCatalog> &result) {
@@ -53,6 +56,9 @@ void PassPicker::search() {
     QString description = (entry->isPipeline ? "Pipeline: " : "") + toQt(entry->description);
     auto *item = new QTreeWidgetItem(results, {toQt(entry->name), description});
     item->setForeground(1, Theme::current().dimText);
+    QFont nameFont = font();
+    nameFont.setBold(std::ranges::count(featuredPasses, entry->name) > 0);
+    item->setFont(0, nameFont);
     item->setToolTip(1, plainToolTip(description));
   }
   results->setCurrentItem(results->topLevelItem(0));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/session/Engine.h"
+#include "views/pipeline/PassGuideView.h"
 
 #include <QDialog>
 #include <QLineEdit>
@@ -28,6 +29,7 @@ private:
   std::shared_ptr<const PassCatalog> catalog;
   QLineEdit *query = new QLineEdit;
   QTreeWidget *results = new QTreeWidget;
+  PassGuideView *guide = new PassGuideView;
 };
 
 } // namespace passlight

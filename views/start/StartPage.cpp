@@ -18,7 +18,7 @@ public:
     setAccessibleDescription(description);
     setAttribute(Qt::WA_Hover);
     setCursor(Qt::PointingHandCursor);
-    setFixedSize(fontMetrics().averageCharWidth() * 66, fontMetrics().height() * 3 + 24);
+    setFixedSize(fontMetrics().averageCharWidth() * 44, fontMetrics().height() * 4 + 22);
   }
 
 protected:
@@ -70,15 +70,24 @@ StartPage::StartPage(const QStringList &recentFiles, QWidget *parent) : QWidget(
   title->setVerticalSpacing(0);
 
   auto *left = new QVBoxLayout;
-  left->addWidget(newHeading("Examples", 1.3));
-  for (const Example &example : examples())
-    addCard(left, example.title, example.description,
-            [this, &example] { emit exampleChosen(example.name); });
+  for (const Preset &preset : presets()) {
+    QLabel *heading = newHeading("Examples for the " + preset.name + " preset", 1.15);
+    heading->setToolTip(preset.description);
+    left->addWidget(heading);
+    auto *row = new QHBoxLayout;
+    for (const Example &example : examples())
+      if (example.preset == preset.name)
+        addCard(row, example.title, example.description,
+                [this, &example] { emit exampleChosen(example.name); });
+    row->addStretch();
+    left->addLayout(row);
+    left->addSpacing(4);
+  }
   left->addStretch();
 
   constexpr int mostShown = 4;
   auto *right = new QVBoxLayout;
-  right->addWidget(newHeading("Your files", 1.3));
+  right->addWidget(newHeading("Your files", 1.15));
   addCard(
       right, "Open a file…",
       "MLIR text or bytecode, in any upstream dialect. You can also drop a file on this window.",
@@ -93,20 +102,20 @@ StartPage::StartPage(const QStringList &recentFiles, QWidget *parent) : QWidget(
   page->addLayout(left, 2, 1);
   page->addLayout(right, 2, 2);
   page->setHorizontalSpacing(24);
-  page->setVerticalSpacing(32);
-  left->setSpacing(10);
-  right->setSpacing(10);
+  page->setVerticalSpacing(20);
+  left->setSpacing(8);
+  right->setSpacing(8);
   page->setRowStretch(0, 2);
   page->setRowStretch(3, 3);
   page->setColumnStretch(0, 1);
   page->setColumnStretch(3, 1);
 }
 
-void StartPage::addCard(QVBoxLayout *column, const QString &title, const QString &description,
+void StartPage::addCard(QBoxLayout *cards, const QString &title, const QString &description,
                         const std::function<void()> &onClick) {
   auto *card = new Card(title, description);
   connect(card, &QAbstractButton::clicked, this, onClick);
-  column->addWidget(card);
+  cards->addWidget(card);
 }
 
 } // namespace passlight

@@ -18,7 +18,7 @@ signals:
   void exampleChosen(const QString &name);
 
 private:
-  void addCard(QVBoxLayout *column, const QString &title, const QString &description,
+  void addCard(QBoxLayout *cards, const QString &title, const QString &description,
                const std::function<void()> &onClick);
 };
 

@@ -31,8 +31,13 @@ FileActions::FileActions(Document &document, QWidget *window)
   QMenu *recent = actions->addMenu("Open &Recent");
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(recent); });
   QMenu *examplesMenu = actions->addMenu("Open &Example");
-  for (const Example &example : examples())
-    examplesMenu->addAction(example.title, this, [this, &example] { openExample(example.name); });
+  for (const Preset &preset : presets()) {
+    examplesMenu->addSection(preset.name);
+    for (const Example &example : examples())
+      if (example.preset == preset.name)
+        examplesMenu->addAction(example.title, this,
+                                [this, &example] { openExample(example.name); });
+  }
   actions->addSeparator();
 
   QAction *saveAction =
@@ -85,7 +90,7 @@ void FileActions::openFile(const QString &path) {
 void FileActions::openExample(const QString &name) {
   whenSafe([this, &example = findExample(name)] {
     document.open(example.source);
-    emit exampleOpened();
+    emit exampleOpened(example.preset);
   });
 }
 

@@ -26,7 +26,7 @@ public:
   void whenSafe(const std::function<void()> &proceed);
 
 signals:
-  void exampleOpened();
+  void exampleOpened(const QString &preset);
 
 private:
   void save(bool askForName, const std::function<void()> &proceed);

@@ -139,8 +139,8 @@ void MainWindow::followEvents() {
   connect(&document, &Document::editsNeeded, input, &InputPanel::flush);
   connect(runs, &RunActions::aboutToRun, input, &InputPanel::flush);
   connect(runs, &RunActions::aboutToRun, editor, &PipelineEditor::fieldsNeeded);
-  connect(files, &FileActions::exampleOpened, this, [this] {
-    editor->replaceAll(findPreset(examplePreset).pipeline, QString("Load ") + examplePreset);
+  connect(files, &FileActions::exampleOpened, this, [this](const QString &preset) {
+    editor->replaceAll(findPreset(preset).pipeline, "Load " + preset);
   });
   connect(&document, &Document::opened, this, [this] {
     theWorkbench.forgetRuns();

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/analysis/BufferAnalysis.h"
+#include "core/analysis/CalleeEffects.h"
+
+namespace passlight {
+
+/// Existing kernels and the functions that they call. These must not start launches of their own.
+SetVector<Operation *> findDeviceCode(ModuleOp module);
+
+/// What a pass on one function needs to know of the others. Each part is worked out once for the
+/// module, and refers to nothing inside a function, so it outlasts changes to their bodies.
+class ModuleSummary : public CalleeEffects {
+public:
+  explicit ModuleSummary(ModuleOp module) : module(module) {}
+
+  ModuleOp getModule() const { return module; }
+
+  /// Whether the op is in a kernel, or in a function that one calls.
+  bool isOnDevice(Operation *op);
+
+  /// Like BufferAnalysis::mayAlias, but arguments overlap only as CallSiteAliases finds.
+  bool mayOverlap(Value a, Value b, const BufferAnalysis &analysis);
+
+private:
+  void findOverlaps();
+
+  ModuleOp module;
+  std::optional<DenseSet<Operation *>> deviceFunctions;
+  std::optional<DenseSet<std::pair<const void *, const void *>>> overlaps;
+};
+
+} // namespace passlight

@@ -1,0 +1,252 @@
+// A lone buffer with the default layout is mirrored by an allocation of its own type. All others
+// are mirrored by views into bytes, placed as the host's buffers are placed relative to each other:
+//
+//   host    [ %a ....... ]                 [ %c ... ]
+//                 [ %b ....... ]
+//   device  [ one allocation .. ]          [ another ]
+
+#include "core/passes/allocs/DeviceMirrors.h"
+
+#include "core/passes/common/ConstantTidier.h"
+#include "core/passes/common/IndexBuilder.h"
+#include "core/passes/common/Views.h"
+
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace passlight {
+namespace {
+
+class MirrorBuilder {
+public:
+  MirrorBuilder(Operation *first, ClientApi api)
+      : b(first->getLoc(), first, &constants), api(api) {}
+
+  void emit(const StagingGroup &group) {
+    Operation *last = group.front().last;
+    SmallVector<Value> sources;
+    for (const StagedBuffer &staged : group) {
+      sources.push_back(staged.source);
+      last = last->isBeforeInBlock(staged.last) ? staged.last : last;
+    }
+    if (auto launch = dyn_cast<gpu::LaunchOp>(group.front().first))
+      waitFor(launch.getAsyncDependencies());
+
+    bool isSimple = sources.size() == 1 && typeOf(sources[0]).getLayout().isIdentity();
+    SmallVector<Value> mirrors =
+        isSimple ? SmallVector<Value>{allocateLike(sources[0])} : allocateTogether(sources);
+    for (auto [staged, mirror] : llvm::zip(group, mirrors)) {
+      if (staged.copyIn)
+        copy(staged.source, mirror);
+      for (const Capture &capture : staged.captures)
+        redirect(capture, mirror);
+    }
+
+    Operation *end = last->getNextNode();
+    for (auto [staged, mirror] : llvm::zip(group, mirrors)) {
+      for (Operation *reader : staged.copyBackBefore) {
+        moveTo(reader, reader);
+        copy(mirror, staged.source);
+      }
+      if (staged.copyBackAtEnd) {
+        moveTo(staged.last->getNextNode(), staged.last);
+        waitForLaunch(staged.last);
+        copy(mirror, staged.source);
+      }
+    }
+    moveTo(end, last);
+    waitForLaunch(last);
+    for (Value allocation : allocations)
+      release(allocation);
+    constants.tidy();
+  }
+
+private:
+  /// Addresses on the host, as index values.
+  struct Range {
+    Value begin;
+    Value end;
+  };
+
+  static MemRefType typeOf(Value buffer) { return cast<MemRefType>(buffer.getType()); }
+
+  template <typename Op, typename... Operands>
+  Value fold(Operands... operands) {
+    return b.createOrFold<Op>(operands...);
+  }
+
+  void moveTo(Operation *next, Operation *cause) {
+    b.setInsertionPoint(next);
+    b.setLoc(cause->getLoc());
+  }
+
+  void waitForLaunch(Operation *op) {
+    if (isa<gpu::LaunchOp>(op))
+      waitFor(op->getResults());
+  }
+
+  void waitFor(ValueRange tokens) {
+    if (!tokens.empty())
+      gpu::WaitOp::create(b, Type(), tokens);
+  }
+
+  Value allocate(MemRefType type, ValueRange sizes) {
+    if (api == ClientApi::Vulkan)
+      return allocations.emplace_back(memref::AllocOp::create(b, type, sizes));
+    return allocations.emplace_back(
+        gpu::AllocOp::create(b, type, Type(), ValueRange(), sizes, ValueRange()).getMemref());
+  }
+
+  void release(Value allocation) {
+    if (api == ClientApi::Vulkan)
+      memref::DeallocOp::create(b, allocation);
+    else
+      gpu::DeallocOp::create(b, Type(), ValueRange(), allocation);
+  }
+
+  void copy(Value from, Value to) {
+    if (api == ClientApi::Vulkan)
+      memref::CopyOp::create(b, from, to);
+    else
+      gpu::MemcpyOp::create(b, Type(), ValueRange(), to, from);
+  }
+
+  Value allocateLike(Value source) { return allocate(typeOf(source), b.dynamicSizesOf(source)); }
+
+  struct Layout {
+    OpFoldResult offset;
+    SmallVector<OpFoldResult> sizes;
+    SmallVector<OpFoldResult> strides;
+    /// From the aligned pointer to just past the last element.
+    Value elements;
+  };
+
+  Layout layoutOf(Value source) {
+    auto metadata = memref::ExtractStridedMetadataOp::create(b, source);
+    auto [staticStrides, staticOffset] = typeOf(source).getStridesAndOffset();
+    // A reinterpret_cast gives back the source's type only if it is static where that type is.
+    auto asInType = [&](int64_t known, Value value) {
+      return ShapedType::isDynamic(known) ? OpFoldResult(value) : b.getIndexAttr(known);
+    };
+    Layout layout{.offset = asInType(staticOffset, metadata.getOffset())};
+    layout.elements = b.add(b.valueOf(layout.offset), b.constant(1));
+    for (auto [at, size] : llvm::enumerate(typeOf(source).getShape())) {
+      layout.sizes.push_back(asInType(size, metadata.getSizes()[at]));
+      layout.strides.push_back(asInType(staticStrides[at], metadata.getStrides()[at]));
+      Value steps = b.subtract(b.valueOf(layout.sizes.back()), b.constant(1));
+      Value reach = b.multiply(steps, b.valueOf(layout.strides.back()));
+      layout.elements = b.add(layout.elements, b.atLeast(reach, 0));
+    }
+    return layout;
+  }
+
+  void mergeIfOverlapping(Range &x, Range &y) {
+    auto below = [&](Value low, Value high) {
+      return fold<arith::CmpIOp>(arith::CmpIPredicate::ult, low, high);
+    };
+    Value overlap = fold<arith::AndIOp>(below(x.begin, y.end), below(y.begin, x.end));
+    Range both{fold<arith::MinUIOp>(x.begin, y.begin), fold<arith::MaxUIOp>(x.end, y.end)};
+    for (Range *range : {&x, &y})
+      *range = {fold<arith::SelectOp>(overlap, both.begin, range->begin),
+                fold<arith::SelectOp>(overlap, both.end, range->end)};
+  }
+
+  /// Widens each range to cover all that it overlaps, directly or through others.
+  void mergeOverlaps(SmallVector<Range> &ranges) {
+    auto mergePairs = [&] {
+      for (size_t x = 0; x < ranges.size(); ++x)
+        for (size_t y = x + 1; y < ranges.size(); ++y)
+          mergeIfOverlapping(ranges[x], ranges[y]);
+    };
+    if (ranges.size() <= 2)
+      return mergePairs();
+
+    auto flatten = [&] {
+      SmallVector<Value> values;
+      for (const Range &range : ranges)
+        values.append({range.begin, range.end});
+      return values;
+    };
+    auto unflatten = [&](ValueRange values) {
+      for (auto [at, range] : llvm::enumerate(ranges))
+        range = {values[2 * at], values[2 * at + 1]};
+    };
+    auto rounds = scf::ForOp::create(b, b.constant(1), b.constant(std::ssize(ranges)),
+                                     b.constant(1), flatten());
+    b.setInsertionPointToStart(rounds.getBody());
+    unflatten(rounds.getRegionIterArgs());
+    mergePairs();
+    scf::YieldOp::create(b, flatten());
+    b.setInsertionPointAfter(rounds);
+    unflatten(rounds.getResults());
+  }
+
+  SmallVector<Value> allocateTogether(ArrayRef<Value> sources) {
+    // Ranges begin at a multiple of this, so that mirrors keep their sources' alignment.
+    constexpr int64_t alignment = 64;
+    SmallVector<Layout> layouts;
+    SmallVector<Value> pointers;
+    SmallVector<Range> ranges;
+    for (Value source : sources) {
+      layouts.push_back(layoutOf(source));
+      Value width = b.constant(elementBytesOf(typeOf(source).getElementType()).value_or(0));
+      pointers.push_back(memref::ExtractAlignedPointerAsIndexOp::create(b, source));
+      Value bytes = b.multiply(layouts.back().elements, width);
+      ranges.push_back({fold<arith::AndIOp>(pointers.back(), b.constant(-alignment)),
+                        b.add(pointers.back(), bytes)});
+    }
+    mergeOverlaps(ranges);
+
+    SmallVector<Value> mirrors;
+    for (auto [at, source] : llvm::enumerate(sources)) {
+      auto flatType = [space = typeOf(source).getMemorySpace()](Type element) {
+        return MemRefType::get({ShapedType::kDynamic}, element, MemRefLayoutAttrInterface(), space);
+      };
+      Value bytes = allocate(flatType(b.getI8Type()), b.subtract(ranges[at].end, ranges[at].begin));
+      for (size_t earlier = at; earlier-- > 0;) {
+        if (allocations[earlier].getType() != bytes.getType())
+          continue;
+        Value shared =
+            fold<arith::CmpIOp>(arith::CmpIPredicate::eq, ranges[earlier].begin, ranges[at].begin);
+        bytes = fold<arith::SelectOp>(shared, allocations[earlier], bytes);
+      }
+      const Layout &layout = layouts[at];
+      Value flat =
+          memref::ViewOp::create(b, flatType(typeOf(source).getElementType()), bytes,
+                                 b.subtract(pointers[at], ranges[at].begin), layout.elements);
+      mirrors.push_back(memref::ReinterpretCastOp::create(b, typeOf(source), flat, layout.offset,
+                                                          layout.sizes, layout.strides));
+    }
+    return mirrors;
+  }
+
+  static void redirect(Capture capture, Value mirror) {
+    OpBuilder builder(capture.launch);
+    replaceAllUsesInRegionWith(capture.buffer,
+                               sameViewOf(builder, capture.buffer, capture.source, mirror),
+                               capture.launch.getBody());
+  }
+
+  ConstantTidier constants;
+  IndexBuilder b;
+  ClientApi api;
+  SmallVector<Value> allocations;
+};
+
+} // namespace
+
+std::optional<StringRef> obstacleToMirroring(Value source) {
+  auto type = dyn_cast<MemRefType>(source.getType());
+  if (!type)
+    return "it is not a ranked memref";
+  if (!type.isStrided())
+    return "its layout is not strided";
+  if (!elementBytesOf(type.getElementType()))
+    return "the size of its elements is not known";
+  return std::nullopt;
+}
+
+void emitMirrors(const StagingGroup &group, ClientApi api) {
+  MirrorBuilder(group.front().first, api).emit(group);
+}
+
+} // namespace passlight

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/analysis/Mlir.h"
+
+#include "mlir/IR/AsmState.h"
+
+namespace passlight {
+
+/// The names under which a function's values are printed. Ask for them before changing it.
+class ValueNames {
+public:
+  explicit ValueNames(Operation *function) : function(function) {}
+
+  std::string of(Value value) {
+    if (!state)
+      state.emplace(function, OpPrintingFlags().useLocalScope().assumeVerified());
+    std::string name;
+    llvm::raw_string_ostream stream(name);
+    value.printAsOperand(stream, *state);
+    return name;
+  }
+
+private:
+  Operation *function;
+  std::optional<AsmState> state;
+};
+
+/// "8x16".
+inline std::string describeShape(ArrayRef<int64_t> shape) {
+  return llvm::join(llvm::map_range(shape, llvm::itostr), "x");
+}
+
+/// "the call at line 12".
+inline std::string describeOp(Operation *op) {
+  std::string text =
+      isa<CallOpInterface>(op) ? "the call" : "the " + op->getName().getStringRef().str();
+  if (auto place = op->getLoc()->findInstanceOf<FileLineColRange>())
+    text += " at line " + std::to_string(place.getStartLine());
+  return text;
+}
+
+} // namespace passlight

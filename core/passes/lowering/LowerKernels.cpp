@@ -1,0 +1,181 @@
+// Lowers outlined kernels to the LLVM dialect, and leaves the host code alone.
+//
+//   gpu.func @k(%a: memref<8xf32>) kernel {       llvm.func @k(%base, %a {llvm.readonly}, %offset,
+//                                                              %size, %stride) {
+//     %x = gpu.thread_id x                   =>     %x = llvm.call @_Z12get_local_idj(%zero)
+//     %v = memref.load %a[%x]                       %p = llvm.getelementptr %a[%x]
+//                                                   %v = llvm.load %p
+
+#include "core/analysis/Buffers.h"
+#include "core/analysis/CalleeEffects.h"
+#include "core/passes/Passes.h"
+#include "core/passes/common/Workgroup.h"
+#include "core/passes/dma/DmaOps.h"
+#include "core/passes/lowering/KernelPatterns.h"
+#include "core/passes/lowering/StandardLowering.h"
+#include "core/passes/openacc/DeviceRoutines.h"
+
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/GPUToLLVMSPV/GPUToLLVMSPVPass.h"
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Pass/PassRegistry.h"
+
+namespace passlight {
+
+#define GEN_PASS_DEF_LOWERKERNELS
+#include "core/passes/Passes.h.inc"
+
+namespace {
+
+using ArgumentNotes = SmallVector<std::tuple<StringAttr, unsigned, StringRef>>;
+
+/// The attributes that will say what each kernel does with each aligned pointer.
+ArgumentNotes noteAccesses(gpu::GPUModuleOp module) {
+  CalleeEffects callees;
+  ArgumentNotes notes;
+  for (auto kernel : module.getOps<gpu::GPUFuncOp>()) {
+    SmallVector<Effects> effects = callees.effectsOf(kernel);
+    unsigned first = 0;
+    for (auto [type, effect] : llvm::zip(kernel.getArgumentTypes(), effects)) {
+      if (isa<MemRefType>(type) && !effect.writes)
+        notes.emplace_back(kernel.getNameAttr(), first + 1,
+                           effect.reads ? LLVM::LLVMDialect::getReadonlyAttrName()
+                                        : LLVM::LLVMDialect::getReadnoneAttrName());
+      else if (isa<MemRefType>(type) && !effect.reads)
+        notes.emplace_back(kernel.getNameAttr(), first + 1,
+                           LLVM::LLVMDialect::getWriteOnlyAttrName());
+      first += expandedCountOf(type);
+    }
+  }
+  return notes;
+}
+
+void applyNotes(gpu::GPUModuleOp module, const ArgumentNotes &notes) {
+  for (auto [name, argument, attribute] : notes)
+    module.lookupSymbol<LLVM::LLVMFuncOp>(name).setArgAttr(argument, attribute,
+                                                           UnitAttr::get(module.getContext()));
+}
+
+void runWorkgroupOpsOnce(gpu::GPUFuncOp kernel) {
+  Uniformity uniformity(kernel);
+  SmallVector<Operation *> ops;
+  kernel.walk([&](Operation *op) {
+    if (kernel.isKernel() && isWorkgroupOp(op, uniformity))
+      ops.push_back(op);
+  });
+  if (ops.empty())
+    return;
+  separateSteps(kernel, ops, BufferAnalysis(kernel));
+  llvm::for_each(ops, leaveToFirstThread);
+}
+
+void numberAddressSpaces(gpu::GPUModuleOp module, AddressSpace byDefault) {
+  Builder builder(module);
+  // 3 is by custom workgroup memory, which no memory that the host hands to a kernel can be.
+  auto isThree = [](Attribute space) { return space && getConstantIntValue(space) == 3; };
+  bool threeIsFromHost = false;
+  for (auto kernel : module.getOps<gpu::GPUFuncOp>())
+    for (Type type : kernel.getArgumentTypes())
+      if (auto memref = dyn_cast<BaseMemRefType>(type); memref && kernel.isKernel())
+        threeIsFromHost |= isThree(memref.getMemorySpace());
+  replaceMemorySpaces(module, [&](Attribute space) -> Attribute {
+    AddressSpace number = byDefault;
+    auto named = dyn_cast_or_null<gpu::AddressSpaceAttr>(space);
+    if (named && named.getValue() == gpu::AddressSpace::Private)
+      number = AddressSpace::Private;
+    else if (named ? named.getValue() == gpu::AddressSpace::Workgroup
+                   : isThree(space) && !threeIsFromHost)
+      number = AddressSpace::Workgroup;
+    return builder.getI64IntegerAttr(llvm::to_underlying(number));
+  });
+}
+
+LogicalResult convertToOpenCLCalls(gpu::GPUModuleOp module, bool forSpirv) {
+  LLVMTypeConverter converter(module.getContext());
+  RewritePatternSet patterns(module.getContext());
+  populateGpuToLLVMSPVConversionPatterns(converter, patterns);
+  populateStandardToLLVM(converter, patterns);
+  populatePrintfToLLVM(converter, patterns,
+                       forSpirv ? AddressSpace::Constant : AddressSpace::Private);
+  if (!forSpirv)
+    cf::populateAssertToLLVMConversionPattern(converter, patterns);
+  return applyPartialConversion(module, LLVMConversionTarget(*module.getContext()),
+                                std::move(patterns));
+}
+
+struct LowerKernels : impl::LowerKernelsBase<LowerKernels> {
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<LLVM::LLVMDialect, arith::ArithDialect, func::FuncDialect, scf::SCFDialect,
+                    memref::MemRefDialect, vector::VectorDialect>();
+    preparation().getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    if (!llvm::is_contained({"cpu", "spirv", "nvvm"}, chosenTarget())) {
+      emitError(getOperation().getLoc())
+          << "unknown target '" << chosenTarget() << "': expected cpu, spirv or nvvm";
+      return signalPassFailure();
+    }
+    SmallVector<gpu::GPUModuleOp> modules;
+    getOperation().walk([&](Operation *op) {
+      if (isa<gpu::LaunchOp>(op))
+        emitRemark(op->getLoc()) << "this kernel is not lowered: run gpu-kernel-outlining first";
+      auto module = dyn_cast<gpu::GPUModuleOp>(op);
+      if (module && !module.getOps<gpu::GPUFuncOp>().empty() &&
+          !op->hasAttr(routineModuleAttribute))
+        modules.push_back(module);
+    });
+    for (gpu::GPUModuleOp module : modules)
+      if (failed(lower(module)))
+        return signalPassFailure();
+  }
+
+private:
+  StringRef chosenTarget() const { return target.empty() ? "cpu" : StringRef(target); }
+
+  OpPassManager preparation() const {
+    OpPassManager passes(gpu::GPUModuleOp::getOperationName());
+    if (chosenTarget() == "spirv") {
+      // SPIR-V has no bf16, and not every driver has mathematics on f16.
+      (void)parsePassPipeline("convert-linalg-to-loops,"
+                              "math-extend-to-supported-types{target-type=f32},"
+                              "arith-emulate-unsupported-floats{source-types=bf16 target-type=f32},"
+                              "arith-expand{include-bf16=true}",
+                              passes);
+    }
+    addStructureLowering(passes);
+    if (chosenTarget() == "nvvm")
+      passes.addPass(createConvertGpuOpsToNVVMOps());
+    return passes;
+  }
+
+  LogicalResult lower(gpu::GPUModuleOp module) {
+    linkDeviceRoutines(module);
+    ArgumentNotes notes = noteAccesses(module);
+    module.walk(runWorkgroupOpsOnce);
+    lowerDmasToCopies(module);
+    simplifyKernelOps(module);
+    bool forSpirv = chosenTarget() == "spirv";
+    if (forSpirv)
+      widenShortFmas(module);
+    if (chosenTarget() != "nvvm") {
+      module.walk(replaceDynamicSharedMemory);
+      numberAddressSpaces(module, forSpirv ? AddressSpace::Global : AddressSpace::Private);
+    }
+
+    OpPassManager passes = preparation();
+    if (failed(runPipeline(passes, module)) ||
+        (chosenTarget() != "nvvm" && failed(convertToOpenCLCalls(module, forSpirv))) ||
+        failed(finishLowering(module, "in a kernel for " + chosenTarget())))
+      return failure();
+    applyNotes(module, notes);
+    module->setAttr(kernelTargetAttribute, StringAttr::get(&getContext(), chosenTarget()));
+    return success();
+  }
+};
+
+} // namespace
+} // namespace passlight

@@ -1,0 +1,154 @@
+#include "core/passes/lowering/StandardLowering.h"
+
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/IndexToLLVM/IndexToLLVM.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace passlight {
+
+/// Squares and multiplies. With a negative exponent, only the bases 1 and -1 give anything but 0.
+static LogicalResult expandIntegerPower(math::IPowIOp op, PatternRewriter &rewriter) {
+  Type type = op.getType();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  auto constant = [&](int64_t value) {
+    return createScalarOrSplatConstant(b, b.getLoc(), type, value);
+  };
+  auto compare = [&](arith::CmpIPredicate predicate, Value x, int64_t y) {
+    return arith::CmpIOp::create(b, predicate, x, constant(y));
+  };
+  Value isZero = arith::AndIOp::create(
+      b, compare(arith::CmpIPredicate::slt, op.getRhs(), 0),
+      compare(arith::CmpIPredicate::ne, math::AbsIOp::create(b, op.getLhs()), 1));
+  auto loop = scf::ForOp::create(
+      b, arith::ConstantIndexOp::create(b, 0),
+      arith::ConstantIndexOp::create(b, getElementTypeOrSelf(type).getIntOrFloatBitWidth()),
+      arith::ConstantIndexOp::create(b, 1), ValueRange{constant(1), op.getLhs(), op.getRhs()});
+  Value result = arith::SelectOp::create(b, isZero, constant(0), loop.getResult(0));
+
+  b.setInsertionPointToStart(loop.getBody());
+  Value product = loop.getRegionIterArg(0);
+  Value base = loop.getRegionIterArg(1);
+  Value bits = loop.getRegionIterArg(2);
+  Value isOdd = compare(arith::CmpIPredicate::ne, arith::AndIOp::create(b, bits, constant(1)), 0);
+  scf::YieldOp::create(
+      b, ValueRange{
+             arith::SelectOp::create(b, isOdd, arith::MulIOp::create(b, product, base), product),
+             arith::MulIOp::create(b, base, base), arith::ShRUIOp::create(b, bits, constant(1))});
+  rewriter.replaceOp(op, result);
+  return success();
+}
+
+static LogicalResult expandIsInfinite(math::IsInfOp op, PatternRewriter &rewriter) {
+  Type type = op.getOperand().getType();
+  APFloat infinity =
+      APFloat::getInf(cast<FloatType>(getElementTypeOrSelf(type)).getFloatSemantics());
+  rewriter.replaceOpWithNewOp<arith::CmpFOp>(
+      op, arith::CmpFPredicate::OEQ, math::AbsFOp::create(rewriter, op.getLoc(), op.getOperand()),
+      createScalarOrSplatConstant(rewriter, op.getLoc(), type, infinity));
+  return success();
+}
+
+namespace {
+
+/// For these ops, upstream has no pass, or none that runs inside a kernel.
+struct ExpandForLowering : PassWrapper<ExpandForLowering, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ExpandForLowering)
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<arith::ArithDialect, scf::SCFDialect, vector::VectorDialect>();
+  }
+
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    patterns.add(expandIntegerPower);
+    patterns.add(expandIsInfinite);
+    math::populateExpansionPatterns(patterns, {"clampf"});
+    vector::populateVectorMultiReductionLoweringPatterns(
+        patterns, vector::VectorMultiReductionLowering::InnerParallel);
+    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+    vector::MaskOp::getCanonicalizationPatterns(patterns, &getContext());
+    // What is left unconverged is reported later, as an op without a lowering.
+    (void)applyPatternsGreedily(getOperation(), std::move(patterns));
+  }
+};
+
+} // namespace
+
+void addStructureLowering(OpPassManager &passes) {
+  constexpr StringLiteral pipeline = "scf-forall-to-for,"
+                                     "affine-expand-index-ops,"
+                                     "lower-affine,"
+                                     "convert-vector-to-scf{full-unroll=true},"
+                                     "memref-expand,"
+                                     "expand-strided-metadata,"
+                                     "lower-affine,"
+                                     "convert-complex-to-standard,"
+                                     "convert-scf-to-cf,"
+                                     "convert-vector-to-llvm";
+  passes.addPass(createConvertLinalgToLoopsPass());
+  passes.addPass(std::make_unique<ExpandForLowering>());
+  if (failed(parsePassPipeline(pipeline, passes)))
+    llvm::reportFatalInternalError("upstream's passes are not registered");
+}
+
+void populateStandardToLLVM(const LLVMTypeConverter &converter, RewritePatternSet &patterns) {
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+  index::populateIndexToLLVMConversionPatterns(converter, patterns);
+  ub::populateUBToLLVMConversionPatterns(converter, patterns);
+  populateComplexToLLVMConversionPatterns(converter, patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
+  populateFuncToLLVMConversionPatterns(converter, patterns);
+  populateVectorToLLVMConversionPatterns(converter, patterns);
+  // The C library is for what LLVM has no intrinsic for.
+  populateMathToLLVMConversionPatterns(converter, patterns, /*approximateLog1p=*/true, 2);
+  populateMathToLibmConversionPatterns(patterns, 1);
+}
+
+void replaceMemorySpaces(Operation *root, function_ref<Attribute(Attribute)> choose) {
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](MemRefType type) -> Type {
+    return MemRefType::Builder(type).setMemorySpace(choose(type.getMemorySpace()));
+  });
+  replacer.addReplacement([&](UnrankedMemRefType type) -> Type {
+    return UnrankedMemRefType::get(type.getElementType(), choose(type.getMemorySpace()));
+  });
+  replacer.recursivelyReplaceElementsIn(root, /*replaceAttrs=*/true, /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+}
+
+LogicalResult finishLowering(Operation *root, const Twine &where) {
+  SmallVector<UnrealizedConversionCastOp> casts;
+  root->walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+  reconcileUnrealizedCasts(casts);
+
+  // A cast that is left is only the trace of some other op that is left.
+  Operation *left = nullptr;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op != root && !llvm::is_contained({"llvm", "nvvm"}, op->getName().getDialectNamespace()) &&
+        (!left || isa<UnrealizedConversionCastOp>(left)))
+      left = op;
+  });
+  if (left)
+    return emitError(left->getLoc())
+           << "there is no lowering for '" << left->getName() << "' " << where;
+  return success();
+}
+
+} // namespace passlight

@@ -1,0 +1,160 @@
+// Cuts linalg ops into tiles, one for each workgroup of a launch.
+//
+//   linalg.matmul ins(%A, %B) outs(%C)    =>    gpu.launch blocks(%bx, %by) threads(16, 16) {
+//                                                 %a = memref.subview %A[%by * 128, 0]
+//                                                 %b = memref.subview %B[0, %bx * 128]
+//                                                 %c = memref.subview %C[%by * 128, %bx * 128]
+//                                                 scf.if first thread {
+//                                                   linalg.matmul ins(%a, %b) outs(%c)
+//                                                 }
+//                                               }
+//
+// The guard keeps the program right until tile-and-promote shares the op among the threads.
+
+#include "core/analysis/Buffers.h"
+#include "core/passes/Passes.h"
+#include "core/passes/common/Launches.h"
+#include "core/passes/common/LoopLegality.h"
+#include "core/passes/common/ReadsModule.h"
+#include "core/passes/common/Remarks.h"
+#include "core/passes/common/Workgroup.h"
+#include "core/passes/tiling/Tiles.h"
+
+namespace passlight {
+
+#define GEN_PASS_DEF_MAPTOWORKGROUPS
+#include "core/passes/Passes.h.inc"
+
+namespace {
+
+/// Ops that follow each other and share one launch.
+using Group = SmallVector<LinalgOp, 3>;
+
+/// Whether the operand's subscripts are the op's parallel loops, in order.
+bool followsTheTiles(LinalgOp op, OpOperand &operand) {
+  return op.getMatchingIndexingMap(&operand) ==
+         AffineMap::getMultiDimMapWithTargets(op.getNumLoops(), parallelLoopsOf(op),
+                                              op.getContext());
+}
+
+/// Whether `second` may be moved up to `first`, or `first` down to it, without passing an effect.
+bool areNeighbours(Operation *first, Operation *second) {
+  return first->getBlock() == second->getBlock() &&
+         std::all_of(std::next(first->getIterator()), second->getIterator(), [](Operation &op) {
+           return isMemoryEffectFree(&op) || isa<memref::AllocOp>(op);
+         });
+}
+
+struct MapToWorkgroups : ReadsModule<impl::MapToWorkgroupsBase<MapToWorkgroups>> {
+  using ReadsModule::ReadsModule;
+
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    FailureOr<WorkgroupSize> size = readWorkgroupSize(workgroupSize, function.getLoc());
+    if (failed(size) || failed(checkTile()))
+      return signalPassFailure();
+    BufferAnalysis analysis(function);
+    SmallVector<Group> groups;
+    function.walk([&](LinalgOp op) {
+      if (!isSuitable(op, analysis))
+        return;
+      if (groups.empty() || !canJoin(groups.back(), op, analysis))
+        groups.emplace_back();
+      groups.back().push_back(op);
+    });
+    for (const Group &group : groups)
+      if (!matmulsOnly || llvm::any_of(group, isMatmul))
+        launch(group, *size);
+  }
+
+private:
+  LogicalResult checkTile() {
+    constexpr int64_t largest = 1 << 20;
+    if (tile.empty() || (tile.size() == 2 && llvm::all_of(tile, [](int64_t size) {
+                           return size > 0 && size <= largest;
+                         })))
+      return success();
+    return emitError(getOperation().getLoc())
+           << "tile must be two sizes from 1 to " << largest << ", such as 128,128";
+  }
+
+  /// A size for each parallel loop.
+  SmallVector<int64_t> tileSizesFor(LinalgOp op) const {
+    SmallVector<int64_t> sizes = tile.empty() ? SmallVector<int64_t>{128, 128}
+                                              : SmallVector<int64_t>(tile.begin(), tile.end());
+    if (op.getNumParallelLoops() == 1)
+      return {sizes[0] * sizes[1]};
+    sizes.insert(sizes.begin(), op.getNumParallelLoops() - 2, 1);
+    return sizes;
+  }
+
+  bool isSuitable(LinalgOp op, const BufferAnalysis &analysis) {
+    if (summary().isOnDevice(op))
+      return false;
+    SymbolTableCollection symbols;
+    std::optional<StringRef> obstacle;
+    if (!op.hasPureBufferSemantics())
+      obstacle = "it works on tensors; run one-shot-bufferize first";
+    else if (findHostOnlyOp(op, symbols))
+      obstacle = "a device cannot run its body";
+    else
+      obstacle = obstacleToTiling(op, analysis, summary());
+    if (obstacle && (!matmulsOnly || isMatmul(op)))
+      emitRemark(op.getLoc()) << op->getName().getStringRef()
+                              << " is not cut into workgroups: " << *obstacle;
+    return !obstacle;
+  }
+
+  /// Ops share a launch if each workgroup then needs only what it computed itself.
+  bool canJoin(const Group &group, LinalgOp op, const BufferAnalysis &analysis) {
+    bool sharesTiles = false;
+    for (LinalgOp member : group) {
+      for (OpOperand &theirs : member->getOpOperands()) {
+        for (OpOperand &ours : op->getOpOperands()) {
+          if (!isBuffer(ours.get()) || !isBuffer(theirs.get()) ||
+              (!op.isDpsInit(&ours) && !member.isDpsInit(&theirs)))
+            continue;
+          if (ours.get() == theirs.get() && followsTheTiles(op, ours) &&
+              followsTheTiles(member, theirs))
+            sharesTiles = true;
+          else if (summary().mayOverlap(ours.get(), theirs.get(), analysis))
+            return false;
+        }
+      }
+    }
+    return sharesTiles && areNeighbours(group.back(), op);
+  }
+
+  void launch(const Group &group, WorkgroupSize size) const {
+    const auto *matmul = llvm::find_if(group, isMatmul);
+    LinalgOp lead = matmul == group.end() ? group.front() : *matmul;
+    IndexBuilder b(lead.getLoc(), group.back());
+    SmallVector<int64_t> sizes = tileSizesFor(lead);
+    Tile whole(b, lead);
+    SmallVector<Value> counts;
+    for (auto [loop, tileSize] : llvm::zip(parallelLoopsOf(lead), sizes))
+      counts.push_back(b.valueOf(affine::makeComposedFoldedAffineApply(
+          b, b.getLoc(), b.getAffineDimExpr(0).ceilDiv(tileSize), {whole.sizes[loop]})));
+
+    WorkgroupLaunch launch = launchWorkgroups(b, counts, size);
+    for (LinalgOp op : group) {
+      b.setLoc(op.getLoc());
+      Tile own(b, op);
+      for (auto [loop, id, tileSize] : llvm::zip(parallelLoopsOf(op), launch.ids, sizes))
+        own.narrow(b, loop, scaled(b, id, tileSize), tileSize);
+      restrictToTile(b, op, own);
+      leaveToFirstThread(op);
+      InFlightDiagnostic remark = emitRemark(op.getLoc());
+      remark << op->getName().getStringRef();
+      if (op != lead)
+        remark << " shares the launch of " << lead->getName().getStringRef();
+      else
+        remark << " is cut into tiles of " << describeShape(sizes) << ", each for a workgroup of "
+               << size.x << "x" << size.y << " threads";
+    }
+    eraseUnusedPureOps(launch.op);
+  }
+};
+
+} // namespace
+} // namespace passlight

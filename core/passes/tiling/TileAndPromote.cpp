@@ -1,0 +1,262 @@
+// Shares the linalg ops of a workgroup among its threads.
+//
+//   gpu.launch {                              gpu.launch workgroup(%a, %b) {
+//                                               scf.for %k = 0 to K step 16 {
+//                                                 gpu.barrier
+//     linalg.matmul ins(%A, %B)      =>           all threads copy %A[:, %k] to %a, and %B[%k, :]
+//     to %b
+//                   outs(%C)                      gpu.barrier
+//                                                 linalg.matmul on this thread's part of %a, %b and
+//                                                 %C
+//                                               }
+//   }                                         }
+
+#include "core/analysis/Buffers.h"
+#include "core/model/Text.h"
+#include "core/passes/Passes.h"
+#include "core/passes/common/Launches.h"
+#include "core/passes/common/ReadsModule.h"
+#include "core/passes/common/Remarks.h"
+#include "core/passes/common/Workgroup.h"
+#include "core/passes/tiling/TilingChoices.h"
+
+namespace passlight {
+
+#define GEN_PASS_DEF_TILEANDPROMOTE
+#include "core/passes/Passes.h.inc"
+
+namespace {
+
+/// One op that is the work of a whole workgroup.
+struct Job {
+  LinalgOp op;
+  /// What leaves it to the first thread at present, or null.
+  Operation *guard = nullptr;
+  /// Nothing if it cannot be shared.
+  std::optional<TilingChoices> choices;
+};
+
+/// Step 1: the op becomes one step of a loop along K.
+void tileReduction(LinalgOp op, int64_t size) {
+  IndexBuilder b(op.getLoc(), op);
+  Tile tile(b, op);
+  unsigned loop = op.getNumLoops() - 1;
+  if (std::optional<int64_t> extent = getConstantIntValue(tile.sizes[loop]);
+      extent && *extent <= size)
+    return;
+  Value offset =
+      b.enterLoop(b.constant(0), b.valueOf(tile.sizes[loop]), b.constant(size)).getInductionVar();
+  tile.narrow(b, loop, offset, size);
+  restrictToTile(b, op, tile);
+}
+
+/// Each thread copies the vectors that fall to it in turn. What lies past an edge tile is filled
+/// with zeros.
+void copyTogether(IndexBuilder b, ThreadAxis threads, Value from, Value to, int64_t lanes) {
+  auto type = cast<MemRefType>(to.getType());
+  SmallVector<int64_t> vectorShape(type.getRank(), 1);
+  vectorShape.back() = lanes;
+  SmallVector<Value> vectorCounts;
+  SmallVector<bool> inBounds;
+  for (auto [size, each, given] :
+       llvm::zip(type.getShape(), vectorShape, cast<MemRefType>(from.getType()).getShape())) {
+    vectorCounts.push_back(b.constant(size / each));
+    inBounds.push_back(given == size);
+  }
+  Value position = threads.id;
+  Value total = b.product(vectorCounts);
+  if (getConstantIntValue(total) != getConstantIntValue(threads.count))
+    position = b.add(b.enterLoop(b.constant(0), total, threads.count).getInductionVar(), position);
+  SmallVector<Value> indices = b.delinearize(position, vectorCounts);
+  indices.back() = b.multiply(indices.back(), b.constant(lanes));
+  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(type.getElementType()));
+  Value vector = vector::TransferReadOp::create(
+      b, VectorType::get(vectorShape, type.getElementType()), from, indices, zero, inBounds);
+  vector::TransferWriteOp::create(b, vector, to, indices, SmallVector<bool>(type.getRank(), true));
+}
+
+/// Step 2: the op reads its inputs from workgroup memory.
+void promote(LinalgOp op, gpu::LaunchOp launch, ArrayRef<Promotion> promotions) {
+  if (llvm::none_of(promotions, [](const Promotion &each) { return each.obstacle.empty(); }))
+    return;
+  IndexBuilder b(op.getLoc(), op);
+  ThreadAxis threads = ThreadGrid(b, launch).all(b);
+  addBarrier(b, op.getLoc());
+  for (auto [input, promotion] : llvm::zip(op.getDpsInputOperands(), promotions)) {
+    if (!promotion.obstacle.empty())
+      continue;
+    Value slow = input->get();
+    auto type = MemRefType::get(promotion.shape, getElementTypeOrSelf(slow),
+                                MemRefLayoutAttrInterface(), workgroupSpace(b.getContext()));
+    Value fast = launch.addWorkgroupAttribution(type, op.getLoc());
+    copyTogether(b, threads, slow, fast, promotion.vectorWidth);
+    if (cast<MemRefType>(slow.getType()).getShape() != type.getShape())
+      fast = memref::SubViewOp::create(
+          b, fast, SmallVector<OpFoldResult>(type.getRank(), b.getIndexAttr(0)),
+          memref::getMixedSizes(b, b.getLoc(), slow),
+          SmallVector<OpFoldResult>(type.getRank(), b.getIndexAttr(1)));
+    input->set(fast);
+  }
+  addBarrier(b, op.getLoc());
+}
+
+/// Step 3: the op becomes one thread's tiles, which are dealt out cyclically.
+void tileToThreads(LinalgOp op, gpu::LaunchOp launch, ArrayRef<int64_t> sizes) {
+  IndexBuilder b(op.getLoc(), op);
+  Tile tile(b, op);
+  SmallVector<unsigned> loops = parallelLoopsOf(op);
+  for (auto [loop, axis, size] : llvm::zip(ArrayRef(loops).take_back(sizes.size()),
+                                           ThreadGrid(b, launch).axesFor(b, loops.size()), sizes)) {
+    OpFoldResult first = scaled(b, axis.id, size);
+    OpFoldResult round = scaled(b, axis.count, size);
+    std::optional<int64_t> extent = getConstantIntValue(tile.sizes[loop]);
+    std::optional<int64_t> bound = loopBoundOf(op, loop);
+    bool isOneRound = bound && *bound <= getConstantIntValue(round).value_or(-1);
+    // Without a loop here, register-tiles can keep a matmul's sums all along K.
+    if (isOneRound && isMatmul(op) && !(extent && *extent % size == 0)) {
+      tile.narrowWithin(b, loop, first, size);
+      continue;
+    }
+    if (!extent || extent != getConstantIntValue(round) || *extent == size)
+      first = b.enterLoop(b.valueOf(first), b.valueOf(tile.sizes[loop]), b.valueOf(round))
+                  .getInductionVar();
+    tile.narrow(b, loop, first, size);
+  }
+  restrictToTile(b, op, tile);
+}
+
+void carryOut(const Job &job, gpu::LaunchOp launch) {
+  if (!job.choices) {
+    if (!job.guard)
+      leaveToFirstThread(job.op);
+    return;
+  }
+  if (job.guard) {
+    job.op->moveBefore(job.guard);
+    job.guard->erase();
+  }
+  job.op->removeAttr(tilingAttribute);
+  if (isMatmul(job.op)) {
+    tileReduction(job.op, job.choices->reductionTile);
+    promote(job.op, launch, job.choices->promotions);
+  }
+  tileToThreads(job.op, launch, job.choices->threadTile);
+}
+
+/// The job that the op is, or guards.
+std::optional<Job> jobAt(Operation *op, Uniformity &uniformity) {
+  if (isWorkgroupOp(op, uniformity))
+    return Job{cast<LinalgOp>(op)};
+  if (!isFirstThreadGuard(op) || !uniformity.isReachedByAll(op) || op->getNumResults() > 0 ||
+      !op->getRegion(1).empty())
+    return std::nullopt;
+  Block &body = op->getRegion(0).front();
+  auto inner = dyn_cast<LinalgOp>(body.front());
+  if (inner && inner->getNextNode() == body.getTerminator() && inner.hasPureBufferSemantics() &&
+      uniformity.hasUniformInputs(inner))
+    return Job{inner, op};
+  return std::nullopt;
+}
+
+void remarkOn(Job job, ValueNames &names) {
+  const TilingChoices &choices = *job.choices;
+  InFlightDiagnostic remark = emitRemark(job.op.getLoc());
+  remark << job.op->getName().getStringRef() << " is dealt out to the threads in tiles of "
+         << describeShape(choices.threadTile);
+  if (isMatmul(job.op))
+    remark << ", and goes along K in steps of " << choices.reductionTile;
+  remark.report();
+  for (auto [input, promotion] : llvm::zip(job.op.getDpsInputs(), choices.promotions)) {
+    InFlightDiagnostic fate = emitRemark(job.op.getLoc());
+    fate << names.of(viewBaseOf(input));
+    if (promotion.obstacle.empty())
+      fate << " promoted: " << formatBytes(promotion.bytes) << " of " << formatBytes(choices.budget)
+           << ", a " << describeShape(promotion.shape) << " tile copied in vectors of "
+           << promotion.vectorWidth;
+    else
+      fate << " is not promoted: " << promotion.obstacle;
+  }
+}
+
+struct TileAndPromote : ReadsModule<impl::TileAndPromoteBase<TileAndPromote>> {
+  using ReadsModule::ReadsModule;
+
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    auto given = [](const auto &option) {
+      return option.hasValue() ? std::optional<int64_t>(option) : std::nullopt;
+    };
+    auto chosenIfZero = [](int64_t size) { return size ? std::optional(size) : std::nullopt; };
+    TilingWishes options{chosenIfZero(reductionTile),
+                         {threadTile.begin(), threadTile.end()},
+                         given(subgroupSize),
+                         chosenIfZero(vectorWidth),
+                         given(sharedMemoryBytes)};
+    if (failed(options.verify(function.getLoc())))
+      return signalPassFailure();
+
+    BufferAnalysis analysis(function);
+    ValueNames names(function);
+    SmallVector<std::pair<gpu::LaunchOp, SmallVector<Job, 0>>> launches;
+    WalkResult walk = function.walk([&](gpu::LaunchOp launch) -> WalkResult {
+      return planLaunch(launch, options, analysis, names,
+                        launches.emplace_back(launch, SmallVector<Job, 0>()).second);
+    });
+    if (walk.wasInterrupted())
+      return signalPassFailure();
+    remarkOnWhatIsOutOfReach();
+
+    for (auto &[launch, jobs] : launches) {
+      if (jobs.empty())
+        continue;
+      separateSteps(
+          launch,
+          llvm::map_to_vector(
+              jobs, [](Job job) { return job.guard ? job.guard : job.op.getOperation(); }),
+          analysis);
+      for (const Job &job : jobs)
+        carryOut(job, launch);
+      eraseUnusedPureOps(launch);
+    }
+  }
+
+private:
+  LogicalResult planLaunch(gpu::LaunchOp launch, const TilingWishes &options,
+                           const BufferAnalysis &analysis, ValueNames &names,
+                           SmallVector<Job, 0> &jobs) {
+    Uniformity uniformity(launch);
+    launch.walk([&](Operation *op) {
+      if (std::optional<Job> job = op == launch ? std::nullopt : jobAt(op, uniformity))
+        jobs.push_back(*job);
+    });
+    int64_t usedBytes = workgroupBytesOf(launch);
+    for (Job &job : jobs) {
+      FailureOr<TilingWishes> wishes = options.forOp(job.op);
+      if (failed(wishes))
+        return failure();
+      if (std::optional<StringRef> obstacle = obstacleToTiling(job.op, analysis, summary())) {
+        emitRemark(job.op.getLoc())
+            << job.op->getName().getStringRef() << " is left to the first thread: " << *obstacle;
+        continue;
+      }
+      job.choices = chooseTiling(job.op, launch, *wishes, usedBytes);
+      remarkOn(job, names);
+    }
+    return success();
+  }
+
+  void remarkOnWhatIsOutOfReach() {
+    getOperation().walk(
+        [&](Operation *op) {
+          if (isMatmul(op) && !summary().isOnDevice(op))
+            emitRemark(op->getLoc()) << op->getName().getStringRef()
+                                     << " is in no gpu.launch: run map-to-workgroups first";
+          else if (isa<gpu::LaunchFuncOp>(op))
+            emitRemark(op->getLoc())
+                << "this kernel is left as it is: run tile-and-promote before gpu-kernel-outlining";
+        });
+  }
+};
+
+} // namespace
+} // namespace passlight

@@ -1,0 +1,46 @@
+#pragma once
+
+// Cutting linalg ops on memrefs into tiles.
+
+#include "core/analysis/ModuleSummary.h"
+#include "core/passes/common/IndexBuilder.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace passlight {
+
+using linalg::LinalgOp;
+
+inline bool isMatmul(Operation *op) { return isa<linalg::MatmulOp, linalg::BatchMatmulOp>(op); }
+
+/// Why the op's tiles cannot run side by side, or nothing if they can.
+std::optional<StringRef> obstacleToTiling(LinalgOp op, const BufferAnalysis &analysis,
+                                          ModuleSummary &summary);
+
+SmallVector<unsigned> parallelLoopsOf(LinalgOp op);
+
+/// A constant that the buffer's size along the dimension does not exceed.
+std::optional<int64_t> sizeBoundOf(Value buffer, int64_t dimension);
+std::optional<int64_t> loopBoundOf(LinalgOp op, unsigned loop);
+
+/// A part of an op's iteration space: an offset and a size for each loop.
+struct Tile {
+  /// All of it.
+  Tile(IndexBuilder &b, LinalgOp op);
+
+  /// Narrows a loop to at most `size` iterations from `offset`, a multiple of it that is in range.
+  void narrow(IndexBuilder &b, unsigned loop, OpFoldResult offset, int64_t size);
+  /// The same, for an offset that may be past the end, which leaves the tile empty.
+  void narrowWithin(IndexBuilder &b, unsigned loop, OpFoldResult offset, int64_t size);
+
+  SmallVector<OpFoldResult> offsets;
+  SmallVector<OpFoldResult> sizes;
+  llvm::SmallBitVector isNarrowed;
+};
+
+/// Moves the op to the builder's place, and makes it work on views of its operands for the tile.
+void restrictToTile(IndexBuilder &b, LinalgOp op, const Tile &tile);
+
+OpFoldResult scaled(IndexBuilder &b, OpFoldResult index, int64_t factor);
+
+} // namespace passlight

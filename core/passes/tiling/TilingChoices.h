@@ -1,0 +1,48 @@
+#pragma once
+
+// The sizes that tile-and-promote works with.
+
+#include "core/passes/tiling/Tiles.h"
+
+namespace passlight {
+
+/// A dictionary on a linalg op, with the names of the pass's options as its keys, and `_` for `-`.
+constexpr StringLiteral tilingAttribute = "passlight.tiling";
+
+/// What the user asked for. The rest is chosen.
+struct TilingWishes {
+  std::optional<int64_t> reductionTile;
+  SmallVector<int64_t, 2> threadTile;
+  std::optional<int64_t> subgroupSize;
+  std::optional<int64_t> vectorWidth;
+  std::optional<int64_t> sharedMemoryBytes;
+
+  /// Reports at `loc` a value that is out of range.
+  LogicalResult verify(Location loc) const;
+
+  /// Puts the op's attribute before these, and a spirv.target_env in scope after them.
+  FailureOr<TilingWishes> forOp(Operation *op) const;
+};
+
+/// The tile of a matmul's input that is copied to workgroup memory, or why it is not.
+struct Promotion {
+  SmallVector<int64_t> shape;
+  int64_t vectorWidth = 0;
+  int64_t bytes = 0;
+  std::string obstacle;
+};
+
+struct TilingChoices {
+  /// For the last parallel loops: two, or the only one.
+  SmallVector<int64_t, 2> threadTile;
+  int64_t budget = 0;
+  /// These are for matmuls.
+  int64_t reductionTile = 0;
+  SmallVector<Promotion, 2> promotions;
+};
+
+/// Adds what it promotes to `usedBytes`, the launch's workgroup memory.
+TilingChoices chooseTiling(LinalgOp op, gpu::LaunchOp launch, const TilingWishes &wishes,
+                           int64_t &usedBytes);
+
+} // namespace passlight

@@ -18,7 +18,7 @@ function(passlight_test name source)
   set_target_properties(test-${name} PROPERTIES AUTOMOC ON)
   add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-    "QT_QPA_PLATFORM=offscreen;XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config;RC_PARAMS=seed=1")
+    "QT_QPA_PLATFORM=offscreen;XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config;RC_PARAMS=seed=1;POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")
 endfunction()
 
 passlight_test(pipeline-text model/PipelineTest.cpp)
@@ -28,6 +28,10 @@ passlight_test(graph graph/GraphTest.cpp)
 passlight_test(runtime runtime/RuntimeTest.cpp passlight_runtime)
 passlight_test(session session/SessionTest.cpp)
 passlight_test(document session/DocumentTest.cpp)
+passlight_test(reordering session/ReorderingTest.cpp)
+passlight_test(generated generated/GeneratedTest.cpp)
+target_sources(test-generated PRIVATE generated/AffineNests.cpp generated/Generator.cpp
+  generated/Launches.cpp generated/Matmuls.cpp generated/OpenAcc.cpp)
 passlight_test(main-job views/MainJobTest.cpp)
 passlight_test(panels views/PanelsTest.cpp)
 

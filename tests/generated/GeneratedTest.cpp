@@ -1,0 +1,103 @@
+// Runs generated programs before and after Passlight's passes. PASSLIGHT_PROGRAMS says how many of
+// each kind, and PASSLIGHT_SEED the seed of the first.
+
+#include "core/session/Library.h"
+#include "tests/generated/Generator.h"
+#include "tests/support/Support.h"
+
+using namespace passlight;
+using namespace passlight::test;
+
+using Generate = Program (*)(unsigned seed);
+Q_DECLARE_METATYPE(Generate)
+
+class GeneratedTest : public QObject {
+  Q_OBJECT
+
+  /// What is wrong, or nothing. Counts the passes that changed the program.
+  static QString tryOut(Session &session, const Program &program, unsigned seed,
+                        QMap<QString, int> &changes) {
+    // Each of our passes is there twice, since a second run must change nothing.
+    QStringList passes;
+    for (const QString &pass : program.passes)
+      passes += QStringList(findPassGuide(pass.section('{', 0, 0)) ? 2 : 1, pass);
+    session.setDevice(seed % 8 == 0 ? "level-zero" : "cpu");
+    load(session, program.text.toUtf8(), passes.join(',').toStdString());
+    if (!session.inputOutcome().ok())
+      return "it does not parse: " + QString::fromStdString(session.inputOutcome().errorMessage());
+
+    QList<Stage *> changed;
+    for (int index = 1; index < std::ssize(session.stages()); ++index) {
+      Stage *stage = session.stages()[index];
+      const QString &pass = passes[index - 1];
+      if (!stage->outcome().ok())
+        return pass + " fails: " + QString::fromStdString(stage->outcome().errorMessage());
+      if (!stage->summary().result().value->changed)
+        continue;
+      if (index > 1 && pass == passes[index - 2])
+        return "a second " + pass + " changes it";
+      ++changes[pass.section('{', 0, 0)];
+      changed += stage;
+    }
+    if (changed.isEmpty())
+      return {};
+    // The stages of a device other than the CPU run only once their kernels can reach their
+    // buffers.
+    Stage *earlier = session.device() == "cpu" ? changed[seed % changed.size()] : changed.last();
+    for (Stage *stage : QSet{earlier, changed.last()}) {
+      RunResult result = runChecked(stage, session.device());
+      if (QString fault = faultIn(result); !fault.isEmpty())
+        return QString("on %1, stage %2 %3")
+            .arg(session.device().c_str())
+            .arg(std::ranges::find(session.stages(), stage) - session.stages().begin())
+            .arg(fault);
+      if (!program.output.isEmpty() && result.output != program.output.toStdString())
+        return "it prints " + QString::fromStdString(result.output);
+    }
+    return {};
+  }
+
+private slots:
+  void initTestCase() { useTestDriver(); }
+
+  void passesKeepResults_data() {
+    QTest::addColumn<Generate>("generate");
+    QTest::addColumn<QStringList>("busyPasses");
+    QTest::newRow("affine") << &generateAffineNests
+                            << QStringList{"dma-generate", "tile-affine-loops"};
+    QTest::newRow("matmul") << &generateMatmuls
+                            << QStringList{"tile-and-promote", "register-tiles"};
+    QTest::newRow("launch") << &generateLaunches
+                            << QStringList{"insert-gpu-allocs", "propagate-abi-knowledge"};
+    QTest::newRow("openacc") << &generateOpenAcc
+                             << QStringList{"acc-routine-to-gpu-func", "acc-to-gpu-launch"};
+  }
+
+  void passesKeepResults() {
+    QFETCH(Generate, generate);
+    QFETCH(QStringList, busyPasses);
+    int count = qEnvironmentVariable("PASSLIGHT_PROGRAMS", "24").toInt();
+    unsigned first = qEnvironmentVariable("PASSLIGHT_SEED", "1").toUInt();
+    Session session;
+    QMap<QString, int> changes;
+    int failures = 0;
+    for (unsigned seed = first; seed < first + count; ++seed) {
+      Program program = generate(seed);
+      QString fault = tryOut(session, program, seed, changes);
+      if (fault.isEmpty())
+        continue;
+      QString path =
+          QDir::current().filePath(QString("%1-%2.mlir").arg(QTest::currentDataTag()).arg(seed));
+      writeFile(path, ("// " + program.passes.join(',') + "\n" + program.text).toUtf8());
+      qWarning().noquote() << path << fault;
+      ++failures;
+    }
+    qInfo() << "Of" << count << "programs, passes changed" << changes;
+    QCOMPARE(failures, 0);
+    for (const QString &pass : busyPasses)
+      QVERIFY2(changes[pass] >= count / 8, qPrintable(pass + " has too little to do"));
+  }
+};
+
+QTEST_GUILESS_MAIN(GeneratedTest)
+#include "GeneratedTest.moc"

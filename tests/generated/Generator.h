@@ -1,0 +1,104 @@
+#pragma once
+
+// Small programs, made from a seed, each with a pipeline that has work to do on it.
+
+#include <QStringList>
+
+#include <random>
+
+namespace passlight::test {
+
+struct Program {
+  /// Its @main takes buffers, which the run generates and compares.
+  QString text;
+  QStringList passes;
+  /// If not empty, what it must print.
+  QString output;
+};
+
+/// Random choices, and the text made from them.
+class Writer {
+public:
+  explicit Writer(unsigned seed) : random(seed) {}
+
+  /// Not std's distributions, which differ from one library to the next.
+  int between(int least, int most) {
+    return least + static_cast<int>(random() % (most - least + 1));
+  }
+  bool oneIn(int count) { return between(1, count) == 1; }
+
+  template <typename Item>
+  Item oneOf(const QList<Item> &items) {
+    return items[between(0, static_cast<int>(items.size()) - 1)];
+  }
+  template <typename Item>
+  Item oneOf(std::initializer_list<Item> items) {
+    return oneOf(QList<Item>(items));
+  }
+
+  /// Each `{}` in the pattern takes the next argument.
+  template <typename... Arguments>
+  static QString format(QString pattern, const Arguments &...arguments) {
+    qsizetype at = 0;
+    auto fill = [&](const QString &text) {
+      at = pattern.indexOf("{}", at);
+      pattern.replace(at, 2, text);
+      at += text.size();
+    };
+    (fill(QString("%1").arg(arguments)), ...);
+    return pattern;
+  }
+
+  template <typename... Arguments>
+  void line(const QString &pattern, const Arguments &...arguments) {
+    text += (sizeof...(arguments) ? format(pattern, arguments...) : pattern) + '\n';
+  }
+
+  /// Writes an op with one result, and gives its name.
+  template <typename... Arguments>
+  QString define(const QString &pattern, const Arguments &...arguments) {
+    QString name = newName();
+    text += name + " = ";
+    line(pattern, arguments...);
+    return name;
+  }
+
+  QString newName() { return "%v" + QString::number(++names); }
+  QString index(int value) { return define("arith.constant {} : index", value); }
+  QString number(int value) { return define("arith.constant {} : i32", value); }
+
+  QString text;
+
+private:
+  std::mt19937 random;
+  int names = 0;
+};
+
+struct Buffer {
+  QString name;
+  QList<int> shape;
+  QString element = "i32";
+  /// Empty for the default layout.
+  QList<int> strides;
+  int offset = 0;
+  bool isDynamic = false;
+
+  QString type() const;
+};
+
+/// A strided part of the buffer, which must have room for it.
+Buffer viewOf(Writer &w, const Buffer &buffer, const QList<int> &shape);
+/// The same buffer, with dynamic sizes in its type, and a dynamic layout if it has one.
+Buffer withDynamicType(Writer &w, const Buffer &buffer);
+/// "%a: memref<8xi32>, %b: ...".
+QString parametersFor(const QList<Buffer> &buffers);
+
+/// From insert-gpu-allocs to propagate-abi-knowledge.
+QStringList finishingPasses(Writer &w);
+
+Program generateAffineNests(unsigned seed);
+Program generateMatmuls(unsigned seed);
+Program generateLaunches(unsigned seed);
+Program generateOpenAcc(unsigned seed);
+
+} // namespace passlight::test

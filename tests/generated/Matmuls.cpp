@@ -1,0 +1,132 @@
+// Matmuls of odd shapes, on views and with dynamic types, between other linalg ops.
+
+#include "tests/generated/Generator.h"
+
+namespace passlight::test {
+namespace {
+
+class MatmulWriter {
+public:
+  explicit MatmulWriter(unsigned seed) : w(seed) {}
+
+  Program write() {
+    element = w.oneOf<QString>({"i32", "i32", "f32", "i16", "i8"});
+    auto size = [&] { return w.oneIn(3) ? w.oneOf({8, 16, 32}) : w.between(1, 40); };
+    int rows = size();
+    int columns = w.oneIn(4) ? rows : size();
+    int depth = size();
+    if (w.oneIn(4))
+      batch = {w.between(1, 3)};
+    bool turnsLeft = w.oneIn(5);
+    bool turnsRight = w.oneIn(5);
+    Buffer left = newOperand(turnsLeft ? QList{depth, rows} : QList{rows, depth});
+    Buffer right = newOperand(turnsRight ? QList{columns, depth} : QList{depth, columns});
+    Buffer product = newOperand({rows, columns});
+
+    if (w.oneIn(2))
+      w.line("linalg.fill ins({} : {}) outs({} : {})",
+             w.define("arith.constant {} : {}", element == "f32" ? "2.0" : "2", element), element,
+             product.name, product.type());
+    w.line("linalg.{} indexing_maps = [{}, {}, {}] ins({}, {} : {}, {}) outs({} : {})",
+           batch.isEmpty() ? "matmul" : "batch_matmul", map("i, j, k", turnsLeft ? "k, i" : "i, k"),
+           map("i, j, k", turnsRight ? "j, k" : "k, j"), map("i, j, k", "i, j"), left.name,
+           right.name, left.type(), right.type(), product.name, product.type());
+    for (int count = w.between(0, 2); count > 0; --count)
+      writeGeneric(product, rows, columns);
+    return {
+        Writer::format("func.func @main({}) {\n{}return\n}\n", parametersFor(parameters), w.text),
+        choosePasses()};
+  }
+
+private:
+  QString map(const QString &loops, const QString &subscripts) const {
+    QString prefix = batch.isEmpty() ? "" : "b, ";
+    return Writer::format("affine_map<({}) -> ({})>", prefix + loops, prefix + subscripts);
+  }
+
+  Buffer newOperand(const QList<int> &matrix) {
+    QList<int> shape = batch + matrix;
+    Buffer buffer{w.newName(), shape, element};
+    bool isView = w.oneIn(3);
+    for (int &size : buffer.shape)
+      size += isView ? w.oneOf({0, 3, size}) : 0;
+    parameters += buffer;
+    buffer = isView ? viewOf(w, buffer, shape) : buffer;
+    return w.oneIn(4) ? withDynamicType(w, buffer) : buffer;
+  }
+
+  /// Reads the product as it is, transposed, shifted or by rows; or adds to it in place.
+  void writeGeneric(const Buffer &product, int rows, int columns) {
+    Buffer input = product;
+    Buffer output = product;
+    QString inputSubscripts = "i, j";
+    QString outputSubscripts = "i, j";
+    QString inner = "parallel";
+    switch (w.between(0, 4)) {
+    case 0:
+      input = newOperand({rows + 1, 2 * columns});
+      inputSubscripts = "i + 1, 2 * j";
+      break;
+    case 1:
+      output = newOperand({columns, rows});
+      outputSubscripts = "j, i";
+      break;
+    case 2:
+      output = newOperand({rows});
+      outputSubscripts = "i";
+      inner = "reduction";
+      break;
+    case 3:
+      output = newOperand({rows, columns});
+      break;
+    default:
+      input = newOperand({columns});
+      inputSubscripts = "j";
+    }
+    bool isFloat = element == "f32";
+    w.line(R"(linalg.generic {indexing_maps = [{}, {}], iterator_types = [{}"parallel", "{}"]})",
+           map("i, j", inputSubscripts), map("i, j", outputSubscripts),
+           batch.isEmpty() ? "" : R"("parallel", )", inner);
+    w.line("ins({} : {}) outs({} : {}) {\n^bb0(%x: {}, %y: {}):", input.name, input.type(),
+           output.name, output.type(), element, element);
+    QString place =
+        w.define("arith.index_cast {} : index to {}",
+                 w.define("linalg.index {} : index", w.between(0, 1)), isFloat ? "i32" : element);
+    place = isFloat ? w.define("arith.sitofp {} : i32 to f32", place) : place;
+    QString add = isFloat ? "arith.addf" : "arith.addi";
+    QString sum = w.define("{} %x, %y : {}", add, element);
+    w.line("linalg.yield {} : {}\n}", w.define("{} {}, {} : {}", add, sum, place, element),
+           element);
+  }
+
+  QStringList choosePasses() {
+    auto tileSize = [&] { return w.oneOf({4, 6, 8, 16, 16, 32, 32}); };
+    auto threads = [&] { return w.oneOf({1, 2, 3, 4, 4, 8, 8}); };
+    QStringList options{"subgroup-size=" + QString::number(w.oneOf({1, 1, 1, 32}))};
+    if (w.oneIn(2))
+      options += "reduction-tile=" + QString::number(w.oneOf({1, 3, 4, 8, 16}));
+    if (w.oneIn(2))
+      options += Writer::format("thread-tile={},{}", w.between(1, 4), w.between(1, 4));
+    if (w.oneIn(3))
+      options += "vector-width=" + QString::number(w.oneOf({1, 2, 3, 4}));
+    if (w.oneIn(6))
+      options += "shared-memory-bytes=1024";
+    QStringList passes{Writer::format("map-to-workgroups{tile={},{} workgroup-size={},{}}",
+                                      tileSize(), tileSize(), threads(), threads()),
+                       "tile-and-promote{" + options.join(' ') + "}"};
+    if (!w.oneIn(3))
+      passes += "register-tiles";
+    return passes + finishingPasses(w);
+  }
+
+  Writer w;
+  QString element;
+  QList<int> batch;
+  QList<Buffer> parameters;
+};
+
+} // namespace
+
+Program generateMatmuls(unsigned seed) { return MatmulWriter(seed).write(); }
+
+} // namespace passlight::test

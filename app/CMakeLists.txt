@@ -15,7 +15,9 @@ add_executable(passlight
   commands/Buffers.cpp
   commands/Devices.cpp
   commands/Diff.cpp
+  commands/Findings.cpp
   commands/Job.cpp
+  commands/MemoryOutput.cpp
   commands/Options.cpp
   commands/Passes.cpp
   commands/Run.cpp

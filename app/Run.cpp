@@ -2,9 +2,9 @@
 
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
-#include "core/model/TimingTable.h"
-#include "core/runtime/Execution.h"
+#include "core/model/RunTables.h"
 #include "core/runtime/Runner.h"
+#include "core/runtime/Sanitizer.h"
 
 #include <CLI/CLI.hpp>
 
@@ -46,10 +46,13 @@ int finish(const RunReport &report) {
   if (reportFile >= 0)
     writeReport(toText(Json(report)));
   else if (report.error.empty())
-    std::cerr << formatTimingTable(report);
+    std::cerr << (report.isSanitized ? formatFindings(report) + formatTrafficTable(report)
+                                     : formatTimingTable(report));
   else
     std::cerr << "passlight-run: error: " << report.error << '\n';
-  return report.error.empty() ? 0 : report.badCall ? 2 : 1;
+  if (report.error.empty())
+    return std::ranges::any_of(report.findings, &Finding::isSureFault) ? 1 : 0;
+  return report.badCall ? 2 : 1;
 }
 
 int run(const RunSettings &settings) {
@@ -60,6 +63,8 @@ int run(const RunSettings &settings) {
   Execution::onError = [&](const std::string &message) {
     report.error = message;
     report.errorSite = manifest.sites.at(Execution::currentSite());
+    if (Sanitizer *sanitizer = Sanitizer::current())
+      sanitizer->addResultsTo(report, /*hasEnded=*/false);
     _exit(finish(report));
   };
   try {

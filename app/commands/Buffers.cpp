@@ -1,4 +1,5 @@
-#include "app/commands/Job.h"
+#include "app/commands/Findings.h"
+#include "app/commands/MemoryOutput.h"
 
 #include "core/graph/Dot.h"
 #include "core/model/InputError.h"
@@ -14,6 +15,7 @@ namespace {
 struct BuffersOptions : CommonOptions {
   bool dot = false;
   bool svg = false;
+  bool allStages = false;
   std::string function;
 };
 
@@ -64,9 +66,9 @@ private:
   std::vector<std::vector<const GraphEdge *>> outgoing;
 };
 
-Output toJson(const BufferGraph &graph, const Job &job) {
+Output toJson(const BufferGraph &graph, const MemoryReport &report, const Job &job) {
   Output json;
-  for (const char *key : {"buffers", "views", "copies", "kernels", "findings"})
+  for (const char *key : {"buffers", "views", "copies", "kernels"})
     json[key] = Output::array();
   GraphReader reader(graph);
   for (int id = 0; id < std::ssize(graph.nodes); ++id) {
@@ -100,6 +102,7 @@ Output toJson(const BufferGraph &graph, const Job &job) {
     job.addLines(item, job.chosenIndex(), edge.line, edge.sourceLine);
     json["copies"].push_back(item);
   }
+  addMemoryReport(json, report, job);
   return json;
 }
 
@@ -130,21 +133,48 @@ void printFunction(const BufferGraph &graph, const Job &job) {
     std::cout << std::setw(6) << line << "  " << text << '\n';
 }
 
+ExitStatus showAllStages(Job &job, bool asJson) {
+  std::vector<Later<MemoryReport>> asked;
+  for (Stage *stage : job.session().stages())
+    asked.push_back(stage->memory());
+  MemoryReports reports;
+  for (const Later<MemoryReport> &later : asked) {
+    Result<MemoryReport> report = await(later);
+    job.report(report.outcome, "the buffer analysis");
+    if (!report.value)
+      return job.fail();
+    reports.push_back(report.value);
+  }
+  printMemoryHistory(reports, job, asJson);
+  return statusFor(reports.back()->findings);
+}
+
 ExitStatus showBuffers(const BuffersOptions &options) {
   Job job(options, options.file);
   Stage *stage = job.chosenStage();
-  Result<BufferGraph> result = stage ? await(stage->buffers()) : Result<BufferGraph>();
-  if (stage)
-    job.report(result.outcome, "the buffer analysis");
-  if (!result.value)
-    return job.fail(toJson({}, job));
+  if (!stage)
+    return job.fail(toJson({}, {}, job));
+  if (options.allStages)
+    return showAllStages(job, options.json);
+  Later<MemoryReport> analyzed = stage->memory();
+  Result<BufferGraph> result = await(stage->buffers());
+  Outcome outcome = result.value ? await(analyzed).outcome : result.outcome;
+  job.report(outcome, "the buffer analysis");
+  if (!outcome.ok())
+    return job.fail(toJson({}, {}, job));
 
-  BufferGraph graph =
-      options.function.empty() ? *result.value : partOf(*result.value, options.function);
-  if (graph.nodes.empty() && !options.function.empty())
+  BufferGraph graph = *result.value;
+  MemoryReport report = *analyzed.result().value;
+  if (!options.function.empty()) {
+    graph = partOf(graph, options.function);
+    auto isOfAnother = [&](const auto &part) { return part.function != options.function; };
+    std::erase_if(report.functions, isOfAnother);
+    std::erase_if(report.tensorWrites, isOfAnother);
+  }
+  if (graph.nodes.empty() && report.tensorWrites.empty() && !options.function.empty())
     throw InputError("no function called '" + options.function + "' has buffers at this stage");
   if (options.json) {
-    printJson(toJson(graph, job));
+    printJson(toJson(graph, report, job));
   } else if (options.dot) {
     std::cout << toDot(graph);
   } else if (options.svg) {
@@ -153,15 +183,18 @@ ExitStatus showBuffers(const BuffersOptions &options) {
     if (!svg.value)
       return Fault;
     std::cout << *svg.value;
-  } else if (graph.nodes.empty()) {
-    std::cout << "No buffers" << (graph.hasTensors ? ": this stage is still on tensors.\n" : ".\n");
   } else {
+    if (graph.nodes.empty())
+      std::cout << "No buffers"
+                << (graph.hasTensors ? ": this stage is still on tensors.\n" : ".\n");
     for (const std::string &function : functionsOf(graph)) {
       std::cout << '@' << function << '\n';
       printFunction(partOf(graph, function), job);
     }
+    printMemoryReport(report, job);
   }
-  return Success;
+  reportFindings(report.findings, job);
+  return statusFor(report.findings);
 }
 
 } // namespace
@@ -172,10 +205,15 @@ Action declareBuffers(CLI::App &command) {
   options->declareStage(command, "The stage to show; default: the last");
   CLI::Option *dot = command.add_flag("--dot", options->dot, "Print the graph in Graphviz's DOT")
                          ->excludes("--json");
-  command.add_flag("--svg", options->svg, "Print the graph as SVG")
-      ->excludes(dot)
-      ->excludes("--json");
-  command.add_option("--function", options->function, "Show only this function");
+  CLI::Option *svg = command.add_flag("--svg", options->svg, "Print the graph as SVG")
+                         ->excludes(dot)
+                         ->excludes("--json");
+  CLI::Option *function =
+      command.add_option("--function", options->function, "Show only this function");
+  command
+      .add_flag("--all-stages", options->allStages,
+                "A row for each stage: bytes copied, peak bytes, new findings")
+      ->excludes(dot, svg, function);
   return [options] { return showBuffers(*options); };
 }
 

@@ -1,7 +1,7 @@
-#include "app/commands/Job.h"
+#include "app/commands/Findings.h"
 
 #include "core/model/InputError.h"
-#include "core/model/TimingTable.h"
+#include "core/model/RunTables.h"
 #include "core/session/Run.h"
 
 namespace passlight {
@@ -12,14 +12,17 @@ struct RunCommandOptions : CommonOptions {
   std::string entry;
   int repeats = -1;
   bool check = false;
+  bool sanitize = false;
   std::vector<std::string> arguments;
   std::string bundleDirectory;
   std::string saveDirectory;
 };
 
 std::string chooseDevice(const RunCommandOptions &options) {
-  if (options.device == "cpu")
-    return options.device;
+  if (options.sanitize && !options.device.empty() && options.device != "cpu")
+    throw InputError("--sanitize runs on cpu, and not on " + options.device);
+  if (options.device == "cpu" || options.sanitize)
+    return "cpu";
   QObject context;
   std::vector<DeviceInfo> devices = *await(findDevices(&context)).value;
   if (options.device.empty())
@@ -43,6 +46,18 @@ Output toJson(const RunResult &result, const std::string &device, const Job &job
         {{"median_ns", event.medianNs}, {"calls", event.calls}, {"measured_on", event.measuredOn}});
     events.push_back(item);
   }
+  Output traffic = Output::array();
+  for (const Traffic &moved : result.report.traffic) {
+    Output item{{"op", moved.op}, {"space", nameOf(moved.space)}};
+    job.addLines(item, job.chosenIndex(), moved.place.line, moved.place.sourceLine);
+    item.update({{"bytes_read", moved.bytesRead}, {"bytes_written", moved.bytesWritten}});
+    traffic.push_back(item);
+  }
+  Output saved = Output::array();
+  for (const SavedValue &value : result.report.saved)
+    saved.push_back({{"file", value.file},
+                     {"name", value.name},
+                     {"source_line", orNull(value.place.sourceLine)}});
   return {{"device", device},
           {"device_name", result.report.device.name},
           {"status", nameOf(result.outcome.status)},
@@ -53,7 +68,9 @@ Output toJson(const RunResult &result, const std::string &device, const Job &job
           {"check_detail", result.check ? Output(result.check->explanation) : Output()},
           {"repeats", result.report.repeats},
           {"events", events},
-          {"findings", Output::array()}};
+          {"findings", passlight::toJson(result.report.findings, job, job.chosenIndex())},
+          {"traffic", traffic},
+          {"saved", saved}};
 }
 
 RunResult runStage(Stage *stage, const RunCommandOptions &options, const std::string &device) {
@@ -63,6 +80,7 @@ RunResult runStage(Stage *stage, const RunCommandOptions &options, const std::st
                       .bundleDirectory = QString::fromStdString(options.bundleDirectory),
                       .saveDirectory = QString::fromStdString(options.saveDirectory),
                       .check = options.check,
+                      .sanitize = options.sanitize,
                       .limits = options.limits};
   for (const std::string &argument : options.arguments)
     settings.arguments += QString::fromStdString(argument);
@@ -87,20 +105,26 @@ ExitStatus runProgram(const RunCommandOptions &options) {
     return job.fail(toJson({}, device, job));
 
   RunResult result = runStage(stage, options, device);
+  reportFindings(result.report.findings, job);
   job.report(result.outcome);
   if (options.json) {
     printJson(toJson(result, device, job));
   } else if (result.outcome.ok()) {
     for (TimedEvent &event : result.report.events)
       event.site.line = job.lineToReport(job.chosenIndex(), event.site.line, event.site.sourceLine);
-    std::cerr << formatTimingTable(result.report);
+    for (Traffic &moved : result.report.traffic)
+      moved.place.line =
+          job.lineToReport(job.chosenIndex(), moved.place.line, moved.place.sourceLine);
+    std::cerr << (options.sanitize ? formatTrafficTable : formatTimingTable)(result.report);
     if (result.check)
       std::cerr << "Check: " << nameOf(result.check->verdict) << ": " << result.check->explanation
                 << '\n';
   }
   if (!result.outcome.ok())
     return result.badCall ? BadCall : Fault;
-  return result.check && result.check->verdict == Verdict::Different ? Fault : Success;
+  return result.check && result.check->verdict == Verdict::Different
+             ? Fault
+             : statusFor(result.report.findings);
 }
 
 } // namespace
@@ -122,6 +146,7 @@ Action declareRun(CLI::App &command) {
                   "Timed runs after the first; default: up to 10, within 2 s")
       ->check(CLI::Range(0, 1'000'000).description(""));
   command.add_flag("--check", options->check, "Compare the results with those of stage 0 on cpu");
+  command.add_flag("--sanitize", options->sanitize, "Find memory faults and count bytes, on cpu");
   command.add_option("--save", options->saveDirectory,
                      "Write results to this folder as .npy files");
   command.add_option("--bundle", options->bundleDirectory,

@@ -1,7 +1,10 @@
 #include "core/analysis/Buffers.h"
 
+#include "core/analysis/BufferAnalysis.h"
+#include "core/analysis/Copies.h"
 #include "core/model/BufferGraph.h"
 
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -55,40 +58,6 @@ Value viewBaseOf(Value buffer) {
   return buffer;
 }
 
-namespace {
-/// Counted from the aligned pointer of `base`.
-struct ByteRange {
-  Value base;
-  int64_t begin;
-  int64_t end;
-};
-} // namespace
-
-static std::optional<ByteRange> byteRangeOf(Value buffer) {
-  auto type = dyn_cast<MemRefType>(buffer.getType());
-  if (!type || !type.hasStaticShape() || !type.isStrided())
-    return std::nullopt;
-  auto [strides, offset] = type.getStridesAndOffset();
-  std::optional<int64_t> width = elementBytesOf(type.getElementType());
-  if (!width || offset < 0 || llvm::any_of(strides, [](int64_t stride) { return stride < 0; }))
-    return std::nullopt;
-  int64_t last = offset;
-  for (auto [size, stride] : llvm::zip(type.getShape(), strides))
-    last += (size - 1) * stride;
-  // These keep the aligned pointer.
-  while (isa_and_present<memref::SubViewOp, memref::CastOp, memref::ReinterpretCastOp,
-                         memref::CollapseShapeOp, memref::ExpandShapeOp, memref::TransposeOp>(
-      buffer.getDefiningOp()))
-    buffer = viewSourceOf(buffer);
-  return ByteRange{buffer, offset * *width, (last + 1) * *width};
-}
-
-bool areDisjointViews(Value a, Value b) {
-  std::optional<ByteRange> x = byteRangeOf(a);
-  std::optional<ByteRange> y = x ? byteRangeOf(b) : std::nullopt;
-  return y && x->base == y->base && (x->end <= y->begin || y->end <= x->begin);
-}
-
 std::optional<int64_t> numberedSpaceOf(Value buffer) {
   auto type = dyn_cast<BaseMemRefType>(buffer.getType());
   if (!type)
@@ -104,6 +73,27 @@ std::optional<gpu::AddressSpace> gpuAddressSpaceOf(Value buffer) {
   auto type = dyn_cast<BaseMemRefType>(buffer.getType());
   auto space = type ? dyn_cast_or_null<gpu::AddressSpaceAttr>(type.getMemorySpace()) : nullptr;
   return space ? std::optional(space.getValue()) : std::nullopt;
+}
+
+MemorySpace memorySpaceOf(Value root, bool isInKernel) {
+  std::optional<gpu::AddressSpace> named = gpuAddressSpaceOf(root);
+  if (named == gpu::AddressSpace::Workgroup || (isInKernel && numberedSpaceOf(root) == 3))
+    return MemorySpace::Workgroup;
+  if (named == gpu::AddressSpace::Private || (isInKernel && (isFresh(root) || isAttribution(root))))
+    return MemorySpace::Private;
+  if (auto alloc = root.getDefiningOp<gpu::AllocOp>())
+    return alloc.getHostShared() ? MemorySpace::Shared : MemorySpace::Device;
+  return named ? MemorySpace::Shared : isDmaBuffer(root) ? MemorySpace::Fast : MemorySpace::Host;
+}
+
+int64_t workgroupBudgetAt(Operation *op) {
+  Operation *holder =
+      op->hasAttr(spirv::getTargetEnvAttrName()) ? op : findOpIn(op, [](Operation *inner) {
+        return inner->hasAttr(spirv::getTargetEnvAttrName());
+      });
+  auto target =
+      holder ? holder->getAttrOfType<spirv::TargetEnvAttr>(spirv::getTargetEnvAttrName()) : nullptr;
+  return target ? target.getResourceLimits().getMaxComputeSharedMemorySize() : usualWorkgroupBytes;
 }
 
 bool isOnDevice(Value root) {

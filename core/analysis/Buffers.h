@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/Mlir.h"
+#include "core/model/Finding.h"
 
 namespace passlight {
 
@@ -16,9 +17,6 @@ std::optional<int64_t> elementBytesOf(Type element);
 /// The bytes of all elements, or dynamicSize.
 int64_t staticBytesOf(Type buffer);
 
-/// Whether the two are views of one buffer whose types show that they share no byte.
-bool areDisjointViews(Value a, Value b);
-
 /// The buffer at the end of a chain of views.
 Value viewBaseOf(Value buffer);
 
@@ -28,6 +26,11 @@ std::optional<int64_t> numberedSpaceOf(Value buffer);
 Attribute workgroupSpace(MLIRContext *context);
 
 std::optional<gpu::AddressSpace> gpuAddressSpaceOf(Value buffer);
+
+MemorySpace memorySpaceOf(Value root, bool isInKernel = false);
+
+/// What a spirv.target_env on or under the op allows, or else the usual.
+int64_t workgroupBudgetAt(Operation *op);
 
 /// Whether a kernel can use the memory of this root as it is.
 bool isOnDevice(Value root);

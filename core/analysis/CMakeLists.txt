@@ -1,14 +1,18 @@
 passlight_library(analysis
   Accesses.cpp
   AffineBounds.cpp
+  Aliasing.cpp
   BufferAnalysis.cpp
   Buffers.cpp
   CallSiteAliases.cpp
   CalleeEffects.cpp
+  Copies.cpp
   Coverage.cpp
+  FlowBuilder.cpp
   GraphBuilder.cpp
   GraphNodes.cpp
   ModuleSummary.cpp
+  TensorWrites.cpp
   Uniformity.cpp
   LINKS passlight_model Passlight::MLIR)
 target_precompile_headers(passlight_analysis PRIVATE Mlir.h)

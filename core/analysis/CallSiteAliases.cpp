@@ -1,5 +1,6 @@
 #include "core/analysis/CallSiteAliases.h"
 
+#include "core/analysis/Aliasing.h"
 #include "core/analysis/Buffers.h"
 
 namespace passlight {

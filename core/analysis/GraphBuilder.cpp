@@ -3,37 +3,13 @@
 #include "core/analysis/BufferAnalysis.h"
 #include "core/analysis/Buffers.h"
 #include "core/analysis/CalleeEffects.h"
+#include "core/analysis/Copies.h"
 #include "core/analysis/GraphNodes.h"
 
 #include <set>
 
 namespace passlight {
 namespace {
-
-bool isLaunch(Operation *op) { return isa<gpu::LaunchOp, gpu::LaunchFuncOp>(op); }
-
-/// The source and the target, if the op is a copy.
-std::optional<std::pair<Value, Value>> copyEndsOf(Operation *op) {
-  using Ends = std::optional<std::pair<Value, Value>>;
-  return TypeSwitch<Operation *, Ends>(op)
-      .Case([](memref::CopyOp copy) { return Ends({copy.getSource(), copy.getTarget()}); })
-      .Case([](gpu::MemcpyOp copy) { return Ends({copy.getSrc(), copy.getDst()}); })
-      .Case<memref::DmaStartOp, affine::AffineDmaStartOp>(
-          [](auto dma) { return Ends({dma.getSrcMemRef(), dma.getDstMemRef()}); })
-      .Default(std::nullopt);
-}
-
-int64_t bytesCopiedBy(Operation *op, Value from, Value to) {
-  Value count = TypeSwitch<Operation *, Value>(op)
-                    .Case<memref::DmaStartOp, affine::AffineDmaStartOp>(
-                        [](auto dma) { return dma.getNumElements(); })
-                    .Default(Value());
-  if (!count)
-    return std::max(staticBytesOf(from.getType()), staticBytesOf(to.getType()));
-  std::optional<int64_t> elements = getConstantIntValue(count);
-  std::optional<int64_t> width = elementBytesOf(getElementTypeOrSelf(from.getType()));
-  return elements && width ? *elements * *width : dynamicSize;
-}
 
 class FunctionGraph {
 public:
@@ -81,9 +57,7 @@ private:
     if (auto found = bufferNodes.find(value); found != bufferNodes.end())
       return found->second;
     ArrayRef<Value> sources = analysis.sourcesOf(value);
-    Operation *op = value.getDefiningOp();
-    int node = addNode(describeBuffer(value, analysis, names),
-                       op ? op : value.getParentBlock()->getParentOp());
+    int node = addNode(describeBuffer(value, analysis, names), opThatMakes(value));
     bufferNodes[value] = node;
     for (Value source : sources)
       addEdge(EdgeKind::Alias, nodeOfBuffer(source), node);
@@ -128,7 +102,7 @@ private:
       auto [from, to] = *ends;
       OpPlace place = placeOf(op);
       graph.edges.push_back({EdgeKind::Copy, nodeOfBuffer(from), nodeOfBuffer(to),
-                             bytesCopiedBy(op, from, to), place.line, place.sourceLine});
+                             bytesCopiedBy(op), place.line, place.sourceLine});
       return;
     }
     for (const Access &access : callees.accessesOf(op)) {

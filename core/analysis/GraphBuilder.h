@@ -2,13 +2,9 @@
 
 #include "core/analysis/Mlir.h"
 #include "core/model/BufferGraph.h"
+#include "core/model/Finding.h"
 
 namespace passlight {
-
-struct OpPlace {
-  int line = 0;
-  int sourceLine = 0;
-};
 
 /// Draws what BufferAnalysis knows. Kernels and copies are shown one by one, and other host code by
 /// the loop nest or op that it is in. `names` gives values the names that they are printed with.

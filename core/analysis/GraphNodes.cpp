@@ -6,7 +6,14 @@
 
 namespace passlight {
 
-static std::string shapeOf(Type type) {
+std::string printedNameOf(Value value, AsmState &names) {
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  value.printAsOperand(stream, names);
+  return name;
+}
+
+std::string shapeOf(Type type) {
   auto memref = dyn_cast<BaseMemRefType>(type);
   if (!memref)
     return "descriptor";
@@ -48,8 +55,7 @@ GraphNode describeBuffer(Value value, const BufferAnalysis &analysis, AsmState &
   GraphNode node{.kind = isRoot ? NodeKind::Buffer : NodeKind::View,
                  .detail = shapeOf(value.getType()),
                  .bytes = staticBytesOf(value.getType())};
-  llvm::raw_string_ostream label(node.label);
-  value.printAsOperand(label, names);
+  node.label = printedNameOf(value, names);
   if (auto handle = value.getDefiningOp<memref::GetGlobalOp>())
     node.label = ("@" + handle.getName()).str();
   if (Operation *op = value.getDefiningOp())

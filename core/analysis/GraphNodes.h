@@ -7,6 +7,9 @@
 
 namespace passlight {
 
+/// "4x?xf32".
+std::string shapeOf(Type type);
+
 GraphNode describeBuffer(Value value, const BufferAnalysis &analysis, AsmState &names);
 
 /// `op` is a launch, some host code, or the function itself, for the accesses directly in it.

@@ -44,6 +44,15 @@ bool holdsAny(Operation *root) {
   return findOpIn(root, llvm::IsaPred<Ops...>);
 }
 
+inline bool isLaunch(Operation *op) { return isa<gpu::LaunchOp, gpu::LaunchFuncOp>(op); }
+
+/// For a block argument, the op that has the block.
+inline Operation *opThatMakes(Value value) {
+  return value.getDefiningOp() ? value.getDefiningOp() : value.getParentBlock()->getParentOp();
+}
+
+std::string printedNameOf(Value value, AsmState &names);
+
 inline bool isOfDialect(Operation *op, StringRef dialect) {
   return op->getName().getDialectNamespace() == dialect;
 }

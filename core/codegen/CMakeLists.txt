@@ -5,11 +5,13 @@ passlight_library(codegen
   EntryPoint.cpp
   HostLibrary.cpp
   HostLowering.cpp
+  InstrumentAccesses.cpp
+  InstrumentBuffers.cpp
   LlvmTarget.cpp
   SpirvKernels.cpp
   SpirvLegalization.cpp
   SpirvTypes.cpp
-  LINKS passlight_passes)
+  LINKS passlight_passes passlight_checker)
 find_program(LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 set_source_files_properties(HostLibrary.cpp PROPERTIES COMPILE_DEFINITIONS PASSLIGHT_LLD="${LLD}")
 target_precompile_headers(passlight_codegen REUSE_FROM passlight_analysis)

@@ -5,6 +5,7 @@
 #include "core/codegen/EntryPoint.h"
 #include "core/codegen/HostLibrary.h"
 #include "core/codegen/HostLowering.h"
+#include "core/codegen/Instrumentation.h"
 #include "core/codegen/SpirvKernels.h"
 #include "core/passes/Passes.h"
 #include "core/passes/allocs/RegionDialect.h"
@@ -31,9 +32,8 @@ bool usesTensors(ModuleOp module) {
   return module.walk(stopAtTensor).wasInterrupted();
 }
 
-/// Takes any stage to buffers on the host and lowered kernels. A pass with nothing to do is
-/// harmless.
-std::string remainingPipeline(ModuleOp module, StringRef target) {
+/// Takes any stage to loops on buffers. A pass with nothing to do is harmless.
+std::string pipelineToBuffers(ModuleOp module) {
   std::string pipeline;
   // One thread, so that this is a reference for what the pass makes of the loops.
   if (usesDialect(module, "acc"))
@@ -50,10 +50,25 @@ std::string remainingPipeline(ModuleOp module, StringRef target) {
                 "allow-return-allocs-from-loops},";
   if (usesDialect(module, "bufferization"))
     pipeline += "bufferization-lower-deallocations,";
-  return pipeline +
-         "convert-bufferization-to-memref,expand-realloc,gpu-kernel-outlining,lower-kernels{"
-         "target=" +
-         target.str() + "}";
+  return pipeline + "convert-bufferization-to-memref,expand-realloc";
+}
+
+LogicalResult runPipeline(ModuleOp module, const std::string &pipeline) {
+  PassManager passes(module->getName());
+  return failure(failed(parsePassPipeline(pipeline, passes)) || failed(passes.run(module)));
+}
+
+std::vector<std::string> bufferNamesAt(Operation *op, AsmState &names) {
+  SmallVector<Value> buffers(llvm::make_filter_range(op->getResults(), isBuffer));
+  if (isa<gpu::LaunchOp, gpu::GPUFuncOp>(op))
+    buffers.assign(
+        llvm::filter_to_vector(ValueRange(op->getRegion(0).getArguments()), isAttribution));
+  else if (isa<memref::LoadOp, memref::StoreOp, affine::AffineLoadOp, affine::AffineStoreOp>(op))
+    buffers.assign(llvm::filter_to_vector(op->getOperands(), isBuffer));
+  std::vector<std::string> found;
+  for (Value buffer : buffers)
+    found.push_back(printedNameOf(buffer, names));
+  return found;
 }
 
 KernelParameter describeParameter(LLVM::LLVMFuncOp kernel, llvm::Argument &parameter) {
@@ -79,8 +94,9 @@ public:
         device(options.target == "cpu" ? LlvmTarget::host(options.portable) : LlvmTarget::spirv()),
         manifest{.target = options.target, .entry = options.entry} {}
 
-  FailureOr<Manifest> run(FunctionOpInterface entry, function_ref<OpPlace(Operation *)> placeOf) {
-    markPlaces(placeOf);
+  FailureOr<Manifest> run(FunctionOpInterface entry, AsmState &names,
+                          function_ref<OpPlace(Operation *)> placeOf) {
+    markPlaces(names, placeOf);
     manifest.sites.push_back(makeSite(entry, EventKind::Host, "@" + manifest.entry.name));
     // Nothing names the routines until kernels are linked with them.
     for (auto symbol : module.getOps<SymbolOpInterface>())
@@ -88,9 +104,13 @@ public:
                                ? SymbolTable::Visibility::Public
                                : SymbolTable::Visibility::Private);
     region::inlineEnvRegions(module);
-    PassManager passes(module->getName());
-    if (failed(parsePassPipeline(remainingPipeline(module, options.target), passes)) ||
-        failed(passes.run(module)))
+    if (failed(runPipeline(module,
+                           pipelineToBuffers(module) + (options.checks ? ",lower-affine" : ""))))
+      return failure();
+    if (options.checks)
+      instrumentBuffers(module, *options.checks, numberOf);
+    if (failed(runPipeline(module,
+                           "gpu-kernel-outlining,lower-kernels{target=" + options.target + "}")))
       return failure();
     for (auto source : llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>())) {
       if (failed(addKernels(source)))
@@ -104,16 +124,28 @@ public:
 
 private:
   /// Wraps each op's location with its place, so that the ops it is lowered to still tell it.
-  void markPlaces(function_ref<OpPlace(Operation *)> placeOf) {
-    module.walk([&](Operation *op) {
+  void markPlaces(AsmState &names, function_ref<OpPlace(Operation *)> placeOf) {
+    if (options.checks)
+      options.checks->workgroupBudget = workgroupBudgetAt(module);
+    module.walk<WalkOrder::PreOrder>([&](Operation *op) {
       op->setLoc(OpaqueLoc::get(places.size(), TypeID::get<OpPlace>(), op->getLoc()));
       places.push_back(placeOf(op));
+      if (options.checks)
+        options.checks->ops.push_back(
+            {op->getName().getStringRef().str(), places.back(), bufferNamesAt(op, names)});
     });
   }
 
-  Site makeSite(Operation *op, EventKind kind, std::string name) const {
+  static int32_t numberOf(Operation *op) {
     auto mark = op->getLoc()->findInstanceOf<OpaqueLoc>();
-    OpPlace place = mark ? places[mark.getUnderlyingLocation()] : OpPlace();
+    return mark ? static_cast<int32_t>(mark.getUnderlyingLocation()) : -1;
+  }
+
+  Site makeSite(Operation *op, EventKind kind, std::string name) const {
+    int32_t number = numberOf(op);
+    if (options.checks)
+      options.checks->siteOps.push_back(number);
+    OpPlace place = number >= 0 ? places[number] : OpPlace();
     return {kind, std::move(name), place.line, place.sourceLine};
   }
 
@@ -142,6 +174,8 @@ private:
     });
     if (functions.empty())
       return success();
+    if (options.checks)
+      instrumentAccesses(source, numberOf);
     std::unique_ptr<llvm::Module> translated =
         succeeded(checkTarget(source)) ? device.translate(source, context) : nullptr;
     if (!translated)
@@ -155,6 +189,8 @@ private:
       kernel->setName("passlight_kernel_" + Twine(index));
       exported.insert(kernel);
       KernelInfo info{kernelNameOf(source.getName(), function.getName()), kernel->getName().str()};
+      // The sanitizer has to know which thread is running.
+      info.hasBarriers = options.checks != nullptr;
       for (llvm::Argument &parameter : kernel->args())
         info.parameters.push_back(describeParameter(function, parameter));
       manifest.kernels.push_back(std::move(info));
@@ -188,6 +224,8 @@ private:
     };
     if (failed(lowerHost(module, {manifest, kernelIndices, makeSiteOf})))
       return failure();
+    if (options.checks)
+      instrumentAccesses(module, numberOf);
     module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
     std::unique_ptr<llvm::Module> translated = host.translate(module, context);
     if (!translated || failed(report(addBundleEntry(*translated, manifest.entry))) ||
@@ -209,7 +247,7 @@ private:
 
 } // namespace
 
-FailureOr<Manifest> compileBundle(ModuleOp module, const CompileOptions &options,
+FailureOr<Manifest> compileBundle(ModuleOp module, const CompileOptions &options, AsmState &names,
                                   function_ref<OpPlace(Operation *)> placeOf) {
   FunctionOpInterface entry = findEntry(module, options.entry.name);
   if (!entry)
@@ -225,7 +263,7 @@ FailureOr<Manifest> compileBundle(ModuleOp module, const CompileOptions &options
   }
   for (auto [at, spec] : llvm::enumerate(current.entry.arguments))
     spec.onDevice |= isa<func::FuncOp>(entry) && entry.getArgAttr(at, usmArgumentAttribute);
-  return BundleCompiler(entry->getParentOfType<ModuleOp>(), current).run(entry, placeOf);
+  return BundleCompiler(entry->getParentOfType<ModuleOp>(), current).run(entry, names, placeOf);
 }
 
 } // namespace passlight

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/analysis/GraphBuilder.h"
+#include "core/analysis/Mlir.h"
 #include "core/model/Bundle.h"
+#include "core/model/CheckPlan.h"
 
 namespace passlight {
 
@@ -14,11 +15,13 @@ struct CompileOptions {
   EntrySignature entry;
   /// For any CPU of this architecture, and not only this one.
   bool portable = false;
+  /// Null unless the code is to be instrumented for the sanitizer, which fills it.
+  CheckPlan *checks = nullptr;
 };
 
 /// Lowers a stage the rest of the way, destroying it, and writes its code. Failures are reported as
 /// diagnostics. The caller stores the manifest.
-FailureOr<Manifest> compileBundle(ModuleOp module, const CompileOptions &options,
+FailureOr<Manifest> compileBundle(ModuleOp module, const CompileOptions &options, AsmState &names,
                                   function_ref<OpPlace(Operation *)> placeOf);
 
 } // namespace passlight

@@ -130,7 +130,7 @@ llvm::Error addCpuEntries(llvm::Module &module, MutableArrayRef<KernelInfo> kern
   for (KernelInfo &info : kernels) {
     llvm::Function &kernel = *module.getFunction(info.symbol);
     kernel.setName(info.symbol + ".body");
-    info.hasBarriers = calls(kernel, barrierName);
+    info.hasBarriers |= calls(kernel, barrierName);
     info.prints = calls(kernel, "printf");
     entries.emplace_back(kernel, info);
   }

@@ -7,5 +7,5 @@ passlight_library(engine
   Parsing.cpp
   PassRunner.cpp
   Requests.cpp
-  LINKS passlight_codegen)
+  LINKS passlight_codegen passlight_findings)
 target_precompile_headers(passlight_engine REUSE_FROM passlight_analysis)

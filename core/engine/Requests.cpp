@@ -1,5 +1,9 @@
 #include "core/engine/Requests.h"
 
+#include "core/analysis/Buffers.h"
+#include "core/analysis/FlowBuilder.h"
+#include "core/analysis/GraphBuilder.h"
+#include "core/analysis/TensorWrites.h"
 #include "core/codegen/Compile.h"
 #include "core/codegen/EntryPoint.h"
 #include "core/engine/Catalog.h"
@@ -7,6 +11,7 @@
 #include "core/engine/Lister.h"
 #include "core/engine/Parsing.h"
 #include "core/engine/PassRunner.h"
+#include "core/findings/Findings.h"
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
 #include "core/model/Protocol.h"
@@ -15,6 +20,7 @@
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "llvm/Support/Parallel.h"
 
+#include <filesystem>
 #include <fstream>
 
 namespace passlight {
@@ -45,6 +51,8 @@ public:
       return success();
     case RequestKind::Buffers:
       return graph();
+    case RequestKind::Memory:
+      return reportMemory();
     case RequestKind::DescribeEntry:
       return describe();
     case RequestKind::Compile:
@@ -96,6 +104,32 @@ private:
     return give(buildBufferGraph(*stage.module, printed.names(), placesIn(printed)));
   }
 
+  LogicalResult reportMemory() {
+    PrintedStage printed(stage);
+    ModuleOp module = *stage.module;
+    auto placeOf = placesIn(printed);
+    MemoryReport report{.functions = describeFlows(module, printed.names(), placeOf),
+                        .findings = findMemoryFaults(module, printed.names(), placeOf),
+                        .hasLoweredKernels = findOpIn(module,
+                                                      [](Operation *op) {
+                                                        return isa<LLVM::LLVMFuncOp>(op) &&
+                                                               gpu::GPUDialect::isKernel(op);
+                                                      }) != nullptr,
+                        .workgroupBudget = workgroupBudgetAt(module)};
+    if (findOpIn(module, [](Operation *op) {
+          return llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>);
+        }))
+      report.tensorWrites = predictBufferization(module, printed.names(), placeOf);
+    report.addUp();
+    return give(report);
+  }
+
+  static void writeJson(const std::string &directory, const char *name, const Json &json) {
+    std::ofstream file(directory + "/" + name);
+    if (!(file << toText(json, 1) << '\n').flush())
+      throw InputError("cannot write " + std::string(name) + " in " + directory);
+  }
+
   LogicalResult describe() {
     FunctionOpInterface entry = findEntry(*stage.module, request.at("entry").get<std::string>());
     return entry ? giveIfOk(describeEntry(entry)) : failure();
@@ -105,15 +139,19 @@ private:
     DialectRegistry translations;
     registerAllToLLVMIRTranslations(translations);
     stage.context.appendDialectRegistry(translations);
+    CheckPlan checks;
     CompileOptions options{request.at("directory"), request.at("target"), request.at("entry"),
-                           request.at("portable")};
+                           request.at("portable"), request.at("sanitize") ? &checks : nullptr};
     PrintedStage printed(stage);
-    FailureOr<Manifest> manifest = compileBundle(*stage.module, options, placesIn(printed));
+    FailureOr<Manifest> manifest =
+        compileBundle(*stage.module, options, printed.names(), placesIn(printed));
     if (failed(manifest))
       return failure();
-    std::ofstream file(options.directory + "/" + bundle::manifestFile);
-    if (!(file << toText(Json(*manifest), 1) << '\n').flush())
-      throw InputError("cannot write the manifest in " + options.directory);
+    writeJson(options.directory, bundle::manifestFile, *manifest);
+    if (options.checks)
+      writeJson(options.directory, bundle::checkPlanFile, checks);
+    else
+      std::filesystem::remove(options.directory + "/" + bundle::checkPlanFile);
     return give(*manifest);
   }
 

@@ -10,6 +10,8 @@ constexpr int formatVersion = 1;
 constexpr const char *manifestFile = "manifest.json";
 constexpr const char *hostFile = "host.so";
 constexpr const char *spirvFile = "kernels.spv";
+/// Only in a bundle that is instrumented for the sanitizer.
+constexpr const char *checkPlanFile = "checks.json";
 constexpr const char *entrySymbol = "passlight_entry";
 /// Each argument and result scalar is passed to the entry in a slot of this size.
 constexpr int slotBytes = 8;

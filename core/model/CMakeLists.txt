@@ -1,12 +1,14 @@
 passlight_library(model
+  FindingHistory.cpp
   Listing.cpp
+  MemoryFlow.cpp
   Message.cpp
   NpyFile.cpp
   OptCommand.cpp
   PassCatalog.cpp
   Pipeline.cpp
+  RunTables.cpp
   Signature.cpp
   Text.cpp
   TextListing.cpp
-  TimingTable.cpp
   LINKS nlohmann_json::nlohmann_json)

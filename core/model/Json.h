@@ -6,6 +6,7 @@
 #include "core/model/BufferGraph.h"
 #include "core/model/Diagnostic.h"
 #include "core/model/Listing.h"
+#include "core/model/MemoryFlow.h"
 #include "core/model/PassCatalog.h"
 #include "core/model/Pipeline.h"
 #include "core/model/RunReport.h"
@@ -44,6 +45,22 @@ PASSLIGHT_JSON(GraphNode, kind, label, detail, origin, space, bytes, function, l
                otherLines)
 PASSLIGHT_JSON(GraphEdge, kind, from, to, bytes, line, sourceLine)
 PASSLIGHT_JSON(BufferGraph, nodes, edges, hasTensors)
+PASSLIGHT_JSON(OpPlace, line, sourceLine)
+PASSLIGHT_JSON(Finding, kind, isCertain, message, places, isInKernel)
+PASSLIGHT_JSON(FlowView, name, type, place, offset, span)
+PASSLIGHT_JSON(FlowBuffer, key, name, type, space, bytes, place, firstStep, lastStep, isOwn,
+               isFreed, views, otherLines)
+PASSLIGHT_JSON(FlowStep, key, kind, name, detail, place, lineRanges, reads, writes, bytes, repeats)
+PASSLIGHT_JSON(AliasFact, first, second, kind, reason)
+PASSLIGHT_JSON(FunctionFlow, function, buffers, steps, aliases)
+PASSLIGHT_JSON(TensorWrite, function, op, tensor, isInPlace, reason, places)
+PASSLIGHT_JSON(ByteTotal, known, hasMore)
+PASSLIGHT_JSON(MemoryReport, functions, tensorWrites, findings, hasLoweredKernels, workgroupBudget,
+               bytesCopied, peakBytes)
+PASSLIGHT_JSON(CheckedOp, name, place, buffers)
+PASSLIGHT_JSON(CheckedBuffer, name, op, space, elementBytes, shape, isGlobal, isOnStack, element)
+PASSLIGHT_JSON(CheckPlan, ops, buffers, siteOps, workgroupBudget)
+PASSLIGHT_JSON(Traffic, op, place, space, bytesRead, bytesWritten)
 PASSLIGHT_JSON(ValueSpec, element, isBuffer, shape, isDynamic, strides, offset, onDevice)
 PASSLIGHT_JSON(EntrySignature, name, arguments, results, extent)
 PASSLIGHT_JSON(Site, kind, name, line, sourceLine)
@@ -52,7 +69,9 @@ PASSLIGHT_JSON(KernelInfo, name, symbol, parameters, hasBarriers, prints, usesF6
 PASSLIGHT_JSON(Manifest, version, target, entry, sites, kernels)
 PASSLIGHT_JSON(DeviceInfo, id, name, isGpu, problem)
 PASSLIGHT_JSON(TimedEvent, site, medianNs, calls, measuredOn)
-PASSLIGHT_JSON(RunReport, device, repeats, events, returned, error, badCall, errorSite)
+PASSLIGHT_JSON(SavedValue, file, name, space, place)
+PASSLIGHT_JSON(RunReport, device, repeats, events, returned, error, badCall, errorSite, isSanitized,
+               findings, traffic, saved)
 #undef PASSLIGHT_JSON
 
 } // namespace passlight

@@ -22,6 +22,7 @@ enum class RequestKind : uint8_t {
   TraceOrigins,
   List,
   Buffers,
+  Memory,
   DescribeEntry,
   Compile,
 };

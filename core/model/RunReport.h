@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/Bundle.h"
+#include "core/model/CheckPlan.h"
 
 namespace passlight {
 
@@ -38,6 +39,16 @@ struct TimedEvent {
   std::string measuredOn;
 };
 
+/// An argument, a result or a buffer whose values were written to a .npy file.
+struct SavedValue {
+  /// Within the folder that was asked for.
+  std::string file;
+  std::string name;
+  MemorySpace space = MemorySpace::Host;
+  /// Of the op that made a buffer.
+  OpPlace place;
+};
+
 struct RunReport {
   DeviceInfo device;
   int repeats = 0;
@@ -50,6 +61,12 @@ struct RunReport {
   bool badCall = false;
   /// The site that `error` is about, if any.
   Site errorSite;
+
+  /// Its times are then mostly those of the checks.
+  bool isSanitized = false;
+  std::vector<Finding> findings;
+  std::vector<Traffic> traffic;
+  std::vector<SavedValue> saved;
 
   int64_t totalNs() const {
     int64_t total = 0;

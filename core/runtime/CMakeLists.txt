@@ -1,11 +1,14 @@
 # An object library, since nothing but the loaded bundle refers to most of what it exports.
 add_library(passlight_runtime OBJECT
   Arguments.cpp
+  BufferSaver.cpp
   Devices.cpp
   Execution.cpp
   HostApi.cpp
   Runner.cpp
   RunnerUtils.cpp
+  Sanitizer.cpp
+  SanitizerApi.cpp
   cpu/CpuDevice.cpp
   cpu/WorkerThreads.cpp
   level_zero/Discovery.cpp
@@ -13,5 +16,5 @@ add_library(passlight_runtime OBJECT
   level_zero/Loader.cpp)
 target_include_directories(passlight_runtime PRIVATE ${LevelZero_INCLUDE_DIR})
 target_link_libraries(passlight_runtime
-  PUBLIC passlight_model Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+  PUBLIC passlight_checker Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(passlight_runtime PRIVATE <filesystem> <functional> <map>)

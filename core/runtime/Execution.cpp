@@ -1,5 +1,7 @@
 #include "core/runtime/Execution.h"
 
+#include "core/runtime/Sanitizer.h"
+
 #include <algorithm>
 #include <atomic>
 #include <cstring>
@@ -111,6 +113,9 @@ bool Execution::isOnDevice(const void *address) const {
 
 void Execution::copy(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,
                      const MemRefDescriptor &to) {
+  if (Sanitizer *sanitizer = Sanitizer::current();
+      sanitizer && !sanitizer->copy(site, elementBytes, rank, from, to))
+    return;
   bool onDevice =
       !device.reachesHostMemory() && (isOnDevice(from.aligned) || isOnDevice(to.aligned));
   measure(site, onDevice, [&] {
@@ -127,6 +132,9 @@ void Execution::copy(int64_t site, int64_t elementBytes, int64_t rank, const Mem
 
 void Execution::fill(int64_t site, std::span<const char> element, int64_t rank,
                      const MemRefDescriptor &to) {
+  if (Sanitizer *sanitizer = Sanitizer::current();
+      sanitizer && !sanitizer->fill(site, std::ssize(element), rank, to))
+    return;
   bool onDevice = isOnDevice(to.aligned);
   measure(site, onDevice, [&] {
     int64_t nanoseconds = 0;
@@ -162,7 +170,13 @@ void Execution::launch(int64_t site, size_t kernel, const LaunchSizes &sizes,
       return 0;
     if (!device.reachesHostMemory())
       checkReachable(manifest.kernels.at(kernel), arguments);
-    return device.launch(kernel, sizes, arguments);
+    Sanitizer *sanitizer = Sanitizer::current();
+    if (sanitizer)
+      sanitizer->beginKernel(site, sizes);
+    int64_t nanoseconds = device.launch(kernel, sizes, arguments);
+    if (sanitizer)
+      sanitizer->endKernel();
+    return nanoseconds;
   });
 }
 

@@ -3,6 +3,7 @@
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
 #include "core/runtime/Arguments.h"
+#include "core/runtime/Sanitizer.h"
 #include "core/runtime/cpu/CpuDevice.h"
 
 #include <dlfcn.h>
@@ -83,7 +84,13 @@ public:
         arguments(prepareArguments(manifest.entry, settings.arguments)) {}
 
   void run() {
+    if (std::ifstream file(settings.bundle / bundle::checkPlanFile); file) {
+      sanitizer.emplace(Json::parse(file), settings.saveDirectory);
+      report.device.name += ", sanitized";
+    }
     std::vector<std::vector<SiteTime>> runs{runOnce(/*isFirst=*/true)};
+    if (sanitizer)
+      sanitizer->addResultsTo(report, /*hasEnded=*/true);
     if (!std::freopen("/dev/null", "w", stdout))
       throw RunError("cannot silence the repeats");
     constexpr int mostRepeats = 10;
@@ -93,7 +100,7 @@ public:
         return report.repeats < settings.repeats;
       return report.repeats < mostRepeats && std::chrono::steady_clock::now() < deadline;
     };
-    for (; wantsMore(); ++report.repeats)
+    for (; !sanitizer && wantsMore(); ++report.repeats)
       runs.push_back(runOnce(/*isFirst=*/false));
     restartTimer(0);
     summarize(std::span(runs).subspan(runs.size() > 1 ? 1 : 0));
@@ -106,9 +113,14 @@ private:
     device.load(manifest, settings.bundle, library.get());
     Execution execution(device, manifest);
     Slots inputs;
-    for (size_t at = 0; at < arguments.size(); ++at)
-      std::ranges::copy(toSlots(manifest.entry.arguments[at], arguments[at], execution),
-                        std::back_inserter(inputs));
+    for (size_t at = 0; at < arguments.size(); ++at) {
+      const ValueSpec &spec = manifest.entry.arguments[at];
+      Slots slots = toSlots(spec, arguments[at], execution);
+      if (sanitizer && spec.isBuffer)
+        sanitizer->declareArgument(at, spec,
+                                   *reinterpret_cast<const MemRefDescriptor *>(slots.data()));
+      inputs.insert(inputs.end(), slots.begin(), slots.end());
+    }
     Slots outputs;
     for (const ValueSpec &spec : manifest.entry.results)
       outputs.resize(outputs.size() + spec.slotCount());
@@ -118,6 +130,8 @@ private:
       keepValues("argument", manifest.entry.arguments, inputs);
       keepValues("result", manifest.entry.results, outputs);
     }
+    if (sanitizer)
+      sanitizer->saveLiveBuffers();
     std::vector<SiteTime> times = execution.times();
     times.at(0) = {wall - execution.nanosecondsInSites(), 1};
     return times;
@@ -127,16 +141,20 @@ private:
                   const Slots &slots) {
     const int64_t *next = slots.data();
     for (size_t at = 0; at < specs.size(); next += specs[at++].slotCount()) {
+      if (sanitizer && specs[at].isBuffer)
+        sanitizer->handOut(reinterpret_cast<const MemRefDescriptor *>(next)->aligned);
       if (role == "result")
         report.returned.push_back(describeResult(specs[at], next));
-      if (!settings.saveDirectory.empty() && (role == "result" || specs[at].isBuffer))
-        writeNpy(settings.saveDirectory / (role + "-" + std::to_string(at) + ".npy"),
-                 fromSlots(specs[at], next));
+      if (settings.saveDirectory.empty() || (role != "result" && !specs[at].isBuffer))
+        continue;
+      report.saved.push_back(
+          {role + "-" + std::to_string(at) + ".npy", role + " " + std::to_string(at)});
+      writeNpy(settings.saveDirectory / report.saved.back().file, fromSlots(specs[at], next));
     }
   }
 
   void summarize(std::span<const std::vector<SiteTime>> runs) {
-    std::string host = describeCpu().name;
+    std::string host = sanitizer ? report.device.name : describeCpu().name;
     for (size_t site = 0; site < manifest.sites.size(); ++site) {
       const SiteTime &last = runs.back()[site];
       if (last.calls == 0)
@@ -147,7 +165,7 @@ private:
       std::ranges::sort(samples);
       int64_t median = (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
       report.events.push_back(
-          {manifest.sites[site], median, last.calls, last.onDevice ? device.info().name : host});
+          {manifest.sites[site], median, last.calls, last.onDevice ? report.device.name : host});
     }
     std::ranges::sort(report.events, {}, [](const TimedEvent &event) {
       return std::tie(event.site.line, event.site.kind, event.site.name);
@@ -159,6 +177,7 @@ private:
   Device &device;
   RunReport &report;
   std::vector<DenseArray> arguments;
+  std::optional<Sanitizer> sanitizer;
 };
 
 } // namespace

@@ -1,7 +1,7 @@
 // The functions of MLIR's runner utilities that test programs call, printing the same text. MLIR's
 // own libraries would bring all of LLVM into this process.
 
-#include "core/runtime/Execution.h"
+#include "core/runtime/Sanitizer.h"
 
 #include <bit>
 #include <cinttypes>
@@ -35,8 +35,13 @@ void printNumber(const ElementType &type, const char *address) {
 
 void printElements(const ElementType &type, UnrankedMemRef memref, int64_t dimension, int64_t at) {
   const MemRefDescriptor &buffer = *memref.descriptor;
-  if (dimension == memref.rank)
-    return printNumber(type, buffer.aligned + at * type.bytes);
+  if (dimension == memref.rank) {
+    char *element = buffer.aligned + at * type.bytes;
+    if (Sanitizer *sanitizer = Sanitizer::current())
+      element = sanitizer->access(sanitizer->printingOp, buffer.aligned, element, type.bytes,
+                                  Touch::Read);
+    return printNumber(type, element);
+  }
   std::putchar('[');
   for (int64_t index = 0; index < buffer.size(dimension); ++index) {
     if (index > 0)

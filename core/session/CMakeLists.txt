@@ -1,16 +1,18 @@
 passlight_library(session
   Comparison.cpp
+  CostOverlay.cpp
   Document.cpp
   Engine.cpp
   GraphWorker.cpp
   Library.cpp
+  MemoryHistory.cpp
   Process.cpp
   Run.cpp
   Session.cpp
   Settings.cpp
   Source.cpp
   Stage.cpp
-  TimingOverlay.cpp
+  ValueInspector.cpp
   Workbench.cpp
   Worker.cpp
   LINKS passlight_model passlight_diff passlight_graph passlight_resources Qt6::Core Qt6::Concurrent Qt6::Network)

@@ -1,6 +1,5 @@
 #include "core/session/Comparison.h"
 
-#include "core/model/NpyFile.h"
 #include "core/model/Text.h"
 
 #include <QRegularExpression>
@@ -20,12 +19,10 @@ double toleranceOf(const ElementType &type) {
   return bytes == 2 ? 1e-2 : bytes == 4 ? 1e-4 : 1e-9;
 }
 
-std::vector<double> numbersOf(const DenseArray &array) {
-  size_t step = array.type->kind == NumberKind::Complex ? array.type->bytes / 2 : array.type->bytes;
-  std::vector<double> numbers;
-  for (size_t at = 0; at < array.bytes.size(); at += step)
-    numbers.push_back(readNumber(*array.type, &array.bytes[at]));
-  return numbers;
+bool areClose(double wanted, double got, double tolerance, double floor) {
+  if (!std::isfinite(wanted) || !std::isfinite(got))
+    return wanted == got || (std::isnan(wanted) && std::isnan(got));
+  return std::abs(wanted - got) <= tolerance * std::max(std::abs(wanted), floor);
 }
 
 class Comparer {
@@ -35,19 +32,13 @@ public:
     if (expected.type != actual.type || expected.shape != actual.shape)
       return differ(name + " has another type or shape");
     std::vector<double> wanted = numbersOf(expected);
-    std::vector<double> got = numbersOf(actual);
-    double tolerance = toleranceOf(*expected.type);
-    double floor = 0;
-    for (double number : wanted)
-      floor = std::isfinite(number) ? std::max(floor, std::abs(number) / 1000) : floor;
-    int64_t nansBefore = nans;
-    for (size_t at = 0; at < wanted.size(); ++at)
-      if (!areClose(wanted[at], got[at], tolerance, floor))
-        return differ(name + ", element " + std::to_string(at), wanted[at], got[at]);
-    // Doubles do not tell all 64-bit integers apart.
-    if (expected.type->kind == NumberKind::Integer && expected.bytes != actual.bytes)
-      differ(name + " has other values");
-    mostlyNan |= 2 * (nans - nansBefore) > std::ssize(wanted);
+    std::vector<bool> marks = markDifferences(expected, actual);
+    if (size_t at = std::ranges::find(marks, true) - marks.begin(); at < marks.size())
+      return differ(name + ", element " + std::to_string(at), wanted[at], numbersOf(actual)[at]);
+    auto ownNans = std::ranges::count_if(wanted, [](double number) { return std::isnan(number); });
+    compared += std::ssize(wanted);
+    nans += ownNans;
+    mostlyNan |= 2 * ownNans > std::ssize(wanted);
   }
 
   void compareOutputs(const std::string &expected, const std::string &actual) {
@@ -85,14 +76,6 @@ public:
   }
 
 private:
-  bool areClose(double wanted, double got, double tolerance, double floor) {
-    ++compared;
-    nans += std::isnan(wanted) && std::isnan(got);
-    if (!std::isfinite(wanted) || !std::isfinite(got))
-      return wanted == got || (std::isnan(wanted) && std::isnan(got));
-    return std::abs(wanted - got) <= tolerance * std::max(std::abs(wanted), floor);
-  }
-
   bool areSameToken(const QRegularExpressionMatch &want, const QRegularExpressionMatch &have) {
     if (want.capturedView().startsWith(u"0x") && have.capturedView().startsWith(u"0x"))
       return true;
@@ -103,6 +86,8 @@ private:
       return match.captured().replace("-nan", "nan").toDouble();
     };
     constexpr double smallest = 1e-2;
+    ++compared;
+    nans += std::isnan(valueOf(want)) && std::isnan(valueOf(have));
     return areClose(valueOf(want), valueOf(have),
                     isWhole(want) && isWhole(have) ? 0 : printedTolerance, smallest);
   }
@@ -123,11 +108,37 @@ private:
 std::set<std::filesystem::path> filesIn(const std::filesystem::path &folder) {
   std::set<std::filesystem::path> names;
   for (const auto &entry : std::filesystem::directory_iterator(folder))
-    names.insert(entry.path().filename());
+    if (entry.is_regular_file())
+      names.insert(entry.path().filename());
   return names;
 }
 
 } // namespace
+
+std::vector<double> numbersOf(const DenseArray &array) {
+  size_t step = array.type->kind == NumberKind::Complex ? array.type->bytes / 2 : array.type->bytes;
+  std::vector<double> numbers;
+  for (size_t at = 0; at < array.bytes.size(); at += step)
+    numbers.push_back(readNumber(*array.type, &array.bytes[at]));
+  return numbers;
+}
+
+std::vector<bool> markDifferences(const DenseArray &expected, const DenseArray &actual) {
+  std::vector<double> wanted = numbersOf(expected);
+  std::vector<double> got = numbersOf(actual);
+  double floor = 0;
+  for (double number : wanted)
+    floor = std::isfinite(number) ? std::max(floor, std::abs(number) / 1000) : floor;
+  size_t width = expected.type->bytes;
+  std::vector<bool> marks(wanted.size());
+  // Doubles do not tell all 64-bit integers apart.
+  for (size_t at = 0; at < marks.size(); ++at)
+    marks[at] =
+        expected.type->kind == NumberKind::Integer
+            ? expected.bytes.compare(at * width, width, actual.bytes, at * width, width) != 0
+            : !areClose(wanted[at], got[at], toleranceOf(*expected.type), floor);
+  return marks;
+}
 
 Comparison compareRuns(const RunValues &expected, const RunValues &actual) {
   Comparer comparer;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <string>
+#include "core/model/NpyFile.h"
 
 namespace passlight {
 
@@ -29,5 +27,11 @@ struct RunValues {
 /// of their buffer's largest if that is more: 1e-2 for 16 bits, 1e-4 for 32 and for printed
 /// numbers, 1e-9 for 64.
 Comparison compareRuns(const RunValues &expected, const RunValues &actual);
+
+/// Both parts of each complex number.
+std::vector<double> numbersOf(const DenseArray &array);
+
+/// For each of numbersOf(), whether it differs by those rules. Types and shapes must be equal.
+std::vector<bool> markDifferences(const DenseArray &expected, const DenseArray &actual);
 
 } // namespace passlight

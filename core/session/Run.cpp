@@ -34,7 +34,7 @@ Later<std::vector<DeviceInfo>> findDevices(QObject *context) {
 
 Run::Run(Stage *stage, RunOptions options, QObject *parent)
     : QObject(parent), stage(stage), inputStage(stage), options(std::move(options)),
-      scratch(stage->scratchFolder() + "/run-XXXXXX") {
+      scratch(std::make_shared<QTemporaryDir>(stage->scratchFolder() + "/run-XXXXXX")) {
   while (inputStage->previous())
     inputStage = inputStage->previous();
   connect(
@@ -48,18 +48,19 @@ Run::Run(Stage *stage, RunOptions options, QObject *parent)
 }
 
 QString Run::bundlePath() const {
-  return options.bundleDirectory.isEmpty() ? scratch.filePath("bundle") : options.bundleDirectory;
+  return options.bundleDirectory.isEmpty() ? scratch->filePath("bundle") : options.bundleDirectory;
 }
 
 QString Run::savePath() const {
-  return options.saveDirectory.isEmpty() && options.check ? scratch.filePath("saved")
-                                                          : options.saveDirectory;
+  return options.saveDirectory.isEmpty() && (options.check || options.keepValues)
+             ? scratch->filePath("saved")
+             : options.saveDirectory;
 }
 
 void Run::start() {
   if (!inputStage)
     return;
-  if (!scratch.isValid() || !QDir().mkpath(bundlePath())) {
+  if (!scratch->isValid() || !QDir().mkpath(bundlePath())) {
     theResult.badCall = true;
     return finish(
         Outcome::failure(Status::Error, "cannot create the folder " + bundlePath().toStdString()));
@@ -78,7 +79,8 @@ void Run::compile(const EntrySignature &entry) {
   if (!stage)
     return;
   Stage::BundleRequest request{QDir(bundlePath()).absolutePath().toStdString(),
-                               targetOf(options.device), entry, !options.bundleDirectory.isEmpty()};
+                               targetOf(options.device), entry, !options.bundleDirectory.isEmpty(),
+                               options.sanitize};
   stage->compile(request, this).then(this, [this](const Result<Manifest> &compiled) {
     if (compiled.value) {
       manifest = *compiled.value;
@@ -94,7 +96,7 @@ void Run::compile(const EntrySignature &entry) {
 void Run::launch() {
   if (isFinished())
     return;
-  QStringList arguments{"--report",  scratch.filePath("report"),
+  QStringList arguments{"--report",  scratch->filePath("report"),
                         "--device",  QString::fromStdString(options.device),
                         "--timeout", QString::number(options.limits.seconds)};
   if (options.repeats >= 0)
@@ -152,7 +154,7 @@ Outcome Run::explainDeath(const QByteArray &reportText) const {
 }
 
 void Run::collect() {
-  QByteArray text = contentsOf(scratch.filePath("report"));
+  QByteArray text = contentsOf(scratch->filePath("report"));
   Json json = Json::parse(text.toStdString(), nullptr, false);
   Outcome outcome{Status::Ok};
   if (!json.is_object()) {
@@ -160,6 +162,10 @@ void Run::collect() {
   } else if (const RunReport &report = theResult.report = json; !report.error.empty()) {
     theResult.badCall = report.badCall;
     outcome = {Status::Error, {{Severity::Error, report.error, report.errorSite.sourceLine}}};
+  }
+  if (options.keepValues) {
+    theResult.savedIn = savePath().toStdString();
+    theResult.scratch = scratch;
   }
   if (outcome.ok() && options.check && inputStage)
     checkAgainstInput();
@@ -171,7 +177,7 @@ void Run::checkAgainstInput() {
   RunOptions reference{.entry = options.entry,
                        .repeats = 0,
                        .arguments = options.arguments,
-                       .saveDirectory = scratch.filePath("reference"),
+                       .saveDirectory = scratch->filePath("reference"),
                        .limits = options.limits};
   auto *other = new Run(inputStage, reference, this);
   connect(other, &Run::finished, this, [this, other, reference] {
@@ -186,7 +192,8 @@ void Run::checkAgainstInput() {
     RunValues actual{theResult.output, savePath().toStdString()};
     inBackground(this, [=] {
       Comparison comparison = compareRuns(expected, actual);
-      if (readsClock && comparison.verdict == Verdict::Different)
+      if (readsClock && comparison.verdict == Verdict::Different &&
+          compareRuns({"", expected.saved}, {"", actual.saved}).verdict != Verdict::Different)
         comparison = {Verdict::Inconclusive,
                       "the program reads the clock, and " + comparison.explanation};
       return comparison;

@@ -24,6 +24,10 @@ struct RunOptions {
   QString saveDirectory;
   /// Compare with stage 0 on the CPU.
   bool check = false;
+  /// Look for memory faults, and count bytes instead of time. Only on the CPU.
+  bool sanitize = false;
+  /// Save the values in a folder that lasts as long as the result.
+  bool keepValues = false;
   Limits limits;
 };
 
@@ -35,6 +39,9 @@ struct RunResult {
   /// Up to Run::longestOutput bytes.
   std::string output;
   std::optional<Comparison> check;
+  /// Holds the files of `report.saved`.
+  std::filesystem::path savedIn;
+  std::shared_ptr<QTemporaryDir> scratch;
 };
 
 /// Compiles a stage and runs it in passlight-run. Deleting it stops it.
@@ -67,7 +74,7 @@ private:
   QPointer<Stage> stage;
   QPointer<Stage> inputStage;
   RunOptions options;
-  QTemporaryDir scratch;
+  std::shared_ptr<QTemporaryDir> scratch;
   Manifest manifest;
   ChildProcess *runner = nullptr;
   RunResult theResult;

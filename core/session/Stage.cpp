@@ -1,5 +1,6 @@
 #include "core/session/Stage.h"
 
+#include "core/model/FindingHistory.h"
 #include "core/model/Protocol.h"
 #include "core/session/Worker.h"
 
@@ -137,17 +138,51 @@ Later<BufferGraph> Stage::buffers() {
   });
 }
 
+Later<MemoryReport> Stage::memory() {
+  return remembered(analyzed, [this] {
+    Later<MemoryReport> later;
+    made.thenOrFail(this, later, [this, later](const auto &summary) {
+      if (previous() && !summary->changed)
+        return previous()->memory().forwardTo(this, later);
+      valueOf<MemoryReport>(this,
+                            ask(this, server(), {{"kind", RequestKind::Memory}}, engine.limits))
+          .thenOrFail(this, later, [this, later](const auto &own) {
+            withKernelFindings(own).forwardTo(this, later);
+          });
+    });
+    return later;
+  });
+}
+
+Later<MemoryReport> Stage::withKernelFindings(const std::shared_ptr<const MemoryReport> &own) {
+  Later<MemoryReport> later;
+  if (!previous() || !own->hasLoweredKernels) {
+    later.resolve({{Status::Ok}, own});
+    return later;
+  }
+  previous()->memory().thenOrFail(this, later, [=, this](const auto &before) {
+    if (std::ranges::none_of(before->findings, &Finding::isInKernel))
+      return later.resolve({{Status::Ok}, own});
+    listing().thenOrFail(this, later, [=, this](const auto &listed) {
+      inBackground(this, [=] {
+        MemoryReport report = *own;
+        inheritKernelFindings(report, *listed, *before);
+        return report;
+      }).forwardTo(this, later);
+    });
+  });
+  return later;
+}
+
 Later<EntrySignature> Stage::describeEntry(const std::string &name) {
   Json request{{"kind", RequestKind::DescribeEntry}, {"entry", name}};
   return valueOf<EntrySignature>(this, ask(this, server(), request, engine.limits));
 }
 
 Later<Manifest> Stage::compile(const BundleRequest &bundle, QObject *owner) {
-  Json request{{"kind", RequestKind::Compile},
-               {"directory", bundle.directory},
-               {"target", bundle.target},
-               {"entry", bundle.entry},
-               {"portable", bundle.portable}};
+  Json request{{"kind", RequestKind::Compile}, {"directory", bundle.directory},
+               {"target", bundle.target},      {"entry", bundle.entry},
+               {"portable", bundle.portable},  {"sanitize", bundle.sanitize}};
   // Compiling is many passes, so a limit that is tight for one pass does not apply.
   Limits limits = engine.limits;
   if (limits.seconds > 0)

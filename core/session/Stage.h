@@ -3,6 +3,7 @@
 #include "core/diff/Diff.h"
 #include "core/model/BufferGraph.h"
 #include "core/model/Bundle.h"
+#include "core/model/MemoryFlow.h"
 #include "core/model/StageSummary.h"
 #include "core/session/Engine.h"
 #include "core/session/Source.h"
@@ -44,6 +45,7 @@ public:
   /// The pass's remarks that are about an op. Never fails.
   Later<std::vector<OpRemark>> remarks();
   Later<BufferGraph> buffers();
+  Later<MemoryReport> memory();
   Later<EntrySignature> describeEntry(const std::string &name);
 
   struct BundleRequest {
@@ -51,6 +53,7 @@ public:
     std::string target;
     EntrySignature entry;
     bool portable = false;
+    bool sanitize = false;
   };
   /// Deleting `owner` cancels it.
   Later<Manifest> compile(const BundleRequest &bundle, QObject *owner);
@@ -70,6 +73,7 @@ private:
   void startProcess(const Server &from);
   Later<Answer> provenance();
   Later<Origins> origins();
+  Later<MemoryReport> withKernelFindings(const std::shared_ptr<const MemoryReport> &own);
 
   /// A failure is not remembered, since it may be that of a process that was killed.
   template <typename T, typename Compute>
@@ -89,6 +93,7 @@ private:
   std::optional<Later<Answer>> traced;
   std::optional<Later<Diff>> compared;
   std::optional<Later<BufferGraph>> graphed;
+  std::optional<Later<MemoryReport>> analyzed;
 };
 
 } // namespace passlight

@@ -1,6 +1,8 @@
 #include "core/session/Workbench.h"
 
-#include "core/model/TimingTable.h"
+#include "core/model/RunTables.h"
+
+#include <set>
 
 namespace passlight {
 
@@ -15,6 +17,7 @@ Workbench::Workbench() {
     refreshSoon.start();
     refreshOverlay();
   });
+  connect(&history, &MemoryHistory::changed, this, &Workbench::memoryChanged);
   connect(&theSession, &Session::inputChecked, this, &Workbench::refreshOverlay);
   connect(&theSession, &Session::pipelineChanged, this, [this] { selectRow(row); });
   connect(&theSession, &Session::stageFinished, this, [this](int index) {
@@ -45,6 +48,8 @@ Stage *Workbench::stageAt(int ofRow) const {
 
 void Workbench::selectRow(int newRow) {
   row = std::clamp(newRow, 0, rowCount() - 1);
+  awaitedLine = 0;
+  history.prefer(stageIndexOf(row));
   loading.renew();
   current.isLoading = true;
   refreshSoon.start();
@@ -54,6 +59,27 @@ void Workbench::selectRow(int newRow) {
 void Workbench::selectLine(int newLine) {
   line = newLine;
   emit lineSelected(line);
+}
+
+void Workbench::reveal(int stageIndex, int lineThere) {
+  if (current.stage == stageIndex && !current.isLoading)
+    return selectLine(lineThere);
+  selectRow(rowOfStage(stageIndex));
+  awaitedLine = lineThere;
+}
+
+std::vector<Finding> Workbench::shownFindings() const {
+  std::vector<Finding> findings;
+  if (latest && current.diff.value && latest->listing == current.diff.value->after)
+    findings = latest->result.report.findings;
+  std::set<std::pair<FindingKind, int>> proven;
+  for (const Finding &finding : findings)
+    proven.emplace(finding.kind, finding.place().line);
+  if (const MemoryReport *report = history.reportAt(current.stage))
+    for (const Finding &finding : report->findings)
+      if (!proven.contains({finding.kind, finding.place().line}))
+        findings.push_back(finding);
+  return findings;
 }
 
 void Workbench::refreshShown() {
@@ -105,9 +131,11 @@ static int followLine(int line, const Diff *from, const Diff *to) {
 }
 
 void Workbench::show(Shown next) {
-  line = followLine(line, current.diff.value.get(), next.diff.value.get());
+  line = awaitedLine ? std::exchange(awaitedLine, 0)
+                     : followLine(line, current.diff.value.get(), next.diff.value.get());
   current = std::move(next);
   emit shownChanged();
+  emit memoryChanged();
   refreshOverlay();
   emit lineSelected(line);
 }
@@ -126,7 +154,8 @@ void Workbench::run(int stageIndex, RunOptions options) {
   Stage *stage = theSession.stages().at(stageIndex);
   options.device = theSession.device();
   options.limits = theSession.engine().limits;
-  PastRun past{{}, stageIndex, stage, nullptr, options.device, theSession.effectivePipeline()};
+  options.keepValues = true;
+  PastRun past{{}, stageIndex, stage, nullptr, theSession.effectivePipeline(), options};
   running = new Run(stage, std::move(options), this);
   connect(running, &Run::printed, this, &Workbench::runPrinted);
   connect(running, &Run::finished, this, [this, past, listing = stage->listing()]() mutable {
@@ -152,13 +181,16 @@ void Workbench::finishRun(PastRun past) {
   std::exchange(running, nullptr)->deleteLater();
   latest = std::move(past);
   bool hasTimes = latest->result.outcome.ok() && latest->listing;
+  if (hasTimes && timed && timed->options.sanitize)
+    earlierSanitized = timed;
   if (hasTimes)
     timed = latest;
   refreshOverlay();
   // The stage on screen may be too early to have the launches that were timed.
   if (hasTimes && times.byLine.empty() && !times.isStale &&
-      !placeTimes(timed->result.report, *timed->listing, *timed->listing).empty())
+      !placeCosts(timed->result.report, *timed->listing, *timed->listing).empty())
     selectRow(rowOfStage(timed->stageIndex));
+  emit memoryChanged();
   emit runStateChanged();
 }
 
@@ -173,6 +205,7 @@ void Workbench::forgetRuns() {
   delete std::exchange(running, nullptr);
   latest.reset();
   timed.reset();
+  earlierSanitized.reset();
   refreshOverlay();
   emit runStateChanged();
 }
@@ -184,11 +217,14 @@ void Workbench::refreshOverlay() {
     times.isStale = theSession.inputOutcome().failed() ||
                     std::ranges::count(theSession.stages(), timed->stage.data()) == 0 ||
                     timed->pipeline != theSession.effectivePipeline() ||
-                    timed->device != theSession.device();
-    times.caption = "Stage " + std::to_string(timed->stageIndex) + " on " + report.device.name +
-                    ", " + describeMethod(report);
+                    timed->options.device != theSession.device();
+    times.isTraffic = report.isSanitized;
+    times.caption =
+        "Stage " + std::to_string(timed->stageIndex) +
+        (report.isSanitized ? ", counted in a sanitized run"
+                            : " on " + report.device.name + ", " + describeMethod(report));
     if (current.diff.value)
-      times.byLine = placeTimes(report, *timed->listing, *current.diff.value->after);
+      times.byLine = placeCosts(report, *timed->listing, *current.diff.value->after);
   }
   emit overlayChanged();
 }

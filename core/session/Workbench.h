@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/session/CostOverlay.h"
+#include "core/session/MemoryHistory.h"
 #include "core/session/Run.h"
-#include "core/session/Session.h"
-#include "core/session/TimingOverlay.h"
 
 namespace passlight {
 
@@ -26,8 +26,8 @@ struct PastRun {
   int stageIndex = 0;
   QPointer<Stage> stage;
   std::shared_ptr<const Listing> listing;
-  std::string device;
   Pipeline pipeline;
+  RunOptions options;
 };
 
 /// The state that all panels share: a session, one selection, and the last run.
@@ -55,6 +55,12 @@ public:
   /// In the listing of the stage on screen, or 0.
   int selectedLine() const { return line; }
   void selectLine(int newLine);
+  /// Selects a line of any stage, once that stage is on screen.
+  void reveal(int stageIndex, int lineThere);
+
+  const MemoryHistory &memory() const { return history; }
+  /// Those of the analysis and of the last sanitized run, for the stage on screen.
+  std::vector<Finding> shownFindings() const;
 
   const std::vector<DeviceInfo> &devices() const { return foundDevices; }
   /// Looks for devices, and then chooses the best.
@@ -65,15 +71,19 @@ public:
   bool isRunning() const { return running != nullptr; }
   /// The last run that ended, well or not.
   const std::optional<PastRun> &lastRun() const { return latest; }
-  /// The last run that gave times.
+  /// The last run that gave times, or traffic.
   const std::optional<PastRun> &timedRun() const { return timed; }
+  /// The last sanitized run before that one, to compare traffic with.
+  const std::optional<PastRun> &earlierSanitizedRun() const { return earlierSanitized; }
   void forgetRuns();
-  const TimingOverlay &overlay() const { return times; }
+  const CostOverlay &overlay() const { return times; }
 
 signals:
   void rowSelected(int row);
   void lineSelected(int line);
   void shownChanged();
+  /// shownFindings() may have changed, or the reports in memory().
+  void memoryChanged();
   void devicesChanged();
   void runStateChanged();
   void runPrinted(const QByteArray &output);
@@ -86,8 +96,11 @@ private:
   void refreshOverlay();
 
   Session theSession;
+  MemoryHistory history{theSession};
   int row = 0;
   int line = 0;
+  /// To select when the stage that is loading comes on screen.
+  int awaitedLine = 0;
   Shown current;
   LatestRequest loading;
   QTimer refreshSoon;
@@ -95,7 +108,8 @@ private:
   Run *running = nullptr;
   std::optional<PastRun> latest;
   std::optional<PastRun> timed;
-  TimingOverlay times;
+  std::optional<PastRun> earlierSanitized;
+  CostOverlay times;
 };
 
 } // namespace passlight

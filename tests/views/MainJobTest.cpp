@@ -63,10 +63,10 @@ private slots:
     // Running: each launch and copy gets its time, in the gutter and on the graph.
     ui.press({"F5"});
     ui.settle();
-    const TimingOverlay &overlay = ui.diff().overlay();
+    const CostOverlay &overlay = ui.diff().overlay();
     QCOMPARE(overlay.byLine.size(), 7);
     for (const char *op : {"gpu.memcpy", "gpu.launch_func  @matmul_kernel_0"}) {
-      QVERIFY(overlay.byLine.at(ui.lineWith(op)).nanoseconds > 0);
+      QVERIFY(overlay.byLine.at(ui.lineWith(op)).amount > 0);
       QVERIFY(countLines(ui.diff().unfoldedText(true), op) > 0);
     }
     QVERIFY(ui.textOf("timesBanner").startsWith("Times: Stage 14 on CPU"));

@@ -49,7 +49,7 @@ findDifference(const QString &text, const QList<Token> &tokens, const QString &o
 }
 
 DiffPainter::DiffPainter(QWidget *viewport, const Diff &diff, const DiffMetrics &metrics,
-                         const TimingOverlay &overlay)
+                         const CostOverlay &overlay)
     : painter(viewport), diff(diff), metrics(metrics), overlay(overlay) {
   painter.setFont(codeFont());
 }
@@ -123,11 +123,10 @@ void DiffPainter::paintText(const QRect &area, const QString &text, const QStrin
   painter.restore();
 }
 
-void DiffPainter::paintTime(const QRect &area, const LineTime &time) {
+void DiffPainter::paintTime(const QRect &area, const LineCost &time) {
   QRect track = area.adjusted(0, 1, 0, -1);
   paintTimeBar(painter, track, time.share, overlay.isStale);
-  painter.drawText(track.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter,
-                   toQt(formatDuration(time.nanoseconds)));
+  painter.drawText(track.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter, toQt(time.text));
   painter.setFont(codeFont());
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/diff/Diff.h"
-#include "core/session/TimingOverlay.h"
+#include "core/session/CostOverlay.h"
 
 #include <QFontMetricsF>
 #include <QPainter>
@@ -27,7 +27,7 @@ struct DiffMetrics {
 class DiffPainter {
 public:
   DiffPainter(QWidget *viewport, const Diff &diff, const DiffMetrics &metrics,
-              const TimingOverlay &overlay);
+              const CostOverlay &overlay);
 
   void paintRow(int y, const DiffRow &row, bool isOldSelected, bool isNewSelected);
   void paintFold(int y, int hiddenRows, bool isCurrent);
@@ -38,12 +38,12 @@ public:
 private:
   void paintCell(int y, const DiffRow &row, bool isAfter, bool isSelected);
   void paintText(const QRect &area, const QString &text, const QString *counterpart);
-  void paintTime(const QRect &area, const LineTime &time);
+  void paintTime(const QRect &area, const LineCost &time);
 
   QPainter painter;
   const Diff &diff;
   const DiffMetrics &metrics;
-  const TimingOverlay &overlay;
+  const CostOverlay &overlay;
 };
 
 /// No more of a line than can be scrolled to.

@@ -176,7 +176,7 @@ void DiffPanel::explainRow() {
 }
 
 void DiffPanel::showTimes() {
-  const TimingOverlay &overlay = workbench.overlay();
+  const CostOverlay &overlay = workbench.overlay();
   view->setOverlay(overlay);
   if (overlay.isStale)
     timesBanner->showMessage(
@@ -189,8 +189,8 @@ void DiffPanel::showTimes() {
   if (overlay.isStale || overlay.byLine.empty() || workbench.isRunning() ||
       std::exchange(hadFreshTimes, true))
     return;
-  auto slowest = std::ranges::max_element(
-      overlay.byLine, {}, [](const auto &entry) { return entry.second.nanoseconds; });
+  auto slowest = std::ranges::max_element(overlay.byLine, {},
+                                          [](const auto &entry) { return entry.second.amount; });
   workbench.selectLine(slowest->first);
 }
 

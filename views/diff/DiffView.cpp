@@ -50,10 +50,10 @@ void DiffView::refold() {
   folding = {};
   if (diff)
     folding.reset(*diff, remarks, isFolded && isSideBySide);
-  setOverlay(TimingOverlay(timing));
+  setOverlay(CostOverlay(timing));
 }
 
-void DiffView::setOverlay(const TimingOverlay &times) {
+void DiffView::setOverlay(const CostOverlay &times) {
   timing = times;
   std::vector<int> rows;
   for (const auto &[line, time] : timing.byLine)
@@ -246,7 +246,7 @@ QString DiffView::toolTipAt(QPoint position) const {
   if (position.x() >= metrics.textLeft(isAfter) || cell.line == 0)
     return {};
   if (auto time = timing.byLine.find(cell.line); isAfter && time != timing.byLine.end())
-    return toQt(describeTime(time->second, timing));
+    return toQt(describeCost(time->second, timing));
   OpIndex op = (isAfter ? diff->after : diff->before)->opAtLine(cell.line);
   if (cell.kind != ChangeKind::Moved || op == noOp)
     return cell.kind == ChangeKind::Same ? QString() : nameOf(cell.kind);

@@ -19,8 +19,8 @@ public:
                bool sideBySide);
   void setFolded(bool fold);
   /// Timed lines are never folded.
-  void setOverlay(const TimingOverlay &times);
-  const TimingOverlay &overlay() const { return timing; }
+  void setOverlay(const CostOverlay &times);
+  const CostOverlay &overlay() const { return timing; }
 
   /// Highlights the op at the line, and brings it into sight.
   void showLine(int line);
@@ -67,7 +67,7 @@ private:
   bool isSideBySide = false;
   bool isFolded = true;
   Folding folding;
-  TimingOverlay timing;
+  CostOverlay timing;
   DiffMetrics metrics;
   int widestLine = 0;
   int currentRow = -1;

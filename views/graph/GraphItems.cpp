@@ -24,12 +24,12 @@ static QFont fontOf(bool isTitle) {
 static double lineHeight() { return QFontMetricsF(fontOf(true)).height(); }
 
 GraphItem::GraphItem(QStringList text, std::vector<int> lines, int timedLine,
-                     const TimingOverlay &overlay)
+                     const CostOverlay &overlay)
     : textLines(std::move(text)), irLines(std::move(lines)), isStale(overlay.isStale) {
   QString tip = textLines.join('\n');
   if (auto found = overlay.byLine.find(timedLine); found != overlay.byLine.end()) {
     time = found->second;
-    tip += '\n' + toQt(describeTime(*time, overlay));
+    tip += '\n' + toQt(describeCost(*time, overlay));
   }
   setToolTip(plainToolTip(tip));
   setFlag(ItemIsSelectable, !irLines.empty());
@@ -77,7 +77,7 @@ static std::vector<int> linesOf(const GraphNode &node) {
   return lines;
 }
 
-NodeItem::NodeItem(const GraphNode &node, const TimingOverlay &overlay)
+NodeItem::NodeItem(const GraphNode &node, const CostOverlay &overlay)
     : GraphItem(textOf(node), linesOf(node), node.kind == NodeKind::Kernel ? node.line : 0,
                 overlay),
       kind(node.kind), fill(QRgb{fillColorOf(node)}) {
@@ -105,7 +105,7 @@ void NodeItem::paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidge
              /*hasTitle=*/true);
 }
 
-EdgeItem::EdgeItem(const GraphEdge &edge, const TimingOverlay &overlay)
+EdgeItem::EdgeItem(const GraphEdge &edge, const CostOverlay &overlay)
     : GraphItem(edge.kind == EdgeKind::Copy ? QStringList{toQt(describeCopy(edge))} : QStringList(),
                 edge.kind == EdgeKind::Copy ? std::vector{edge.line} : std::vector<int>(),
                 edge.line, overlay),

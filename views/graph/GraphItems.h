@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/graph/Graphviz.h"
-#include "core/session/TimingOverlay.h"
+#include "core/session/CostOverlay.h"
 
 #include <QGraphicsItem>
 
@@ -19,19 +19,19 @@ public:
   Extent labelSize() const;
 
 protected:
-  GraphItem(QStringList text, std::vector<int> lines, int timedLine, const TimingOverlay &overlay);
+  GraphItem(QStringList text, std::vector<int> lines, int timedLine, const CostOverlay &overlay);
   void paintLabel(QPainter *painter, const QRectF &area, bool hasTitle) const;
 
 private:
   QStringList textLines;
   std::vector<int> irLines;
-  std::optional<LineTime> time;
+  std::optional<LineCost> time;
   bool isStale;
 };
 
 class NodeItem : public GraphItem {
 public:
-  NodeItem(const GraphNode &node, const TimingOverlay &overlay);
+  NodeItem(const GraphNode &node, const CostOverlay &overlay);
 
   Extent size() const { return extent; }
   QRectF boundingRect() const override { return box().adjusted(-3, -3, 3, 3); }
@@ -47,7 +47,7 @@ private:
 
 class EdgeItem : public GraphItem {
 public:
-  EdgeItem(const GraphEdge &edge, const TimingOverlay &overlay);
+  EdgeItem(const GraphEdge &edge, const CostOverlay &overlay);
 
   void setRoute(const EdgeRoute &route);
   QRectF labelBox() const { return label; }

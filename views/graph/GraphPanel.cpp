@@ -47,7 +47,7 @@ GraphPanel::GraphPanel(Workbench &workbench, QWidget *parent)
   connect(&workbench, &Workbench::lineSelected, this, &GraphPanel::followLine);
   // The overlay is renewed whenever the stage on screen is.
   connect(&workbench, &Workbench::overlayChanged, this, [this] {
-    const TimingOverlay &overlay = this->workbench.overlay();
+    const CostOverlay &overlay = this->workbench.overlay();
     if (whole && whole == this->workbench.shown().graph.value && overlay == shownOverlay)
       return;
     shownOverlay = overlay;
@@ -84,7 +84,7 @@ static QString summarize(const BufferGraph &graph) {
 
 void GraphPanel::showFunction() {
   constexpr size_t mostNodes = 2000;
-  const TimingOverlay &overlay = workbench.overlay();
+  const CostOverlay &overlay = workbench.overlay();
   const Outcome &outcome = workbench.shown().graph.outcome;
   part = whole ? partOf(*whole, functions->currentText().mid(1).toStdString()) : BufferGraph();
   QString times =
@@ -148,7 +148,7 @@ void GraphPanel::askToExport(const QString &suffix, const QString &filter) {
 
 Later<bool> GraphPanel::exportTo(const QString &path) {
   GraphNotes notes;
-  if (const TimingOverlay &overlay = workbench.overlay();
+  if (const CostOverlay &overlay = workbench.overlay();
       !overlay.isStale && !overlay.byLine.empty()) {
     notes.caption = "Times: " + overlay.caption;
     for (const auto &[line, time] : overlay.byLine)

@@ -40,7 +40,7 @@ private:
   QMenu *actions = new QMenu("&Buffers", this);
   std::shared_ptr<const BufferGraph> whole;
   BufferGraph part;
-  TimingOverlay shownOverlay;
+  CostOverlay shownOverlay;
 };
 
 } // namespace passlight

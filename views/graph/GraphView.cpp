@@ -29,7 +29,7 @@ void GraphView::showMessage(const QString &text) {
   viewport()->update();
 }
 
-void GraphView::showGraph(const BufferGraph &graph, const TimingOverlay &overlay) {
+void GraphView::showGraph(const BufferGraph &graph, const CostOverlay &overlay) {
   struct Items {
     std::vector<std::unique_ptr<NodeItem>> nodes;
     std::vector<std::unique_ptr<EdgeItem>> edges;

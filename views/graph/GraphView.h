@@ -16,7 +16,7 @@ public:
   explicit GraphView(QWidget *parent = nullptr);
 
   /// What is on screen stays until the new layout is ready.
-  void showGraph(const BufferGraph &graph, const TimingOverlay &overlay);
+  void showGraph(const BufferGraph &graph, const CostOverlay &overlay);
   void showMessage(const QString &text);
   QString message() const { return placeholder; }
   bool isLayingOut() const { return layingOut; }

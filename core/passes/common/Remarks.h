@@ -14,10 +14,7 @@ public:
   std::string of(Value value) {
     if (!state)
       state.emplace(function, OpPrintingFlags().useLocalScope().assumeVerified());
-    std::string name;
-    llvm::raw_string_ostream stream(name);
-    value.printAsOperand(stream, *state);
-    return name;
+    return printedNameOf(value, *state);
   }
 
 private:

@@ -8,9 +8,6 @@
 
 namespace passlight {
 
-/// The default budget of workgroup memory, which all common GPUs have.
-constexpr int64_t usualWorkgroupBytes = 49152;
-
 /// Some threads in a line, and this thread's place among them.
 struct ThreadAxis {
   Value id;

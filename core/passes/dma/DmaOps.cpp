@@ -1,6 +1,7 @@
 #include "core/passes/dma/DmaOps.h"
 
 #include "core/analysis/Buffers.h"
+#include "core/analysis/Copies.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 
@@ -17,29 +18,6 @@ bool isDmaLoop(Operation *loop) {
   return containsDma(loop) && !findOpIn(loop, [](Operation *op) {
            return !isDma(op) && op->getNumRegions() == 0 && !isMemoryEffectFree(op);
          });
-}
-
-/// Higher numbers are faster, and so are a GPU's own spaces.
-static bool isFaster(Value buffer, Value other) {
-  auto speedOf = [](Value value) {
-    bool isLocal =
-        gpuAddressSpaceOf(value).value_or(gpu::AddressSpace::Global) != gpu::AddressSpace::Global;
-    return isLocal ? std::numeric_limits<int64_t>::max() : numberedSpaceOf(value).value_or(0);
-  };
-  return speedOf(buffer) > speedOf(other);
-}
-
-static bool isDmaBuffer(Value buffer) {
-  // Only allocations outside the default space are worth a look at all their users.
-  if (!buffer.getDefiningOp<memref::AllocOp>() || numberedSpaceOf(buffer) == 0)
-    return false;
-  return llvm::any_of(buffer.getUsers(), [&](Operation *user) {
-    return TypeSwitch<Operation *, bool>(user)
-        .Case<affine::AffineDmaStartOp, memref::DmaStartOp>([&](auto dma) {
-          return isFaster(buffer, dma.getSrcMemRef()) || isFaster(buffer, dma.getDstMemRef());
-        })
-        .Default(false);
-  });
 }
 
 bool usesDmaBuffer(Operation *root) {

@@ -12,6 +12,7 @@
 // share, and any other op that writes memory is a step for the first thread.
 
 #include "core/analysis/Buffers.h"
+#include "core/analysis/Copies.h"
 #include "core/analysis/ModuleSummary.h"
 #include "core/model/Text.h"
 #include "core/passes/Passes.h"
@@ -30,14 +31,6 @@ namespace passlight {
 #include "core/passes/Passes.h.inc"
 
 namespace {
-
-bool isTag(Value buffer) {
-  return llvm::all_of(buffer.getUsers(), [&](Operation *user) {
-    auto dma = dyn_cast<memref::DmaStartOp>(user);
-    return dma ? dma.getSrcMemRef() != buffer && dma.getDstMemRef() != buffer
-               : isa<memref::DmaWaitOp, memref::DeallocOp>(user);
-  });
-}
 
 /// The body of a loop over tiles, sorted by who will run what.
 struct TileBody {
@@ -82,7 +75,7 @@ private:
   }
 
   void addBuffer(Value buffer) {
-    if (isTag(buffer))
+    if (isDmaTag(buffer))
       return tags.push_back(buffer);
     auto type = cast<MemRefType>(buffer.getType());
     bool isPlain = llvm::all_of(
@@ -147,6 +140,7 @@ scf::ParallelOp expandToLoop(memref::DmaStartOp dma) {
   SmallVector<Value> ones(views.sizes.size(), b.constant(1));
   auto loop = scf::ParallelOp::create(b, zeros, views.sizes, ones);
   b.setInsertionPointToStart(loop.getBody());
+  b.setLoc(asPartOfCopy(dma.getLoc()));
   memref::StoreOp::create(b, memref::LoadOp::create(b, views.source, loop.getInductionVars()),
                           views.target, loop.getInductionVars());
   dma.erase();

@@ -1,6 +1,7 @@
 #include "core/passes/lowering/KernelPatterns.h"
 
 #include "core/analysis/Buffers.h"
+#include "core/analysis/Copies.h"
 #include "core/passes/common/Launches.h"
 
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
@@ -16,7 +17,7 @@ void expandCopy(memref::CopyOp copy) {
   auto type = dyn_cast<MemRefType>(copy.getSource().getType());
   if (!type || !isa<MemRefType>(copy.getTarget().getType()))
     return;
-  ImplicitLocOpBuilder b(copy.getLoc(), copy);
+  ImplicitLocOpBuilder b(asPartOfCopy(copy.getLoc()), copy);
   Value zero = arith::ConstantIndexOp::create(b, 0);
   Value one = arith::ConstantIndexOp::create(b, 1);
   SmallVector<Value> indices;

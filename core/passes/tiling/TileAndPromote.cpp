@@ -12,6 +12,7 @@
 //   }                                         }
 
 #include "core/analysis/Buffers.h"
+#include "core/analysis/Copies.h"
 #include "core/model/Text.h"
 #include "core/passes/Passes.h"
 #include "core/passes/common/Launches.h"
@@ -70,6 +71,7 @@ void copyTogether(IndexBuilder b, ThreadAxis threads, Value from, Value to, int6
   SmallVector<Value> indices = b.delinearize(position, vectorCounts);
   indices.back() = b.multiply(indices.back(), b.constant(lanes));
   Value zero = arith::ConstantOp::create(b, b.getZeroAttr(type.getElementType()));
+  b.setLoc(asPartOfCopy(b.getLoc()));
   Value vector = vector::TransferReadOp::create(
       b, VectorType::get(vectorShape, type.getElementType()), from, indices, zero, inBounds);
   vector::TransferWriteOp::create(b, vector, to, indices, SmallVector<bool>(type.getRank(), true));

@@ -1,6 +1,7 @@
 #include "core/runtime/cpu/CpuDevice.h"
 
 #include "core/model/Text.h"
+#include "core/runtime/Sanitizer.h"
 #include "core/runtime/cpu/WorkerThreads.h"
 
 #include <boost/context/fiber.hpp>
@@ -79,10 +80,19 @@ void runBlockAsFibers(KernelEntry *entry, void *const *arguments, const ThreadId
       return std::move(caller);
     });
   }
-  while (!fibers.empty()) {
-    for (context::fiber &fiber : fibers)
+  Sanitizer *sanitizer = Sanitizer::current();
+  for (bool isRunning = true; std::exchange(isRunning, false);) {
+    if (sanitizer)
+      sanitizer->beginPhase();
+    for (int64_t thread = 0; thread < threadCount; ++thread) {
+      context::fiber &fiber = fibers[thread];
+      if (!fiber)
+        continue;
+      if (sanitizer)
+        sanitizer->switchToThread(thread);
       fiber = std::move(fiber).resume();
-    std::erase_if(fibers, [](const context::fiber &fiber) { return !fiber; });
+      isRunning |= static_cast<bool>(fiber);
+    }
   }
 }
 
@@ -99,6 +109,7 @@ public:
       size_t bytes = parameter.bytes ? parameter.bytes : sizes.dynamicWorkgroupBytes;
       memories.push_back(operator new(bytes, std::align_val_t(allocationAlignment)));
       addresses.push_back(static_cast<void *>(&memories.back()));
+      workgroupMemory.emplace_back(static_cast<char *>(memories.back()), bytes);
     }
   }
   BlockArguments(const BlockArguments &) = delete;
@@ -109,6 +120,8 @@ public:
   }
 
   void *const *data() const { return addresses.data(); }
+
+  std::vector<std::span<char>> workgroupMemory;
 
 private:
   std::vector<void *> memories;
@@ -147,7 +160,8 @@ public:
     constexpr int64_t mostFibers = 1024;
     const KernelInfo &kernel = kernels.at(index);
     if (kernel.hasBarriers && sizes.threadCount() > mostFibers)
-      throw RunError("a kernel with barriers may have at most 1024 threads in a block");
+      throw RunError(
+          "a kernel with barriers, or a sanitized one, may have at most 1024 threads in a block");
 
     constexpr int64_t chunksPerCore = 16;
     int64_t blocks = sizes.blockCount();
@@ -159,19 +173,29 @@ public:
       for (int64_t first = next.fetch_add(chunk); first < blocks; first = next.fetch_add(chunk)) {
         for (int64_t block = first; block < std::min(first + chunk, blocks); ++block) {
           ids.block = unflatten(block, sizes.grid);
-          if (kernel.hasBarriers)
-            runBlockAsFibers(entries[index], arguments.data(), ids, sizes.threadCount());
-          else
-            entries[index](arguments.data(), &ids);
+          runBlock(index, arguments, ids, sizes.threadCount());
         }
       }
     };
     // A kernel that prints does so in the same order every time.
-    bool alone = blocks == 1 || kernel.prints;
+    bool alone = blocks == 1 || kernel.prints || Sanitizer::current();
     return timeOnHost([&] { alone ? runBlocks() : threads.runOnAll(runBlocks); });
   }
 
 private:
+  void runBlock(size_t kernel, const BlockArguments &arguments, const ThreadIds &ids,
+                int64_t threadCount) {
+    Sanitizer *sanitizer = Sanitizer::current();
+    if (sanitizer)
+      sanitizer->beginWorkgroup(arguments.workgroupMemory);
+    if (kernels[kernel].hasBarriers)
+      runBlockAsFibers(entries[kernel], arguments.data(), ids, threadCount);
+    else
+      entries[kernel](arguments.data(), &ids);
+    if (sanitizer)
+      sanitizer->endWorkgroup();
+  }
+
   DeviceInfo description = describeCpu();
   int64_t cores = WorkerThreads::count();
   WorkerThreads threads;

@@ -1,0 +1,110 @@
+#include "core/analysis/Aliasing.h"
+
+#include "core/analysis/Buffers.h"
+
+namespace passlight {
+
+ByteRange byteRangeOf(Value buffer) {
+  ByteRange range{viewBaseOf(buffer)};
+  // A cast may hide what the type before it says.
+  while (auto cast = buffer.getDefiningOp<memref::CastOp>()) {
+    if (!isa<MemRefType>(cast.getSource().getType()))
+      break;
+    buffer = cast.getSource();
+  }
+  auto type = dyn_cast<MemRefType>(buffer.getType());
+  std::optional<int64_t> width = type ? elementBytesOf(type.getElementType()) : std::nullopt;
+  if (!width || !type.isStrided())
+    return range;
+  auto [strides, offset] = type.getStridesAndOffset();
+  if (type.hasStaticShape() && llvm::all_of(strides, [](int64_t stride) { return stride >= 0; })) {
+    range.span = type.getNumElements() > 0 ? *width : 0;
+    for (auto [size, stride] : llvm::zip(type.getShape(), strides))
+      range.span += range.span ? (size - 1) * stride * *width : 0;
+  }
+  if (offset < 0)
+    return range;
+  // Of all views, only memref.view moves the pointer that offsets count from.
+  int64_t shift = 0;
+  for (Value view = buffer; viewSourceOf(view); view = viewSourceOf(view)) {
+    auto bytes = view.getDefiningOp<memref::ViewOp>();
+    std::optional<int64_t> own = bytes ? getConstantIntValue(bytes.getByteShift()) : 0;
+    if (!own || !isOfDialect(view.getDefiningOp(), "memref"))
+      return range;
+    shift += *own;
+  }
+  range.offset = shift + offset * *width;
+  return range;
+}
+
+bool areDisjointViews(Value a, Value b) {
+  if (viewBaseOf(a) != viewBaseOf(b))
+    return false;
+  ByteRange x = byteRangeOf(a);
+  ByteRange y = byteRangeOf(b);
+  return x.isKnown() && y.isKnown() &&
+         (x.offset + x.span <= y.offset || y.offset + y.span <= x.offset);
+}
+
+/// The first byte of each element, in order. Nothing for a view with very many.
+static std::optional<SmallVector<int64_t>> elementOffsetsOf(Value buffer, int64_t start) {
+  constexpr int64_t mostElements = 1 << 14;
+  auto type = dyn_cast<MemRefType>(buffer.getType());
+  if (!type || !type.hasStaticShape() || type.getNumElements() > mostElements ||
+      ShapedType::isDynamicShape(type.getStridesAndOffset().first))
+    return std::nullopt;
+  SmallVector<int64_t> offsets{start};
+  for (auto [size, stride] : llvm::zip(type.getShape(), type.getStridesAndOffset().first))
+    for (int64_t offset : std::exchange(offsets, {}))
+      for (int64_t index = 0; index < size; ++index)
+        offsets.push_back(offset + index * stride * *elementBytesOf(type.getElementType()));
+  llvm::sort(offsets);
+  return offsets;
+}
+
+static std::pair<AliasKind, std::string> relateRanges(Value a, Value b) {
+  ByteRange x = byteRangeOf(a);
+  ByteRange y = byteRangeOf(b);
+  if ((a == x.base && y.span > 0) || (b == y.base && x.span > 0))
+    return {AliasKind::Must, "one is a view of the other"};
+  if (!x.isKnown() || !y.isKnown())
+    return {AliasKind::May, "they are views of one buffer, at places known only at run time"};
+  auto describe = [](int64_t begin, int64_t end) {
+    return "bytes " + std::to_string(begin) + " to " + std::to_string(end - 1);
+  };
+  if (areDisjointViews(a, b) || x.span == 0 || y.span == 0)
+    return {AliasKind::Disjoint, "one has " + describe(x.offset, x.offset + x.span) +
+                                     ", and the other " + describe(y.offset, y.offset + y.span)};
+  if (x.offset == y.offset ||
+      (x.span == staticBytesOf(a.getType()) && y.span == staticBytesOf(b.getType())))
+    return {AliasKind::Must,
+            "they meet within " + describe(std::max(x.offset, y.offset),
+                                           std::min(x.offset + x.span, y.offset + y.span))};
+  auto first = elementOffsetsOf(a, x.offset);
+  auto second = elementOffsetsOf(b, y.offset);
+  if (!first || !second)
+    return {AliasKind::May, "their ranges meet, and both have gaps"};
+  int64_t firstWidth = *elementBytesOf(getElementTypeOrSelf(a));
+  int64_t secondWidth = *elementBytesOf(getElementTypeOrSelf(b));
+  for (int64_t offset : *first)
+    if (auto *next = llvm::upper_bound(*second, offset - secondWidth);
+        next != second->end() && *next < offset + firstWidth)
+      return {AliasKind::Must, "both have byte " + std::to_string(std::max(offset, *next))};
+  return {AliasKind::Disjoint, "each lies in the other's gaps"};
+}
+
+std::pair<AliasKind, std::string> relate(Value a, Value b, const BufferAnalysis &analysis) {
+  if (a == b)
+    return {AliasKind::Must, "they are one buffer"};
+  if (viewBaseOf(a) == viewBaseOf(b))
+    return relateRanges(a, b);
+  if (!analysis.mayAlias(a, b))
+    return {AliasKind::Disjoint, "they come from different allocations"};
+  SmallVector<Value, 2> others = analysis.rootsOf(b);
+  if (llvm::any_of(analysis.rootsOf(a),
+                   [&](Value root) { return llvm::is_contained(others, root); }))
+    return {AliasKind::May, "a select, a loop or a branch decides which buffer one of them is"};
+  return {AliasKind::May, "both come from outside the function, where they may be one buffer"};
+}
+
+} // namespace passlight

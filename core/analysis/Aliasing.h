@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/analysis/BufferAnalysis.h"
+#include "core/model/MemoryFlow.h"
+
+namespace passlight {
+
+/// Where a view lies in the buffer at the end of its chain of views. What its type and constant
+/// operands leave open is dynamicSize.
+struct ByteRange {
+  Value base;
+  int64_t offset = dynamicSize;
+  /// From its first byte to past its last, gaps included.
+  int64_t span = dynamicSize;
+
+  bool isKnown() const { return offset >= 0 && span >= 0; }
+};
+
+ByteRange byteRangeOf(Value buffer);
+
+/// Whether the two are views of one buffer whose ranges do not meet.
+bool areDisjointViews(Value a, Value b);
+
+/// Whether the two share a byte, and why.
+std::pair<AliasKind, std::string> relate(Value a, Value b, const BufferAnalysis &analysis);
+
+} // namespace passlight

@@ -1,0 +1,28 @@
+#pragma once
+
+// Copies and DMAs.
+
+#include "core/analysis/Mlir.h"
+
+namespace passlight {
+
+/// The source and the target, if the op is a copy.
+std::optional<std::pair<Value, Value>> copyEndsOf(Operation *op);
+
+/// Or dynamicSize.
+int64_t bytesCopiedBy(Operation *copy);
+
+/// Higher numbers are faster, and so are a GPU's own spaces.
+bool isFaster(Value buffer, Value other);
+
+/// An allocation that some DMA has as its faster end.
+bool isDmaBuffer(Value buffer);
+
+/// A buffer that serves DMAs as their tag, and for nothing else.
+bool isDmaTag(Value buffer);
+
+/// Marks the loads and stores that a copy was expanded to. Their location survives lowering.
+Location asPartOfCopy(Location location);
+bool isPartOfCopy(Operation *op);
+
+} // namespace passlight

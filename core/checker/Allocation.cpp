@@ -1,0 +1,46 @@
+#include "core/checker/Allocation.h"
+
+#include <bit>
+
+namespace passlight {
+
+Allocation::Allocation(AllocationInfo info)
+    : AllocationInfo(std::move(info)), isEverWritten(isInitialized),
+      cellCount((bytes + elementBytes - 1) / elementBytes),
+      shift(std::has_single_bit<uint64_t>(elementBytes) ? std::countr_zero<uint64_t>(elementBytes)
+                                                        : -1),
+      pages((cellCount + pageCells - 1) / pageCells) {
+  for (Page &page : pages)
+    page.common.isInitialized = isInitialized;
+}
+
+std::string Allocation::nameElementAt(int64_t offset) const {
+  int64_t index = offset / elementBytes;
+  if (hasAssumedSize)
+    return name;
+  if (shape.empty() && bytes == elementBytes && offset == 0)
+    return name + "[]";
+  std::string subscripts;
+  for (size_t at = shape.size(); at > 1 && offset >= 0 && shape[at - 1] > 0; index /= shape[--at])
+    subscripts.insert(0, ", " + std::to_string(index % shape[at - 1]));
+  return name + "[" + std::to_string(index) + subscripts + "]";
+}
+
+void Allocation::expand(Page &page) const {
+  int64_t count = std::min(pageCells, cellCount);
+  page.cells = std::make_unique<Cell[]>(count);
+  std::fill_n(page.cells.get(), count, page.common);
+}
+
+void Allocation::forgetRecentAccesses() {
+  for (Page &page : pages)
+    page.recent.reset();
+  hasRecentAccesses = false;
+}
+
+void Allocation::forgetCells() {
+  for (Page &page : pages)
+    page = {.common = {.isInitialized = true}};
+}
+
+} // namespace passlight

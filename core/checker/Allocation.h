@@ -1,0 +1,135 @@
+#pragma once
+
+#include "core/model/Finding.h"
+
+#include <algorithm>
+#include <memory>
+
+namespace passlight {
+
+/// Whoever drives the checker numbers the ops.
+using OpId = int32_t;
+constexpr OpId noOpId = -1;
+
+/// What is known of one element of memory.
+struct Cell {
+  /// The number of the latest copy at the time of its last write, or of the copy that wrote it.
+  uint32_t time = 0;
+  /// The copy that last paired it with an element on the other side, or zero.
+  uint32_t pairing = 0;
+  /// The op that has written that other element since.
+  OpId outdatedBy = noOpId;
+  bool isSurelyOutdated = false;
+  bool isInitialized = false;
+  bool isFromCopy = false;
+
+  bool operator==(const Cell &) const = default;
+};
+
+/// The accesses to one element since the last barrier.
+struct RecentAccesses {
+  struct Entry {
+    uint32_t phase = 0;
+    int32_t thread = 0;
+    OpId op = noOpId;
+  };
+  Entry write;
+  Entry atomic;
+  /// By two different threads, so that one is not the thread that writes next.
+  std::array<Entry, 2> reads;
+};
+
+struct AllocationInfo {
+  std::string name;
+  OpId op = noOpId;
+  MemorySpace space = MemorySpace::Host;
+  int64_t bytes = 0;
+  int64_t elementBytes = 1;
+  /// For telling an element's subscripts. Empty if not known.
+  std::vector<int64_t> shape;
+  bool isInitialized = false;
+  bool mustBeFreed = false;
+  /// Its size is made up, since the true one is not known.
+  bool hasAssumedSize = false;
+  /// It is an argument, which another one may overlap.
+  bool mayBeShared = false;
+};
+
+/// A block of memory, with a Cell for each element. A page of equal cells is stored as one, so that
+/// work on whole buffers is quick.
+class Allocation : public AllocationInfo {
+public:
+  explicit Allocation(AllocationInfo info);
+
+  /// "%a[3, 4]".
+  std::string nameElementAt(int64_t offset) const;
+
+  /// The cell at the offset, and how many bytes from there on are sure to have the same.
+  std::pair<const Cell &, int64_t> cellAt(int64_t offset) const {
+    int64_t index = indexOf(offset);
+    const Page &page = pages[index / pageCells];
+    if (page.cells)
+      return {page.cells[index % pageCells], (index + 1) * elementBytes - offset};
+    return {page.common, (index / pageCells + 1) * pageCells * elementBytes - offset};
+  }
+
+  /// Calls `change(cell)` for the cells of the range, once for a whole page of equal ones.
+  template <typename Change>
+  void update(int64_t offset, int64_t length, Change change) {
+    int64_t end = std::min(indexOf(offset + length - 1) + 1, cellCount);
+    for (int64_t index = indexOf(offset); index < end;) {
+      Page &page = pages[index / pageCells];
+      int64_t pageEnd = std::min((index / pageCells + 1) * pageCells, cellCount);
+      if (!page.cells && index % pageCells == 0 && end >= pageEnd) {
+        change(page.common);
+        index = pageEnd;
+        continue;
+      }
+      if (!page.cells)
+        expand(page);
+      for (; index < std::min(end, pageEnd); ++index)
+        change(page.cells[index % pageCells]);
+    }
+  }
+
+  RecentAccesses &recentAt(int64_t index) {
+    std::unique_ptr<RecentAccesses[]> &page = pages[index / pageCells].recent;
+    if (!page)
+      page = std::make_unique<RecentAccesses[]>(std::min(pageCells, cellCount));
+    return page[index % pageCells];
+  }
+
+  int64_t indexOf(int64_t offset) const {
+    return shift >= 0 ? offset >> shift : offset / elementBytes;
+  }
+  void forgetRecentAccesses();
+  void forgetCells();
+
+  OpId freedBy = noOpId;
+  bool isSurelyFreed = false;
+  /// The program may not have made it.
+  bool isAssumed = false;
+  bool isEverWritten = false;
+  bool isHandedOut = false;
+  /// Code that the checker does not see may read and write it at any time.
+  bool isUntracked = false;
+  bool hasRecentAccesses = false;
+
+private:
+  static constexpr int64_t pageCells = 1024;
+
+  struct Page {
+    Cell common;
+    std::unique_ptr<Cell[]> cells;
+    std::unique_ptr<RecentAccesses[]> recent;
+  };
+
+  void expand(Page &page) const;
+
+  int64_t cellCount;
+  /// The logarithm of elementBytes, or -1.
+  int shift;
+  std::vector<Page> pages;
+};
+
+} // namespace passlight

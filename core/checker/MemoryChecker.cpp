@@ -1,0 +1,354 @@
+#include "core/checker/MemoryChecker.h"
+
+#include "core/model/Text.h"
+
+namespace passlight {
+
+static const char *verbFor(Touch touch) { return writes(touch) ? "writes" : "reads"; }
+
+Finding toFinding(Fault fault, const std::function<OpPlace(OpId)> &placeOf) {
+  Finding finding{fault.kind, fault.isCertain, std::move(fault.message), {}, fault.isInKernel};
+  for (OpId op : fault.ops)
+    if (OpPlace place = placeOf(op); std::ranges::count(finding.places, place) == 0)
+      finding.places.push_back(place);
+  return finding;
+}
+
+Allocation &MemoryChecker::allocate(AllocationInfo info) {
+  Allocation &memory = allocations.emplace_back(std::move(info));
+  if (memory.space == MemorySpace::Fast && !memory.hasAssumedSize) {
+    liveFastMemory.push_back(&memory);
+    checkBudget(liveFastMemory);
+  }
+  return memory;
+}
+
+void MemoryChecker::release(Allocation &memory, OpId op) {
+  if (memory.freedBy != noOpId)
+    return report(FindingKind::DoubleFree, memory.isSurelyFreed, {op, memory.freedBy, memory.op},
+                  [&] { return memory.name + " is freed a second time"; });
+  memory.freedBy = op;
+  memory.isSurelyFreed = !isInDoubt;
+  memory.forgetCells();
+  std::erase(liveFastMemory, &memory);
+}
+
+void MemoryChecker::checkBudget(std::span<Allocation *const> memories, OpId launch) {
+  int64_t bytes = 0;
+  std::vector<OpId> ops;
+  for (const Allocation *memory : memories) {
+    bytes += memory->hasAssumedSize ? 0 : memory->bytes;
+    ops.push_back(memory->op);
+  }
+  if (bytes <= budget)
+    return;
+  ops.push_back(launch);
+  report(FindingKind::OverBudget, true, ops, [&] {
+    return formatBytes(bytes) + " of " + nameOf(memories[0]->space) +
+           " memory are in use at once, and the target has " + formatBytes(budget);
+  });
+}
+
+void MemoryChecker::beginKernel(const std::array<int64_t, 3> &workgroupSize) {
+  threadCounts = workgroupSize;
+  thread = 0;
+}
+
+void MemoryChecker::endKernel() {
+  races.endKernel();
+  thread = -1;
+}
+
+std::string MemoryChecker::describeThread(int32_t number) const {
+  auto [columns, rows, layers] = threadCounts;
+  if (rows == 1 && layers == 1)
+    return "thread " + std::to_string(number);
+  return "thread (" + std::to_string(number % columns) + ", " +
+         std::to_string(number / columns % rows) +
+         (layers > 1 ? ", " + std::to_string(number / columns / rows) : "") + ")";
+}
+
+std::string MemoryChecker::describeActor() const {
+  return isInKernel() ? describeThread(thread) : "the host";
+}
+
+bool MemoryChecker::checkAlive(Allocation &memory, const char *verb, OpId op) {
+  if (memory.freedBy == noOpId) [[likely]]
+    return true;
+  report(FindingKind::UseAfterFree, memory.isSurelyFreed, {op, memory.freedBy, memory.op},
+         [&] { return describeActor() + " " + verb + " " + memory.name + " after it was freed"; });
+  return false;
+}
+
+void MemoryChecker::checkReach(Allocation &memory, const char *verb, OpId op) {
+  bool isOnHost = memory.space == MemorySpace::Host || memory.space == MemorySpace::Fast;
+  if (isInKernel() && isOnHost) [[unlikely]]
+    report(FindingKind::HostMemoryOnDevice, !memory.mayBeShared, {op, memory.op}, [&] {
+      return std::string("a kernel ") + verb + " " + memory.name +
+             ", which is in host memory; insert-gpu-allocs would move it";
+    });
+  else if (!isInKernel() && memory.space == MemorySpace::Device) [[unlikely]]
+    report(FindingKind::DeviceMemoryOnHost, true, {op, memory.op}, [&] {
+      return std::string("the host ") + verb + " " + memory.name +
+             ", which is in device memory that is not host_shared";
+    });
+}
+
+bool MemoryChecker::checkRange(Allocation &memory, int64_t offset, int64_t bytes, const char *verb,
+                               OpId op) {
+  if (offset >= 0 && offset <= memory.bytes - bytes) [[likely]]
+    return true;
+  if (!isInDoubt && !memory.hasAssumedSize)
+    report(FindingKind::OutOfBounds, true, {op, memory.op}, [&] {
+      return describeActor() + " " + verb + " " +
+             memory.nameElementAt(offset < 0 ? offset : std::max(offset, memory.bytes)) +
+             ", outside its " + countOf(memory.bytes / memory.elementBytes, "element");
+    });
+  return false;
+}
+
+void MemoryChecker::reportIndex(const std::string &buffer, int64_t dimension, int64_t index,
+                                int64_t size, OpId op) {
+  if (!isInDoubt)
+    report(FindingKind::OutOfBounds, true, {op}, [&] {
+      return describeActor() + " uses the index " + std::to_string(index) + " in dimension " +
+             std::to_string(dimension) + " of " + buffer + ", whose size is " +
+             std::to_string(size);
+    });
+}
+
+void MemoryChecker::checkRace(Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
+                              OpId op) {
+  if (!isInKernel() || isInDoubt || memory.space == MemorySpace::Private)
+    return;
+  if (auto race = races.record(memory, offset, bytes, touch, thread, op)) [[unlikely]] {
+    // Whichever comes first, the pair is one finding, and it leads to the later op.
+    OpId first = std::min(op, race->other.op);
+    report(FindingKind::MissingBarrier, true, {std::max(op, race->other.op), first}, [&] {
+      return describeThread(race->other.thread) + (race->otherWrites ? " writes " : " reads ") +
+             memory.nameElementAt(race->offset) + " and " + describeThread(thread) + " " +
+             verbFor(touch) + " it, with no barrier between";
+    });
+  }
+}
+
+void MemoryChecker::checkContents(Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
+                                  OpId op) {
+  copiesInitialized = true;
+  for (int64_t at = offset; at < offset + bytes && !memory.isUntracked;) {
+    auto [cell, length] = memory.cellAt(at);
+    if (touch == Touch::CopyRead) {
+      copiesInitialized &= cell.isInitialized;
+    } else if (!cell.isInitialized && (!isInDoubt || !memory.isEverWritten)) [[unlikely]] {
+      return report(FindingKind::UninitializedRead, true, {op, memory.op}, [&] {
+        return describeActor() + " reads " + memory.nameElementAt(at) +
+               ", which nothing has written";
+      });
+    } else if (cell.outdatedBy != noOpId) [[unlikely]] {
+      const Copy &copy = copies[cell.pairing - 1];
+      const Allocation &other = copy.from == &memory ? *copy.to : *copy.from;
+      return report(FindingKind::StaleRead, cell.isSurelyOutdated && copy.isSure,
+                    {op, cell.outdatedBy, copy.op}, [&] {
+                      return describeActor() + " reads " + memory.nameElementAt(at) +
+                             ", but its twin " + other.name + " in " + nameOf(other.space) +
+                             " memory has changed since the last copy";
+                    });
+    }
+    at += length;
+  }
+}
+
+/// Calls `change(partner)` for each cell on the other side that is still paired with one in the
+/// range.
+template <typename Change>
+void MemoryChecker::updatePartners(Allocation &memory, int64_t offset, int64_t bytes,
+                                   Change change) {
+  for (int64_t at = offset, length = 0; at < offset + bytes; at += length) {
+    auto [cell, same] = memory.cellAt(at);
+    length = std::min(same, offset + bytes - at);
+    // A side that is out of date, and is written all the same, has gone its own way.
+    if (cell.pairing == 0 || cell.outdatedBy != noOpId)
+      continue;
+    const Copy &copy = copies[cell.pairing - 1];
+    bool isSource = copy.from == &memory;
+    (isSource ? copy.to : copy.from)
+        ->update(at + (isSource ? copy.shift : -copy.shift), length,
+                 [&, pairing = cell.pairing](Cell &partner) {
+                   if (partner.pairing == pairing)
+                     change(partner);
+                 });
+  }
+}
+
+void MemoryChecker::write(Allocation &memory, int64_t offset, int64_t bytes, bool initializes,
+                          OpId op) {
+  memory.isEverWritten = true;
+  updatePartners(memory, offset, bytes, [&](Cell &partner) {
+    if (!partner.isSurelyOutdated) {
+      partner.outdatedBy = op;
+      partner.isSurelyOutdated = !isInDoubt;
+    }
+  });
+  memory.update(offset, bytes, [&](Cell &cell) {
+    cell = {.time = static_cast<uint32_t>(copies.size()),
+            .pairing = cell.outdatedBy == noOpId ? cell.pairing : 0,
+            .isInitialized = initializes || isInDoubt};
+  });
+}
+
+void MemoryChecker::blur(Allocation &memory, int64_t offset, int64_t bytes) const {
+  int64_t begin = std::max<int64_t>(offset, 0);
+  int64_t end = std::min(offset + bytes, memory.bytes);
+  memory.isEverWritten = true;
+  if (begin < end)
+    memory.update(begin, end - begin, [&](Cell &cell) {
+      cell = {.time = static_cast<uint32_t>(copies.size()),
+              .pairing = cell.outdatedBy == noOpId ? cell.pairing : 0,
+              .isInitialized = true};
+    });
+}
+
+bool MemoryChecker::access(Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
+                           OpId op) {
+  if (bytes <= 0)
+    return true;
+  if (!checkAlive(memory, verbFor(touch), op))
+    return false;
+  checkReach(memory, verbFor(touch), op);
+  if (!checkRange(memory, offset, bytes, verbFor(touch), op))
+    return false;
+  checkRace(memory, offset, bytes, touch, op);
+  if (!writes(touch) || touch == Touch::Atomic)
+    checkContents(memory, offset, bytes, touch, op);
+  if (writes(touch))
+    write(memory, offset, bytes, touch != Touch::CopyWrite || copiesInitialized, op);
+  return true;
+}
+
+void MemoryChecker::accessSomewhere(Allocation &memory, Touch touch, OpId op) {
+  if (!checkAlive(memory, verbFor(touch), op))
+    return;
+  checkReach(memory, verbFor(touch), op);
+  if (touch == Touch::Read && !memory.isEverWritten && !memory.isUntracked)
+    report(FindingKind::UninitializedRead, true, {op, memory.op}, [&] {
+      return describeActor() + " reads " + memory.name + ", which nothing has written";
+    });
+  copiesInitialized = true;
+}
+
+bool MemoryChecker::fill(Allocation &memory, int64_t offset, int64_t bytes, OpId op) {
+  if (!checkAlive(memory, "fills", op) || !checkRange(memory, offset, bytes, "fills", op))
+    return false;
+  write(memory, offset, bytes, true, op);
+  return true;
+}
+
+/// The copy, in either direction, since which neither end of the stretch has been written; or null.
+const MemoryChecker::Copy *MemoryChecker::findEarlierCopy(const Allocation &from,
+                                                          const Allocation &to,
+                                                          Stretch stretch) const {
+  auto madeEqual = [&](const Cell &made, const Cell &model, const Allocation &source,
+                       int64_t shift) {
+    const Copy *copy = made.isFromCopy && model.time < made.time ? &copies[made.time - 1] : nullptr;
+    return copy && copy->from == &source && copy->shift == shift && made.isInitialized ? copy
+                                                                                       : nullptr;
+  };
+  const Copy *earlier = nullptr;
+  for (int64_t at = 0; at < stretch.bytes;) {
+    auto [source, sourceLength] = from.cellAt(stretch.from + at);
+    auto [target, targetLength] = to.cellAt(stretch.to + at);
+    const Copy *copy = madeEqual(target, source, from, stretch.to - stretch.from);
+    copy = copy ? copy : madeEqual(source, target, to, stretch.from - stretch.to);
+    if (!copy)
+      return nullptr;
+    earlier = earlier && !earlier->isSure ? earlier : copy;
+    at += std::min(sourceLength, targetLength);
+  }
+  return earlier;
+}
+
+/// Once what changed on one side has been delivered elsewhere, its partner is simply another
+/// buffer.
+static void endPairing(Cell &cell) {
+  cell.pairing = 0;
+  cell.outdatedBy = noOpId;
+  cell.isSurelyOutdated = false;
+}
+
+void MemoryChecker::unpair(Allocation &memory) {
+  updatePartners(memory, 0, memory.bytes, endPairing);
+}
+
+void MemoryChecker::carryOut(Allocation &from, Allocation &to, Stretch stretch, bool pairs,
+                             OpId op) {
+  if (pairs)
+    updatePartners(from, stretch.from, stretch.bytes, endPairing);
+  copies.push_back({&from, &to, stretch.to - stretch.from, op,
+                    !isInDoubt && !from.mayBeShared && !to.mayBeShared});
+  auto number = static_cast<uint32_t>(copies.size());
+  to.isEverWritten |= from.isEverWritten || from.isUntracked;
+  for (int64_t at = 0, length = 0; at < stretch.bytes; at += length) {
+    // Neighbours that are alike go together, which keeps the target's pages whole.
+    bool isInitialized = from.cellAt(stretch.from + at).first.isInitialized;
+    for (length = 0; at + length < stretch.bytes;) {
+      auto [cell, same] = from.cellAt(stretch.from + at + length);
+      if (cell.isInitialized != isInitialized)
+        break;
+      length = std::min(length + same, stretch.bytes - at);
+    }
+    to.update(stretch.to + at, length, [&](Cell &cell) {
+      cell = {.time = number,
+              .pairing = pairs ? number : 0,
+              .isInitialized =
+                  isInitialized || from.isUntracked || (isInDoubt && cell.isInitialized),
+              .isFromCopy = true};
+    });
+  }
+  if (pairs)
+    from.update(stretch.from, stretch.bytes, [&](Cell &cell) {
+      endPairing(cell);
+      cell.pairing = number;
+    });
+}
+
+bool MemoryChecker::copy(Allocation &from, Allocation &to, std::span<const Stretch> stretches,
+                         bool isTransfer, OpId op) {
+  if (!checkAlive(from, "copies from", op) || !checkAlive(to, "copies to", op))
+    return false;
+  if (!isTransfer) {
+    checkReach(from, "copies from", op);
+    checkReach(to, "copies to", op);
+  }
+  const Copy *earlier = nullptr;
+  bool isRedundant = !from.isUntracked && !to.isUntracked;
+  bool isSure = true;
+  for (Stretch stretch : stretches) {
+    if (!checkRange(from, stretch.from, stretch.bytes, "copies from", op) ||
+        !checkRange(to, stretch.to, stretch.bytes, "copies to", op))
+      return false;
+    isRedundant = isRedundant && (earlier = findEarlierCopy(from, to, stretch));
+    isSure = isSure && isRedundant && earlier->isSure;
+  }
+  if (isRedundant && earlier)
+    report(FindingKind::RedundantCopy, isSure, {op, earlier->op}, [&] {
+      return to.name + " holds these bytes of " + from.name + " already, from an earlier copy";
+    });
+  for (Stretch stretch : stretches)
+    carryOut(from, to, stretch, isTransfer && from.space != to.space, op);
+  return true;
+}
+
+std::vector<Fault> MemoryChecker::finish(bool hasEnded) {
+  for (Allocation &memory : allocations)
+    if (hasEnded && memory.mustBeFreed && memory.freedBy == noOpId && !memory.isHandedOut)
+      report(FindingKind::Leak, !memory.isAssumed, {memory.op},
+             [&] { return memory.name + " is neither freed nor handed out"; });
+  std::vector<Fault> all;
+  for (auto &[key, fault] : faults) {
+    std::erase(fault.ops, noOpId);
+    all.push_back(fault);
+  }
+  return all;
+}
+
+} // namespace passlight

@@ -1,0 +1,41 @@
+#include "core/checker/RaceDetector.h"
+
+namespace passlight {
+
+void RaceDetector::endKernel() {
+  for (Allocation *memory : touched)
+    memory->forgetRecentAccesses();
+  touched.clear();
+}
+
+std::optional<RaceDetector::Race> RaceDetector::record(Allocation &memory, int64_t offset,
+                                                       int64_t bytes, Touch touch, int32_t thread,
+                                                       OpId op) {
+  if (!memory.hasRecentAccesses) {
+    memory.hasRecentAccesses = true;
+    touched.push_back(&memory);
+  }
+  std::optional<Race> race;
+  RecentAccesses::Entry own{phase, thread, op};
+  for (int64_t index = memory.indexOf(offset), last = memory.indexOf(offset + bytes - 1);
+       index <= last; ++index) {
+    RecentAccesses &recent = memory.recentAt(index);
+    auto meet = [&](const RecentAccesses::Entry &other, bool otherWrites) {
+      if (other.phase == phase && other.thread != thread && !race) [[unlikely]]
+        race = Race{index * memory.elementBytes, other, otherWrites};
+    };
+    meet(recent.write, true);
+    if (touch != Touch::Atomic)
+      meet(recent.atomic, true);
+    if (writes(touch)) {
+      meet(recent.reads[0], false);
+      meet(recent.reads[1], false);
+      (touch == Touch::Atomic ? recent.atomic : recent.write) = own;
+    } else {
+      recent.reads[recent.reads[0].phase == phase && recent.reads[0].thread != thread] = own;
+    }
+  }
+  return race;
+}
+
+} // namespace passlight

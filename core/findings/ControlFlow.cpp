@@ -1,0 +1,339 @@
+// Branches, loops and calls.
+
+#include "core/analysis/Buffers.h"
+#include "core/findings/Tracer.h"
+#include "core/passes/Passes.h"
+#include "core/passes/allocs/RegionDialect.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace passlight {
+
+Tracer::Tracer(TraceContext &context, ArrayRef<bool> choices)
+    : context(context), checker(context.workgroupBudget), choices(choices) {}
+
+std::vector<Fault> Tracer::trace(FunctionOpInterface function, bool isEntry) {
+  Frame values;
+  frame = &values;
+  Knowns arguments;
+  for (BlockArgument argument : function.getArguments()) {
+    Known &known = arguments.emplace_back(Known{unknown()});
+    if (!isa<MemRefType>(argument.getType()))
+      continue;
+    bool isPlain = isEntry && !function.getArgAttr(argument.getArgNumber(), usmArgumentAttribute) &&
+                   !function->hasAttr("tf_entry") && !gpuAddressSpaceOf(argument);
+    known = allocate(argument, sizesOf(argument.getType(), {}),
+                     isPlain ? MemorySpace::Host : MemorySpace::Unknown, true);
+    if (known.view) {
+      known.view->memory->mayBeShared = function.getName() != "main";
+      exposed.insert(known.view->memory);
+    }
+  }
+  std::optional<Knowns> results = runRegion(function.getFunctionBody(), arguments);
+  for (const Known &result : results.value_or(Knowns()))
+    loseSightOf(result);
+  context.stepsLeft -= steps;
+  return checker.finish(results.has_value());
+}
+
+void Tracer::run(Operation *op) {
+  ++steps;
+  if (compute(op) || touchMemory(op) || makeView(op) || runKernelOp(op))
+    return;
+  // Each loop or launch that is not inside another has a budget of its own.
+  bool isOutermost = deadline == 0 && !isa<func::CallOp, scf::IfOp>(op);
+  int64_t budget = steps < context.stepsLeft ? context.stepsForOneOp : 1;
+  llvm::SaveAndRestore limit(deadline, isOutermost ? steps + budget : deadline);
+  if (runControl(op))
+    return;
+  if (op->getNumRegions() > 0 && !isa<linalg::LinalgOp>(op))
+    return giveUpOn(op);
+  if (op->getNumRegions() > 0)
+    for (Value buffer : context.reachOf(op).written)
+      blur(llvm::is_contained(op->getOperands(), buffer) ? Known() : knownOf(buffer));
+  touchOperands(op);
+}
+
+void Tracer::giveUpOn(Operation *op) {
+  blurReachOf(op);
+  if (kernel && context.reachOf(op).hasBarrier)
+    kernel->isOutOfStep = true;
+  bool givesBuffers = llvm::any_of(op->getResults(), isBuffer);
+  op->walk([&](Operation *inner) {
+    for (OpOperand &use : inner->getOpOperands())
+      if (isBuffer(use.get()) && (givesBuffers || handsOut(use)) && frame->contains(use.get()))
+        loseSightOf(at(use.get()));
+  });
+  makeUnknown(op->getResults());
+}
+
+/// Gives the block's terminator, which it has not run.
+Operation *Tracer::run(Block &block, ArrayRef<Known> arguments) {
+  bind(block.getArguments(), arguments);
+  for (Operation &op : block.without_terminator())
+    run(&op);
+  return block.mightHaveTerminator() ? &block.back() : nullptr;
+}
+
+/// Gives what the region yields, or nothing if it could not be followed to its end.
+std::optional<Knowns> Tracer::runRegion(Region &region, ArrayRef<Known> arguments) {
+  if (region.empty())
+    return Knowns();
+  Operation *end = run(region.front(), arguments);
+  // Branches do not show where a loop ends, so there is no skipping rounds.
+  for (int64_t limit = deadline ? deadline : steps + 4 * context.stepsForOneOp;
+       end && end->getNumSuccessors() > 0;) {
+    auto twoWay = dyn_cast<cf::CondBranchOp>(end);
+    std::optional<bool> goesFirst =
+        isa<cf::BranchOp>(end) ? true
+        : twoWay               ? resolve(scalarOf(twoWay.getCondition()), /*mayChoose=*/true)
+                               : std::optional<bool>();
+    if (!goesFirst || ++steps > limit)
+      return std::nullopt;
+    unsigned way = *goesFirst ? 0 : 1;
+    end = run(
+        *end->getSuccessor(way),
+        knownsOf(cast<BranchOpInterface>(end).getSuccessorOperands(way).getForwardedOperands()));
+  }
+  return end ? knownsOf(end->getOperands()) : Knowns();
+}
+
+void Tracer::runOnce(Operation *op, Region &region) {
+  size_t before = madeInCall.size();
+  if (std::optional<Knowns> results = runRegion(region, {}))
+    return bind(op->getResults(), *results);
+  for (Allocation *memory : ArrayRef(madeInCall).drop_front(before))
+    memory->isUntracked = memory->isHandedOut = true;
+  giveUpOn(op);
+}
+
+std::optional<bool> Tracer::resolve(Scalar condition, bool mayChoose) {
+  constexpr size_t mostChoices = 12;
+  if (condition.isKnown())
+    return condition.value != 0;
+  if (!chosen.contains(condition.unknown)) {
+    if (!mayChoose || kernel || isInDoubt || choiceCount == mostChoices)
+      return std::nullopt;
+    if (choiceCount == choices.size())
+      choices.push_back(true);
+    chosen[condition.unknown] = choices[choiceCount++];
+    checker.isOnAssumedPath = true;
+  }
+  return chosen[condition.unknown] != (condition.value != 0);
+}
+
+Knowns Tracer::merge(ArrayRef<Known> first, ArrayRef<Known> second) {
+  Knowns merged;
+  for (auto [a, b] : llvm::zip(first, second)) {
+    bool isSame = a.view == b.view && (a.view || a.scalar == b.scalar);
+    merged.push_back(isSame ? a : Known{unknown()});
+    if (a.view && b.view && a.view->memory == b.view->memory && !isSame) {
+      View either{a.view->memory, a.view->elementBytes};
+      for (size_t count = a.view->sizes.size(); count > 0; --count)
+        either.sizes.push_back(unknown());
+      either.strides = either.extents = SmallVector<int64_t, 4>(either.sizes.size());
+      merged.back().view = std::make_shared<const View>(either);
+    } else if (!isSame) {
+      loseSightOf(a);
+      loseSightOf(b);
+    }
+  }
+  return merged;
+}
+
+void Tracer::branch(Operation *op, Scalar condition) {
+  bool matters = !condition.isKnown() &&
+                 (context.reachOf(op).isWeighty || llvm::any_of(op->getResults(), isBuffer));
+  if (std::optional<bool> isTrue = resolve(condition, matters))
+    return runOnce(op, op->getRegion(*isTrue ? 0 : 1));
+  // A free on one way would be taken for an earlier one on the other.
+  if (!condition.isKnown() && !context.reachOf(op).freed.empty())
+    return giveUpOn(op);
+  llvm::SaveAndRestore doubt(isInDoubt, true);
+  Knowns first = *runRegion(op->getRegion(0), {});
+  blurReachOf(op);
+  bind(op->getResults(), merge(first, *runRegion(op->getRegion(1), {})));
+}
+
+void Tracer::select(arith::SelectOp op) {
+  Known ifTrue = knownOf(op.getTrueValue());
+  Known ifFalse = knownOf(op.getFalseValue());
+  std::optional<bool> isTrue = resolve(scalarOf(op.getCondition()), /*mayChoose=*/true);
+  at(op) = !isTrue ? merge(ifTrue, ifFalse)[0] : *isTrue ? ifTrue : ifFalse;
+}
+
+/// Runs all rounds if the budget allows, and else the first two and the last one or two, so that an
+/// even number is skipped. Threads that meet at barriers must all choose alike, whatever their
+/// cost.
+void Tracer::sample(int64_t count, bool mustBeUniform, function_ref<void(int64_t)> runRound,
+                    function_ref<void()> skip) {
+  constexpr int64_t fewRounds = 4;
+  constexpr int64_t mostUniformRounds = 8;
+  auto runWithShare = [&](int64_t round, int64_t shares) {
+    llvm::SaveAndRestore limit(deadline, steps + std::max<int64_t>((deadline - steps) / shares, 1));
+    runRound(round);
+  };
+  int64_t start = steps;
+  for (int64_t round = 0; round < count; ++round) {
+    bool isTooLong = mustBeUniform ? count > mostUniformRounds
+                                   : round > 0 && count - round > (deadline - steps) /
+                                                                      ((steps - start) / round + 1);
+    bool isPastBudget = !mustBeUniform && steps > deadline;
+    if (isTooLong && round >= (isPastBudget ? 1 : 2) &&
+        count - round > (isPastBudget ? 2 : fewRounds / 2)) {
+      skip();
+      round += (count - round - 1) / 2 * 2;
+    }
+    runWithShare(round, std::min(count - round, fewRounds));
+  }
+}
+
+void Tracer::loop(Operation *op, ArrayRef<Dimension> dimensions, ValueRange inits) {
+  SmallVector<int64_t> counts;
+  for (auto [lower, upper, step] : dimensions)
+    if (lower.isKnown() && upper.isKnown() && step.isKnown() && step.value > 0 &&
+        llvm::isInt<32>(lower.value) && llvm::isInt<48>(upper.value))
+      counts.push_back(
+          std::max<int64_t>(llvm::divideCeilSigned(upper.value - lower.value, step.value), 0));
+  uint64_t total = 1;
+  for (uint64_t count : counts)
+    total = llvm::SaturatingMultiply(total, count);
+  bool isCounted = (counts.size() == dimensions.size() && total >> 62 == 0) || total == 0;
+
+  Knowns carried = knownsOf(inits);
+  bool swapsBuffers = false;
+  auto runRound = [&](int64_t round) {
+    Knowns arguments(dimensions.size());
+    for (size_t level = dimensions.size(); level-- > 0; round /= isCounted ? counts[level] : 1)
+      arguments[level].scalar = isCounted
+                                    ? Scalar{dimensions[level].lower.value +
+                                             round % counts[level] * dimensions[level].step.value}
+                                : round == 0 ? dimensions[level].lower
+                                             : unknown();
+    arguments.append(carried);
+    Knowns yielded = *runRegion(op->getRegion(0), arguments);
+    for (auto [old, next] : llvm::zip(carried, yielded)) {
+      swapsBuffers |= old.view != next.view;
+      old = next;
+    }
+  };
+  auto skip = [&] {
+    blurReachOf(op);
+    for (Known &known : carried) {
+      blur(context.reachOf(op).written.empty() ? Known() : known);
+      known.scalar = unknown();
+    }
+    checker.isOnAssumedPath |= swapsBuffers;
+    if (kernel && kernel->phases && context.reachOf(op).hasBarrier)
+      kernel->phases->emplace_back();
+  };
+  if (isCounted) {
+    sample(static_cast<int64_t>(total), kernel && context.reachOf(op).hasBarrier, runRound, skip);
+  } else {
+    llvm::SaveAndRestore doubt(isInDoubt, true);
+    for (int64_t round = 0; round < (context.reachOf(op).isWeighty ? 2 : 1); ++round) {
+      runRound(round);
+      skip();
+    }
+  }
+  bind(op->getResults(), carried);
+}
+
+void Tracer::loopWhile(scf::WhileOp op) {
+  Knowns carried = knownsOf(op.getInits());
+  while (true) {
+    Knowns tested = *runRegion(op.getBefore(), carried);
+    std::optional<bool> goesOn = resolve(tested[0].scalar, /*mayChoose=*/false);
+    carried.assign(std::next(tested.begin()), tested.end());
+    if (goesOn == false)
+      return bind(op.getResults(), carried);
+    if (!goesOn || steps > deadline)
+      break;
+    carried = *runRegion(op.getAfter(), carried);
+  }
+  llvm::for_each(carried, [&](const Known &known) { loseSightOf(known); });
+  giveUpOn(op);
+}
+
+void Tracer::call(func::CallOp op) {
+  constexpr int deepest = 12;
+  auto callee = context.symbols.lookupNearestSymbolFrom<func::FuncOp>(op, op.getCalleeAttr());
+  if (!callee || callee.isExternal())
+    return touchOperands(op);
+  Knowns arguments = knownsOf(op.getOperands());
+  size_t before = madeInCall.size();
+  std::optional<Knowns> results;
+  if (callDepth < deepest && steps < 2 * context.stepsLeft) {
+    Frame values;
+    llvm::SaveAndRestore inCallee(frame, &values);
+    llvm::SaveAndRestore deeper(callDepth, callDepth + 1);
+    results = runRegion(callee.getBody(), arguments);
+  }
+  if (!results) {
+    for (Allocation *memory : ArrayRef(madeInCall).drop_front(before))
+      memory->isUntracked = memory->isHandedOut = true;
+    for (const Known &argument : arguments)
+      if (argument.view && context.reachOf(callee).isWeighty)
+        loseSightOf(argument);
+    giveUpOn(op);
+  }
+  bind(op.getResults(), results.value_or(Knowns()));
+}
+
+/// Gives whether the op is one whose regions or callee can be followed.
+bool Tracer::runControl(Operation *op) {
+  auto dimensionsOf = [&](auto loopOp) {
+    SmallVector<Dimension> dimensions;
+    for (auto [lower, upper, step] : llvm::zip(
+             *loopOp.getLoopLowerBounds(), *loopOp.getLoopUpperBounds(), *loopOp.getLoopSteps()))
+      dimensions.push_back({scalarOf(lower), scalarOf(upper), scalarOf(step)});
+    return dimensions;
+  };
+  bool isKnown = true;
+  TypeSwitch<Operation *>(op)
+      .Case([&](scf::ForOp each) { loop(op, dimensionsOf(each), each.getInitArgs()); })
+      .Case<scf::ParallelOp, scf::ForallOp>([&](auto each) { loop(op, dimensionsOf(each), {}); })
+      .Case([&](affine::AffineForOp each) {
+        loop(op,
+             Dimension{extremeOf(each.getLowerBoundMap(), each.getLowerBoundOperands(), true),
+                       extremeOf(each.getUpperBoundMap(), each.getUpperBoundOperands(), false),
+                       {each.getStepAsInt()}},
+             each.getInits());
+      })
+      .Case([&](affine::AffineParallelOp each) {
+        SmallVector<Dimension> dimensions;
+        for (auto [level, step] : llvm::enumerate(each.getSteps()))
+          dimensions.push_back(
+              {extremeOf(each.getLowerBoundMap(level), each.getLowerBoundsOperands(), true),
+               extremeOf(each.getUpperBoundMap(level), each.getUpperBoundsOperands(), false),
+               {step}});
+        loop(op, dimensions, {});
+      })
+      .Case([&](scf::WhileOp each) { loopWhile(each); })
+      .Case([&](scf::IfOp each) { branch(op, scalarOf(each.getCondition())); })
+      .Case([&](affine::AffineIfOp each) {
+        branch(op, satisfies(each.getIntegerSet(), op->getOperands()));
+      })
+      .Case([&](scf::IndexSwitchOp each) {
+        Scalar which = scalarOf(each.getArg());
+        const int64_t *match = llvm::find(each.getCases(), which.value);
+        if ((isKnown = which.isKnown()))
+          runOnce(op, match == each.getCases().end()
+                          ? each.getDefaultRegion()
+                          : each.getCaseRegions()[match - each.getCases().begin()]);
+      })
+      .Case<scf::ExecuteRegionOp, memref::AllocaScopeOp, region::EnvRegionOp>(
+          [&](auto) { runOnce(op, op->getRegion(0)); })
+      .Case([&](arith::SelectOp each) { select(each); })
+      .Case([&](func::CallOp each) { call(each); })
+      .Case<gpu::LaunchOp, gpu::LaunchFuncOp>([&](auto each) {
+        if ((isKnown = !kernel))
+          launch(each);
+      })
+      .Default([&](Operation *) { isKnown = false; });
+  return isKnown;
+}
+
+} // namespace passlight

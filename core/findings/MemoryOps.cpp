@@ -1,0 +1,310 @@
+// Loads, stores, copies and frees.
+
+#include "core/analysis/Buffers.h"
+#include "core/analysis/Copies.h"
+#include "core/findings/Tracer.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace passlight {
+
+void Tracer::tell(std::function<void()> event) {
+  auto inItsMode = [this, event = std::move(event), doubt = isInDoubt] {
+    checker.isInDoubt = doubt || (kernel && kernel->isOutOfStep);
+    event();
+    checker.isInDoubt = false;
+  };
+  if (kernel && kernel->phases)
+    kernel->phases->back().emplace_back(std::move(inItsMode));
+  else
+    inItsMode();
+}
+
+void Tracer::blur(const Known &buffer) {
+  if (!buffer.view)
+    return;
+  // Work on a large buffer is slow, and the budget should know.
+  auto [begin, end] = buffer.view->byteRange();
+  steps += (end - begin) >> 14;
+  tell([this, memory = buffer.view->memory, begin, end] {
+    checker.blur(*memory, begin, end - begin);
+  });
+}
+
+void Tracer::blurExposed() {
+  for (Allocation *memory : exposed)
+    tell([this, memory] { checker.blur(*memory, 0, memory->bytes); });
+}
+
+void Tracer::loseSightOf(const Known &buffer) {
+  if (buffer.view)
+    buffer.view->memory->isUntracked = buffer.view->memory->isHandedOut = true;
+}
+
+void Tracer::blurReachOf(Operation *op) {
+  const TraceContext::Reach &reach = context.reachOf(op);
+  for (Value buffer : reach.written)
+    blur(knownOf(buffer));
+  for (Value buffer : reach.freed)
+    if (Known known = knownOf(buffer); known.view)
+      known.view->memory->isHandedOut = true;
+  if (reach.hasHiddenAccesses)
+    blurExposed();
+}
+
+void Tracer::touchView(Operation *op, const View &view, Touch touch, bool isAllOfIt) {
+  if (view.isEmpty())
+    return;
+  // With unknown sizes there may be no elements at all.
+  llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || (isAllOfIt && !view.hasKnownSizes()));
+  OpId id = context.idOf(op);
+  Allocation *memory = view.memory;
+  if (auto stretches = isAllOfIt ? stretchesBetween(view, view) : std::nullopt)
+    return tell([=, this] {
+      for (Stretch stretch : *stretches)
+        checker.access(*memory, stretch.from, stretch.bytes, touch, id);
+    });
+  tell([=, this] { checker.accessSomewhere(*memory, touch, id); });
+  if (writes(touch))
+    blur({.view = std::make_shared<const View>(view)});
+}
+
+void Tracer::touchElements(Operation *op, Value buffer, ArrayRef<Scalar> indices, Touch touch,
+                           int64_t count) {
+  makeUnknown(op->getResults());
+  std::shared_ptr<const View> view = knownOf(buffer).view;
+  if (!view || view->sizes.size() != indices.size())
+    return;
+  OpId id = context.idOf(op);
+  if (isPartOfCopy(op))
+    touch = writes(touch) ? Touch::CopyWrite : Touch::CopyRead;
+  bool isPlaced = view->isPlaced;
+  int64_t position = 0;
+  for (auto [dimension, index, size] : llvm::enumerate(indices, view->sizes)) {
+    bool isChecked =
+        isa<memref::LoadOp, memref::StoreOp, affine::AffineLoadOp, affine::AffineStoreOp>(op);
+    if (isChecked && index.isKnown() &&
+        (size.isKnown() ? static_cast<uint64_t>(index.value) >= static_cast<uint64_t>(size.value)
+                        : false))
+      tell([=, this, dimension = dimension, index = index, size = size] {
+        checker.reportIndex(context.nameOf(buffer), static_cast<int64_t>(dimension), index.value,
+                            size.value, id);
+      });
+    isPlaced = isPlaced && index.isKnown() && llvm::isInt<40>(index.value) &&
+               (size.isKnown() || (index.value >= 0 && index.value < view->extents[dimension]));
+    position += isPlaced ? index.value * view->strides[dimension] : 0;
+  }
+  if (!isPlaced)
+    return touchView(op, *view, touch, /*isAllOfIt=*/false);
+  int64_t offset = view->firstByte() + position * view->elementBytes;
+  tell([this, memory = view->memory, offset, bytes = count * view->elementBytes, touch, id] {
+    checker.access(*memory, offset, bytes, touch, id);
+  });
+  int64_t element = offset / view->elementBytes;
+  if (view->contents && touch == Touch::Read && op->getResult(0).getType().isIntOrIndex() &&
+      offset >= 0 && element < view->contents.getNumElements() &&
+      view->contents.getElementType() == op->getResult(0).getType())
+    if (std::optional<int64_t> value = view->contents.getValues<APInt>()[element].trySExtValue())
+      at(op->getResult(0)) = {{*value}};
+}
+
+/// A transfer with a minor identity map touches a box, less what is past the edge.
+void Tracer::touchVector(VectorTransferOpInterface transfer, Touch touch) {
+  makeUnknown(transfer->getResults());
+  if (isPartOfCopy(transfer) && touch == Touch::Read)
+    touch = Touch::CopyRead;
+  std::shared_ptr<const View> whole = knownOf(transfer.getBase()).view;
+  if (!whole)
+    return;
+  View box = *whole;
+  SmallVector<Scalar, 4> indices = scalarsOf(transfer.getIndices());
+  VectorType type = transfer.getVectorType();
+  bool isExact = box.isPlaced && box.hasKnownSizes() && !transfer.getMask() && !type.isScalable() &&
+                 transfer.getPermutationMap().isMinorIdentity() &&
+                 indices.size() == box.sizes.size() &&
+                 getElementTypeOrSelf(transfer.getBase()) == type.getElementType() &&
+                 llvm::all_of(indices, std::mem_fn(&Scalar::isKnown));
+  if (!isExact) {
+    llvm::SaveAndRestore doubt(isInDoubt, true);
+    return touchView(transfer, box, touch, /*isAllOfIt=*/false);
+  }
+  for (auto [dimension, index] : llvm::enumerate(indices)) {
+    int64_t along = static_cast<int64_t>(dimension) - (std::ssize(indices) - type.getRank());
+    int64_t length = along < 0 ? 1 : type.getDimSize(along);
+    if (along >= 0 && !transfer.isDimInBounds(along))
+      length = std::clamp<int64_t>(box.extents[dimension] - index.value, 0, length);
+    box.offset += index.value * box.strides[dimension];
+    box.extents[dimension] = length;
+    box.sizes[dimension] = {length};
+  }
+  touchView(transfer, box, touch, /*isAllOfIt=*/true);
+}
+
+void Tracer::copy(Operation *op, const Known &from, const Known &to, bool isTransfer) {
+  makeUnknown(op->getResults());
+  auto stretches = from.view && to.view ? stretchesBetween(*from.view, *to.view) : std::nullopt;
+  OpId id = context.idOf(op);
+  if (stretches && !kernel) {
+    llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || !from.view->hasKnownSizes());
+    return tell(
+        [&] { checker.copy(*from.view->memory, *to.view->memory, *stretches, isTransfer, id); });
+  }
+  if (stretches)
+    return tell([=, this] {
+      for (Stretch stretch : *stretches) {
+        checker.access(*from.view->memory, stretch.from, stretch.bytes, Touch::CopyRead, id);
+        checker.access(*to.view->memory, stretch.to, stretch.bytes, Touch::CopyWrite, id);
+        checker.blur(*to.view->memory, stretch.to, stretch.bytes);
+      }
+    });
+  if (from.view && to.view)
+    tell([=, this] { checker.copy(*from.view->memory, *to.view->memory, {}, isTransfer, id); });
+  // The source may have been delivered, which ends its pairing.
+  if (from.view && isTransfer)
+    tell([this, memory = from.view->memory] { checker.unpair(*memory); });
+  blur(to);
+}
+
+/// `counts` has the number of elements, and then the stride and the elements for each, if any.
+void Tracer::transferByDma(Operation *op, Value from, ArrayRef<Scalar> fromIndices, Value to,
+                           ArrayRef<Scalar> toIndices, ValueRange counts) {
+  SmallVector<Scalar, 4> numbers = scalarsOf(counts);
+  auto endOf = [&](Value buffer, ArrayRef<Scalar> indices, bool isSlower) -> Known {
+    std::shared_ptr<const View> whole = knownOf(buffer).view;
+    auto isKnown = std::mem_fn(&Scalar::isKnown);
+    if (!whole || !whole->isPlaced || whole->memory->hasAssumedSize ||
+        !llvm::all_of(numbers, isKnown) || !llvm::all_of(indices, isKnown))
+      return {.view = whole ? std::make_shared<const View>(View{whole->memory}) : nullptr};
+    View end = *whole;
+    for (auto [index, stride] : llvm::zip(indices, whole->strides))
+      end.offset += index.value * stride;
+    int64_t row = std::max<int64_t>(numbers.back().value, 1);
+    end.extents = {numbers[0].value / row, row};
+    end.sizes = {{end.extents[0]}, {row}};
+    end.strides = {isSlower && numbers.size() > 1 ? numbers[1].value : row, 1};
+    return {.view = std::make_shared<const View>(end)};
+  };
+  bool goesOut = isFaster(from, to);
+  copy(op, endOf(from, fromIndices, !goesOut), endOf(to, toIndices, goesOut), /*isTransfer=*/true);
+}
+
+/// For an op that only its declared effects tell about.
+void Tracer::touchOperands(Operation *op) {
+  auto linalgOp = dyn_cast<linalg::LinalgOp>(op);
+  SmallVector<Access, 2> accesses = context.callees.accessesOf(op);
+  bool isExact = linalgOp || (isa<func::CallOp>(op) && !hasHiddenAccesses(op));
+  bool isEmpty = linalgOp && llvm::any_of(op->getOperands(), [&](Value operand) {
+                   return knownOf(operand).view && knownOf(operand).view->isEmpty();
+                 });
+  bool hasUnknownSizes = llvm::any_of(op->getOperands(), [&](Value operand) {
+    return isBuffer(operand) && !(knownOf(operand).view && knownOf(operand).view->hasKnownSizes());
+  });
+  llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || !isExact || hasUnknownSizes);
+  for (Touch touch : {Touch::Read, Touch::Write}) {
+    for (OpOperand &use : op->getOpOperands()) {
+      const auto *access = std::ranges::find(accesses, use.get(), &Access::buffer);
+      std::shared_ptr<const View> view = knownOf(use.get()).view;
+      bool isTouched =
+          linalgOp ? (touch == Touch::Read ? linalgOp.payloadUsesValueFromOperand(&use)
+                                           : linalgOp.isDpsInit(&use))
+                   : access != accesses.end() &&
+                         (touch == Touch::Read ? access->effects.reads : access->effects.writes);
+      if (!view || !isTouched || isEmpty)
+        continue;
+      // Unknown code may well write before it reads, and may be a driver that reaches any memory.
+      if (!isExact && hasHiddenAccesses(op))
+        blur({.view = view});
+      else
+        touchView(op, *view,
+                  !isExact && touch == Touch::Read && access->effects.writes ? Touch::CopyRead
+                  : isa<linalg::CopyOp>(op) && touch == Touch::Read          ? Touch::CopyRead
+                                                                             : touch,
+                  linalgOp ? linalgOp.getMatchingIndexingMap(&use).isProjectedPermutation()
+                           : isExact);
+    }
+  }
+  for (OpOperand &use : op->getOpOperands())
+    if (isBuffer(use.get()) &&
+        (handsOut(use) || isa<memref::ReallocOp>(op) || llvm::any_of(op->getResults(), isBuffer)))
+      loseSightOf(knownOf(use.get()));
+  if (hasHiddenAccesses(op))
+    blurExposed();
+  makeUnknown(op->getResults());
+}
+
+/// Gives whether the op is one of those whose accesses are known one by one.
+bool Tracer::touchMemory(Operation *op) {
+  auto lanesOf = [](auto access) {
+    bool isPlain = access.getVectorType().getRank() == 1 &&
+                   !isa<VectorType>(access.getMemRefType().getElementType());
+    return isPlain ? access.getVectorType().getNumElements() : 1;
+  };
+  auto touchOf = [](Operation *access) {
+    return access->getNumResults() > 0 ? Touch::Read : Touch::Write;
+  };
+  bool isKnown = true;
+  TypeSwitch<Operation *>(op)
+      .Case<memref::LoadOp, memref::StoreOp>([&](auto access) {
+        loseSightOf(isa<memref::StoreOp>(op) ? knownOf(op->getOperand(0)) : Known());
+        touchElements(op, access.getMemRef(), scalarsOf(access.getIndices()), touchOf(op));
+      })
+      .Case<affine::AffineLoadOp, affine::AffineStoreOp>([&](auto access) {
+        loseSightOf(isa<affine::AffineStoreOp>(op) ? knownOf(op->getOperand(0)) : Known());
+        touchElements(op, access.getMemRef(),
+                      evaluate(access.getAffineMap(), access.getMapOperands()), touchOf(op));
+      })
+      .Case<vector::LoadOp, vector::StoreOp>([&](auto access) {
+        isKnown = access.getVectorType().getRank() == 1;
+        if (isKnown)
+          touchElements(op, access.getBase(), scalarsOf(access.getIndices()), touchOf(op),
+                        lanesOf(access));
+      })
+      .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>([&](auto access) {
+        touchElements(op, access.getMemref(), scalarsOf(access.getIndices()), Touch::Atomic);
+      })
+      .Case([&](VectorTransferOpInterface transfer) {
+        touchVector(transfer, isa<vector::TransferReadOp>(op) ? Touch::Read : Touch::Write);
+      })
+      .Case([&](memref::CopyOp each) {
+        copy(op, knownOf(each.getSource()), knownOf(each.getTarget()), false);
+      })
+      .Case([&](gpu::MemcpyOp each) {
+        copy(op, knownOf(each.getSrc()), knownOf(each.getDst()), true);
+      })
+      .Case([&](memref::DmaStartOp dma) {
+        SmallVector<Value> counts{dma.getNumElements()};
+        llvm::append_range(counts, op->getOperands().take_back(dma.isStrided() ? 2 : 0));
+        transferByDma(op, dma.getSrcMemRef(), scalarsOf(dma.getSrcIndices()), dma.getDstMemRef(),
+                      scalarsOf(dma.getDstIndices()), counts);
+      })
+      .Case([&](affine::AffineDmaStartOp dma) {
+        transferByDma(op, dma.getSrcMemRef(), evaluate(dma.getSrcMap(), dma.getSrcIndices()),
+                      dma.getDstMemRef(), evaluate(dma.getDstMap(), dma.getDstIndices()),
+                      op->getOperands().take_back(dma.isStrided() ? 3 : 1));
+      })
+      .Case<memref::DmaWaitOp, affine::AffineDmaWaitOp, memref::PrefetchOp, gpu::HostUnregisterOp>(
+          [](auto) {})
+      .Case([&](gpu::MemsetOp fill) {
+        Known target = knownOf(fill.getDst());
+        auto stretches = target.view ? stretchesBetween(*target.view, *target.view) : std::nullopt;
+        for (Stretch stretch : stretches.value_or(SmallVector<Stretch>()))
+          tell([&] {
+            checker.fill(*target.view->memory, stretch.to, stretch.bytes, context.idOf(op));
+          });
+        blur(stretches ? Known() : target);
+      })
+      .Case([&](gpu::HostRegisterOp registration) {
+        if (std::shared_ptr<const View> view = knownOf(registration.getValue()).view)
+          view->memory->space = MemorySpace::Shared;
+      })
+      .Case<memref::DeallocOp, gpu::DeallocOp>([&](auto free) {
+        std::shared_ptr<const View> view = knownOf(free.getMemref()).view;
+        if (view && view->memory->space != MemorySpace::Workgroup)
+          tell([this, view, id = context.idOf(op)] { checker.release(*view->memory, id); });
+      })
+      .Default([&](Operation *) { isKnown = false; });
+  return isKnown;
+}
+
+} // namespace passlight

@@ -1,0 +1,202 @@
+#pragma once
+
+#include "core/analysis/BufferAnalysis.h"
+#include "core/analysis/CalleeEffects.h"
+#include "core/findings/Known.h"
+
+#include "mlir/IR/IntegerSet.h"
+
+namespace passlight {
+
+/// What all traces of one module share.
+class TraceContext {
+public:
+  TraceContext(ModuleOp module, AsmState &names);
+
+  /// Ops are numbered in program order.
+  OpId idOf(Operation *op) const { return ids.lookup(op); }
+  Operation *opOf(OpId id) const { return ops[id]; }
+  std::string nameOf(Value value) const { return printedNameOf(value, names); }
+
+  /// What running an op with regions, or a function, may do.
+  struct Reach {
+    /// Buffers from outside it, or its own arguments.
+    SetVector<Value> written;
+    SetVector<Value> freed;
+    bool hasHiddenAccesses = false;
+    bool hasBarrier = false;
+    /// It allocates, frees, copies, launches or calls, so it matters much whether it runs.
+    bool isWeighty = false;
+  };
+  const Reach &reachOf(Operation *op);
+
+  bool isWorkOfWorkgroup(Operation *op);
+
+  SymbolTableCollection symbols;
+  CalleeEffects callees;
+  int64_t workgroupBudget;
+  /// Ops that may still be evaluated: in all, and for one op at the top of a trace.
+  int64_t stepsLeft;
+  int64_t stepsForOneOp;
+
+private:
+  void addReach(Value buffer, Effects effects, Operation *scope, Reach &reach);
+
+  AsmState &names;
+  std::vector<Operation *> ops;
+  DenseMap<Operation *, OpId> ids;
+  DenseMap<Operation *, std::unique_ptr<BufferAnalysis>> analyses;
+  DenseMap<Operation *, std::unique_ptr<Reach>> reaches;
+  DenseMap<Operation *, bool> workgroupOps;
+};
+
+/// Follows one function through its calls and kernels, and tells a MemoryChecker what it does.
+///
+/// Indices and conditions are computed, and data is unknown. A long loop is followed through its
+/// first and last rounds, and a large grid through its first and last blocks; whatever the rest may
+/// write is blurred, so that no finding rests on it. Under an unknown condition, light code is
+/// followed both ways, in doubt. For weighty code a trace takes one way, and the caller starts
+/// another for the other.
+class Tracer {
+public:
+  /// `choices` says which way to go at the first few unknown conditions.
+  Tracer(TraceContext &context, ArrayRef<bool> choices);
+
+  /// The arguments of the entry are in host memory; those of other functions may be anywhere.
+  std::vector<Fault> trace(FunctionOpInterface function, bool isEntry);
+
+  ArrayRef<bool> choicesMade() const { return choices; }
+
+private:
+  using Frame = DenseMap<Value, Known>;
+
+  Known &at(Value value) { return (*frame)[value]; }
+  Known knownOf(Value value);
+  Knowns knownsOf(ValueRange values);
+  Scalar scalarOf(OpFoldResult index);
+  SmallVector<Scalar, 4> scalarsOf(ValueRange values);
+  void bind(ValueRange values, ArrayRef<Known> knowns);
+  Scalar unknown() { return {0, ++unknownCount}; }
+  void makeUnknown(ValueRange values);
+
+  // Arithmetic.cpp
+  bool compute(Operation *op);
+  Scalar compare(arith::CmpIPredicate predicate, Scalar left, Scalar right);
+  Scalar evaluate(AffineExpr expr, unsigned dimCount, ArrayRef<Scalar> operands);
+  SmallVector<Scalar, 4> evaluate(AffineMap map, ValueRange operands);
+  Scalar extremeOf(AffineMap map, ValueRange operands, bool wantsGreatest);
+  Scalar satisfies(IntegerSet set, ValueRange operands);
+  void fold(Operation *op);
+
+  // ViewOps.cpp
+  Known allocate(Value root, ArrayRef<Scalar> sizes, MemorySpace space, bool isInitialized);
+  Known globalOf(memref::GetGlobalOp handle);
+  bool makeView(Operation *op);
+  View viewAfter(Operation *op, const View &source);
+  View subViewOf(memref::SubViewOp op, const View &source);
+  View reshapedViewOf(Operation *op, const View &source);
+  View reinterpretedViewOf(memref::ReinterpretCastOp op, const View &source);
+  SmallVector<Scalar, 4> sizesOf(Type type, ValueRange dynamicSizes);
+  bool describeView(Operation *op);
+
+  // MemoryOps.cpp
+  bool touchMemory(Operation *op);
+  void tell(std::function<void()> event);
+  void touchElements(Operation *op, Value buffer, ArrayRef<Scalar> indices, Touch touch,
+                     int64_t count = 1);
+  void touchView(Operation *op, const View &view, Touch touch, bool isAllOfIt);
+  void touchVector(VectorTransferOpInterface transfer, Touch touch);
+  void touchOperands(Operation *op);
+  void copy(Operation *op, const Known &from, const Known &to, bool isTransfer);
+  void transferByDma(Operation *op, Value from, ArrayRef<Scalar> fromIndices, Value to,
+                     ArrayRef<Scalar> toIndices, ValueRange counts);
+  void blur(const Known &buffer);
+  void blurReachOf(Operation *op);
+  void blurExposed();
+  void loseSightOf(const Known &buffer);
+
+  // ControlFlow.cpp
+  struct Dimension {
+    Scalar lower;
+    Scalar upper;
+    Scalar step;
+  };
+  void run(Operation *op);
+  bool runControl(Operation *op);
+  Operation *run(Block &block, ArrayRef<Known> arguments);
+  std::optional<Knowns> runRegion(Region &region, ArrayRef<Known> arguments);
+  void runOnce(Operation *op, Region &region);
+  std::optional<bool> resolve(Scalar condition, bool mayChoose);
+  void branch(Operation *op, Scalar condition);
+  void select(arith::SelectOp op);
+  Knowns merge(ArrayRef<Known> first, ArrayRef<Known> second);
+  void loop(Operation *op, ArrayRef<Dimension> dimensions, ValueRange inits);
+  void loopWhile(scf::WhileOp op);
+  void call(func::CallOp op);
+  void giveUpOn(Operation *op);
+  void sample(int64_t count, bool mustBeUniform, function_ref<void(int64_t)> runRound,
+              function_ref<void()> skip);
+
+  // Kernels.cpp
+  struct Kernel;
+  void launch(gpu::LaunchOp op);
+  void launch(gpu::LaunchFuncOp op);
+  void launchUnseen(gpu::LaunchFuncOp op);
+  template <typename Launch>
+  void describeLaunch(Launch op, Kernel &launched);
+  void runGrid(Kernel &launched);
+  void runBlock(Kernel &launched, int64_t number);
+  void runThread(Kernel &launched, int64_t number);
+  bool runKernelOp(Operation *op);
+
+  TraceContext &context;
+  MemoryChecker checker;
+  Frame *frame = nullptr;
+  int callDepth = 0;
+  uint32_t unknownCount = 0;
+  /// Ops evaluated so far, and the count at which the op being run should be done.
+  int64_t steps = 0;
+  int64_t deadline = 0;
+  bool isInDoubt = false;
+
+  SmallVector<bool> choices;
+  size_t choiceCount = 0;
+  DenseMap<uint32_t, bool> chosen;
+  std::map<std::tuple<arith::CmpIPredicate, int64_t, uint32_t, int64_t, uint32_t>, uint32_t>
+      comparisons;
+
+  DenseMap<llvm::PointerIntPair<Attribute, 1, bool>, Known> globals;
+  /// Memory that unknown code can reach, and made-up addresses.
+  SetVector<Allocation *> exposed;
+  DenseMap<Allocation *, int64_t> addresses;
+  /// Those made by the function being run.
+  SmallVector<Allocation *> madeInCall;
+
+  Kernel *kernel = nullptr;
+};
+
+/// The launch being traced.
+struct Tracer::Kernel {
+  Operation *launch;
+  /// The launch itself, or the gpu.func.
+  Operation *body;
+  /// For a gpu.func.
+  Knowns arguments;
+  SmallVector<Value> workgroupBuffers;
+  SmallVector<Value> privateBuffers;
+  Scalar dynamicBytes;
+  std::array<Scalar, 3> gridSize;
+  std::array<Scalar, 3> blockSize;
+  std::array<Scalar, 3> block;
+  std::array<Scalar, 3> thread;
+
+  /// This block's, by the value or op that declares each.
+  llvm::MapVector<const void *, Known> workgroupMemory;
+  /// Threads with barriers are traced one after another, and what they do is told to the checker
+  /// later, a phase at a time. This holds the running thread's phases.
+  std::vector<std::vector<std::function<void()>>> *phases = nullptr;
+  /// The threads may not agree on their barriers.
+  bool isOutOfStep = false;
+};
+
+} // namespace passlight

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "core/model/Diagnostic.h"
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace passlight {
+
+struct OpPlace {
+  /// In the stage's listing.
+  int line = 0;
+  /// In the user's file, or zero.
+  int sourceLine = 0;
+
+  bool operator==(const OpPlace &) const = default;
+};
+
+enum class FindingKind : uint8_t {
+  RedundantCopy,
+  StaleRead,
+  MissingBarrier,
+  HostMemoryOnDevice,
+  DeviceMemoryOnHost,
+  UninitializedRead,
+  OutOfBounds,
+  UseAfterFree,
+  DoubleFree,
+  Leak,
+  OverBudget,
+};
+
+inline const char *nameOf(FindingKind kind) {
+  constexpr std::array names{"redundant-copy",
+                             "stale-read",
+                             "missing-barrier",
+                             "host-memory-on-device",
+                             "device-memory-on-host",
+                             "uninitialized-read",
+                             "out-of-bounds",
+                             "use-after-free",
+                             "double-free",
+                             "leak",
+                             "over-budget"};
+  return names[static_cast<size_t>(kind)];
+}
+
+/// A memory fault, or a waste.
+struct Finding {
+  FindingKind kind = FindingKind::Leak;
+  bool isCertain = false;
+  /// One sentence, without its full stop.
+  std::string message;
+  /// The op at fault, and then the others involved.
+  std::vector<OpPlace> places;
+  /// A thread of a kernel does it.
+  bool isInKernel = false;
+
+  bool operator==(const Finding &) const = default;
+  bool isWaste() const { return kind == FindingKind::RedundantCopy || kind == FindingKind::Leak; }
+  bool isSureFault() const { return isCertain && !isWaste(); }
+  OpPlace place() const { return places.empty() ? OpPlace() : places.front(); }
+  Severity severity() const { return isSureFault() ? Severity::Error : Severity::Warning; }
+  const char *certainty() const { return isCertain ? "certain" : "possible"; }
+  /// What the op at one of the later `places` has to do with it.
+  const char *roleOf(size_t position) const {
+    switch (kind) {
+    case FindingKind::RedundantCopy:
+      return "the earlier copy";
+    case FindingKind::StaleRead:
+      return position == 1 ? "the write on the other side" : "the last copy";
+    case FindingKind::MissingBarrier:
+      return "the other access";
+    case FindingKind::UseAfterFree:
+    case FindingKind::DoubleFree:
+      return position == 1 ? "freed here" : "made here";
+    case FindingKind::OverBudget:
+      return "in use at the same time";
+    default:
+      return "made here";
+    }
+  }
+  /// "possible leak: ...".
+  std::string describe() const {
+    return (isCertain ? "" : "possible ") + std::string(nameOf(kind)) + ": " + message;
+  }
+};
+
+enum class MemorySpace : uint8_t { Host, Device, Shared, Workgroup, Fast, Private, Unknown };
+constexpr size_t memorySpaceCount = 7;
+
+inline const char *nameOf(MemorySpace space) {
+  constexpr std::array names{"host", "device", "shared", "workgroup", "fast", "private", "unknown"};
+  return names[static_cast<size_t>(space)];
+}
+
+/// The default budget of workgroup memory, which all common GPUs have.
+constexpr int64_t usualWorkgroupBytes = 49152;
+
+} // namespace passlight

@@ -1,0 +1,71 @@
+#include "core/model/FindingHistory.h"
+
+#include <map>
+#include <utility>
+
+namespace passlight {
+
+std::vector<TrackedFinding> trackFindings(const MemoryReports &reports) {
+  std::vector<TrackedFinding> tracked;
+  std::multimap<std::pair<FindingKind, int>, size_t> open;
+  for (int stage = 0; stage < std::ssize(reports); ++stage) {
+    auto before = std::exchange(open, {});
+    if (!reports[stage])
+      continue;
+    for (const Finding &finding : reports[stage]->findings) {
+      std::pair key(finding.kind, finding.place().sourceLine);
+      size_t index = tracked.size();
+      if (auto known = before.lower_bound(key); known != before.end() && known->first == key)
+        index = before.extract(known).mapped();
+      else
+        tracked.push_back({stage});
+      tracked[index].byStage.push_back(finding);
+      open.emplace(key, index);
+    }
+    for (auto [key, index] : before)
+      tracked[index].isGone = true;
+  }
+  return tracked;
+}
+
+/// For each line of the input, the op that stands for it best: an access, or else the first.
+static std::map<int, int> linesBySource(const Listing &listing) {
+  std::map<int, int> accesses;
+  std::map<int, int> others;
+  for (OpIndex op = 0; op < listing.opCount(); ++op) {
+    const std::string &name = listing.nameOf(op);
+    if (listing.ops[op].line > 0)
+      (name.ends_with(".load") || name.ends_with(".store") ? accesses : others)
+          .emplace(listing.ops[op].sourceLine, listing.ops[op].line);
+  }
+  accesses.merge(others);
+  return accesses;
+}
+
+void inheritKernelFindings(MemoryReport &report, const Listing &listing,
+                           const MemoryReport &before) {
+  // A launch still shows these two by its operands, so a later pass may be seen to mend them.
+  auto showsAtLaunch = [](const Finding &finding) {
+    return finding.isInKernel && (finding.kind == FindingKind::HostMemoryOnDevice ||
+                                  finding.kind == FindingKind::UseAfterFree);
+  };
+  std::map<int, int> lines = linesBySource(listing);
+  std::vector<Finding> inherited;
+  for (Finding finding : before.findings) {
+    if (!finding.isInKernel ||
+        (showsAtLaunch(finding) &&
+         std::ranges::count(report.findings, finding.kind, &Finding::kind) == 0))
+      continue;
+    if (!before.hasLoweredKernels)
+      finding.message += ", as found before the kernel was lowered";
+    for (OpPlace &place : finding.places)
+      place.line = lines[place.sourceLine];
+    inherited.push_back(std::move(finding));
+  }
+  std::erase_if(report.findings, [&](const Finding &own) {
+    return own.isInKernel && std::ranges::count(inherited, own.kind, &Finding::kind) > 0;
+  });
+  report.findings.insert(report.findings.end(), inherited.begin(), inherited.end());
+}
+
+} // namespace passlight

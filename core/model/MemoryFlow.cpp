@@ -1,0 +1,66 @@
+#include "core/model/MemoryFlow.h"
+
+#include "core/model/Text.h"
+
+namespace passlight {
+
+std::string ByteTotal::describe() const {
+  return !hasMore ? formatBytes(known) : known > 0 ? "≥ " + formatBytes(known) : "?";
+}
+
+Lane laneOf(MemorySpace space) {
+  if (space == MemorySpace::Host || space == MemorySpace::Unknown)
+    return Lane::Host;
+  return space == MemorySpace::Device || space == MemorySpace::Shared ? Lane::Device
+                                                                      : Lane::Workgroup;
+}
+
+const char *nameOf(Lane lane) {
+  constexpr std::array names{"host", "device", "workgroup"};
+  return names[static_cast<size_t>(lane)];
+}
+
+std::vector<ByteTotal> liveBytesOf(const FunctionFlow &flow, Lane lane) {
+  size_t count = std::max<size_t>(flow.steps.size(), 1);
+  std::vector<int64_t> byteChanges(count + 1);
+  std::vector<int> unknownChanges(count + 1);
+  for (const FlowBuffer &buffer : flow.buffers) {
+    // Each thread has its own private memory, which is no part of the workgroup's budget.
+    if (laneOf(buffer.space) != lane || buffer.space == MemorySpace::Private)
+      continue;
+    for (auto [step, sign] : {std::pair(buffer.firstStep, 1), {buffer.lastStep + 1, -1}}) {
+      byteChanges[step] += sign * std::max<int64_t>(buffer.bytes, 0);
+      unknownChanges[step] += buffer.bytes < 0 ? sign : 0;
+    }
+  }
+  std::vector<ByteTotal> live;
+  int64_t bytes = 0;
+  int unknown = 0;
+  for (size_t step = 0; step < count; ++step)
+    live.push_back({bytes += byteChanges[step], (unknown += unknownChanges[step]) > 0});
+  return live;
+}
+
+void MemoryReport::addUp() {
+  for (const FunctionFlow &flow : functions) {
+    for (const FlowStep &step : flow.steps) {
+      if (step.kind != StepKind::Copy)
+        continue;
+      int64_t all = 0;
+      bool isKnown = step.bytes >= 0 && step.repeats >= 0 &&
+                     !__builtin_mul_overflow(step.bytes, step.repeats, &all);
+      bytesCopied.add(isKnown ? all : step.bytes);
+      bytesCopied.hasMore |= !isKnown;
+    }
+    std::vector<int64_t> together(std::max<size_t>(flow.steps.size(), 1));
+    for (Lane lane : allLanes) {
+      std::vector<ByteTotal> live = liveBytesOf(flow, lane);
+      for (size_t step = 0; step < live.size(); ++step) {
+        peakBytes.known = std::max(peakBytes.known, together[step] += live[step].known);
+        peakBytes.hasMore |= live[step].hasMore;
+      }
+    }
+  }
+}
+
+} // namespace passlight

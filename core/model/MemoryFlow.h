@@ -1,0 +1,135 @@
+#pragma once
+
+// A stage's memory in program order: what lives where and when, and who touches it.
+
+#include "core/model/BufferGraph.h"
+#include "core/model/Finding.h"
+
+namespace passlight {
+
+struct FlowView {
+  std::string name;
+  std::string type;
+  OpPlace place;
+  /// From its first byte to past its last, within its root. Either may be dynamicSize.
+  int64_t offset = dynamicSize;
+  int64_t span = dynamicSize;
+};
+
+struct FlowBuffer {
+  /// The same for this buffer in other stages.
+  std::string key;
+  std::string name;
+  std::string type;
+  MemorySpace space = MemorySpace::Host;
+  int64_t bytes = dynamicSize;
+  OpPlace place;
+  /// It is alive during these steps, both included.
+  int firstStep = 0;
+  int lastStep = 0;
+  /// The function allocates it, and frees it.
+  bool isOwn = false;
+  bool isFreed = false;
+  std::vector<FlowView> views;
+  /// Those of its frees.
+  std::vector<int> otherLines;
+};
+
+enum class StepKind : uint8_t { Kernel, HostCode, Copy };
+
+struct FlowStep {
+  /// The same for this step in other stages.
+  std::string key;
+  StepKind kind = StepKind::HostCode;
+  std::string name;
+  std::string detail;
+  OpPlace place;
+  /// Lines that belong to it: its own, and those of the kernel that it launches.
+  std::vector<std::pair<int, int>> lineRanges;
+  /// Indices of buffers. A copy reads its source and writes its target.
+  std::vector<int> reads;
+  std::vector<int> writes;
+  /// What a copy moves each time.
+  int64_t bytes = dynamicSize;
+  /// How often the loops around it run it, or dynamicSize.
+  int64_t repeats = 1;
+};
+
+enum class AliasKind : uint8_t { Must, May, Disjoint };
+
+inline const char *nameOf(AliasKind kind) {
+  constexpr std::array names{"must", "may", "disjoint"};
+  return names[static_cast<size_t>(kind)];
+}
+
+struct AliasFact {
+  std::string first;
+  std::string second;
+  AliasKind kind = AliasKind::May;
+  std::string reason;
+
+  std::string describe() const {
+    constexpr std::array verbs{" must alias: ", " may alias: ", " are disjoint: "};
+    return first + " and " + second + verbs[static_cast<size_t>(kind)] + reason;
+  }
+};
+
+struct FunctionFlow {
+  std::string function;
+  std::vector<FlowBuffer> buffers;
+  std::vector<FlowStep> steps;
+  /// Between the views of one root, and between roots that may overlap.
+  std::vector<AliasFact> aliases;
+};
+
+/// What one-shot bufferization will do with a tensor that an op writes.
+struct TensorWrite {
+  std::string function;
+  std::string op;
+  std::string tensor;
+  bool isInPlace = true;
+  /// For a copy: what forces it.
+  std::string reason;
+  /// The op, and then the others in the conflict.
+  std::vector<OpPlace> places;
+};
+
+/// A sum of sizes, some of which may be unknown.
+struct ByteTotal {
+  int64_t known = 0;
+  bool hasMore = false;
+
+  void add(int64_t bytes) {
+    known += std::max<int64_t>(bytes, 0);
+    hasMore |= bytes < 0;
+  }
+  /// "4 KiB", "≥ 4 KiB" or "?".
+  std::string describe() const;
+};
+
+/// The kinds of memory that have a lane and a curve of their own.
+enum class Lane : uint8_t { Host, Device, Workgroup };
+constexpr std::array allLanes{Lane::Host, Lane::Device, Lane::Workgroup};
+
+Lane laneOf(MemorySpace space);
+const char *nameOf(Lane lane);
+
+/// The bytes that are alive in the lane at each step.
+std::vector<ByteTotal> liveBytesOf(const FunctionFlow &flow, Lane lane);
+
+struct MemoryReport {
+  std::vector<FunctionFlow> functions;
+  std::vector<TensorWrite> tensorWrites;
+  std::vector<Finding> findings;
+  /// The analysis cannot look inside these.
+  bool hasLoweredKernels = false;
+  int64_t workgroupBudget = usualWorkgroupBytes;
+  /// For one call of each function, all lanes together; the peak is that of the largest function.
+  ByteTotal bytesCopied;
+  ByteTotal peakBytes;
+
+  /// Fills in the two totals.
+  void addUp();
+};
+
+} // namespace passlight

@@ -1,0 +1,58 @@
+#include "core/runtime/BufferSaver.h"
+
+#include "core/model/NpyFile.h"
+
+#include <cmath>
+#include <utility>
+
+namespace passlight {
+
+void BufferSaver::watch(size_t buffer, const Allocation &memory, const char *address) {
+  const CheckedBuffer &declared = plan.buffers[buffer];
+  const ElementType *type = findElementType(declared.element);
+  isSeen.resize(plan.buffers.size());
+  if (folder.empty() || isSeen[buffer] || declared.isOnStack || !type ||
+      type->bytes != memory.elementBytes || memory.bytes > bytesLeft)
+    return;
+  isSeen[buffer] = true;
+  bytesLeft -= memory.bytes;
+  indices[&memory] = watched.size();
+  watched.push_back({&declared, &memory, address});
+}
+
+void BufferSaver::save(size_t index) {
+  auto &[buffer, memory, address, isSaved] = watched[index];
+  if (std::exchange(isSaved, true))
+    return;
+  DenseArray array{findElementType(buffer->element), buffer->shape,
+                   std::string(address, memory->bytes)};
+  if (elementCount(array.shape) * memory->elementBytes != memory->bytes)
+    array.shape = {memory->bytes / memory->elementBytes};
+  // What nothing wrote would differ from run to run.
+  bool isInteger = array.type->kind == NumberKind::Integer || array.type->kind == NumberKind::Bool;
+  for (int64_t at = 0; at < memory->bytes && !memory->isUntracked; at += memory->elementBytes)
+    if (!memory->cellAt(at).first.isInitialized)
+      writeNumber(*array.type, &array.bytes[at], isInteger ? 0 : std::nan(""));
+  create_directories((folder / fileOf(index)).parent_path());
+  writeNpy(folder / fileOf(index), array);
+}
+
+void BufferSaver::saveIfWatched(const Allocation &memory) {
+  if (auto found = indices.find(&memory); found != indices.end())
+    save(found->second);
+}
+
+void BufferSaver::saveAll() {
+  for (size_t index = 0; index < watched.size(); ++index)
+    save(index);
+}
+
+std::vector<SavedValue> BufferSaver::saved() const {
+  std::vector<SavedValue> values;
+  for (size_t index = 0; index < watched.size(); ++index)
+    if (const CheckedBuffer &buffer = *watched[index].buffer; watched[index].isSaved)
+      values.push_back({fileOf(index), buffer.name, buffer.space, plan.ops[buffer.op].place});
+  return values;
+}
+
+} // namespace passlight

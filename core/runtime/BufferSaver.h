@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/checker/Allocation.h"
+#include "core/model/RunReport.h"
+
+#include <filesystem>
+#include <map>
+
+namespace passlight {
+
+/// Writes a sanitized program's own buffers as .npy files, each as it is at the end of its life. Of
+/// those that one op makes in a loop, it takes the first.
+class BufferSaver {
+public:
+  /// With an empty folder, it saves nothing.
+  BufferSaver(const CheckPlan &plan, std::filesystem::path folder)
+      : plan(plan), folder(std::move(folder)) {}
+
+  void watch(size_t buffer, const Allocation &memory, const char *address);
+  void saveIfWatched(const Allocation &memory);
+  void saveAll();
+  /// In the order in which they were made.
+  std::vector<SavedValue> saved() const;
+
+private:
+  struct Watched {
+    const CheckedBuffer *buffer;
+    const Allocation *memory;
+    const char *address;
+    bool isSaved = false;
+  };
+
+  void save(size_t index);
+  static std::string fileOf(size_t index) { return "buffers/" + std::to_string(index) + ".npy"; }
+
+  const CheckPlan &plan;
+  std::filesystem::path folder;
+  std::vector<Watched> watched;
+  std::map<const Allocation *, size_t> indices;
+  std::vector<bool> isSeen;
+  int64_t bytesLeft = 256 << 20;
+};
+
+} // namespace passlight

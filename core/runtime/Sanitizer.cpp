@@ -1,0 +1,211 @@
+#include "core/runtime/Sanitizer.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace passlight {
+
+Sanitizer::Sanitizer(CheckPlan given, const std::filesystem::path &saveDirectory)
+    : plan(std::move(given)), checker(plan.workgroupBudget), saver(plan, saveDirectory),
+      counters(plan.ops.size()) {
+  running = this;
+}
+
+Sanitizer::Known Sanitizer::find(const char *address) const {
+  auto after = byAddress.upper_bound(const_cast<char *>(address));
+  Known known = after == byAddress.begin()
+                    ? Known()
+                    : Known{std::prev(after)->first, std::prev(after)->second};
+  return known.holds(address) ? known : Known();
+}
+
+Allocation &Sanitizer::add(char *address, AllocationInfo info) {
+  // The stack and workgroup memory come back again and again, and each time need no new record.
+  if (auto same = byAddress.find(address);
+      same != byAddress.end() && same->second->bytes == info.bytes && !same->second->mustBeFreed)
+    return *same->second = Allocation(std::move(info));
+  auto first = byAddress.lower_bound(address);
+  if (first != byAddress.begin() &&
+      address < std::prev(first)->first + std::prev(first)->second->bytes)
+    --first;
+  auto last = byAddress.lower_bound(address + std::max<int64_t>(info.bytes, 1));
+  generation += first != last || find(address).memory;
+  byAddress.erase(first, last);
+  return *(byAddress[address] = &checker.allocate(std::move(info)));
+}
+
+void Sanitizer::declare(size_t index, char *address, int64_t bytes) {
+  const CheckedBuffer &buffer = plan.buffers.at(index);
+  // Every thread declares the workgroup's memory, and every handle its global.
+  if (auto known = byAddress.find(address);
+      known != byAddress.end() &&
+      (buffer.isGlobal || (buffer.space == MemorySpace::Workgroup && checker.isInKernel()))) {
+    Allocation &memory = *known->second;
+    if (!buffer.isGlobal && memory.op != buffer.op)
+      memory = Allocation(
+          {buffer.name, buffer.op, memory.space, memory.bytes, buffer.elementBytes, buffer.shape});
+    return;
+  }
+  MemorySpace space = buffer.space;
+  if (checker.isInKernel())
+    space = buffer.isGlobal ? MemorySpace::Unknown : MemorySpace::Private;
+  // What the compiler allocated for tensors is not the stage's to free.
+  const std::string &origin = plan.ops[buffer.op].name;
+  Allocation &memory = add(address, {buffer.name, buffer.op, space, std::max<int64_t>(bytes, 0),
+                                     buffer.elementBytes, buffer.shape,
+                                     /*isInitialized=*/buffer.isGlobal,
+                                     /*mustBeFreed=*/!buffer.isOnStack &&
+                                         (origin == "memref.alloc" || origin == "gpu.alloc")});
+  if (!checker.isInKernel())
+    saver.watch(index, memory, address);
+}
+
+void Sanitizer::declareArgument(size_t position, const ValueSpec &spec,
+                                const MemRefDescriptor &buffer) {
+  auto rank = std::ssize(spec.shape);
+  int64_t width = findElementType(spec.element)->bytes;
+  int64_t count = 1;
+  int64_t span = buffer.offset + 1;
+  std::vector<int64_t> shape;
+  for (int64_t dimension = 0; dimension < rank; ++dimension) {
+    count *= shape.emplace_back(buffer.size(dimension));
+    span += std::max<int64_t>(shape.back() - 1, 0) * buffer.stride(rank, dimension);
+  }
+  add(buffer.aligned, {"%arg" + std::to_string(position), plan.siteOps.at(0),
+                       spec.onDevice ? MemorySpace::Shared : MemorySpace::Host, span * width, width,
+                       span == count ? shape : std::vector<int64_t>(), /*isInitialized=*/true});
+}
+
+void Sanitizer::release(OpId op, const char *address) {
+  Known known = find(address);
+  if (!known.memory || known.memory->space == MemorySpace::Workgroup || op == noOpId)
+    return;
+  saver.saveIfWatched(*known.memory);
+  // The addresses stay taken, and the pages go back to the system.
+  auto page = static_cast<uintptr_t>(getpagesize());
+  auto skipped = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(known.start) % page);
+  if (known.memory->mustBeFreed && known.memory->bytes > skipped)
+    madvise(known.start + skipped, (known.memory->bytes - skipped) / page * page, MADV_DONTNEED);
+  checker.release(*known.memory, op);
+}
+
+void Sanitizer::handOut(const char *address) {
+  if (Known known = find(address); known.memory)
+    known.memory->isHandedOut = true;
+}
+
+void Sanitizer::forget(const char *address) {
+  if (Known known = find(address); known.memory)
+    known.memory->isHandedOut = known.memory->isUntracked = true;
+}
+
+void Sanitizer::share(const char *address) {
+  if (Known known = find(address); known.memory)
+    known.memory->space = MemorySpace::Shared;
+}
+
+void Sanitizer::count(OpId op, const Allocation &memory, bool isWrite, int64_t bytes) {
+  counters[op].bytes[static_cast<size_t>(memory.space)][isWrite] += bytes;
+}
+
+char *Sanitizer::access(OpId op, const char *base, char *address, int64_t bytes, Touch touch) {
+  if (op == noOpId)
+    return address;
+  Counter &counter = counters[op];
+  Known &known = counter.last;
+  // One buffer may begin where another ends.
+  if (counter.lastGeneration != generation ||
+      (base != known.start && !(known.holds(base) && known.holds(base + 1)))) [[unlikely]] {
+    known = find(base);
+    counter.lastGeneration = generation;
+  }
+  if (!known.memory)
+    return address;
+  count(op, *known.memory, writes(touch), bytes);
+  if (touch == Touch::Atomic)
+    count(op, *known.memory, false, bytes);
+  if (checker.access(*known.memory, address - known.start, bytes, touch, op)) [[likely]]
+    return address;
+  // Room for all lanes of a masked access, and aligned for any of them.
+  constexpr int64_t widest = 1024;
+  scratch.assign(std::max<size_t>(scratch.size(), bytes + 2 * widest), 0);
+  return scratch.data() + -reinterpret_cast<uintptr_t>(scratch.data()) % widest;
+}
+
+void Sanitizer::reportIndex(OpId op, int64_t dimension, int64_t index, int64_t size) {
+  const std::vector<std::string> &used = plan.ops.at(op).buffers;
+  checker.reportIndex(used.empty() ? "a buffer" : used.back(), dimension, index, size, op);
+}
+
+bool Sanitizer::copy(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,
+                     const MemRefDescriptor &to) {
+  Known source = find(from.aligned);
+  Known target = find(to.aligned);
+  OpId op = plan.siteOps.at(site);
+  if (!source.memory || !target.memory || op == noOpId) {
+    forget(to.aligned);
+    return true;
+  }
+  std::vector<Stretch> stretches;
+  forEachStretch(elementBytes, rank, from, to, [&](char *written, const char *read, size_t bytes) {
+    stretches.push_back({read - source.start, written - target.start, static_cast<int64_t>(bytes)});
+    count(op, *source.memory, false, stretches.back().bytes);
+    count(op, *target.memory, true, stretches.back().bytes);
+  });
+  const std::string &name = plan.ops[op].name;
+  bool isTransfer =
+      name == "gpu.memcpy" || name.ends_with(".dma_start") || name.starts_with("acc.");
+  return checker.copy(*source.memory, *target.memory, stretches, isTransfer, op);
+}
+
+bool Sanitizer::fill(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &to) {
+  Known target = find(to.aligned);
+  OpId op = plan.siteOps.at(site);
+  bool isValid = true;
+  if (target.memory && op != noOpId)
+    forEachStretch(elementBytes, rank, to, to, [&](char *written, const char *, size_t bytes) {
+      count(op, *target.memory, true, static_cast<int64_t>(bytes));
+      isValid &=
+          checker.fill(*target.memory, written - target.start, static_cast<int64_t>(bytes), op);
+    });
+  return isValid;
+}
+
+void Sanitizer::beginKernel(int64_t site, const LaunchSizes &sizes) {
+  launch = plan.siteOps.at(site);
+  checker.beginKernel(sizes.block);
+}
+
+void Sanitizer::beginWorkgroup(std::span<const std::span<char>> memories) {
+  workgroupMemory.clear();
+  for (std::span<char> memory : memories) {
+    // A kernel that was lowered already does not say what its elements are.
+    int64_t width = memory.size() % 4 == 0 ? 4 : 1;
+    workgroupMemory.push_back(
+        &add(memory.data(), {"workgroup buffer " + std::to_string(workgroupMemory.size()), noOpId,
+                             MemorySpace::Workgroup, std::ssize(memory), width}));
+  }
+}
+
+void Sanitizer::endWorkgroup() { checker.checkBudget(workgroupMemory, launch); }
+
+void Sanitizer::addResultsTo(RunReport &report, bool hasEnded) {
+  report.isSanitized = true;
+  std::ranges::copy(saver.saved(), std::back_inserter(report.saved));
+  for (Fault &fault : checker.finish(hasEnded)) {
+    // A copy that the compiler added for tensors is not the stage's waste.
+    const std::string &name = fault.ops.empty() ? std::string() : plan.ops[fault.ops[0]].name;
+    if (fault.kind == FindingKind::RedundantCopy && name != "memref.copy" && name != "gpu.memcpy" &&
+        !name.ends_with(".dma_start"))
+      continue;
+    report.findings.push_back(
+        toFinding(std::move(fault), [&](OpId op) { return plan.ops[op].place; }));
+  }
+  for (size_t op = 0; op < counters.size(); ++op)
+    for (size_t space = 0; space < memorySpaceCount; ++space)
+      if (auto [read, written] = counters[op].bytes[space]; read + written > 0)
+        report.traffic.push_back({plan.ops[op].name, plan.ops[op].place,
+                                  static_cast<MemorySpace>(space), read, written});
+}
+
+} // namespace passlight

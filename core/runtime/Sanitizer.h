@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/checker/MemoryChecker.h"
+#include "core/runtime/BufferSaver.h"
+#include "core/runtime/Execution.h"
+
+namespace passlight {
+
+/// Checks one run of an instrumented bundle on the CPU: it turns addresses into buffers and offsets
+/// for a MemoryChecker, and counts bytes. Kernels run on one core meanwhile.
+class Sanitizer {
+public:
+  Sanitizer(CheckPlan given, const std::filesystem::path &saveDirectory);
+  Sanitizer(const Sanitizer &) = delete;
+  Sanitizer &operator=(const Sanitizer &) = delete;
+  ~Sanitizer() { running = nullptr; }
+
+  /// Null in a run that is not sanitized.
+  static Sanitizer *current() { return running; }
+
+  void declare(size_t buffer, char *address, int64_t bytes);
+  void declareArgument(size_t position, const ValueSpec &spec, const MemRefDescriptor &buffer);
+  void release(OpId op, const char *address);
+  void handOut(const char *address);
+  void forget(const char *address);
+  void share(const char *address);
+
+  /// Gives the address that the program may use instead.
+  char *access(OpId op, const char *base, char *address, int64_t bytes, Touch touch);
+  void reportIndex(OpId op, int64_t dimension, int64_t index, int64_t size);
+
+  /// The call whose reads the runner utilities report.
+  OpId printingOp = noOpId;
+
+  /// Both give whether the work may be done.
+  bool copy(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,
+            const MemRefDescriptor &to);
+  bool fill(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &to);
+
+  void beginKernel(int64_t site, const LaunchSizes &sizes);
+  void beginWorkgroup(std::span<const std::span<char>> memories);
+  void beginPhase() { checker.beginPhase(); }
+  void switchToThread(int64_t thread) { checker.switchToThread(thread); }
+  void endWorkgroup();
+  void endKernel() { checker.endKernel(); }
+
+  void saveLiveBuffers() { saver.saveAll(); }
+  void addResultsTo(RunReport &report, bool hasEnded);
+
+private:
+  struct Known {
+    char *start = nullptr;
+    Allocation *memory = nullptr;
+
+    bool holds(const char *address) const {
+      return memory && address >= start && address <= start + memory->bytes;
+    }
+  };
+
+  struct Counter {
+    /// An op mostly touches the buffer that it touched last.
+    Known last;
+    uint64_t lastGeneration = 0;
+    std::array<std::array<int64_t, 2>, memorySpaceCount> bytes{};
+  };
+
+  Known find(const char *address) const;
+  Allocation &add(char *address, AllocationInfo info);
+  void count(OpId op, const Allocation &memory, bool isWrite, int64_t bytes);
+
+  static inline Sanitizer *running = nullptr;
+
+  CheckPlan plan;
+  MemoryChecker checker;
+  BufferSaver saver;
+  std::map<char *, Allocation *> byAddress;
+  /// Grows when an address stops meaning what it did.
+  uint64_t generation = 0;
+  std::vector<Counter> counters;
+  std::vector<Allocation *> workgroupMemory;
+  OpId launch = noOpId;
+  std::vector<char> scratch;
+};
+
+} // namespace passlight

@@ -1,0 +1,49 @@
+// The functions that core/codegen/Instrumentation.h makes code call. All arguments are 64 bits
+// wide.
+
+#include "core/runtime/Sanitizer.h"
+
+#include <bit>
+
+using namespace passlight;
+
+static Sanitizer &sanitizer() { return *Sanitizer::current(); }
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+void passlight_check_declare(size_t buffer, char *address, int64_t bytes) {
+  sanitizer().declare(buffer, address, bytes);
+}
+
+void passlight_check_free(int64_t op, const char *address) {
+  sanitizer().release(static_cast<OpId>(op), address);
+}
+
+void passlight_check_hand_out(const char *address) { sanitizer().handOut(address); }
+void passlight_check_forget(const char *address) { sanitizer().forget(address); }
+void passlight_check_share(const char *address) { sanitizer().share(address); }
+void passlight_check_print(int64_t op) { sanitizer().printingOp = static_cast<OpId>(op); }
+
+void passlight_check_index(int64_t op, int64_t dimension, int64_t index, int64_t size) {
+  sanitizer().reportIndex(static_cast<OpId>(op), dimension, index, size);
+}
+
+char *passlight_check_access(int64_t op, const char *base, char *address, int64_t bytes,
+                             int64_t touch) {
+  return sanitizer().access(static_cast<OpId>(op), base, address, bytes, static_cast<Touch>(touch));
+}
+
+char *passlight_check_lanes(int64_t op, const char *base, char *address, int64_t laneBytes,
+                            int64_t touch, uint64_t mask) {
+  char *result = address;
+  for (; mask != 0; mask &= mask - 1) {
+    char *lane = address + std::countr_zero(mask) * laneBytes;
+    if (char *allowed = passlight_check_access(op, base, lane, laneBytes, touch); allowed != lane)
+      result = allowed;
+  }
+  return result;
+}
+
+} // extern "C"
+// NOLINTEND(readability-identifier-naming)

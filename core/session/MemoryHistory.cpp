@@ -1,0 +1,63 @@
+#include "core/session/MemoryHistory.h"
+
+namespace passlight {
+
+MemoryHistory::MemoryHistory(Session &session) : session(session) {
+  connect(&session, &Session::stagesReplaced, this, [this] {
+    const std::vector<Stage *> &stages = this->session.stages();
+    answers.resize(stages.size());
+    for (size_t index = 0; index < stages.size(); ++index)
+      if (answers[index].stage != stages[index])
+        answers[index] = {stages[index]};
+    proceed();
+    collect();
+  });
+  connect(&session, &Session::stageFinished, this, [this] {
+    if (!isAsking)
+      proceed();
+    collect();
+  });
+}
+
+const MemoryReport *MemoryHistory::reportAt(int stage) const {
+  return stage >= 0 && stage < std::ssize(known) ? known[stage].get() : nullptr;
+}
+
+Outcome MemoryHistory::outcomeAt(int stage) const {
+  return stage >= 0 && stage < std::ssize(answers) ? answers[stage].result.outcome : Outcome();
+}
+
+void MemoryHistory::proceed() {
+  QObject *context = asking.renew();
+  auto isWanted = [this](int index) {
+    return index >= 0 && index < std::ssize(answers) && answers[index].stage &&
+           answers[index].stage->outcome().ok() && outcomeAt(index).status == Status::Pending;
+  };
+  int next = isWanted(preferred) ? preferred : isWanted(preferred - 1) ? preferred - 1 : 0;
+  while (next < std::ssize(answers) && !isWanted(next))
+    ++next;
+  isAsking = isWanted(next);
+  if (!isAsking)
+    return;
+  answers[next].stage->memory().then(context, [this, next, context](const auto &result) {
+    answers[next].result = result;
+    // A report that was ready comes at once, and this must not call itself.
+    QTimer::singleShot(0, context, [this] {
+      proceed();
+      collect();
+    });
+  });
+}
+
+void MemoryHistory::collect() {
+  MemoryReports reports;
+  for (int index = 0; index <= session.lastGoodStage() && index < std::ssize(answers); ++index)
+    reports.push_back(answers[index].result.value);
+  if (reports != known) {
+    known = std::move(reports);
+    tracked = trackFindings(known);
+  }
+  emit changed();
+}
+
+} // namespace passlight

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/model/FindingHistory.h"
+#include "core/session/Session.h"
+
+namespace passlight {
+
+/// The memory reports of all of a session's stages. It asks for one at a time, so that the work
+/// that the user waits for keeps a core.
+class MemoryHistory : public QObject {
+  Q_OBJECT
+
+public:
+  explicit MemoryHistory(Session &session);
+
+  /// One for each stage that has been made.
+  const MemoryReports &reports() const { return known; }
+  const MemoryReport *reportAt(int stage) const;
+  /// How the analysis of the stage went.
+  Outcome outcomeAt(int stage) const;
+  const std::vector<TrackedFinding> &findings() const { return tracked; }
+  bool isComplete() const { return !isAsking && session.isSettled(); }
+
+  /// This stage is asked for next, and then the one before it.
+  void prefer(int stage) { preferred = stage; }
+
+signals:
+  void changed();
+
+private:
+  void proceed();
+  void collect();
+
+  Session &session;
+  struct Answered {
+    QPointer<Stage> stage;
+    Result<MemoryReport> result;
+  };
+  /// By stage.
+  std::vector<Answered> answers;
+  MemoryReports known;
+  std::vector<TrackedFinding> tracked;
+  int preferred = 0;
+  bool isAsking = false;
+  LatestRequest asking;
+};
+
+} // namespace passlight

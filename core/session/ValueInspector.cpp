@@ -1,0 +1,115 @@
+#include "core/session/ValueInspector.h"
+
+#include "core/model/InputError.h"
+
+#include <cmath>
+
+namespace passlight {
+
+std::string ValueGrid::subscriptsOf(int64_t index) const {
+  std::string text;
+  for (size_t dimension = shape.size(); dimension-- > 0; index /= shape[dimension])
+    text.insert(0, (dimension > 0 ? ", " : "") + std::to_string(index % shape[dimension]));
+  return "[" + text + "]";
+}
+
+QString ValueGrid::format(double number, int digits) const {
+  bool isWhole = type->kind == NumberKind::Integer || type->kind == NumberKind::Bool;
+  return isWhole ? QString::number(number, 'f', 0) : QString::number(number, 'g', digits);
+}
+
+ValueGrid makeValueGrid(const DenseArray &actual, const std::optional<DenseArray> &expected) {
+  ValueGrid grid{actual.type, actual.shape, numbersOf(actual), HUGE_VAL, -HUGE_VAL};
+  if (actual.type->kind == NumberKind::Complex)
+    grid.shape.push_back(2);
+  for (double number : grid.numbers) {
+    if (std::isfinite(number)) {
+      grid.least = std::min(grid.least, number);
+      grid.greatest = std::max(grid.greatest, number);
+    }
+  }
+  if (grid.least > grid.greatest)
+    grid.least = grid.greatest = 0;
+  if (!expected)
+    return grid;
+  if (expected->type != actual.type || expected->shape != actual.shape)
+    throw InputError("it has another type or shape at stage 0");
+  grid.expected = numbersOf(*expected);
+  grid.differs = markDifferences(*expected, actual);
+  grid.differenceCount = std::ranges::count(grid.differs, true);
+  return grid;
+}
+
+Later<ValueGrid> ValueInspector::read(size_t value) {
+  return inBackground(this, [path = run.result.savedIn / values()[value].file] {
+    return makeValueGrid(readNpy(path), std::nullopt);
+  });
+}
+
+Later<RunResult> ValueInspector::reference() {
+  if (referenceRun)
+    return *referenceRun;
+  Later<RunResult> later = referenceRun.emplace();
+  Stage *input = run.stage;
+  while (input && input->previous())
+    input = input->previous();
+  if (!input) {
+    later.resolve({Outcome::failure(Status::Skipped, "the input has changed since the run")});
+    return later;
+  }
+  RunOptions options = run.options;
+  options.device = "cpu";
+  options.repeats = 0;
+  options.check = false;
+  auto *other = new Run(input, options, this);
+  connect(other, &Run::finished, this, [other, later] {
+    const Outcome &outcome = other->result().outcome;
+    later.resolve(outcome.ok()
+                      ? Result<RunResult>::of(other->result())
+                      : Result<RunResult>{Outcome::failure(
+                            outcome.status, "stage 0 does not run: " + outcome.errorMessage())});
+  });
+  return later;
+}
+
+/// Names change from stage to stage, so a buffer is known by its line in the input. Where several
+/// have one line, as a buffer and its twin on the device do, they pair off in order.
+const SavedValue *ValueInspector::counterpartOf(size_t value,
+                                                const std::vector<SavedValue> &others) const {
+  const SavedValue &own = values()[value];
+  auto isAlike = [&](const SavedValue &other) {
+    return other.place.sourceLine == own.place.sourceLine &&
+           (own.place.sourceLine > 0 || other.name == own.name);
+  };
+  auto earlier = std::ranges::count_if(std::span(values()).first(value), isAlike);
+  for (const SavedValue &other : others)
+    if (isAlike(other) && earlier-- == 0)
+      return &other;
+  return nullptr;
+}
+
+Later<ValueGrid> ValueInspector::compare(size_t value) {
+  Later<ValueGrid> later;
+  reference().thenOrFail(this, later, [=, this](const std::shared_ptr<const RunResult> &other) {
+    const SavedValue *counterpart = counterpartOf(value, other->report.saved);
+    if (!counterpart)
+      return later.resolve({Outcome::failure(Status::Skipped, "stage 0 has no such buffer")});
+    inBackground(this, [own = run.result.savedIn / values()[value].file,
+                        expected = other->savedIn / counterpart->file] {
+      return makeValueGrid(readNpy(own), readNpy(expected));
+    }).forwardTo(this, later);
+  });
+  return later;
+}
+
+Later<bool> ValueInspector::saveAs(size_t value, const QString &path) {
+  return inBackground(this, [path, saved = run.result.savedIn / values()[value].file] {
+    QFile file(saved);
+    if (!file.open(QIODevice::ReadOnly))
+      throw InputError("cannot read the saved values: " + file.errorString().toStdString());
+    writeFile(path, file.readAll());
+    return true;
+  });
+}
+
+} // namespace passlight

@@ -25,6 +25,7 @@ passlight_test(pipeline-text model/PipelineTest.cpp)
 passlight_test(npy model/NpyTest.cpp)
 passlight_test(diff diff/DiffTest.cpp)
 passlight_test(graph graph/GraphTest.cpp)
+passlight_test(flow-layout graph/FlowLayoutTest.cpp)
 passlight_test(runtime runtime/RuntimeTest.cpp passlight_runtime)
 passlight_test(session session/SessionTest.cpp)
 passlight_test(document session/DocumentTest.cpp)
@@ -32,8 +33,10 @@ passlight_test(reordering session/ReorderingTest.cpp)
 passlight_test(generated generated/GeneratedTest.cpp)
 target_sources(test-generated PRIVATE generated/AffineNests.cpp generated/Generator.cpp
   generated/Launches.cpp generated/Matmuls.cpp generated/OpenAcc.cpp)
+passlight_test(findings findings/FindingsTest.cpp)
 passlight_test(main-job views/MainJobTest.cpp)
 passlight_test(panels views/PanelsTest.cpp)
+passlight_test(memory-views views/MemoryViewsTest.cpp)
 
 foreach(suite cli passes run)
   add_test(NAME lit-${suite}

@@ -8,6 +8,13 @@ passlight_library(views
   diff/DiffPanel.cpp
   diff/DiffView.cpp
   diff/Folding.cpp
+  flow/BuffersPanel.cpp
+  flow/FlowPainter.cpp
+  flow/FlowPanel.cpp
+  flow/FlowText.cpp
+  flow/FlowView.cpp
+  flow/LiveBytesChart.cpp
+  flow/TensorList.cpp
   graph/GraphItems.cpp
   graph/GraphPanel.cpp
   graph/GraphView.cpp
@@ -16,6 +23,7 @@ passlight_library(views
   messages/OutputPanel.cpp
   messages/ProblemsPanel.cpp
   messages/TimingsPanel.cpp
+  messages/TrafficPanel.cpp
   pipeline/OptionsForm.cpp
   pipeline/PassGuideView.cpp
   pipeline/PassPicker.cpp
@@ -24,6 +32,9 @@ passlight_library(views
   pipeline/PipelinePanel.cpp
   pipeline/PipelineView.cpp
   start/StartPage.cpp
+  values/HeatMap.cpp
+  values/ValueTable.cpp
+  values/ValuesPanel.cpp
   window/FileActions.cpp
   window/MainWindow.cpp
   window/RunActions.cpp

@@ -13,7 +13,8 @@ static int lineOf(OpPlace place, const Job &job) {
 static Output totalsOf(const MemoryReport &report) {
   return {{"bytes_copied", report.bytesCopied.known},
           {"peak_bytes", report.peakBytes.known},
-          {"has_unknown_sizes", report.bytesCopied.hasMore || report.peakBytes.hasMore}};
+          {"has_unknown_sizes",
+           report.bytesCopied.hasMore || report.bytesCopied.hasLess || report.peakBytes.hasMore}};
 }
 
 static void addExtents(Output &json, const MemoryReport &report, const Job &job) {
@@ -28,7 +29,7 @@ static void addExtents(Output &json, const MemoryReport &report, const Job &job)
           {"live_from", lineOfStep(buffer.firstStep)},
           {"live_to", lineOfStep(buffer.lastStep)},
           {"freed", buffer.isFreed}};
-      for (const FlowView &view : buffer.views)
+      for (const BufferView &view : buffer.views)
         extents[{flow.function, view.name, lineOf(view.place, job)}] = {
             {"byte_offset", orNull(view.offset, dynamicSize)},
             {"byte_span", orNull(view.span, dynamicSize)}};
@@ -99,15 +100,15 @@ void printMemoryHistory(const MemoryReports &reports, const Job &job, bool asJso
     const MemoryReport &report = *reports[stage];
     table << std::left << std::setw(40) << job.titleOf(stage) << std::right;
     for (const std::string &total : {report.bytesCopied.describe(), report.peakBytes.describe()})
-      // "≥" takes three bytes and one column.
-      table << std::setw(total.starts_with("≥") ? 14 : 12) << total;
+      // Such a sign takes three bytes and one column.
+      table << std::setw(total.starts_with("≥") || total.starts_with("≤") ? 14 : 12) << total;
     table << '\n';
     Output &item = stages.emplace_back(Output{{"index", stage}, {"new_findings", Output::array()}});
     item.update(totalsOf(report));
     for (const TrackedFinding &each : tracked) {
       if (each.firstStage != stage)
         continue;
-      const Finding &finding = each.byStage.front();
+      const Finding &finding = each.byStage[0][0];
       item["new_findings"].push_back(toJson({finding}, job, stage)[0]);
       item["new_findings"].back()["gone_at"] =
           each.isGone ? Output(each.lastStage() + 1) : Output();

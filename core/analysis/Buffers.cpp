@@ -83,7 +83,7 @@ MemorySpace memorySpaceOf(Value root, bool isInKernel) {
     return MemorySpace::Private;
   if (auto alloc = root.getDefiningOp<gpu::AllocOp>())
     return alloc.getHostShared() ? MemorySpace::Shared : MemorySpace::Device;
-  return named ? MemorySpace::Shared : isDmaBuffer(root) ? MemorySpace::Fast : MemorySpace::Host;
+  return named ? MemorySpace::Shared : seemsFast(root) ? MemorySpace::Fast : MemorySpace::Host;
 }
 
 int64_t workgroupBudgetAt(Operation *op) {

@@ -50,6 +50,17 @@ bool isDmaBuffer(Value buffer) {
   });
 }
 
+bool seemsFast(Value root) {
+  if (numberedSpaceOf(root).value_or(0) == 0 ||
+      !isa_and_present<memref::AllocOp, memref::AllocaOp>(root.getDefiningOp()))
+    return false;
+  for (Operation *user : root.getUsers())
+    if (auto ends = copyEndsOf(user);
+        ends && (isFaster(ends->first, ends->second) || isFaster(ends->second, ends->first)))
+      return isFaster(root, ends->first) || isFaster(root, ends->second);
+  return !findOpIn(root.getParentRegion()->getParentOfType<FunctionOpInterface>(), isLaunch);
+}
+
 bool isDmaTag(Value buffer) {
   auto isTagUse = [&](Operation *user) {
     std::optional<std::pair<Value, Value>> ends = copyEndsOf(user);

@@ -18,6 +18,10 @@ bool isFaster(Value buffer, Value other);
 /// An allocation that some DMA has as its faster end.
 bool isDmaBuffer(Value buffer);
 
+/// The host's allocation in a numbered space, unless it is a DMA's slower end or kernels may be
+/// what the space is for. Without a DMA, that is a guess.
+bool seemsFast(Value root);
+
 /// A buffer that serves DMAs as their tag, and for nothing else.
 bool isDmaTag(Value buffer);
 

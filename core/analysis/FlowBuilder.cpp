@@ -175,6 +175,11 @@ private:
       step.kind = StepKind::Copy;
       step.name = op->getName().getStringRef();
       step.bytes = bytesCopiedBy(op);
+      for (Value end : {ends->first, ends->second}) {
+        int64_t room = staticBytesOf(end.getType());
+        if (room >= 0 && (step.bytes < 0 || (step.mayMoveLess && room < step.bytes)))
+          std::tie(step.bytes, step.mayMoveLess) = std::pair(room, true);
+      }
       step.key = keyFor(step.place, "copy " + flow.buffers[step.reads.front()].type + " " +
                                         nameOf(laneOf(flow.buffers[step.reads.front()].space)));
       flow.steps.push_back(std::move(step));
@@ -261,7 +266,9 @@ private:
   void addViews() {
     std::vector<SmallVector<Value>> viewsByRoot(flow.buffers.size());
     auto add = [&](Value view) {
-      if (!isBuffer(view) || analysis.sourcesOf(view).empty())
+      // A base buffer stands for a pointer, and has no range.
+      if (!isBuffer(view) || analysis.sourcesOf(view).empty() ||
+          view.getDefiningOp<memref::ExtractStridedMetadataOp>())
         return;
       for (Value root : analysis.rootsOf(view)) {
         if (!indices.contains(root))

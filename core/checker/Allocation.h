@@ -53,6 +53,8 @@ struct AllocationInfo {
   bool hasAssumedSize = false;
   /// It is an argument, which another one may overlap.
   bool mayBeShared = false;
+  /// Only the number of its space says that it is fast memory.
+  bool mayBeSlow = false;
 };
 
 /// A block of memory, with a Cell for each element. A page of equal cells is stored as one, so that
@@ -76,6 +78,7 @@ public:
   /// Calls `change(cell)` for the cells of the range, once for a whole page of equal ones.
   template <typename Change>
   void update(int64_t offset, int64_t length, Change change) {
+    ++version;
     int64_t end = std::min(indexOf(offset + length - 1) + 1, cellCount);
     for (int64_t index = indexOf(offset); index < end;) {
       Page &page = pages[index / pageCells];
@@ -110,6 +113,8 @@ public:
   /// The program may not have made it.
   bool isAssumed = false;
   bool isEverWritten = false;
+  /// Grows with all that may change its contents.
+  uint64_t version = 0;
   bool isHandedOut = false;
   /// Code that the checker does not see may read and write it at any time.
   bool isUntracked = false;

@@ -43,7 +43,7 @@ void MemoryChecker::checkBudget(std::span<Allocation *const> memories, OpId laun
   if (bytes <= budget)
     return;
   ops.push_back(launch);
-  report(FindingKind::OverBudget, true, ops, [&] {
+  report(FindingKind::OverBudget, std::ranges::none_of(memories, &Allocation::mayBeSlow), ops, [&] {
     return formatBytes(bytes) + " of " + nameOf(memories[0]->space) +
            " memory are in use at once, and the target has " + formatBytes(budget);
   });
@@ -114,6 +114,14 @@ void MemoryChecker::reportIndex(const std::string &buffer, int64_t dimension, in
       return describeActor() + " uses the index " + std::to_string(index) + " in dimension " +
              std::to_string(dimension) + " of " + buffer + ", whose size is " +
              std::to_string(size);
+    });
+}
+
+void MemoryChecker::reportSizeAsIndex(const std::string &buffer, int64_t dimension, OpId op) {
+  if (!isInDoubt)
+    report(FindingKind::OutOfBounds, true, {op}, [&] {
+      return describeActor() + " uses the size of dimension " + std::to_string(dimension) + " of " +
+             buffer + " as an index into it";
     });
 }
 
@@ -343,6 +351,10 @@ std::vector<Fault> MemoryChecker::finish(bool hasEnded) {
     if (hasEnded && memory.mustBeFreed && memory.freedBy == noOpId && !memory.isHandedOut)
       report(FindingKind::Leak, !memory.isAssumed, {memory.op},
              [&] { return memory.name + " is neither freed nor handed out"; });
+  // A read that races with a write finds nothing there only by the luck of the threads' order.
+  for (const auto &[key, fault] : std::map(faults))
+    for (OpId op : fault.kind == FindingKind::MissingBarrier ? fault.ops : std::vector<OpId>())
+      faults.erase({op, FindingKind::UninitializedRead});
   std::vector<Fault> all;
   for (auto &[key, fault] : faults) {
     std::erase(fault.ops, noOpId);

@@ -43,6 +43,7 @@ public:
   void accessSomewhere(Allocation &memory, Touch touch, OpId op);
   void reportIndex(const std::string &buffer, int64_t dimension, int64_t index, int64_t size,
                    OpId op);
+  void reportSizeAsIndex(const std::string &buffer, int64_t dimension, OpId op);
 
   /// A transfer is a gpu.memcpy or a DMA. It reaches both sides, and pairs the elements at its
   /// ends.

@@ -71,20 +71,28 @@ std::vector<std::string> bufferNamesAt(Operation *op, AsmState &names) {
   return found;
 }
 
+LLVM::WorkgroupAttributionAttr attributionOf(LLVM::LLVMFuncOp kernel, llvm::Argument &parameter) {
+  return kernel.getArgAttrOfType<LLVM::WorkgroupAttributionAttr>(
+      parameter.getArgNo(), LLVM::LLVMDialect::WorkgroupAttributionAttrHelper::getNameStr());
+}
+
+int64_t elementBytesIn(LLVM::WorkgroupAttributionAttr attribution) {
+  Type element = attribution.getElementType().getValue();
+  DataLayout sizes;
+  return static_cast<int64_t>(
+      llvm::alignTo(sizes.getTypeSize(element), sizes.getTypeABIAlignment(element)));
+}
+
 KernelParameter describeParameter(LLVM::LLVMFuncOp kernel, llvm::Argument &parameter) {
   const llvm::DataLayout &layout = parameter.getParent()->getDataLayout();
   if (!parameter.getType()->isPointerTy())
     return {ParameterKind::Value,
             static_cast<int64_t>(layout.getTypeAllocSize(parameter.getType()))};
-  auto attribution = kernel.getArgAttrOfType<LLVM::WorkgroupAttributionAttr>(
-      parameter.getArgNo(), LLVM::LLVMDialect::WorkgroupAttributionAttrHelper::getNameStr());
+  auto attribution = attributionOf(kernel, parameter);
   if (!attribution)
     return {ParameterKind::Pointer, sizeof(void *)};
-  Type element = attribution.getElementType().getValue();
-  DataLayout sizes;
-  int64_t width = static_cast<int64_t>(
-      llvm::alignTo(sizes.getTypeSize(element), sizes.getTypeABIAlignment(element)));
-  return {ParameterKind::Workgroup, attribution.getNumElements().getInt() * width};
+  return {ParameterKind::Workgroup,
+          attribution.getNumElements().getInt() * elementBytesIn(attribution)};
 }
 
 class BundleCompiler {
@@ -191,8 +199,14 @@ private:
       KernelInfo info{kernelNameOf(source.getName(), function.getName()), kernel->getName().str()};
       // The sanitizer has to know which thread is running.
       info.hasBarriers = options.checks != nullptr;
-      for (llvm::Argument &parameter : kernel->args())
+      std::vector<int64_t> widths;
+      for (llvm::Argument &parameter : kernel->args()) {
         info.parameters.push_back(describeParameter(function, parameter));
+        if (auto attribution = attributionOf(function, parameter))
+          widths.push_back(elementBytesIn(attribution));
+      }
+      if (options.checks)
+        options.checks->workgroupElementBytes.push_back(std::move(widths));
       manifest.kernels.push_back(std::move(info));
     }
     internalizeAllBut(*translated,

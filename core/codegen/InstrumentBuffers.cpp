@@ -80,16 +80,22 @@ private:
     auto handle = dyn_cast<memref::GetGlobalOp>(op);
     bool isInKernel = buffer.getParentRegion()->getParentOfType<gpu::LaunchOp>() ||
                       op->getParentOfType<gpu::GPUModuleOp>();
+    MemorySpace space = memorySpaceOf(buffer, isInKernel);
+    auto global = handle && space != MemorySpace::Workgroup
+                      ? symbols.lookupNearestSymbolFrom<memref::GlobalOp>(op, handle.getNameAttr())
+                      : nullptr;
     plan.buffers.push_back(
         {.name = handle                             ? ("@" + handle.getName()).str()
                  : position < origin.buffers.size() ? origin.buffers[position]
                                                     : "the buffer of " + origin.name,
          .op = number,
-         .space = memorySpaceOf(buffer, isInKernel),
+         .space = space,
          .elementBytes = *width,
          .shape = type.hasStaticShape() ? type.getShape().vec() : std::vector<int64_t>(),
-         .isGlobal = handle != nullptr,
+         .isGlobal = global != nullptr,
          .isOnStack = isa<memref::AllocaOp>(op) || isAttribution(buffer),
+         .isInitialized = global && (isInKernel || !global.isUninitialized()),
+         .mayBeSlow = space == MemorySpace::Fast && !isDmaBuffer(buffer),
          .element = llvm::to_string(type.getElementType())});
     Value bytes = b.constant(*width);
     for (OpFoldResult size : memref::getMixedSizes(b, b.getLoc(), buffer))

@@ -168,7 +168,7 @@ void legalizeForSpirv(llvm::Module &module, const LlvmTarget &target) {
   target.runPasses(module, "function(adce,scalarizer<load-store>,early-cse,instsimplify)");
   expandIntrinsics(module);
   splitAggregates(module);
-  target.runPasses(module, "function(instsimplify,adce)");
+  target.runPasses(module, "function(instsimplify,adce,scalarizer<load-store>,instsimplify,adce)");
   inferAddressSpaces(module, llvm::to_underlying(AddressSpace::Global));
   useOpenCLMath(module);
   expandFloatAtomics(module);

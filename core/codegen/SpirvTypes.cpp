@@ -1,5 +1,6 @@
 #include "core/codegen/SpirvTypes.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 namespace passlight {
 namespace {
 
@@ -152,6 +153,10 @@ void splitAggregates(llvm::Module &module) {
       return scalar;
     });
     return last;
+  });
+  // Simplification does not look through an insertion to a constant behind it.
+  rewriteEach<llvm::ExtractValueInst>(module, [](llvm::ExtractValueInst &part, LlvmBuilder &) {
+    return llvm::FindInsertedValue(part.getAggregateOperand(), part.getIndices());
   });
 }
 

@@ -17,6 +17,7 @@ Tracer::Tracer(TraceContext &context, ArrayRef<bool> choices)
 std::vector<Fault> Tracer::trace(FunctionOpInterface function, bool isEntry) {
   Frame values;
   frame = &values;
+  startsTheProgram = function.getName() == "main";
   Knowns arguments;
   for (BlockArgument argument : function.getArguments()) {
     Known &known = arguments.emplace_back(Known{unknown()});

@@ -33,6 +33,7 @@ void Tracer::blur(const Known &buffer) {
 }
 
 void Tracer::blurExposed() {
+  startsTheProgram = false;
   for (Allocation *memory : exposed)
     tell([this, memory] { checker.blur(*memory, 0, memory->bytes); });
 }
@@ -79,17 +80,19 @@ void Tracer::touchElements(Operation *op, Value buffer, ArrayRef<Scalar> indices
   OpId id = context.idOf(op);
   if (isPartOfCopy(op))
     touch = writes(touch) ? Touch::CopyWrite : Touch::CopyRead;
+  bool isScalar =
+      isa<memref::LoadOp, memref::StoreOp, affine::AffineLoadOp, affine::AffineStoreOp>(op);
   bool isPlaced = view->isPlaced;
   int64_t position = 0;
   for (auto [dimension, index, size] : llvm::enumerate(indices, view->sizes)) {
-    bool isChecked =
-        isa<memref::LoadOp, memref::StoreOp, affine::AffineLoadOp, affine::AffineStoreOp>(op);
-    if (isChecked && index.isKnown() &&
-        (size.isKnown() ? static_cast<uint64_t>(index.value) >= static_cast<uint64_t>(size.value)
-                        : false))
-      tell([=, this, dimension = dimension, index = index, size = size] {
-        checker.reportIndex(context.nameOf(buffer), static_cast<int64_t>(dimension), index.value,
-                            size.value, id);
+    bool isOutside = index.isKnown() && size.isKnown() &&
+                     static_cast<uint64_t>(index.value) >= static_cast<uint64_t>(size.value);
+    if (isScalar && (isOutside || index == size))
+      tell([=, this, along = static_cast<int64_t>(dimension), index = index, size = size] {
+        if (isOutside)
+          checker.reportIndex(context.nameOf(buffer), along, index.value, size.value, id);
+        else
+          checker.reportSizeAsIndex(context.nameOf(buffer), along, id);
       });
     isPlaced = isPlaced && index.isKnown() && llvm::isInt<40>(index.value) &&
                (size.isKnown() || (index.value >= 0 && index.value < view->extents[dimension]));
@@ -98,15 +101,35 @@ void Tracer::touchElements(Operation *op, Value buffer, ArrayRef<Scalar> indices
   if (!isPlaced)
     return touchView(op, *view, touch, /*isAllOfIt=*/false);
   int64_t offset = view->firstByte() + position * view->elementBytes;
+  uint64_t version = view->memory->version;
   tell([this, memory = view->memory, offset, bytes = count * view->elementBytes, touch, id] {
     checker.access(*memory, offset, bytes, touch, id);
   });
-  int64_t element = offset / view->elementBytes;
-  if (view->contents && touch == Touch::Read && op->getResult(0).getType().isIntOrIndex() &&
-      offset >= 0 && element < view->contents.getNumElements() &&
-      view->contents.getElementType() == op->getResult(0).getType())
-    if (std::optional<int64_t> value = view->contents.getValues<APInt>()[element].trySExtValue())
-      at(op->getResult(0)) = {{*value}};
+  if (isScalar && getElementTypeOrSelf(buffer).isIntOrIndex())
+    passThroughMemory(op, *view, offset, version);
+}
+
+/// Lets a load know the integer that a constant holds, or that the host is sure to have stored.
+void Tracer::passThroughMemory(Operation *op, const View &view, int64_t offset,
+                               uint64_t versionBefore) {
+  Allocation &memory = *view.memory;
+  bool isLoad = op->getNumResults() > 0;
+  Value value = isLoad ? op->getResult(0) : op->getOperand(0);
+  int64_t element = offset / view.elementBytes;
+  if (view.contents && isLoad && offset >= 0 && element < view.contents.getNumElements() &&
+      view.contents.getElementType() == value.getType())
+    if (std::optional<int64_t> constant = view.contents.getValues<APInt>()[element].trySExtValue())
+      at(value) = {{*constant}};
+  if (kernel || memory.isUntracked || memory.isHandedOut || memory.mayBeShared ||
+      view.elementBytes != memory.elementBytes)
+    return;
+  Stored &known = stored[&memory];
+  if (std::exchange(known.version, memory.version) != versionBefore)
+    known.values.clear();
+  if (!isLoad)
+    known.values[offset] = {value.getType(), isInDoubt ? unknown() : scalarOf(value)};
+  else if (auto [type, scalar] = known.values.lookup(offset); type == value.getType())
+    at(value) = {scalar};
 }
 
 /// A transfer with a minor identity map touches a box, less what is past the edge.
@@ -143,7 +166,12 @@ void Tracer::touchVector(VectorTransferOpInterface transfer, Touch touch) {
 
 void Tracer::copy(Operation *op, const Known &from, const Known &to, bool isTransfer) {
   makeUnknown(op->getResults());
-  auto stretches = from.view && to.view ? stretchesBetween(*from.view, *to.view) : std::nullopt;
+  // Where sizes differ, a copy goes by those of its source.
+  std::optional<View> target = to.view ? std::optional(*to.view) : std::nullopt;
+  if (from.view && target && from.view->hasKnownSizes() && target->hasKnownSizes() &&
+      from.view->extents.size() == target->extents.size())
+    target->extents = from.view->extents;
+  auto stretches = from.view && target ? stretchesBetween(*from.view, *target) : std::nullopt;
   OpId id = context.idOf(op);
   if (stretches && !kernel) {
     llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || !from.view->hasKnownSizes());

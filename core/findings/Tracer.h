@@ -104,6 +104,7 @@ private:
   void tell(std::function<void()> event);
   void touchElements(Operation *op, Value buffer, ArrayRef<Scalar> indices, Touch touch,
                      int64_t count = 1);
+  void passThroughMemory(Operation *op, const View &view, int64_t offset, uint64_t versionBefore);
   void touchView(Operation *op, const View &view, Touch touch, bool isAllOfIt);
   void touchVector(VectorTransferOpInterface transfer, Touch touch);
   void touchOperands(Operation *op);
@@ -158,6 +159,8 @@ private:
   int64_t steps = 0;
   int64_t deadline = 0;
   bool isInDoubt = false;
+  /// Nothing has run before the function that is traced, and no code that it does not see.
+  bool startsTheProgram = false;
 
   SmallVector<bool> choices;
   size_t choiceCount = 0;
@@ -169,6 +172,12 @@ private:
   /// Memory that unknown code can reach, and made-up addresses.
   SetVector<Allocation *> exposed;
   DenseMap<Allocation *, int64_t> addresses;
+  /// The integers that the host stored, by offset. They hold while the memory has that version.
+  struct Stored {
+    uint64_t version = 0;
+    DenseMap<int64_t, std::pair<Type, Scalar>> values;
+  };
+  DenseMap<Allocation *, Stored> stored;
   /// Those made by the function being run.
   SmallVector<Allocation *> madeInCall;
 

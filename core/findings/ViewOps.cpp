@@ -1,6 +1,7 @@
 // Allocations, and the views of them.
 
 #include "core/analysis/Buffers.h"
+#include "core/analysis/Copies.h"
 #include "core/findings/Tracer.h"
 
 namespace passlight {
@@ -82,8 +83,9 @@ Known Tracer::allocate(Value root, ArrayRef<Scalar> sizes, MemorySpace space, bo
   // one.
   bool isExact = unknownCount == 0 && type.getLayout().isIdentity();
   Operation *op = opThatMakes(root);
+  auto handle = dyn_cast<memref::GetGlobalOp>(op);
   view.memory = &checker.allocate(
-      {.name = context.nameOf(root),
+      {.name = handle ? ("@" + handle.getName()).str() : context.nameOf(root),
        .op = context.idOf(op),
        .space = space,
        .bytes = static_cast<int64_t>(bytes),
@@ -91,7 +93,8 @@ Known Tracer::allocate(Value root, ArrayRef<Scalar> sizes, MemorySpace space, bo
        .shape = {view.extents.begin(), view.extents.end()},
        .isInitialized = isInitialized,
        .mustBeFreed = isa<memref::AllocOp, gpu::AllocOp>(op) && space != MemorySpace::Workgroup,
-       .hasAssumedSize = !isExact});
+       .hasAssumedSize = !isExact,
+       .mayBeSlow = space == MemorySpace::Fast && !isDmaBuffer(root)});
   view.memory->isAssumed = isInDoubt;
   madeInCall.push_back(view.memory);
   return knownView(view);
@@ -99,15 +102,21 @@ Known Tracer::allocate(Value root, ArrayRef<Scalar> sizes, MemorySpace space, bo
 
 /// A kernel that names a global has its own copy.
 Known Tracer::globalOf(memref::GetGlobalOp handle) {
+  if (kernel && memorySpaceOf(handle, /*isInKernel=*/true) == MemorySpace::Workgroup) {
+    Known &known = kernel->workgroupMemory[handle.getNameAttr().getAsOpaquePointer()];
+    if (!known.view)
+      known = allocate(handle, sizesOf(handle.getType(), {}), MemorySpace::Workgroup, false);
+    return known;
+  }
   auto [entry, isNew] = globals.try_emplace({handle.getNameAttr(), kernel != nullptr});
   if (!isNew)
     return entry->second;
   auto global =
       context.symbols.lookupNearestSymbolFrom<memref::GlobalOp>(handle, handle.getNameAttr());
   View view = *allocate(handle, sizesOf(handle.getType(), {}),
-                        kernel ? MemorySpace::Unknown : memorySpaceOf(handle), true)
+                        kernel ? MemorySpace::Unknown : memorySpaceOf(handle),
+                        kernel || !startsTheProgram || !global.isUninitialized())
                    .view;
-  view.memory->name = ("@" + handle.getName()).str();
   view.contents = dyn_cast_or_null<DenseIntElementsAttr>(global.getConstantInitValue());
   if (!global.getConstant())
     exposed.insert(view.memory);

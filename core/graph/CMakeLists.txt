@@ -1,5 +1,10 @@
 passlight_library(graph
   Dot.cpp
+  FlowGrid.cpp
+  FlowHistory.cpp
+  FlowLayout.cpp
   Graphviz.cpp
+  Repeats.cpp
+  Slots.cpp
   LINKS passlight_model)
 target_link_libraries(passlight_graph PRIVATE PkgConfig::Graphviz)

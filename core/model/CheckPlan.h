@@ -24,6 +24,8 @@ struct CheckedBuffer {
   std::vector<int64_t> shape;
   bool isGlobal = false;
   bool isOnStack = false;
+  bool isInitialized = false;
+  bool mayBeSlow = false;
   /// As MLIR prints it.
   std::string element;
 };
@@ -33,6 +35,8 @@ struct CheckPlan {
   std::vector<CheckedBuffer> buffers;
   /// The op of each of the manifest's sites, or -1.
   std::vector<int32_t> siteOps;
+  /// By kernel, for each of its workgroup buffers.
+  std::vector<std::vector<int64_t>> workgroupElementBytes;
   int64_t workgroupBudget = usualWorkgroupBytes;
 };
 

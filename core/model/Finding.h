@@ -62,6 +62,8 @@ struct Finding {
   bool isWaste() const { return kind == FindingKind::RedundantCopy || kind == FindingKind::Leak; }
   bool isSureFault() const { return isCertain && !isWaste(); }
   OpPlace place() const { return places.empty() ? OpPlace() : places.front(); }
+  /// The same in all stages.
+  std::pair<FindingKind, int> key() const { return {kind, place().sourceLine}; }
   Severity severity() const { return isSureFault() ? Severity::Error : Severity::Warning; }
   const char *certainty() const { return isCertain ? "certain" : "possible"; }
   /// What the op at one of the later `places` has to do with it.

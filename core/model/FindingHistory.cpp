@@ -7,20 +7,18 @@ namespace passlight {
 
 std::vector<TrackedFinding> trackFindings(const MemoryReports &reports) {
   std::vector<TrackedFinding> tracked;
-  std::multimap<std::pair<FindingKind, int>, size_t> open;
+  std::map<std::pair<FindingKind, int>, size_t> open;
   for (int stage = 0; stage < std::ssize(reports); ++stage) {
     auto before = std::exchange(open, {});
     if (!reports[stage])
       continue;
     for (const Finding &finding : reports[stage]->findings) {
-      std::pair key(finding.kind, finding.place().sourceLine);
-      size_t index = tracked.size();
-      if (auto known = before.lower_bound(key); known != before.end() && known->first == key)
-        index = before.extract(known).mapped();
-      else
-        tracked.push_back({stage});
-      tracked[index].byStage.push_back(finding);
-      open.emplace(key, index);
+      open.insert(before.extract(finding.key()));
+      size_t index = open.emplace(finding.key(), tracked.size()).first->second;
+      TrackedFinding &each =
+          index < tracked.size() ? tracked[index] : tracked.emplace_back(TrackedFinding{stage});
+      each.byStage.resize(stage - each.firstStage + 1);
+      each.byStage.back().push_back(finding);
     }
     for (auto [key, index] : before)
       tracked[index].isGone = true;

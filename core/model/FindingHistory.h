@@ -12,23 +12,24 @@ namespace passlight {
 /// By stage. Null where there is none yet, or the analysis failed.
 using MemoryReports = std::vector<std::shared_ptr<const MemoryReport>>;
 
-/// A finding, through the stages that have it one after another.
+/// The findings of one kind at one line of the input, through the stages that have them one after
+/// another. A pass that makes several ops of the one at fault does not make a new finding.
 struct TrackedFinding {
   int firstStage = 0;
-  /// As each of them has it.
-  std::vector<Finding> byStage;
-  /// A later stage is known not to have it.
+  /// As each of those stages has them.
+  std::vector<std::vector<Finding>> byStage;
+  /// A later stage is known not to have any.
   bool isGone = false;
 
   int lastStage() const { return firstStage + static_cast<int>(byStage.size()) - 1; }
   bool isAt(int stage) const { return stage >= firstStage && stage <= lastStage(); }
-  const Finding &nearestTo(int stage) const {
-    return byStage[isAt(stage) ? stage - firstStage : 0];
+  const std::vector<Finding> &at(int stage) const { return byStage[stage - firstStage]; }
+  Severity severity() const {
+    return std::ranges::min(byStage.back(), {}, &Finding::severity).severity();
   }
 };
 
-/// In order of their first stage. Two are the same if they are of one kind, and their ops come from
-/// one line of the input.
+/// In order of their first stage.
 std::vector<TrackedFinding> trackFindings(const MemoryReports &reports);
 
 /// Lowering a kernel hides its faults from the analysis, and mends none. This gives a stage with

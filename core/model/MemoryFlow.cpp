@@ -5,7 +5,9 @@
 namespace passlight {
 
 std::string ByteTotal::describe() const {
-  return !hasMore ? formatBytes(known) : known > 0 ? "≥ " + formatBytes(known) : "?";
+  if (!hasMore)
+    return (hasLess ? "≤ " : "") + formatBytes(known);
+  return known > 0 && !hasLess ? "≥ " + formatBytes(known) : "?";
 }
 
 Lane laneOf(MemorySpace space) {
@@ -41,6 +43,23 @@ std::vector<ByteTotal> liveBytesOf(const FunctionFlow &flow, Lane lane) {
   return live;
 }
 
+const FunctionFlow *MemoryReport::functionWith(int line) const {
+  auto isAtLine = [line](const auto &item) { return item.place.line == line; };
+  auto holds = [line](std::pair<int, int> range) {
+    return line >= range.first && line <= range.second;
+  };
+  for (const FunctionFlow &flow : functions) {
+    for (const FlowBuffer &buffer : flow.buffers)
+      if (isAtLine(buffer) || std::ranges::any_of(buffer.views, isAtLine) ||
+          std::ranges::count(buffer.otherLines, line) > 0)
+        return &flow;
+    for (const FlowStep &step : flow.steps)
+      if (std::ranges::any_of(step.lineRanges, holds))
+        return &flow;
+  }
+  return nullptr;
+}
+
 void MemoryReport::addUp() {
   for (const FunctionFlow &flow : functions) {
     for (const FlowStep &step : flow.steps) {
@@ -51,6 +70,7 @@ void MemoryReport::addUp() {
                      !__builtin_mul_overflow(step.bytes, step.repeats, &all);
       bytesCopied.add(isKnown ? all : step.bytes);
       bytesCopied.hasMore |= !isKnown;
+      bytesCopied.hasLess |= step.mayMoveLess;
     }
     std::vector<int64_t> together(std::max<size_t>(flow.steps.size(), 1));
     for (Lane lane : allLanes) {

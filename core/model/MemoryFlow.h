@@ -7,7 +7,7 @@
 
 namespace passlight {
 
-struct FlowView {
+struct BufferView {
   std::string name;
   std::string type;
   OpPlace place;
@@ -30,7 +30,7 @@ struct FlowBuffer {
   /// The function allocates it, and frees it.
   bool isOwn = false;
   bool isFreed = false;
-  std::vector<FlowView> views;
+  std::vector<BufferView> views;
   /// Those of its frees.
   std::vector<int> otherLines;
 };
@@ -49,8 +49,9 @@ struct FlowStep {
   /// Indices of buffers. A copy reads its source and writes its target.
   std::vector<int> reads;
   std::vector<int> writes;
-  /// What a copy moves each time.
+  /// What a copy moves each time; if that varies, the most that fits at its ends.
   int64_t bytes = dynamicSize;
+  bool mayMoveLess = false;
   /// How often the loops around it run it, or dynamicSize.
   int64_t repeats = 1;
 };
@@ -98,12 +99,13 @@ struct TensorWrite {
 struct ByteTotal {
   int64_t known = 0;
   bool hasMore = false;
+  bool hasLess = false;
 
   void add(int64_t bytes) {
     known += std::max<int64_t>(bytes, 0);
     hasMore |= bytes < 0;
   }
-  /// "4 KiB", "≥ 4 KiB" or "?".
+  /// "4 KiB", "≥ 4 KiB", "≤ 4 KiB" or "?".
   std::string describe() const;
 };
 
@@ -128,6 +130,8 @@ struct MemoryReport {
   ByteTotal bytesCopied;
   ByteTotal peakBytes;
 
+  /// The one with a buffer, a view or a step at the line, or null.
+  const FunctionFlow *functionWith(int line) const;
   /// Fills in the two totals.
   void addUp();
 };

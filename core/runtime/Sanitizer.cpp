@@ -41,7 +41,7 @@ void Sanitizer::declare(size_t index, char *address, int64_t bytes) {
       known != byAddress.end() &&
       (buffer.isGlobal || (buffer.space == MemorySpace::Workgroup && checker.isInKernel()))) {
     Allocation &memory = *known->second;
-    if (!buffer.isGlobal && memory.op != buffer.op)
+    if (!buffer.isGlobal && memory.op == noOpId)
       memory = Allocation(
           {buffer.name, buffer.op, memory.space, memory.bytes, buffer.elementBytes, buffer.shape});
     return;
@@ -51,11 +51,17 @@ void Sanitizer::declare(size_t index, char *address, int64_t bytes) {
     space = buffer.isGlobal ? MemorySpace::Unknown : MemorySpace::Private;
   // What the compiler allocated for tensors is not the stage's to free.
   const std::string &origin = plan.ops[buffer.op].name;
-  Allocation &memory = add(address, {buffer.name, buffer.op, space, std::max<int64_t>(bytes, 0),
-                                     buffer.elementBytes, buffer.shape,
-                                     /*isInitialized=*/buffer.isGlobal,
-                                     /*mustBeFreed=*/!buffer.isOnStack &&
-                                         (origin == "memref.alloc" || origin == "gpu.alloc")});
+  Allocation &memory =
+      add(address,
+          {.name = buffer.name,
+           .op = buffer.op,
+           .space = space,
+           .bytes = std::max<int64_t>(bytes, 0),
+           .elementBytes = buffer.elementBytes,
+           .shape = buffer.shape,
+           .isInitialized = buffer.isInitialized,
+           .mustBeFreed = !buffer.isOnStack && (origin == "memref.alloc" || origin == "gpu.alloc"),
+           .mayBeSlow = buffer.mayBeSlow});
   if (!checker.isInKernel())
     saver.watch(index, memory, address);
 }
@@ -176,11 +182,10 @@ void Sanitizer::beginKernel(int64_t site, const LaunchSizes &sizes) {
   checker.beginKernel(sizes.block);
 }
 
-void Sanitizer::beginWorkgroup(std::span<const std::span<char>> memories) {
+void Sanitizer::beginWorkgroup(size_t kernel, std::span<const std::span<char>> memories) {
   workgroupMemory.clear();
   for (std::span<char> memory : memories) {
-    // A kernel that was lowered already does not say what its elements are.
-    int64_t width = memory.size() % 4 == 0 ? 4 : 1;
+    int64_t width = plan.workgroupElementBytes.at(kernel).at(workgroupMemory.size());
     workgroupMemory.push_back(
         &add(memory.data(), {"workgroup buffer " + std::to_string(workgroupMemory.size()), noOpId,
                              MemorySpace::Workgroup, std::ssize(memory), width}));

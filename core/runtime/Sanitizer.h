@@ -38,7 +38,7 @@ public:
   bool fill(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &to);
 
   void beginKernel(int64_t site, const LaunchSizes &sizes);
-  void beginWorkgroup(std::span<const std::span<char>> memories);
+  void beginWorkgroup(size_t kernel, std::span<const std::span<char>> memories);
   void beginPhase() { checker.beginPhase(); }
   void switchToThread(int64_t thread) { checker.switchToThread(thread); }
   void endWorkgroup();

@@ -6,6 +6,19 @@
 
 namespace passlight {
 
+LineCost CostOverlay::sumOver(const std::vector<std::pair<int, int>> &lineRanges) const {
+  LineCost sum;
+  for (auto [first, last] : lineRanges) {
+    for (auto line = byLine.lower_bound(first); line != byLine.end() && line->first <= last;
+         ++line) {
+      sum.amount += line->second.amount;
+      sum.share += line->second.share;
+    }
+  }
+  sum.text = isTraffic ? formatBytes(sum.amount) : formatDuration(sum.amount);
+  return sum;
+}
+
 std::string labelOf(const LineCost &cost) {
   long percent = std::lround(100 * cost.share);
   return cost.text + " · " + (percent ? std::to_string(percent) : "<1") + "%";

@@ -31,6 +31,9 @@ struct CostOverlay {
   std::string caption;
 
   bool operator==(const CostOverlay &) const = default;
+  std::string title() const { return (isTraffic ? "Bytes moved: " : "Times: ") + caption; }
+  /// Each range has its first and its last line.
+  LineCost sumOver(const std::vector<std::pair<int, int>> &lineRanges) const;
 };
 
 /// "1.84 ms · 62%"

@@ -2,7 +2,8 @@
 // Five reads share one fast buffer, a tile and its rim. The tiles at the edge are cut short.
 // Preset: dma
 
-func.func @blur(%image: memref<202x258xf32>, %blurred: memref<200x256xf32>) {
+func.func @blur(%image: memref<202x258xf32>) -> memref<200x256xf32> {
+  %blurred = memref.alloc() : memref<200x256xf32>
   %fifth = arith.constant 0.2 : f32
   affine.for %y = 0 to 200 {
     affine.for %x = 0 to 256 {
@@ -19,5 +20,5 @@ func.func @blur(%image: memref<202x258xf32>, %blurred: memref<200x256xf32>) {
       affine.store %mean, %blurred[%y, %x] : memref<200x256xf32>
     }
   }
-  return
+  return %blurred : memref<200x256xf32>
 }

@@ -2,8 +2,11 @@
 // Both inputs go through workgroup memory, and each thread keeps its sums in registers.
 // Preset: tiled
 
-func.func @matmul(%A: memref<256x192xf32>, %B: memref<192x256xf32>, %C: memref<256x256xf32>) {
-  linalg.matmul ins(%A, %B : memref<256x192xf32>, memref<192x256xf32>)
-                outs(%C : memref<256x256xf32>)
-  return
+func.func @matmul(%A: tensor<256x192xf32>, %B: tensor<192x256xf32>) -> tensor<256x256xf32> {
+  %zero = arith.constant 0.0 : f32
+  %empty = tensor.empty() : tensor<256x256xf32>
+  %zeros = linalg.fill ins(%zero : f32) outs(%empty : tensor<256x256xf32>) -> tensor<256x256xf32>
+  %C = linalg.matmul ins(%A, %B : tensor<256x192xf32>, tensor<192x256xf32>)
+                     outs(%zeros : tensor<256x256xf32>) -> tensor<256x256xf32>
+  return %C : tensor<256x256xf32>
 }

@@ -14,6 +14,28 @@ Q_DECLARE_METATYPE(Generate)
 class GeneratedTest : public QObject {
   Q_OBJECT
 
+  /// The programs are correct, though they may waste. Until insert-gpu-allocs, kernels use host
+  /// memory.
+  static QString falseAlarmIn(Stage *stage) {
+    Result<MemoryReport> report = await(stage->memory());
+    RunResult run = runToEnd(stage, {.sanitize = true});
+    if (!report.value || !run.outcome.ok())
+      return QString::fromStdString("no findings: " + report.outcome.errorMessage() +
+                                    run.outcome.errorMessage());
+    auto isFault = [](const Finding &finding) {
+      return !finding.isWaste() && finding.kind != FindingKind::HostMemoryOnDevice;
+    };
+    for (const Finding &finding : run.report.findings)
+      if (isFault(finding))
+        return QString::fromStdString("the sanitizer finds " + finding.describe());
+    for (const Finding &finding : report.value->findings)
+      if (isFault(finding) ||
+          (finding.isCertain &&
+           std::ranges::count(run.report.findings, finding.key(), &Finding::key) == 0))
+        return QString::fromStdString("only the analysis finds " + finding.describe());
+    return {};
+  }
+
   /// What is wrong, or nothing. Counts the passes that changed the program.
   static QString tryOut(Session &session, const Program &program, unsigned seed,
                         QMap<QString, int> &changes) {
@@ -54,7 +76,7 @@ class GeneratedTest : public QObject {
       if (!program.output.isEmpty() && result.output != program.output.toStdString())
         return "it prints " + QString::fromStdString(result.output);
     }
-    return {};
+    return session.device() == "cpu" ? falseAlarmIn(earlier) : QString();
   }
 
 private slots:

@@ -26,7 +26,9 @@ func.func @f(%a: memref<8x40xf32>, %n: index) -> (memref<8x40xf32>, memref<8xf32
     %total = vector.multi_reduction <add>, %product, %zero [0, 1] : vector<3x3xf32> to f32
     %largest = vector.reduction <maximumf>, %tail : vector<12xf32> into f32
     %picked = vector.extract %wide[%i] : f32 from vector<40xf32>
-    %both = arith.addf %total, %largest : f32
+    %column = vector.transfer_read %a[%i, %n], %zero : memref<8x40xf32>, vector<3x1xf32>
+    %down = vector.multi_reduction <add>, %column, %total [0, 1] : vector<3x1xf32> to f32
+    %both = arith.addf %down, %largest : f32
     %all = arith.addf %both, %picked : f32
     memref.store %all, %sums[%i] : memref<8xf32>
   }

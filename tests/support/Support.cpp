@@ -19,12 +19,16 @@ void useTestDriver() {
   qputenv("ZE_ENABLE_PARAMETER_VALIDATION", "1");
 }
 
-RunResult runChecked(Stage *stage, const std::string &device) {
-  Run run(stage, {.device = device, .repeats = 0, .check = true});
+RunResult runToEnd(Stage *stage, RunOptions options) {
+  Run run(stage, std::move(options));
   QEventLoop loop;
   QObject::connect(&run, &Run::finished, &loop, &QEventLoop::quit);
   loop.exec();
   return run.result();
+}
+
+RunResult runChecked(Stage *stage, const std::string &device) {
+  return runToEnd(stage, {.device = device, .repeats = 0, .check = true});
 }
 
 QString faultIn(const RunResult &result) {

@@ -29,6 +29,8 @@ void load(Session &session, const QByteArray &text, const std::string &pipeline 
 /// Makes `level-zero` the test driver, under the loader's validation.
 void useTestDriver();
 
+RunResult runToEnd(Stage *stage, RunOptions options);
+
 /// Runs the stage once, and compares it with stage 0.
 RunResult runChecked(Stage *stage, const std::string &device);
 

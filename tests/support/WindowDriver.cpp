@@ -1,11 +1,13 @@
 #include "tests/support/WindowDriver.h"
 
 #include "views/common/Banner.h"
+#include "views/flow/FlowText.h"
 #include "views/pipeline/PipelineModel.h"
 #include "views/pipeline/PipelineView.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
+#include <QTreeWidget>
 
 namespace passlight::test {
 
@@ -26,7 +28,8 @@ void WindowDriver::settle(int passCount) {
       [&] {
         return (passCount < 0 || workbench.rowCount() == passCount + 1) &&
                workbench.session().isSettled() && !workbench.devices().empty() &&
-               !workbench.shown().isLoading && !workbench.isRunning() && !graph().isLayingOut();
+               !workbench.shown().isLoading && !workbench.isRunning() &&
+               workbench.memory().isComplete() && !graph().isLayingOut() && !flow().isLayingOut();
       },
       "the window to settle");
 }
@@ -102,6 +105,33 @@ void WindowDriver::clickGraphItem(const QString &label) {
   auto *edge = dynamic_cast<EdgeItem *>(item);
   QPointF center = edge ? edge->labelBox().center() : item->scenePos();
   QTest::mouseClick(graph().viewport(), Qt::LeftButton, {}, graph().mapFromScene(center));
+}
+
+const FlowRow &WindowDriver::flowRow(const QString &name) {
+  for (const FlowRow &row : flow().flowLayout()->rows)
+    if (!isGone(row.change) && (row.view ? row.view->name : row.buffer->name) == name.toStdString())
+      return row;
+  throw std::runtime_error("the flow view has no row " + name.toStdString());
+}
+
+const FlowColumn &WindowDriver::flowColumn(const QString &title) {
+  for (const FlowColumn &column : flow().flowLayout()->columns)
+    if (titleOf(column) == title)
+      return column;
+  throw std::runtime_error("the flow view has no column " + title.toStdString());
+}
+
+QStringList WindowDriver::rowsOf(const QWidget &panel) {
+  const auto *list = qobject_cast<const QTreeWidget *>(&panel);
+  list = list ? list : panel.findChild<QTreeWidget *>();
+  QStringList rows;
+  for (int row = 0; row < list->topLevelItemCount(); ++row) {
+    QStringList cells;
+    for (int column = 0; column < list->columnCount(); ++column)
+      cells += list->topLevelItem(row)->text(column).trimmed();
+    rows += cells.join('\t').trimmed();
+  }
+  return rows;
 }
 
 int WindowDriver::lineWith(const QString &text) {

@@ -2,6 +2,7 @@
 
 #include "tests/support/Support.h"
 #include "views/diff/DiffView.h"
+#include "views/flow/FlowView.h"
 #include "views/graph/GraphView.h"
 #include "views/window/MainWindow.h"
 
@@ -23,9 +24,10 @@ public:
 
   QTreeView &passes();
   DiffView &diff() { return find<DiffView>(); }
+  FlowView &flow() { return find<FlowView>(); }
   GraphView &graph() { return find<GraphView>(); }
 
-  /// Until all stages, the diff, the graph and any run are done, with this many passes listed.
+  /// Until all stages, the diff, the buffers and any run are done, with this many passes listed.
   void settle(int passCount = -1);
 
   int rowOf(const QString &pass);
@@ -45,6 +47,14 @@ public:
   GraphItem *graphItem(const QString &label);
   int countGraphItems(const QString &containing);
   void clickGraphItem(const QString &label);
+  /// Both throw if the flow view has none. A step is known by its title.
+  const FlowRow &flowRow(const QString &name);
+  const FlowColumn &flowColumn(const QString &title);
+  void clickFlow(QPoint position) {
+    QTest::mouseClick(flow().viewport(), Qt::LeftButton, {}, position);
+  }
+  /// The rows of a panel's list, with a tab between columns.
+  static QStringList rowsOf(const QWidget &panel);
   /// The line of the stage on screen that has the text, or 0.
   int lineWith(const QString &text);
 

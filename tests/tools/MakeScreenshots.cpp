@@ -26,6 +26,18 @@ static QPalette darkPalette() {
   return palette;
 }
 
+/// After a sanitized run of the pass's stage.
+static void showFlow(const QString &example, const QString &pass, const QString &name) {
+  WindowDriver ui({.example = example});
+  waitFor([&] { return ui.rowOf(pass) > 0; }, "the preset");
+  ui.clickPass(pass);
+  ui.settle();
+  ui.press({"F6"});
+  ui.press({"Ctrl+F5"});
+  ui.settle();
+  save(ui, name);
+}
+
 static void makeScreenshots() {
   {
     WindowDriver ui;
@@ -39,6 +51,18 @@ static void makeScreenshots() {
     ui.press({"F5"});
     ui.settle();
     save(ui, "workbench");
+  }
+  showFlow("tiled-matmul", "insert-gpu-allocs", "flow-tiled");
+  showFlow("blur", "dma-generate", "flow-dma");
+  showFlow("missing-barrier", "insert-gpu-allocs", "missing-barrier");
+  {
+    WindowDriver ui({.example = "softmax"});
+    ui.settle(17);
+    ui.press({"F5"});
+    ui.settle();
+    ui.press({"Alt+9"});
+    waitFor([&] { return ui.textOf("valueSummary").contains("the same"); }, "the comparison");
+    save(ui, "values");
   }
   QApplication::setPalette(darkPalette());
   QDir::setCurrent(PASSLIGHT_TESTS "/cli/Inputs");

@@ -22,6 +22,7 @@ private slots:
   void untickDragAndRun() {
     WindowDriver ui({.example = "matmul"});
     ui.settle(offloadPasses);
+    ui.press({"Ctrl+G"});
     QCOMPARE(ui.textOf("stageTitle"), "After:  14  propagate-abi-knowledge");
     QCOMPARE(ui.cell(ui.rowOf("lower-affine"), PipelineModel::OpsColumn), "=");
 

@@ -104,22 +104,21 @@ private slots:
     ui.settle(17);
     ui.clickPass("tile-and-promote");
     ui.settle();
-    QStringList promoted = ui.diff().remarkTexts().filter("%arg1 promoted: 4 KiB of 48 KiB");
+    QStringList promoted = ui.diff().noteTexts().filter("%arg1 promoted: 4 KiB of 48 KiB");
     QCOMPARE(promoted.size(), 1);
     QVERIFY(promoted[0].contains("\tlinalg.matmul"));
     ui.clickPass("insert-gpu-allocs");
     ui.settle();
-    QVERIFY(ui.diff().remarkTexts().filter("%arg0 is staged").value(0).contains("\tfunc.func"));
+    QVERIFY(ui.diff().noteTexts().filter("%arg0 is staged").value(0).contains("\tfunc.func"));
 
     // A pass that changes nothing still says why, and one that is off says nothing.
     ui.tickPass("map-to-workgroups");
     ui.clickPass("tile-and-promote");
     ui.settle();
-    QCOMPARE(ui.diff().remarkTexts().filter("run map-to-workgroups first\tlinalg.matmul").size(),
-             2);
+    QCOMPARE(ui.diff().noteTexts().filter("run map-to-workgroups first\tlinalg.matmul").size(), 2);
     ui.tickPass("tile-and-promote");
     ui.settle();
-    QCOMPARE(ui.diff().remarkTexts(), QStringList());
+    QCOMPARE(ui.diff().noteTexts(), QStringList());
   }
 
   void addsAPassAndSetsItsOptions() {
@@ -194,6 +193,8 @@ private slots:
                     .arg(to)
                     .toUtf8();
     WindowDriver ui({.file = fileWith("tangle.mlir", text + "return }")});
+    WAIT_UNTIL(ui.window.workbench().shown().stage == 0);
+    ui.press({"Ctrl+G"});
     WAIT_UNTIL_EQUAL(ui.graph().message(), "Laying out the graph…");
     ui.find<FileActions>().openExample("matmul");
     ui.settle(14);
@@ -235,6 +236,7 @@ private slots:
     WindowDriver ui({.example = "matmul"});
     ui.settle(14);
     ui.clickPass("insert-gpu-allocs");
+    ui.press({"Ctrl+G"});
     ui.settle();
     ui.clickGraphItem("gpu.launch 3");
     QVERIFY(ui.diff().selectedText().contains("arith.maximumf"));

@@ -142,14 +142,29 @@ void DiffPainter::paintFold(int y, int hiddenRows, bool isCurrent) {
   paintDivide(y, metrics.rowHeight);
 }
 
-void DiffPainter::paintRemark(int y, const QString &text, int oldLine) {
-  QRect area(0, y, metrics.width, metrics.rowHeight);
-  QColor color = colorOf(Severity::Remark);
-  painter.fillRect(area, tint(color, 0.13));
-  size_t indent = diff.before->lineText(oldLine).find_first_not_of(' ');
-  area.setLeft(metrics.numberWidth + qRound(static_cast<double>(indent) * metrics.characterWidth));
+void DiffPainter::paintFindingMark(int y, Severity severity) {
+  int size = metrics.rowHeight - 4;
+  iconOf(severity).paint(&painter, metrics.divide + 4, y + 2, size, size);
+}
+
+void DiffPainter::paintNote(int y, const DiffNote &note, const DiffRow &row) {
+  bool isAfter = note.severity != Severity::Remark;
+  QString text = toQt(note.text);
+  QRect area(QPoint(isAfter ? metrics.divide : 0, y),
+             QPoint(metrics.width - 1, y + metrics.rowHeight - 1));
+  size_t indent =
+      (isAfter ? diff.after->lineText(row.after.line) : diff.before->lineText(row.before.line))
+          .find_first_not_of(' ');
+  // A long sentence gives up its indentation, and then its side, before its end.
   int iconSize = metrics.rowHeight - 4;
-  iconOf(Severity::Remark).paint(&painter, area.left(), y + 2, iconSize, iconSize);
+  int needed = QFontMetrics(QApplication::font()).horizontalAdvance(text) + iconSize + 16;
+  int left = std::clamp(metrics.width - needed, 4,
+                        metrics.textLeft(isAfter) +
+                            qRound(static_cast<double>(indent) * metrics.characterWidth));
+  painter.fillRect(area.adjusted(std::min(left - 4 - area.left(), 0), 0, 0, 0),
+                   tint(colorOf(note.severity), 0.13));
+  area.setLeft(left);
+  iconOf(note.severity).paint(&painter, area.left(), y + 2, iconSize, iconSize);
   area.adjust(iconSize + 5, 0, -4, 0);
   painter.setFont(QApplication::font());
   painter.setPen(QApplication::palette().color(QPalette::Text));

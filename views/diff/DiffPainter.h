@@ -2,6 +2,7 @@
 
 #include "core/diff/Diff.h"
 #include "core/session/CostOverlay.h"
+#include "views/diff/Folding.h"
 
 #include <QFontMetricsF>
 #include <QPainter>
@@ -31,8 +32,9 @@ public:
 
   void paintRow(int y, const DiffRow &row, bool isOldSelected, bool isNewSelected);
   void paintFold(int y, int hiddenRows, bool isCurrent);
-  /// Across both sides, indented like the old side's line.
-  void paintRemark(int y, const QString &text, int oldLine);
+  /// From its own side to the right edge, indented like the row's line.
+  void paintNote(int y, const DiffNote &note, const DiffRow &row);
+  void paintFindingMark(int y, Severity severity);
   void paintDivide(int y, int height);
 
 private:

@@ -45,6 +45,7 @@ DiffPanel::DiffPanel(Workbench &workbench, QWidget *parent)
   connect(view, &DiffView::sourceRequested, this, &DiffPanel::sourceRequested);
   connect(&workbench, &Workbench::lineSelected, view, &DiffView::showLine);
   connect(&workbench, &Workbench::shownChanged, this, &DiffPanel::showStage);
+  connect(&workbench, &Workbench::memoryChanged, this, &DiffPanel::showFindings);
   connect(&workbench, &Workbench::overlayChanged, this, &DiffPanel::showTimes);
   connect(&workbench, &Workbench::runStateChanged, this,
           [this] { hadFreshTimes = hadFreshTimes && !this->workbench.isRunning(); });
@@ -175,20 +176,35 @@ void DiffPanel::explainRow() {
   }
 }
 
+void DiffPanel::showFindings() {
+  if (workbench.shown().isLoading)
+    return;
+  std::vector<int> freshLines;
+  for (const TrackedFinding &tracked : workbench.memory().findings())
+    if (tracked.firstStage == workbench.shown().stage)
+      freshLines.push_back(tracked.byStage[0][0].place().line);
+  view->setFindings(workbench.shownFindings(), freshLines);
+}
+
 void DiffPanel::showTimes() {
   const CostOverlay &overlay = workbench.overlay();
   view->setOverlay(overlay);
   if (overlay.isStale)
-    timesBanner->showMessage(
-        Severity::Note, "Times are out of date. They were for: " + toQt(overlay.caption) + ".");
+    timesBanner->showMessage(Severity::Note,
+                             QString(overlay.isTraffic ? "Byte counts" : "Times") +
+                                 " are out of date. They were for: " + toQt(overlay.caption) + ".");
   else
-    timesBanner->showMessage(Severity::Remark, "Times: " + toQt(overlay.caption) + ".");
+    timesBanner->showMessage(Severity::Remark, toQt(overlay.title()) + ".");
   timesBanner->setVisible(!overlay.byLine.empty());
 
-  // When new times first appear, the slowest line is what the user ran for.
+  // When new times first appear, the slowest line is what the user ran for, unless there is a
+  // fault.
   if (overlay.isStale || overlay.byLine.empty() || workbench.isRunning() ||
       std::exchange(hadFreshTimes, true))
     return;
+  if (const std::vector<Finding> &found = workbench.timedRun()->result.report.findings;
+      std::ranges::any_of(found, &Finding::isSureFault))
+    return workbench.selectLine(std::ranges::find_if(found, &Finding::isSureFault)->place().line);
   auto slowest = std::ranges::max_element(overlay.byLine, {},
                                           [](const auto &entry) { return entry.second.amount; });
   workbench.selectLine(slowest->first);

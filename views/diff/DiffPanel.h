@@ -33,6 +33,7 @@ private:
   void showStage();
   void showTitles();
   void explainRow();
+  void showFindings();
   void showTimes();
   QString titleOf(int stage) const;
 

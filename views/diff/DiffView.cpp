@@ -26,6 +26,8 @@ void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark
   currentRow = -1;
   selectedOld = selectedNew = noOp;
   timing = {};
+  findings.clear();
+  unfoldedLines.clear();
   widestLine = 0;
   rowOfLine.assign(diff ? diff->after->lineCount() + 1 : 0, 0);
   for (int row = 0; diff && row < std::ssize(diff->rows); ++row) {
@@ -50,7 +52,40 @@ void DiffView::refold() {
   folding = {};
   if (diff)
     folding.reset(*diff, remarks, isFolded && isSideBySide);
+  placeFindings();
   setOverlay(CostOverlay(timing));
+}
+
+void DiffView::setFindings(std::vector<Finding> all, std::vector<int> freshLines) {
+  if (all == findings && freshLines == unfoldedLines)
+    return;
+  findings = std::move(all);
+  unfoldedLines = std::move(freshLines);
+  placeFindings();
+  measure();
+}
+
+void DiffView::placeFindings() {
+  auto isLine = [this](int line) { return line > 0 && line < std::ssize(rowOfLine); };
+  std::multimap<int, DiffNote> notes;
+  marks.clear();
+  for (const Finding &finding : findings) {
+    if (isLine(finding.place().line))
+      notes.emplace(rowOfLine[finding.place().line],
+                    DiffNote{finding.severity(), finding.describe()});
+    for (size_t at = 0; at < finding.places.size(); ++at) {
+      DiffNote &mark = marks[finding.places[at].line];
+      mark.severity = std::min(mark.severity, finding.severity());
+      mark.text += (mark.text.empty() ? "" : "\n") + finding.describe() +
+                   (at > 0 ? std::string(" (") + finding.roleOf(at) + ")" : "");
+    }
+  }
+  std::vector<int> rows;
+  for (int line : unfoldedLines)
+    if (isLine(line))
+      rows.push_back(rowOfLine[line]);
+  folding.setFindings(std::move(notes));
+  folding.reveal(rows);
 }
 
 void DiffView::setOverlay(const CostOverlay &times) {
@@ -68,7 +103,7 @@ void DiffView::measure() {
   metrics.rowHeight = qCeil(font.height()) + 3;
   metrics.characterWidth = font.horizontalAdvance('x');
   int digits = static_cast<int>(QString::number(diff ? diff->rows.size() : 0).size());
-  metrics.numberWidth = qCeil((std::max(digits, 2) + 3.5) * metrics.characterWidth);
+  metrics.numberWidth = qCeil((std::max(digits, 2) + 5) * metrics.characterWidth);
   metrics.timeWidth = timing.byLine.empty() ? 0 : qCeil(11 * metrics.characterWidth) + 8;
   metrics.width = viewport()->width();
   metrics.divide = isSideBySide ? (metrics.width - metrics.timeWidth) / 2 : 0;
@@ -98,17 +133,20 @@ void DiffView::paintEvent(QPaintEvent *) {
   painter.paintDivide(0, height());
   int y = 0;
   for (int item = verticalScrollBar()->value(); item < folding.size() && y < height(); ++item) {
-    auto [row, hidden, remark] = folding.at(item);
+    auto [row, hidden, note] = folding.at(item);
     const DiffRow &cells = diff->rows[row];
     bool isBare = row == currentRow && selectedOld == noOp && selectedNew == noOp;
-    if (remark)
-      painter.paintRemark(y, toQt(*remark), cells.before.line);
+    if (note)
+      painter.paintNote(y, *note, cells);
     else if (hidden)
       painter.paintFold(y, hidden, row == currentRow);
     else
       painter.paintRow(y, cells,
                        isBare || isSelected(*diff->before, selectedOld, cells.before.line),
                        isBare || isSelected(*diff->after, selectedNew, cells.after.line));
+    if (auto mark = marks.find(cells.after.line);
+        mark != marks.end() && mark->first > 0 && !note && !hidden)
+      painter.paintFindingMark(y, mark->second.severity);
     y += metrics.rowHeight;
   }
 }
@@ -221,7 +259,7 @@ void DiffView::keyPressEvent(QKeyEvent *event) {
   int item = currentRow < 0 ? -1 : folding.itemOf(currentRow);
   if (steps.contains(event->key()) && folding.size() > 0) {
     int next = std::clamp(item + steps[event->key()], 0, folding.size() - 1);
-    while (next > 0 && next < item && folding.at(next).remark)
+    while (next > 0 && next < item && folding.at(next).note)
       --next;
     pickRow(folding.at(next).row);
   } else if (event->key() == Qt::Key_N || event->key() == Qt::Key_P) {
@@ -238,13 +276,16 @@ QString DiffView::toolTipAt(QPoint position) const {
   int item = itemAt(position);
   if (item < 0 || folding.at(item).hidden)
     return item < 0 ? QString() : "Click to unfold";
-  if (const std::string *remark = folding.at(item).remark)
-    return toQt(*remark);
+  if (const DiffNote *note = folding.at(item).note)
+    return toQt(note->text);
   bool isAfter = position.x() >= metrics.divide;
   const DiffRow &row = diff->rows[folding.at(item).row];
   DiffCell cell = isAfter ? row.after : row.before;
   if (position.x() >= metrics.textLeft(isAfter) || cell.line == 0)
     return {};
+  if (auto mark = marks.find(cell.line);
+      isAfter && mark != marks.end() && position.x() < metrics.divide + metrics.numberWidth)
+    return toQt(mark->second.text);
   if (auto time = timing.byLine.find(cell.line); isAfter && time != timing.byLine.end())
     return toQt(describeCost(time->second, timing));
   OpIndex op = (isAfter ? diff->after : diff->before)->opAtLine(cell.line);
@@ -279,18 +320,21 @@ QStringList DiffView::unfoldedText(bool isAfter) const {
   for (int item = 0; item < folding.size(); ++item) {
     const DiffRow &row = diff->rows[folding.at(item).row];
     if (int line = isAfter ? row.after.line : row.before.line;
-        line && !folding.at(item).hidden && !folding.at(item).remark)
+        line && !folding.at(item).hidden && !folding.at(item).note)
       lines += shownTextOf(isAfter ? *diff->after : *diff->before, line);
   }
   return lines;
 }
 
-QStringList DiffView::remarkTexts() const {
+QStringList DiffView::noteTexts() const {
   QStringList texts;
   for (int item = 0; item < folding.size(); ++item)
-    if (auto [row, hidden, remark] = folding.at(item); remark)
-      texts +=
-          toQt(*remark) + '\t' + shownTextOf(*diff->before, diff->rows[row].before.line).trimmed();
+    if (auto [row, hidden, note] = folding.at(item); note)
+      texts += toQt(note->text) + '\t' +
+               (note->severity == Severity::Remark
+                    ? shownTextOf(*diff->before, diff->rows[row].before.line)
+                    : shownTextOf(*diff->after, diff->rows[row].after.line))
+                   .trimmed();
   return texts;
 }
 

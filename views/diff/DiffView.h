@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/model/Finding.h"
 #include "views/diff/DiffPainter.h"
-#include "views/diff/Folding.h"
 
 #include <QAbstractScrollArea>
 
@@ -21,6 +21,8 @@ public:
   /// Timed lines are never folded.
   void setOverlay(const CostOverlay &times);
   const CostOverlay &overlay() const { return timing; }
+  /// Marks the lines of their ops, and unfolds `freshLines`.
+  void setFindings(std::vector<Finding> all, std::vector<int> freshLines);
 
   /// Highlights the op at the line, and brings it into sight.
   void showLine(int line);
@@ -32,8 +34,8 @@ public:
   QString selectedText() const;
   /// The text of the rows that are not folded away, on one side.
   QStringList unfoldedText(bool isAfter) const;
-  /// The remarks on screen, each followed by a tab and the text of the line that it stands above.
-  QStringList remarkTexts() const;
+  /// The notes on screen, each followed by a tab and the text of the line that it stands above.
+  QStringList noteTexts() const;
   /// In the viewport.
   QRect rectOfLine(int line) const;
 
@@ -54,6 +56,7 @@ protected:
 
 private:
   void refold();
+  void placeFindings();
   void measure();
   int itemAt(QPoint position) const;
   void pickRow(int row, bool prefersOld = false);
@@ -63,6 +66,10 @@ private:
 
   std::shared_ptr<const Diff> diff;
   std::vector<OpRemark> remarks;
+  std::vector<Finding> findings;
+  std::vector<int> unfoldedLines;
+  /// By line: the worst of its findings, and what they say.
+  std::map<int, DiffNote> marks;
   std::vector<int> rowOfLine;
   bool isSideBySide = false;
   bool isFolded = true;

@@ -15,7 +15,8 @@ void Folding::reset(const Diff &diff, const std::vector<OpRemark> &opRemarks, bo
   for (const OpRemark &remark : opRemarks) {
     int line = remark.op < diff.before->opCount() ? diff.before->ops[remark.op].line : 0;
     if (line > 0)
-      shown[remarks.emplace(rowOfOldLine[line], remark.message)->first] = true;
+      shown[remarks.emplace(rowOfOldLine[line], DiffNote{Severity::Remark, remark.message})
+                ->first] = true;
   }
 
   const Listing &after = *diff.after;
@@ -30,6 +31,11 @@ void Folding::reset(const Diff &diff, const std::vector<OpRemark> &opRemarks, bo
     if (shown[row] && op > 0)
       holdsChange[after.ops[op].parent] = true;
   }
+  rebuild();
+}
+
+void Folding::setFindings(std::multimap<int, DiffNote> notes) {
+  findings = std::move(notes);
   rebuild();
 }
 
@@ -53,8 +59,9 @@ void Folding::rebuild() {
   for (int row = 0; row < std::ssize(shown);) {
     int hidden =
         static_cast<int>(std::find(shown.begin() + row, shown.end(), true) - shown.begin()) - row;
-    for (auto [remark, end] = remarks.equal_range(row); remark != end; ++remark)
-      items.push_back({row, 0, &remark->second});
+    for (const auto *notes : {&remarks, &findings})
+      for (auto [note, end] = notes->equal_range(row); note != end && hidden < shortestFold; ++note)
+        items.push_back({row, 0, &note->second});
     items.push_back({row, hidden >= shortestFold ? hidden : 0});
     row += std::max(items.back().hidden, 1);
   }

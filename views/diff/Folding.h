@@ -1,10 +1,17 @@
 #pragma once
 
 #include "core/diff/Diff.h"
+#include "core/model/Diagnostic.h"
 
 #include <map>
 
 namespace passlight {
+
+/// A pass's remark, above a line of the old side; or a finding, above one of the new side.
+struct DiffNote {
+  Severity severity = Severity::Remark;
+  std::string text;
+};
 
 /// Which rows of a diff are on screen. Each stretch of the others is one item that stands for them.
 class Folding {
@@ -13,13 +20,16 @@ public:
     int row = 0;
     /// How many rows from `row` on are folded into it. Zero for a row that is shown.
     int hidden = 0;
-    /// If there is one, the item is this remark, which stands above the row.
-    const std::string *remark = nullptr;
+    /// If there is one, the item is this note, which stands above the row.
+    const DiffNote *note = nullptr;
   };
 
   /// Shows the changes and the ops with remarks, with some context, and the lines that open the ops
   /// around them.
   void reset(const Diff &diff, const std::vector<OpRemark> &opRemarks, bool foldUnchanged);
+
+  /// By row. Each shows only while its row does.
+  void setFindings(std::multimap<int, DiffNote> notes);
 
   /// Shows the rows, and a little around them.
   void reveal(const std::vector<int> &rows);
@@ -35,7 +45,8 @@ private:
 
   std::vector<bool> shown;
   /// By row.
-  std::multimap<int, std::string> remarks;
+  std::multimap<int, DiffNote> remarks;
+  std::multimap<int, DiffNote> findings;
   std::vector<Item> items;
 };
 

@@ -11,7 +11,7 @@
 
 namespace passlight {
 
-GraphPanel::GraphPanel(Workbench &workbench, QWidget *parent)
+GraphPanel::GraphPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
     : QWidget(parent), workbench(workbench), view(new GraphView), summary(new ElidedLabel) {
   functions->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   functions->setMaximumWidth(320);
@@ -19,7 +19,6 @@ GraphPanel::GraphPanel(Workbench &workbench, QWidget *parent)
   functions->hide();
   summary->setObjectName("graphSummary");
   summary->setContentsMargins(6, 0, 0, 0);
-  auto *bar = new PanelBar("Buffers");
   bar->add(functions);
   bar->add(summary, 1);
   stack(this, {bar, view});
@@ -32,14 +31,15 @@ GraphPanel::GraphPanel(Workbench &workbench, QWidget *parent)
   in->setShortcuts({QKeySequence::ZoomIn, QKeySequence("Ctrl+=")});
   QAction *fit = newAction(this, "&Fit", {"Ctrl+0"}, [this] { view->fit(); }, icon("fit"));
   QAction *svg = newAction(
-      this, "Export as &SVG…", {"Ctrl+E"}, [this] { askToExport("svg", "SVG (*.svg)"); },
+      this, "Export the Graph as &SVG…", {"Ctrl+E"}, [this] { askToExport("svg", "SVG (*.svg)"); },
       icon("export"));
-  QAction *dot = newAction(this, "Export as &DOT…", {"Ctrl+Shift+E"},
+  QAction *dot = newAction(this, "Export the Graph as &DOT…", {"Ctrl+Shift+E"},
                            [this] { askToExport("dot", "Graphviz (*.dot *.gv)"); });
   for (QAction *action : {out, in, fit, svg})
     bar->addButton(action);
   view->addActions({in, out, fit, svg, dot});
-  actions->addActions(view->actions());
+  for (QAction *action : {in, out, fit})
+    connect(action, &QAction::triggered, this, &GraphPanel::wanted);
 
   connect(view, &GraphView::linePicked, &workbench, &Workbench::selectLine);
   connect(view, &GraphView::linePicked, this, &GraphPanel::linePicked);
@@ -55,6 +55,8 @@ GraphPanel::GraphPanel(Workbench &workbench, QWidget *parent)
     showFunction();
   });
 }
+
+QList<QAction *> GraphPanel::menuActions() const { return view->actions(); }
 
 void GraphPanel::listFunctions() {
   if (whole == workbench.shown().graph.value)
@@ -87,8 +89,9 @@ void GraphPanel::showFunction() {
   const CostOverlay &overlay = workbench.overlay();
   const Outcome &outcome = workbench.shown().graph.outcome;
   part = whole ? partOf(*whole, functions->currentText().mid(1).toStdString()) : BufferGraph();
-  QString times =
-      (overlay.isStale ? "  ·  out-of-date times: " : "  ·  times: ") + toQt(overlay.caption);
+  if (!isVisible())
+    return view->showMessage("");
+  QString times = toQt((overlay.isStale ? "  ·  out of date: " : "  ·  ") + overlay.title());
   summary->setText(part.nodes.empty() ? ""
                                       : summarize(part) + (overlay.byLine.empty() ? "" : times));
 
@@ -150,7 +153,7 @@ Later<bool> GraphPanel::exportTo(const QString &path) {
   GraphNotes notes;
   if (const CostOverlay &overlay = workbench.overlay();
       !overlay.isStale && !overlay.byLine.empty()) {
-    notes.caption = "Times: " + overlay.caption;
+    notes.caption = overlay.title();
     for (const auto &[line, time] : overlay.byLine)
       notes.byLine[line] = labelOf(time);
   }

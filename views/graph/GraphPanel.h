@@ -3,21 +3,22 @@
 #include "core/session/Workbench.h"
 
 #include <QComboBox>
-#include <QMenu>
 
 namespace passlight {
 
 class ElidedLabel;
 class GraphView;
+class PanelBar;
 
 /// The buffer graph of the stage on screen, one function at a time.
 class GraphPanel : public QWidget {
   Q_OBJECT
 
 public:
-  explicit GraphPanel(Workbench &workbench, QWidget *parent = nullptr);
+  /// It takes the bar, and adds to it.
+  GraphPanel(Workbench &workbench, PanelBar *bar, QWidget *parent = nullptr);
 
-  QMenu *menu() const { return actions; }
+  QList<QAction *> menuActions() const;
 
   /// Writes the function on screen as SVG, or as DOT if the name ends in .dot or .gv.
   Later<bool> exportTo(const QString &path);
@@ -26,6 +27,10 @@ signals:
   /// By the user, in the graph.
   void linePicked();
   void failed(const QString &message);
+  void wanted();
+
+protected:
+  void showEvent(QShowEvent *) override { showFunction(); }
 
 private:
   void listFunctions();
@@ -37,7 +42,6 @@ private:
   GraphView *view;
   QComboBox *functions = new QComboBox;
   ElidedLabel *summary;
-  QMenu *actions = new QMenu("&Buffers", this);
   std::shared_ptr<const BufferGraph> whole;
   BufferGraph part;
   CostOverlay shownOverlay;

@@ -6,9 +6,20 @@
 
 #include <QHeaderView>
 
+#include <set>
+
 namespace passlight {
 
-enum ProblemRole : uint16_t { RowRole = Qt::UserRole, LineRole, ColumnRole, DetailsRole };
+enum ProblemRole : uint16_t {
+  RowRole = Qt::UserRole,
+  LineRole,
+  ColumnRole,
+  DetailsRole,
+  StageRole,
+  StageLineRole
+};
+
+constexpr int mostRows = 1000;
 
 ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
     : QWidget(parent), workbench(workbench) {
@@ -31,6 +42,10 @@ ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
     details->setVisible(!details->document()->isEmpty());
   });
   connect(list, &QTreeWidget::itemActivated, this, [this](QTreeWidgetItem *item) {
+    if (QVariant stage = item->data(0, StageRole); stage.isValid()) {
+      this->workbench.reveal(stage.toInt(), item->data(0, StageLineRole).toInt());
+      return emit findingPicked();
+    }
     if (int row = item->data(0, RowRole).toInt(); row >= 0)
       this->workbench.selectRow(row);
     if (int line = item->data(0, LineRole).toInt(); line > 0)
@@ -46,10 +61,10 @@ ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
   connect(&workbench.session(), &Session::stageFinished, this, schedule);
   connect(&workbench, &Workbench::rowSelected, this, schedule);
   connect(&workbench, &Workbench::runStateChanged, this, schedule);
+  connect(&workbench, &Workbench::memoryChanged, this, schedule);
 }
 
 void ProblemsPanel::add(const Outcome &outcome, const QString &origin, int row, bool withRemarks) {
-  constexpr int mostRows = 1000;
   std::vector<Diagnostic> diagnostics = outcome.diagnostics;
   if (outcome.ok() && !outcome.log.empty())
     diagnostics.push_back({Severity::Remark, "printed some text"});
@@ -85,7 +100,78 @@ void ProblemsPanel::add(const Outcome &outcome, const QString &origin, int row, 
   }
 }
 
+void ProblemsPanel::add(const Finding &finding, const QString &origin, int stage,
+                        const QString &goneAfter) {
+  if (goneAfter.isEmpty())
+    ++(finding.isSureFault() ? errors : warnings);
+  if (list->topLevelItemCount() >= mostRows) {
+    ++leftOut;
+    return;
+  }
+  for (size_t at = 0; at < finding.places.size(); ++at) {
+    OpPlace place = finding.places[at];
+    QString message = at > 0 ? QString("      note: ") + finding.roleOf(at)
+                             : toQt(finding.describe()) +
+                                   (goneAfter.isEmpty() ? "" : " (gone after " + goneAfter + ")");
+    auto *item =
+        new QTreeWidgetItem(list, {message, at > 0 ? "" : origin,
+                                   place.sourceLine ? QString::number(place.sourceLine) : ""});
+    if (at == 0)
+      item->setIcon(0, goneAfter.isEmpty() ? iconOf(finding.severity())
+                                           : icon("warning", Theme::current().dimText));
+    if (!goneAfter.isEmpty())
+      item->setForeground(0, Theme::current().dimText);
+    item->setToolTip(0, plainToolTip(message.trimmed()));
+    item->setTextAlignment(2, Qt::AlignRight | Qt::AlignVCenter);
+    item->setData(0, StageRole, stage);
+    item->setData(0, StageLineRole, place.line);
+  }
+}
+
+QString ProblemsPanel::passOfStage(int stage) const {
+  int row = workbench.rowOfStage(stage);
+  return row == 0 ? "input" : toQt(workbench.session().pipeline()[row - 1].pass);
+}
+
+/// One that a later pass mends is listed only while a stage that has it is on screen.
+void ProblemsPanel::addFindings() {
+  const std::optional<PastRun> &run = workbench.lastRun();
+  const std::vector<Stage *> &stages = workbench.session().stages();
+  std::map<std::pair<FindingKind, int>, int> origins;
+  for (const TrackedFinding &tracked : workbench.memory().findings())
+    if (run && tracked.isAt(run->stageIndex))
+      origins.emplace(tracked.byStage[0][0].key(), tracked.firstStage);
+  std::set<std::pair<FindingKind, int>> proven;
+  if (run && run->stageIndex < std::ssize(stages) && stages[run->stageIndex] == run->stage) {
+    for (const Finding &finding : run->result.report.findings) {
+      auto origin = origins.find(finding.key());
+      add(finding,
+          (origin == origins.end() ? "" : passOfStage(origin->second) + ", and ") +
+              QString("a run of stage %1").arg(run->stageIndex),
+          run->stageIndex);
+      proven.insert(finding.key());
+    }
+  }
+  int shown = workbench.shown().stage;
+  std::vector<const TrackedFinding *> listed;
+  for (const TrackedFinding &tracked : workbench.memory().findings())
+    if ((tracked.isAt(shown) || !tracked.isGone) && !proven.contains(tracked.byStage[0][0].key()))
+      listed.push_back(&tracked);
+  std::ranges::sort(listed, {}, [](const TrackedFinding *each) {
+    return std::tuple(each->isGone, each->severity(), each);
+  });
+  for (const TrackedFinding *tracked : listed) {
+    int stage = tracked->isAt(shown) ? shown : tracked->firstStage;
+    for (const Finding &finding : tracked->at(stage))
+      add(finding, passOfStage(tracked->firstStage), stage,
+          tracked->isGone ? passOfStage(tracked->lastStage() + 1) : QString());
+  }
+}
+
 void ProblemsPanel::refresh() {
+  int currentRow = list->currentIndex().row();
+  QString currentKey =
+      list->currentItem() ? list->currentItem()->text(1) + list->currentItem()->text(2) : "";
   list->clear();
   errors = warnings = leftOut = 0;
   add(workbench.session().inputOutcome(), "input", -1, true);
@@ -95,10 +181,17 @@ void ProblemsPanel::refresh() {
     if (Stage *stage = workbench.stageAt(row))
       add(stage->outcome(), toQt(workbench.session().pipeline()[row - 1].pass), row,
           row == workbench.selectedRow());
+  addFindings();
+  // Going to a finding renews the list, and must not lose the user's place in it.
+  if (QTreeWidgetItem *same = list->topLevelItem(currentRow);
+      same && same->text(1) + same->text(2) == currentKey)
+    list->setCurrentItem(same);
   if (leftOut > 0)
-    addPlaceholder(list, QString("%1 more; 'passlight trace' prints them all.").arg(leftOut));
+    addPlaceholder(
+        list,
+        QString("%1 more; 'passlight trace' and 'passlight buffers' print them all.").arg(leftOut));
   if (list->topLevelItemCount() == 0)
-    addPlaceholder(list, "No errors or warnings, and no remarks from the selected pass.");
+    addPlaceholder(list, "No errors, warnings or findings, and no remarks from the selected pass.");
   emit countsChanged(errors, warnings);
 }
 

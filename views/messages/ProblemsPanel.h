@@ -7,8 +7,8 @@
 
 namespace passlight {
 
-/// Errors and warnings from the input, all stages and the last run; the selected pass's remarks;
-/// and beside them the stack trace or other output that came with one.
+/// Errors, warnings and findings from the input, all stages and the last run; the selected pass's
+/// remarks; and beside them the stack trace or other output that came with one.
 class ProblemsPanel : public QWidget {
   Q_OBJECT
 
@@ -17,12 +17,17 @@ public:
 
 signals:
   void sourceRequested(int line, int column);
+  void findingPicked();
   void countsChanged(int errors, int warnings);
 
 private:
   void refresh();
   /// `row` is -1 for what belongs to no row.
   void add(const Outcome &outcome, const QString &origin, int row, bool withRemarks);
+  void addFindings();
+  /// Its places are those of `stage`.
+  void add(const Finding &finding, const QString &origin, int stage, const QString &goneAfter = {});
+  QString passOfStage(int stage) const;
 
   Workbench &workbench;
   QTreeWidget *list = new QTreeWidget;

@@ -43,6 +43,9 @@ void TimingsPanel::refresh() {
   const std::optional<PastRun> &run = workbench.timedRun();
   if (!run)
     return addPlaceholder(table, "Run the program (F5) to time it.");
+  if (run->options.sanitize)
+    return addPlaceholder(table,
+                          "A sanitized run is not timed. Switch Sanitize off, and run again.");
   table->headerItem()->setText(Line, QString("Line in stage %1").arg(run->stageIndex));
   table->setColumnWidth(Line, fontMetrics().horizontalAdvance("Line in stage 000") + 16);
   const RunReport &report = run->result.report;
@@ -60,19 +63,9 @@ void TimingsPanel::refresh() {
   }
 }
 
-/// The lines are those of the stage that ran, which may have to be brought on screen first.
 void TimingsPanel::revealInIr(QTreeWidgetItem *item) {
-  const std::optional<PastRun> &run = workbench.timedRun();
-  if (!item || !run || workbench.overlay().isStale)
-    return;
-  int line = item->text(Line).toInt();
-  QObject *context = navigation.renew();
-  if (workbench.shown().stage == run->stageIndex)
-    return workbench.selectLine(line);
-  workbench.selectRow(workbench.rowOfStage(run->stageIndex));
-  connect(
-      &workbench, &Workbench::lineSelected, context, [this, line] { workbench.selectLine(line); },
-      Qt::ConnectionType(Qt::QueuedConnection | Qt::SingleShotConnection));
+  if (item && workbench.timedRun() && !workbench.overlay().isStale)
+    workbench.reveal(workbench.timedRun()->stageIndex, item->text(Line).toInt());
 }
 
 } // namespace passlight

@@ -20,7 +20,6 @@ private:
 
   Workbench &workbench;
   QTreeWidget *table = new QTreeWidget;
-  LatestRequest navigation;
 };
 
 } // namespace passlight

@@ -15,6 +15,7 @@ PipelineModel::PipelineModel(Workbench &workbench, PipelineEditor &editor, QObje
   connect(session, &Session::stagesReplaced, this, &PipelineModel::refresh);
   connect(session, &Session::stageFinished, this, &PipelineModel::refresh);
   connect(session, &Session::inputChecked, this, &PipelineModel::refresh);
+  connect(&workbench, &Workbench::memoryChanged, this, &PipelineModel::refresh);
 }
 
 void PipelineModel::refresh() {
@@ -67,6 +68,62 @@ QString PipelineModel::opsTextAt(int row) const {
   return (delta > 0 ? "+" : delta < 0 ? "−" : "±") + shortCount(std::abs(delta));
 }
 
+/// Nothing before there are buffers.
+QString PipelineModel::bytesTextAt(int row, int column) const {
+  const MemoryReport *report =
+      summaryAt(row) ? workbench.memory().reportAt(workbench.stageIndexOf(row)) : nullptr;
+  if (!report || report->functions.empty())
+    return {};
+  QString text =
+      toQt((column == CopiedColumn ? report->bytesCopied : report->peakBytes).describe());
+  return text == "0 B" ? "0" : text.remove("iB").remove(' ');
+}
+
+std::vector<const TrackedFinding *> PipelineModel::findingsAt(int row) const {
+  std::vector<const TrackedFinding *> fresh;
+  int stage = workbench.stageAt(row) ? workbench.stageIndexOf(row) : -1;
+  for (const TrackedFinding &tracked : workbench.memory().findings())
+    if (tracked.firstStage == stage)
+      fresh.push_back(&tracked);
+  return fresh;
+}
+
+/// It is grey if later passes mend all of them.
+QVariant PipelineModel::badgeAt(int row, int role) const {
+  constexpr int mostListed = 8;
+  std::vector<const TrackedFinding *> fresh = findingsAt(row);
+  Severity worst = Severity::Note;
+  QStringList lines;
+  for (const TrackedFinding *tracked : fresh) {
+    worst = std::min(worst, tracked->isGone ? Severity::Note : tracked->severity());
+    if (lines.size() < mostListed && role == Qt::ToolTipRole)
+      lines +=
+          toQt(tracked->byStage[0][0].describe()) +
+          (tracked->isGone ? QString(" (gone at stage %1)").arg(tracked->lastStage() + 1) : "");
+  }
+  if (fresh.empty())
+    return {};
+  if (role == Qt::DecorationRole)
+    return worst == Severity::Note ? icon("warning", Theme::current().dimText) : iconOf(worst);
+  return role == Qt::ToolTipRole ? plainToolTip(lines.join('\n'))
+         : fresh.size() > 99     ? "99+"
+                                 : QString::number(fresh.size());
+}
+
+/// A figure is dim where it is that of the stage before.
+QVariant PipelineModel::colorAt(int row, int column) const {
+  const Outcome &outcome = outcomeAt(row);
+  if (outcome.failed())
+    return Theme::current().error;
+  bool isNew =
+      (column == CopiedColumn || column == PeakColumn) &&
+      (row == 0 || bytesTextAt(row, column) !=
+                       bytesTextAt(workbench.rowOfStage(workbench.stageIndexOf(row) - 1), column));
+  return outcome.ok() && (column == PassColumn || column == OpsColumn || isNew)
+             ? QVariant()
+             : Theme::current().dimText;
+}
+
 QString PipelineModel::textAt(int row, int column) const {
   const PassStep *step = stepAt(row);
   switch (column) {
@@ -76,6 +133,9 @@ QString PipelineModel::textAt(int row, int column) const {
     return step ? toQt(step->pass) : "input";
   case OpsColumn:
     return opsTextAt(row);
+  case CopiedColumn:
+  case PeakColumn:
+    return bytesTextAt(row, column);
   default:
     return step && summaryAt(row) ? toQt(formatDuration(summaryAt(row)->nanoseconds)) : QString();
   }
@@ -114,6 +174,9 @@ QVariant PipelineModel::data(const QModelIndex &index, int role) const {
   const PassStep *step = stepAt(row);
   const Outcome &outcome = outcomeAt(row);
   const Theme &theme = Theme::current();
+  if (index.column() == FindingsColumn &&
+      (role == Qt::DisplayRole || role == Qt::DecorationRole || role == Qt::ToolTipRole))
+    return badgeAt(row, role);
   switch (role) {
   case Qt::DisplayRole:
     return textAt(row, index.column());
@@ -125,13 +188,11 @@ QVariant PipelineModel::data(const QModelIndex &index, int role) const {
     return index.column() == PassColumn ? QVariant(iconAt(row)) : QVariant();
   case Qt::TextAlignmentRole:
     return static_cast<int>(Qt::AlignVCenter |
-                            (index.column() == PassColumn ? Qt::AlignLeft : Qt::AlignRight));
+                            (index.column() == PassColumn || index.column() == FindingsColumn
+                                 ? Qt::AlignLeft
+                                 : Qt::AlignRight));
   case Qt::ForegroundRole:
-    if (outcome.failed())
-      return theme.error;
-    return outcome.ok() && (index.column() == PassColumn || index.column() == OpsColumn)
-               ? QVariant()
-               : theme.dimText;
+    return colorAt(row, index.column());
   case Qt::BackgroundRole:
     return outcome.failed() ? QVariant(tint(theme.error, 0.14)) : QVariant();
   case Qt::ToolTipRole:
@@ -156,10 +217,15 @@ Qt::ItemFlags PipelineModel::flags(const QModelIndex &index) const {
 }
 
 QVariant PipelineModel::headerData(int section, Qt::Orientation orientation, int role) const {
-  constexpr const char *titles[] = {"", "Pass", "Ops", "Time"};
-  constexpr const char *tips[] = {"The stage's number", "A filled dot: the pass changed the IR",
-                                  "The change in the number of ops; = if nothing changed",
-                                  "How long the pass and the verifier took"};
+  constexpr const char *titles[] = {"", "Pass", "", "Ops", "Copied", "Peak", "Time"};
+  constexpr const char *tips[] = {
+      "The stage's number",
+      "A filled dot: the pass changed the IR",
+      "Findings that first appear here; grey if a later pass mends them",
+      "The change in the number of ops; = if nothing changed",
+      "Bytes that copies move, in one call of each function",
+      "The most bytes that one function has alive at once",
+      "How long the pass and the verifier took"};
   if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount)
     return {};
   if (role == Qt::TextAlignmentRole)

@@ -13,7 +13,16 @@ class PipelineModel : public QAbstractTableModel {
   Q_OBJECT
 
 public:
-  enum Column : uint8_t { NumberColumn, PassColumn, OpsColumn, TimeColumn, ColumnCount };
+  enum Column : uint8_t {
+    NumberColumn,
+    PassColumn,
+    FindingsColumn,
+    OpsColumn,
+    CopiedColumn,
+    PeakColumn,
+    TimeColumn,
+    ColumnCount
+  };
 
   PipelineModel(Workbench &workbench, PipelineEditor &editor, QObject *parent);
 
@@ -35,7 +44,12 @@ private:
   const StageSummary *summaryAt(int row) const;
   QString textAt(int row, int column) const;
   QString opsTextAt(int row) const;
+  QString bytesTextAt(int row, int column) const;
   QIcon iconAt(int row) const;
+  QVariant colorAt(int row, int column) const;
+  /// Those that first appear at the row's stage.
+  std::vector<const TrackedFinding *> findingsAt(int row) const;
+  QVariant badgeAt(int row, int role) const;
   QString toolTipAt(int row) const;
 
   Workbench &workbench;

@@ -44,7 +44,10 @@ PipelineView::PipelineView(QAbstractItemModel *model, QWidget *parent) : QTreeVi
   header()->setSectionResizeMode(PipelineModel::PassColumn, QHeaderView::Stretch);
   auto widthOf = [this](const char *text) { return fontMetrics().horizontalAdvance(text) + 10; };
   setColumnWidth(PipelineModel::NumberColumn, widthOf("00") + 20);
+  setColumnWidth(PipelineModel::FindingsColumn, widthOf("99+") + 20);
   setColumnWidth(PipelineModel::OpsColumn, widthOf("memory"));
+  setColumnWidth(PipelineModel::CopiedColumn, widthOf("Copied") + 2);
+  setColumnWidth(PipelineModel::PeakColumn, widthOf("≥00.0M"));
   setColumnWidth(PipelineModel::TimeColumn, widthOf("0.00 ms") + 4);
 }
 

@@ -4,13 +4,17 @@
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 #include "views/diff/DiffPanel.h"
+#include "views/flow/BuffersPanel.h"
+#include "views/flow/FlowPanel.h"
 #include "views/graph/GraphPanel.h"
 #include "views/input/InputPanel.h"
 #include "views/messages/OutputPanel.h"
 #include "views/messages/ProblemsPanel.h"
 #include "views/messages/TimingsPanel.h"
+#include "views/messages/TrafficPanel.h"
 #include "views/pipeline/PipelinePanel.h"
 #include "views/start/StartPage.h"
+#include "views/values/ValuesPanel.h"
 #include "views/window/FileActions.h"
 #include "views/window/RunActions.h"
 #include "views/window/StatusLine.h"
@@ -29,9 +33,10 @@ MainWindow::MainWindow(const StartUp &startUp)
     : document(theWorkbench.session()), editor(new PipelineEditor(theWorkbench, document, this)),
       files(new FileActions(document, this)), runs(new RunActions(theWorkbench, this)),
       pipeline(new PipelinePanel(theWorkbench, *editor)), diff(new DiffPanel(theWorkbench)),
-      input(new InputPanel(theWorkbench.session(), document)), graph(new GraphPanel(theWorkbench)),
+      input(new InputPanel(theWorkbench.session(), document)),
+      values(new ValuesPanel(theWorkbench)), buffers(new BuffersPanel(theWorkbench)),
       problems(new ProblemsPanel(theWorkbench)), timings(new TimingsPanel(theWorkbench)),
-      output(new OutputPanel(theWorkbench)) {
+      output(new OutputPanel(theWorkbench)), traffic(new TrafficPanel(theWorkbench)) {
   setWindowTitle("Passlight");
   setWindowIcon(QIcon(icon("passlight").pixmap(128)));
   setAcceptDrops(true);
@@ -44,6 +49,7 @@ MainWindow::MainWindow(const StartUp &startUp)
   buildMenus();
   buildToolBar();
   followEvents();
+  followPanels();
 
   theWorkbench.session().setLimits(startUp.limits);
   theWorkbench.refreshDevices();
@@ -66,13 +72,20 @@ QWidget *MainWindow::arrangePanels() {
   codeTabs->setDocumentMode(true);
   codeTabs->addTab(diff, "Diff");
   codeTabs->addTab(input, "Input");
+  codeTabs->addTab(values, "Values");
   messageTabs->setDocumentMode(true);
   messageTabs->addTab(problems, "Problems");
   messageTabs->addTab(timings, "Timings");
+  messageTabs->addTab(traffic, "Traffic");
   messageTabs->addTab(output, "Output");
-  QSplitter *right = split(Qt::Vertical, {codeTabs, graph, messageTabs}, {4900, 3300, 1800});
+  QSplitter *right = split(Qt::Vertical, {codeTabs, buffers, messageTabs}, {4600, 3700, 1700});
+  connect(buffers, &BuffersPanel::enlarged, right,
+          [right, usual = QList<int>()](bool isOn) mutable {
+            usual = isOn ? right->sizes() : usual;
+            right->setSizes(isOn ? QList{2400, 6200, 1400} : usual);
+          });
   QSplitter *whole =
-      split(Qt::Horizontal, {pipeline, right}, {fontMetrics().averageCharWidth() * 68, 1000});
+      split(Qt::Horizontal, {pipeline, right}, {fontMetrics().averageCharWidth() * 84, 1000});
   whole->setStretchFactor(1, 1);
   return whole;
 }
@@ -89,9 +102,10 @@ void MainWindow::buildMenus() {
   auto *view = new QMenu("&View", this);
   const std::tuple<QString, QWidget *, QTabWidget *> panels[] = {
       {"&Pipeline", pipeline, nullptr},     {"&Diff", diff, codeTabs},
-      {"&Input", input, codeTabs},          {"&Buffers", graph, nullptr},
+      {"&Input", input, codeTabs},          {"&Buffers", buffers, nullptr},
       {"P&roblems", problems, messageTabs}, {"&Timings", timings, messageTabs},
-      {"&Output", output, messageTabs}};
+      {"&Output", output, messageTabs},     {"Tr&affic", traffic, messageTabs},
+      {"&Values", values, codeTabs}};
   for (const auto &[title, panel, tabs] : panels) {
     QKeySequence key(QString("Alt+%1").arg(view->actions().size() + 1));
     view->addAction(newAction(this, title, key, [panel = panel, tabs = tabs] {
@@ -100,6 +114,8 @@ void MainWindow::buildMenus() {
       panel->setFocus();
     }));
   }
+  runs->menu()->addSeparator();
+  runs->menu()->addActions(values->menuActions());
   auto *help = new QMenu("&Help", this);
   help->addAction("&About Passlight", this, [this] {
     QMessageBox::about(
@@ -108,9 +124,9 @@ void MainWindow::buildMenus() {
         "Apache License 2.0 with LLVM Exceptions.\nIt is built on MLIR, Qt and Graphviz.");
   });
   for (QMenu *menu :
-       {files->menu(), pipeline->menu(), diff->menu(), graph->menu(), runs->menu(), view, help})
+       {files->menu(), pipeline->menu(), diff->menu(), buffers->menu(), runs->menu(), view, help})
     menuBar()->addMenu(menu);
-  for (QMenu *menu : {pipeline->menu(), diff->menu(), graph->menu(), view}) {
+  for (QMenu *menu : {pipeline->menu(), diff->menu(), buffers->menu(), view}) {
     menu->menuAction()->setEnabled(false);
     connect(&document, &Document::opened, menu, [menu] { menu->menuAction()->setEnabled(true); });
   }
@@ -130,7 +146,7 @@ void MainWindow::buildToolBar() {
   addMenu(pipeline->presetMenu());
   bar->addSeparator();
   addMenu(runs->deviceMenu());
-  bar->addActions({runs->runAction(), runs->stopAction()});
+  bar->addActions({runs->runAction(), runs->stopAction(), runs->sanitizeAction()});
   bar->hide();
   connect(&document, &Document::opened, bar, &QWidget::show);
 }
@@ -159,16 +175,27 @@ void MainWindow::followEvents() {
     if (error && theWorkbench.session().stages().empty() && codeTabs->currentWidget() != input)
       showSource(error->line, error->column);
   });
+  connect(&theWorkbench, &Workbench::runStateChanged, this, &MainWindow::showRunResult);
+}
 
+void MainWindow::followPanels() {
   auto showDiff = [this] { codeTabs->setCurrentWidget(diff); };
   connect(diff, &DiffPanel::wanted, this, showDiff);
   connect(pipeline, &PipelinePanel::rowPicked, this, showDiff);
-  connect(graph, &GraphPanel::linePicked, this, showDiff);
+  connect(buffers->graph(), &GraphPanel::linePicked, this, showDiff);
+  connect(buffers->flow(), &FlowPanel::linePicked, this, showDiff);
+  connect(problems, &ProblemsPanel::findingPicked, this, showDiff);
+  connect(values, &ValuesPanel::wanted, this, [this] { codeTabs->setCurrentWidget(values); });
+  connect(buffers->flow(), &FlowPanel::valuesRequested, this,
+          [this](const QString &name, int sourceLine) {
+            codeTabs->setCurrentWidget(values);
+            values->showBuffer(name, sourceLine);
+          });
   connect(diff, &DiffPanel::sourceRequested, this, [this](int line) { showSource(line, 1); });
   connect(problems, &ProblemsPanel::sourceRequested, this, &MainWindow::showSource);
-  connect(graph, &GraphPanel::failed, this,
-          [this](const QString &message) { showError(this, message); });
-  connect(&theWorkbench, &Workbench::runStateChanged, this, &MainWindow::showRunResult);
+  auto tellFailure = [this](const QString &message) { showError(this, message); };
+  connect(buffers->graph(), &GraphPanel::failed, this, tellFailure);
+  connect(values, &ValuesPanel::failed, this, tellFailure);
   connect(problems, &ProblemsPanel::countsChanged, this, [this](int errors, int warnings) {
     messageTabs->setTabText(0, errors + warnings ? QString("Problems (%1)").arg(errors + warnings)
                                                  : "Problems");
@@ -187,8 +214,13 @@ void MainWindow::showRunResult() {
     return;
   const RunResult &result = theWorkbench.lastRun()->result;
   bool hasOnlyTimes = result.outcome.ok() && result.output.empty() && !result.check;
-  messageTabs->setCurrentWidget(hasOnlyTimes ? static_cast<QWidget *>(timings) : output);
-  if (result.outcome.ok())
+  QWidget *front = hasOnlyTimes ? static_cast<QWidget *>(timings) : output;
+  if (std::ranges::any_of(result.report.findings, &Finding::isSureFault))
+    front = problems;
+  else if (result.outcome.ok() && result.report.isSanitized && !result.check)
+    front = traffic;
+  messageTabs->setCurrentWidget(front);
+  if (result.outcome.ok() && codeTabs->currentWidget() != values)
     codeTabs->setCurrentWidget(diff);
 }
 

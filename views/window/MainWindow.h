@@ -9,9 +9,9 @@
 
 namespace passlight {
 
+class BuffersPanel;
 class DiffPanel;
 class FileActions;
-class GraphPanel;
 class InputPanel;
 class OutputPanel;
 class PipelineEditor;
@@ -19,6 +19,8 @@ class PipelinePanel;
 class ProblemsPanel;
 class RunActions;
 class TimingsPanel;
+class TrafficPanel;
+class ValuesPanel;
 
 /// What the window opens with, from the command line.
 struct StartUp {
@@ -54,6 +56,7 @@ private:
   void buildMenus();
   void buildToolBar();
   void followEvents();
+  void followPanels();
   void showSource(int line, int column);
   void showRunResult();
 
@@ -65,10 +68,12 @@ private:
   PipelinePanel *pipeline;
   DiffPanel *diff;
   InputPanel *input;
-  GraphPanel *graph;
+  ValuesPanel *values;
+  BuffersPanel *buffers;
   ProblemsPanel *problems;
   TimingsPanel *timings;
   OutputPanel *output;
+  TrafficPanel *traffic;
   QStackedWidget *pages = new QStackedWidget;
   QTabWidget *codeTabs = new QTabWidget;
   QTabWidget *messageTabs = new QTabWidget;

@@ -23,10 +23,20 @@ RunActions::RunActions(Workbench &workbench, QWidget *window)
             this->workbench.stopRun();
             request(Request::None);
           },
-          icon("stop", Theme::current().error))) {
+          icon("stop", Theme::current().error))),
+      sanitize(newAction(this, "Saniti&ze", {"F6"}, [] {}, icon("sanitize"))) {
+  sanitize->setCheckable(true);
+  sanitize->setToolTip(
+      "Runs are on the CPU, find memory faults, and count bytes instead of time (F6)");
+  connect(sanitize, &QAction::toggled, this, [this](bool isOn) {
+    if (!isOn || this->workbench.session().device() == "cpu")
+      return;
+    this->workbench.session().setDevice("cpu");
+    listDevices();
+  });
   runAll->setToolTip("Run and time the last stage that was made (F5)");
   devices->setIcon(icon("device"));
-  actions->addActions({runAll, runSelected, stop});
+  actions->addActions({runAll, runSelected, stop, sanitize});
   actions->addSeparator();
   actions->addMenu(devices);
   actions->addAction(
@@ -58,6 +68,7 @@ void RunActions::proceed() {
   if (pending != Request::None && session.inputOutcome().ok() &&
       wanted < std::ssize(session.stages()) && session.stages()[wanted]->summary().isReady()) {
     pending = Request::None;
+    options.sanitize = sanitize->isChecked();
     workbench.run(std::min(wanted, session.lastGoodStage()), options);
   }
   bool isBusy = workbench.isRunning() || pending != Request::None;
@@ -94,6 +105,7 @@ void RunActions::listDevices() {
       if (!chosen)
         return;
       devices->setTitle(title);
+      sanitize->setChecked(sanitize->isChecked() && id == "cpu");
       if (id != workbench.session().device())
         workbench.session().setDevice(id);
     });

@@ -18,6 +18,7 @@ public:
   QMenu *deviceMenu() const { return devices; }
   QAction *runAction() const { return runAll; }
   QAction *stopAction() const { return stop; }
+  QAction *sanitizeAction() const { return sanitize; }
 
 signals:
   /// Edits that have been typed but not applied should be, now.
@@ -40,6 +41,7 @@ private:
   QAction *runAll;
   QAction *runSelected;
   QAction *stop;
+  QAction *sanitize;
 };
 
 } // namespace passlight

@@ -1,5 +1,6 @@
 #include "core/passes/common/Launches.h"
 
+#include "core/analysis/Buffers.h"
 #include "core/passes/common/ConstantTidier.h"
 #include "core/passes/common/LoopLegality.h"
 
@@ -95,7 +96,11 @@ void eraseUnusedPureOps(gpu::LaunchOp launch) {
 }
 
 void hoistGlobalHandles(Operation *op) {
-  op->walk([&](memref::GetGlobalOp handle) { handle->moveBefore(op); });
+  op->walk([&](memref::GetGlobalOp handle) {
+    // Each workgroup has its own of these.
+    if (memorySpaceOf(handle, handle->getParentOfType<gpu::LaunchOp>()) != MemorySpace::Workgroup)
+      handle->moveBefore(op);
+  });
 }
 
 scf::ParallelOp innerParallelLoopOf(scf::ParallelOp loop) {

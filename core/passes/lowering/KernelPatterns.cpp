@@ -32,17 +32,25 @@ void expandCopy(memref::CopyOp copy) {
   copy.erase();
 }
 
-/// A workgroup buffer is one for all threads, which only an attribution is.
-void makeAttribution(Operation *alloc) {
+/// A workgroup buffer is one for all threads and another for each workgroup, which only an
+/// attribution is.
+void makeAttribution(Operation *alloc,
+                     DenseMap<std::pair<Operation *, Attribute>, Value> &globals) {
   auto kernel = alloc->getParentOfType<gpu::GPUFuncOp>();
   Value buffer = alloc->getResult(0);
-  if (!kernel || gpuAddressSpaceOf(buffer) != gpu::AddressSpace::Workgroup ||
+  if (!kernel || !kernel.isKernel() ||
+      memorySpaceOf(buffer, /*isInKernel=*/true) != MemorySpace::Workgroup ||
       !cast<MemRefType>(buffer.getType()).hasStaticShape())
     return;
   for (Operation *user : llvm::make_early_inc_range(buffer.getUsers()))
     if (isa<memref::DeallocOp>(user))
       user->erase();
-  buffer.replaceAllUsesWith(kernel.addWorkgroupAttribution(buffer.getType(), alloc->getLoc()));
+  auto handle = dyn_cast<memref::GetGlobalOp>(alloc);
+  Value own;
+  Value &attribution = handle ? globals[{kernel, handle.getNameAttr()}] : own;
+  if (!attribution)
+    attribution = kernel.addWorkgroupAttribution(buffer.getType(), alloc->getLoc());
+  buffer.replaceAllUsesWith(attribution);
   alloc->erase();
 }
 
@@ -144,11 +152,15 @@ private:
 void simplifyKernelOps(gpu::GPUModuleOp module) {
   SmallVector<Operation *> ops;
   module.walk([&](Operation *op) {
-    if (isa<memref::CopyOp, memref::AllocOp, memref::AllocaOp, gpu::AllReduceOp>(op))
+    if (isa<memref::CopyOp, memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
+            gpu::AllReduceOp>(op))
       ops.push_back(op);
   });
+  DenseMap<std::pair<Operation *, Attribute>, Value> globals;
   for (Operation *op : ops)
-    TypeSwitch<Operation *>(op).Case(expandCopy).Case(expandAllReduce).Default(makeAttribution);
+    TypeSwitch<Operation *>(op).Case(expandCopy).Case(expandAllReduce).Default([&](Operation *) {
+      makeAttribution(op, globals);
+    });
 
   RewritePatternSet patterns(module.getContext());
   populateGpuGlobalIdPatterns(patterns);

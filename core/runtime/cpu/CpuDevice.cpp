@@ -187,7 +187,7 @@ private:
                 int64_t threadCount) {
     Sanitizer *sanitizer = Sanitizer::current();
     if (sanitizer)
-      sanitizer->beginWorkgroup(arguments.workgroupMemory);
+      sanitizer->beginWorkgroup(kernel, arguments.workgroupMemory);
     if (kernels[kernel].hasBarriers)
       runBlockAsFibers(entries[kernel], arguments.data(), ids, threadCount);
     else

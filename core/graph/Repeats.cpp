@@ -1,0 +1,27 @@
+#include "core/graph/Repeats.h"
+
+namespace passlight {
+
+std::vector<Repeat> findRepeats(std::span<const uint64_t> items) {
+  constexpr int longestPeriod = 600;
+  constexpr int fewestHidden = 4;
+  auto count = static_cast<int>(items.size());
+  std::vector<Repeat> repeats;
+  for (int first = 0; first < count;) {
+    Repeat best{first, 1, 1};
+    for (int period = 1; period <= longestPeriod && first + 2 * period <= count; ++period) {
+      int end = first + period;
+      while (end < count && items[end] == items[end - period])
+        ++end;
+      int times = (end - first) / period;
+      if ((times - 1) * period >= fewestHidden && times * period > best.times * best.period)
+        best = {first, period, times};
+    }
+    if (best.times > 1)
+      repeats.push_back(best);
+    first += best.period * best.times;
+  }
+  return repeats;
+}
+
+} // namespace passlight

@@ -1,0 +1,49 @@
+#include "views/flow/BuffersPanel.h"
+
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/flow/FlowPanel.h"
+#include "views/graph/GraphPanel.h"
+
+#include <QActionGroup>
+
+namespace passlight {
+
+BuffersPanel::BuffersPanel(Workbench &workbench, QWidget *parent) : QStackedWidget(parent) {
+  auto *modes = new QActionGroup(this);
+  for (auto [title, key] : {std::pair("F&low", "Ctrl+L"), {"&Graph", "Ctrl+G"}}) {
+    auto index = static_cast<int>(modes->actions().size());
+    QAction *mode = modes->addAction(newAction(this, title, {key}, [this, index] {
+      setCurrentIndex(index);
+      setFocusProxy(currentWidget());
+    }));
+    mode->setCheckable(true);
+  }
+  QAction *enlarge = newAction(this, "&Enlarge", {"Ctrl+M"}, [] {}, icon("enlarge"));
+  enlarge->setCheckable(true);
+  connect(enlarge, &QAction::toggled, this, &BuffersPanel::enlarged);
+  auto makeBar = [&] {
+    auto *bar = new PanelBar("Buffers");
+    for (QAction *mode : modes->actions())
+      bar->addButton(mode);
+    return bar;
+  };
+  PanelBar *flowBar = makeBar();
+  PanelBar *graphBar = makeBar();
+  addWidget(flowPanel = new FlowPanel(workbench, flowBar));
+  addWidget(graphPanel = new GraphPanel(workbench, graphBar));
+  flowBar->addButton(enlarge);
+  graphBar->addButton(enlarge);
+
+  QAction *showFlow = modes->actions().front();
+  showFlow->trigger();
+  connect(flowPanel, &FlowPanel::wanted, showFlow, &QAction::trigger);
+  connect(graphPanel, &GraphPanel::wanted, modes->actions().back(), &QAction::trigger);
+  for (const QList<QAction *> &group :
+       {modes->actions() << enlarge, flowPanel->menuActions(), graphPanel->menuActions()}) {
+    actions->addSeparator();
+    actions->addActions(group);
+  }
+}
+
+} // namespace passlight

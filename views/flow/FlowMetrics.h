@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QRect>
+
+namespace passlight {
+
+/// Where things are in the flow view. The labels, the heads and the chart stay, and the body
+/// scrolls.
+///
+///           | heads
+///   labels  | body
+///           | chart
+struct FlowMetrics {
+  int rowHeight = 1;
+  int columnWidth = 1;
+  /// The part of the labels that names the lanes.
+  int laneWidth = 0;
+  int curveHeight = 0;
+  QRect body;
+  QPoint scrolledBy;
+
+  int topOf(int row) const { return body.top() + row * rowHeight - scrolledBy.y(); }
+  int middleOf(int row) const { return topOf(row) + rowHeight / 2; }
+  int leftOf(int column) const { return body.left() + column * columnWidth - scrolledBy.x(); }
+  int centerOf(int column) const { return leftOf(column) + columnWidth / 2; }
+  int rowAt(int y) const { return (y - topOf(0)) / rowHeight; }
+  int columnAt(int x) const { return (x - leftOf(0)) / columnWidth; }
+  bool showsRow(int row) const { return row >= rowAt(body.top()) && row <= rowAt(body.bottom()); }
+  bool showsColumn(int column) const {
+    return column >= columnAt(body.left()) && column <= columnAt(body.right());
+  }
+};
+
+/// Positions. At most one of the two is not negative.
+struct FlowSelection {
+  int row = -1;
+  int column = -1;
+};
+
+} // namespace passlight

@@ -1,0 +1,309 @@
+#include "views/flow/FlowPainter.h"
+
+#include "core/model/Text.h"
+#include "views/common/Banner.h"
+#include "views/common/Theme.h"
+#include "views/common/TimeBar.h"
+#include "views/flow/FlowText.h"
+
+#include <QApplication>
+
+namespace passlight {
+
+QColor colorOf(Lane lane) {
+  const Theme &theme = Theme::current();
+  return lane == Lane::Host ? theme.dimText : lane == Lane::Device ? theme.accent : theme.type;
+}
+
+static QColor colorOf(FlowChange change, const QColor &ifSame) {
+  const Theme &theme = Theme::current();
+  const std::array colors{ifSame, theme.added, theme.moved, theme.removed, theme.moved};
+  return colors[static_cast<size_t>(change)];
+}
+
+static QPen penFor(FlowChange change, const QColor &ifSame, double width) {
+  return {colorOf(change, ifSame), width, isGone(change) ? Qt::DashLine : Qt::SolidLine};
+}
+
+static QFont styled(bool isBold, bool isStruck) {
+  QFont font = QApplication::font();
+  font.setBold(isBold);
+  font.setStrikeOut(isStruck);
+  return font;
+}
+
+void FlowPainter::paint() {
+  const Theme &theme = Theme::current();
+  const QRect &body = metrics.body;
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setClipRect(0, body.top(), body.right() + 1, body.height());
+  for (const LaneBand &band : layout.lanes)
+    paintLane(band);
+  QColor veil = theme.accent;
+  veil.setAlpha(40);
+  if (selection.row >= 0)
+    painter.fillRect(metrics.laneWidth, metrics.topOf(selection.row), body.right(),
+                     metrics.rowHeight, veil);
+  for (const FlowRow &row : layout.rows)
+    if (metrics.showsRow(row.position))
+      paintLabel(row);
+
+  painter.setClipping(false);
+  painter.fillRect(0, body.top() - 1, body.right() + 1, 1, theme.line);
+  painter.fillRect(body.left() - 1, 0, 1, body.bottom() + 1, theme.line);
+  painter.setClipRect(body.left(), 0, body.width(), body.bottom() + 1);
+  if (selection.column >= 0)
+    painter.fillRect(metrics.leftOf(selection.column), 0, metrics.columnWidth, body.bottom() + 1,
+                     veil);
+  for (const FlowColumn &column : layout.columns)
+    if (metrics.showsColumn(column.position))
+      paintHead(column);
+
+  painter.setClipRect(body);
+  for (const FlowRow &row : layout.rows)
+    if (metrics.showsRow(row.position) && row.firstColumn <= row.lastColumn)
+      paintLifetime(row);
+  painter.setFont(QApplication::font());
+  for (const FlowColumn &column : layout.columns) {
+    if (!metrics.showsColumn(column.position))
+      continue;
+    if (!column.step)
+      painter.fillRect(QRect(metrics.centerOf(column.position) - 9, body.top(), 18, body.height()),
+                       QBrush(tint(theme.dimText, 0.7), Qt::BDiagPattern));
+    else if (column.step->kind == StepKind::Copy)
+      paintCopy(column);
+    else
+      paintAccesses(column);
+  }
+  painter.setClipping(false);
+}
+
+void FlowPainter::paintLane(const LaneBand &band) {
+  QRect area(0, metrics.topOf(band.firstRow), metrics.body.right() + 1,
+             band.rowCount * metrics.rowHeight);
+  painter.fillRect(area, tint(colorOf(band.lane), 0.05));
+  painter.fillRect(area.left(), area.top(), metrics.laneWidth, area.height(),
+                   tint(colorOf(band.lane), 0.14));
+  painter.fillRect(0, area.bottom(), area.width(), 1, Theme::current().line);
+  QRect label(8, std::clamp(metrics.body.top(), area.top(), area.bottom() + 1 - metrics.rowHeight),
+              metrics.laneWidth - 8, metrics.rowHeight);
+  painter.setFont(styled(/*isBold=*/true, false));
+  paintText(label, titleOf(band.lane, layout), colorOf(band.lane));
+}
+
+void FlowPainter::paintText(QRect &area, const QString &text, const QColor &color, int alignment) {
+  QString shown = painter.fontMetrics().elidedText(text, Qt::ElideRight, area.width());
+  painter.setPen(color);
+  painter.drawText(area, alignment | Qt::AlignVCenter | Qt::TextSingleLine, shown);
+  int taken = painter.fontMetrics().horizontalAdvance(shown) + 6;
+  area.adjust(alignment == Qt::AlignLeft ? taken : 0, 0, alignment == Qt::AlignRight ? -taken : 0,
+              0);
+}
+
+void FlowPainter::paintMarker(QRect &area, FlowChange change) {
+  painter.setFont(styled(/*isBold=*/true, false));
+  painter.setPen(colorOf(change, {}));
+  painter.drawText(area.left(), area.top(), 14, area.height(), Qt::AlignCenter, markerOf(change));
+  area.setLeft(area.left() + 14);
+}
+
+void FlowPainter::paintFindings(QRect &area, const std::vector<int> &findings) {
+  if (findings.empty())
+    return;
+  Severity worst = Severity::Warning;
+  for (int index : findings)
+    worst = std::min(worst, layout.query.findings[index].severity());
+  iconOf(worst).paint(&painter, area.right() - 16, area.center().y() - 7, 16, 16);
+  area.setRight(area.right() - 20);
+}
+
+void FlowPainter::paintLabel(const FlowRow &row) {
+  const Theme &theme = Theme::current();
+  QRect area(metrics.laneWidth + 2, metrics.topOf(row.position),
+             metrics.body.left() - metrics.laneWidth - 9, metrics.rowHeight);
+  paintMarker(area, row.change);
+  painter.setFont(QApplication::font());
+  QRect size = area;
+  size.setLeft(area.right() - painter.fontMetrics().horizontalAdvance("00.0 MiB"));
+  area.setRight(size.left() - 4);
+  paintFindings(area, row.findings);
+  if (row.view) {
+    int middle = metrics.middleOf(row.position);
+    painter.fillRect(area.left() + 4, area.top(), 1, middle - area.top(), theme.dimText);
+    painter.fillRect(area.left() + 4, middle, 7, 1, theme.dimText);
+    area.setLeft(area.left() + 15);
+    paintRange(*row.view, *row.buffer, size.adjusted(0, 6, 0, -6));
+  } else {
+    paintHangingViews(area, row);
+    paintText(size, row.buffer->bytes < 0 ? "?" : toQt(formatBytes(row.buffer->bytes)),
+              theme.dimText, Qt::AlignRight);
+  }
+  painter.setFont(styled(row.isMatch, row.change == FlowChange::Removed));
+  paintText(area, toQt(row.view ? row.view->name : row.buffer->name),
+            isGone(row.change) ? theme.dimText : theme.value);
+  painter.setFont(QApplication::font());
+  MemorySpace space = row.buffer->space;
+  bool saysSpace = !row.view && (space == MemorySpace::Shared || space == MemorySpace::Private);
+  paintText(area,
+            toQt(row.view ? row.view->type : row.buffer->type) +
+                (saysSpace ? QString(", ") + nameOf(space) : ""),
+            theme.dimText);
+}
+
+/// The track is the root. A view whose place is not known is hatched, in the middle.
+void FlowPainter::paintRange(const BufferView &view, const FlowBuffer &root, const QRect &track) {
+  QColor color = colorOf(laneOf(root.space));
+  auto shareOf = [&](int64_t bytes) {
+    return std::clamp(static_cast<double>(bytes) / static_cast<double>(root.bytes), 0.0, 1.0);
+  };
+  bool hasSize = root.bytes > 0 && view.span >= 0;
+  bool hasPlace = hasSize && view.offset >= 0;
+  double width = std::max(hasSize ? shareOf(view.span) * track.width() : track.width(), 3.0);
+  double left = hasPlace ? std::min(shareOf(view.offset) * track.width(), track.width() - width)
+                         : (track.width() - width) / 2;
+  painter.fillRect(track, tint(color, 0.2));
+  QRectF bar(track.left() + left, track.top(), width, track.height());
+  painter.fillRect(bar, QBrush(color, hasPlace ? Qt::SolidPattern : Qt::Dense4Pattern));
+}
+
+/// The first few, as thin bars, where they have no rows.
+void FlowPainter::paintHangingViews(QRect &area, const FlowRow &row) {
+  constexpr int width = 36;
+  constexpr int pitch = 4;
+  const std::vector<BufferView> &views = row.buffer->views;
+  int count = std::min(static_cast<int>(views.size()), 4);
+  if (count == 0 || layout.listsViews || isGone(row.change))
+    return;
+  QRect track(area.right() - width, metrics.middleOf(row.position) - count * pitch / 2, width,
+              pitch - 1);
+  for (int at = 0; at < count; ++at)
+    paintRange(views[at], *row.buffer, track.translated(0, at * pitch));
+  area.setRight(track.left() - 4);
+}
+
+/// An end is round where the function makes or frees the buffer, and open where it lives on.
+void FlowPainter::paintLifetime(const FlowRow &row) {
+  constexpr int inset = 14;
+  constexpr int half = 4;
+  const FlowBuffer &buffer = *row.buffer;
+  bool ends = buffer.isFreed || buffer.space == MemorySpace::Workgroup ||
+              buffer.space == MemorySpace::Private;
+  int left = metrics.leftOf(row.firstColumn) + (buffer.isOwn ? inset : 0);
+  int right = metrics.leftOf(row.lastColumn + 1) - (ends ? inset : 0);
+  QRectF bar(
+      QPointF(std::max(left, metrics.body.left() - inset), metrics.middleOf(row.position) - half),
+      QPointF(std::min(right, metrics.body.right() + inset),
+              metrics.middleOf(row.position) + half));
+  QColor color = colorOf(row.change, colorOf(laneOf(buffer.space)));
+  painter.save();
+  painter.setClipRect(bar.adjusted(-buffer.isOwn, -1, ends, 1), Qt::IntersectClip);
+  painter.setPen(penFor(row.change, tint(color, 0.6), 1));
+  painter.setBrush(isGone(row.change) ? QBrush() : tint(color, 0.3));
+  painter.drawRoundedRect(bar.adjusted(buffer.isOwn ? 0.5 : -inset, 0.5, ends ? -0.5 : inset, -0.5),
+                          half, half);
+  painter.restore();
+}
+
+void FlowPainter::paintHead(const FlowColumn &column) {
+  const Theme &theme = Theme::current();
+  bool isKernel = column.step && column.step->kind == StepKind::Kernel;
+  QRect box(metrics.leftOf(column.position) + 2, 3, metrics.columnWidth - 4,
+            metrics.body.top() - 7);
+  QColor color = colorOf(column.change, isKernel ? theme.time : theme.dimText);
+  painter.setPen(penFor(column.change, tint(color, 0.55), 1));
+  painter.setBrush(tint(color, isGone(column.change) ? 0 : 0.1));
+  painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
+
+  QRect title(box.left() + 3, box.top() + 1, box.width() - 6, box.height() / 2);
+  QRect subtitle = title.translated(0, title.height() - 2);
+  if (column.change != FlowChange::Same)
+    paintMarker(title, column.change);
+  paintFindings(title, column.findings);
+  painter.setFont(styled(isKernel, column.change == FlowChange::Removed));
+  paintText(title, titleOf(column), isGone(column.change) ? theme.dimText : theme.value,
+            Qt::AlignHCenter);
+  painter.setFont(QApplication::font());
+  LineCost cost = overlay.sumOver(column.lineRanges);
+  if (cost.amount == 0)
+    return paintText(subtitle, subtitleOf(column), theme.dimText, Qt::AlignHCenter);
+  subtitle.adjust(1, 2, -1, -1);
+  paintTimeBar(painter, subtitle, cost.share, overlay.isStale);
+  paintText(subtitle, toQt(labelOf(cost)), painter.pen().color(), Qt::AlignHCenter);
+}
+
+static void paintArrow(QPainter &painter, QPointF from, QPointF to, const QPen &pen) {
+  double direction = to.y() > from.y() ? 1 : -1;
+  painter.setPen(pen);
+  painter.drawLine(from, to - QPointF(0, 8 * direction));
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(pen.color());
+  painter.drawEllipse(from, 3, 3);
+  painter.drawPolygon(
+      QPolygonF{to, to + QPointF(-4.5, -9 * direction), to + QPointF(4.5, -9 * direction)});
+}
+
+void FlowPainter::paintCopy(const FlowColumn &column) {
+  const Theme &theme = Theme::current();
+  QPen pen = penFor(column.change, theme.value, 1.6);
+  double x = metrics.leftOf(column.position) + 22.5;
+  // An end has several rows if a select or a loop decides which buffer it is.
+  double top = metrics.body.bottom() + 1;
+  double bottom = -1;
+  for (int source : column.reads) {
+    for (int target : column.writes) {
+      int within = source == target ? 8 : 0;
+      QPointF from(x, metrics.middleOf(source) + within);
+      QPointF to(x, metrics.middleOf(target) - within);
+      paintArrow(painter, from, to, pen);
+      top = std::min({top, from.y(), to.y()});
+      bottom = std::max({bottom, from.y(), to.y()});
+    }
+  }
+
+  // The label stays beside the part of the arrow that is in sight.
+  top = std::max<double>(top, metrics.body.top());
+  bottom = std::min<double>(bottom, metrics.body.bottom());
+  if (top > bottom)
+    return;
+  QString text = bytesLabelOf(*column.step);
+  QRect label(qRound(x) + 6, qRound((top + bottom) / 2) - 8,
+              std::min(painter.fontMetrics().horizontalAdvance(text) + 8, metrics.columnWidth - 12),
+              17);
+  painter.setBrush(tint(pen.color(), 0.08));
+  painter.drawRoundedRect(label, 4, 4);
+  paintText(label, text, pen.color(), Qt::AlignHCenter);
+}
+
+void FlowPainter::paintAccesses(const FlowColumn &column) {
+  const Theme &theme = Theme::current();
+  std::map<int, QString> marks;
+  for (int row : column.reads)
+    marks[row] = "R";
+  for (int row : column.writes)
+    marks[row] += "W";
+  if (marks.empty())
+    return;
+  QColor color =
+      colorOf(column.change, column.step->kind == StepKind::Kernel ? theme.time : theme.dimText);
+  double x = metrics.centerOf(column.position) + 0.5;
+  painter.setPen(penFor(column.change, color, 1.2));
+  painter.drawLine(
+      QPointF(x, metrics.body.top()),
+      QPointF(x, std::min(metrics.middleOf(marks.rbegin()->first), metrics.body.bottom())));
+  QFont small = styled(/*isBold=*/true, false);
+  small.setPointSizeF(small.pointSizeF() * 0.82);
+  painter.setFont(small);
+  for (const auto &[row, mark] : marks) {
+    bool isFilled = mark.endsWith('W') && !isGone(column.change);
+    double width = mark.size() == 1 ? 18 : 28;
+    QRectF box(x - width / 2, metrics.middleOf(row) - 7.5, width, 15);
+    painter.setPen(QPen(color, 1.2));
+    painter.setBrush(tint(color, isFilled ? 1 : 0));
+    painter.drawRoundedRect(box, 4, 4);
+    painter.setPen(tint(color, isFilled ? 0 : 1));
+    painter.drawText(box, Qt::AlignCenter, mark);
+  }
+  painter.setFont(QApplication::font());
+}
+
+} // namespace passlight

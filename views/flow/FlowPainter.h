@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/graph/FlowLayout.h"
+#include "core/session/CostOverlay.h"
+#include "views/flow/FlowMetrics.h"
+
+#include <QPainter>
+
+namespace passlight {
+
+QColor colorOf(Lane lane);
+
+/// Draws what is in sight of a layout, all but its chart.
+class FlowPainter {
+public:
+  FlowPainter(QPainter &painter, const FlowLayout &layout, const FlowMetrics &metrics,
+              FlowSelection selection, const CostOverlay &overlay)
+      : painter(painter), layout(layout), metrics(metrics), selection(selection), overlay(overlay) {
+  }
+
+  void paint();
+
+private:
+  void paintLane(const LaneBand &band);
+  void paintLabel(const FlowRow &row);
+  void paintRange(const BufferView &view, const FlowBuffer &root, const QRect &track);
+  void paintHangingViews(QRect &area, const FlowRow &row);
+  void paintLifetime(const FlowRow &row);
+  void paintHead(const FlowColumn &column);
+  void paintCopy(const FlowColumn &column);
+  void paintAccesses(const FlowColumn &column);
+  /// Each takes its room from the area.
+  void paintMarker(QRect &area, FlowChange change);
+  void paintFindings(QRect &area, const std::vector<int> &findings);
+  void paintText(QRect &area, const QString &text, const QColor &color,
+                 int alignment = Qt::AlignLeft);
+
+  QPainter &painter;
+  const FlowLayout &layout;
+  const FlowMetrics &metrics;
+  FlowSelection selection;
+  const CostOverlay &overlay;
+};
+
+} // namespace passlight

@@ -1,0 +1,182 @@
+#include "views/flow/FlowPanel.h"
+
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/flow/FlowText.h"
+#include "views/flow/FlowView.h"
+#include "views/flow/TensorList.h"
+
+#include <QShortcut>
+
+namespace passlight {
+
+FlowPanel::FlowPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
+    : QWidget(parent), workbench(workbench), view(new FlowView), tensors(new TensorList),
+      summary(new ElidedLabel) {
+  functions->setObjectName("flowFunctions");
+  functions->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  functions->setMaximumWidth(320);
+  functions->setToolTip("The function whose buffers are shown");
+  functions->hide();
+  summary->setObjectName("flowSummary");
+  summary->setContentsMargins(6, 0, 0, 0);
+  bar->add(functions);
+  bar->add(summary, 1);
+  addFilters(bar);
+  stack(this, {bar, split(Qt::Vertical, {tensors, view}, {4000, 6000})});
+  tensors->hide();
+  setFocusProxy(view);
+
+  auto pickLine = [this](int line) {
+    this->workbench.selectLine(line);
+    emit linePicked();
+  };
+  connect(view, &FlowView::linePicked, this, pickLine);
+  connect(tensors, &TensorList::linePicked, this, pickLine);
+  connect(view, &FlowView::rowActivated, focusAction, &QAction::trigger);
+  connect(view, &FlowView::foldPicked, this, [this](const std::string &key) {
+    unfolded.insert(key);
+    refresh();
+  });
+  connect(view, &FlowView::layoutChanged, this, [this] {
+    const FlowLayout *flow = view->flowLayout();
+    summary->setText(flow ? summarize(*flow) : tensors->isHidden() ? "" : tensors->summary());
+    enableActions();
+  });
+  connect(functions, &QComboBox::textActivated, this, &FlowPanel::chooseFunction);
+  connect(&workbench, &Workbench::memoryChanged, this, &FlowPanel::refresh);
+  connect(&workbench, &Workbench::lineSelected, this, &FlowPanel::followLine);
+  connect(&workbench, &Workbench::overlayChanged, this,
+          [this] { view->setOverlay(this->workbench.overlay()); });
+}
+
+void FlowPanel::addFilters(PanelBar *bar) {
+  search->setObjectName("flowSearch");
+  search->setPlaceholderText("Name or type");
+  search->setClearButtonEnabled(true);
+  search->addAction(icon("find"), QLineEdit::LeadingPosition);
+  search->setFixedWidth(26 * fontMetrics().averageCharWidth());
+  connect(search, &QLineEdit::textChanged, this, [this] { setFocusOnSelection(false); });
+  QAction *find = newAction(this, "&Search Buffers", {"Ctrl+Shift+F"}, [this] {
+    emit wanted();
+    search->selectAll();
+    search->setFocus();
+  });
+  focusAction = newAction(
+      this, "Only What &Touches This Buffer", {"Ctrl+B"},
+      [this] { setFocusOnSelection(focusAction->isChecked()); }, icon("focus"));
+  focusAction->setCheckable(true);
+  viewsAction = newAction(
+      this, "List the Vie&ws", {"Ctrl+Shift+B"},
+      [this] {
+        listsViews = viewsAction->isChecked();
+        refresh();
+      },
+      icon("views"));
+  viewsAction->setCheckable(true);
+  foldAction = newAction(
+      this, "Fold &Repeats Again", {"Ctrl+Shift+U"},
+      [this] {
+        unfolded.clear();
+        refresh();
+      },
+      icon("fold"));
+  valuesAction = newAction(this, "Show Its &Values", {"Ctrl+I"}, [this] {
+    emit valuesRequested(toQt(view->selectedRow()->buffer->name),
+                         view->selectedRow()->buffer->place.sourceLine);
+  });
+  new QShortcut(
+      Qt::Key_Escape, this, this,
+      [this] {
+        search->clear();
+        setFocusOnSelection(false);
+        view->setFocus();
+      },
+      Qt::WidgetWithChildrenShortcut);
+  bar->add(search);
+  bar->addButton(focusAction);
+  bar->addButton(viewsAction);
+  bar->addButton(foldAction);
+  view->addActions({focusAction, valuesAction, find, viewsAction, foldAction});
+  enableActions();
+}
+
+QList<QAction *> FlowPanel::menuActions() const { return view->actions(); }
+
+void FlowPanel::enableActions() {
+  focusAction->setEnabled(view->selectedRow() || !focusKey.empty());
+  valuesAction->setEnabled(view->selectedRow());
+  viewsAction->setChecked(view->flowLayout() && view->flowLayout()->listsViews);
+  foldAction->setEnabled(!unfolded.empty());
+}
+
+void FlowPanel::setFocusOnSelection(bool isOn) {
+  focusKey = isOn && view->selectedRow() ? view->selectedRow()->buffer->key : "";
+  focusAction->setChecked(!focusKey.empty());
+  refresh();
+}
+
+void FlowPanel::chooseFunction(const QString &name) {
+  chosenFunction = name;
+  unfolded.clear();
+  setFocusOnSelection(false);
+}
+
+void FlowPanel::listFunctions(const MemoryReport &report) {
+  QStringList names;
+  QString busiest;
+  std::pair<ptrdiff_t, size_t> most;
+  for (const FunctionFlow &flow : report.functions) {
+    names += '@' + toQt(flow.function);
+    std::pair work(std::ranges::count(flow.steps, StepKind::Kernel, &FlowStep::kind),
+                   flow.steps.size());
+    if (work > most)
+      std::tie(most, busiest) = std::pair(work, names.back());
+  }
+  for (const TensorWrite &write : report.tensorWrites)
+    names += '@' + toQt(write.function);
+  names.removeDuplicates();
+  if (names != std::exchange(functionNames, names)) {
+    functions->clear();
+    functions->addItems(names);
+  }
+  functions->setCurrentText(names.contains(chosenFunction) ? chosenFunction : busiest);
+  functions->setVisible(names.size() > 1);
+}
+
+void FlowPanel::refresh() {
+  const Shown &shown = workbench.shown();
+  const MemoryHistory &memory = workbench.memory();
+  const MemoryReport *report = memory.reportAt(shown.stage);
+  Outcome outcome = memory.outcomeAt(shown.stage);
+  if (shown.isLoading || (shown.stage >= 0 && outcome.status == Status::Pending))
+    return summary->setText("working…");
+  if (report)
+    listFunctions(*report);
+  std::string function = functions->currentText().mid(1).toStdString();
+  tensors->showWrites(report ? memory.reports()[shown.stage] : nullptr, function);
+  bool hasBuffers =
+      report && std::ranges::count(report->functions, function, &FunctionFlow::function) > 0;
+  view->setVisible(hasBuffers || tensors->isHidden());
+  if (!report)
+    return view->showMessage(
+        outcome.failed() ? "The memory analysis failed: " + toQt(outcome.errorMessage()) : "");
+  if (!hasBuffers)
+    return view->showMessage("This stage has no buffers.");
+  if (view->flowLayout())
+    summary->setText(summarize(*view->flowLayout()));
+  view->showFlow({memory.reports(), shown.stage, function, shown.hasChanges,
+                  workbench.shownFindings(), search->text().trimmed().toStdString(), focusKey,
+                  unfolded, listsViews});
+}
+
+void FlowPanel::followLine(int line) {
+  const MemoryReport *report = workbench.memory().reportAt(workbench.shown().stage);
+  const FunctionFlow *owner = report ? report->functionWith(line) : nullptr;
+  if (owner && '@' + toQt(owner->function) != functions->currentText())
+    chooseFunction('@' + toQt(owner->function));
+  view->showLine(line);
+  enableActions();
+}
+
+} // namespace passlight

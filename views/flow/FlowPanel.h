@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/session/Workbench.h"
+
+#include <QComboBox>
+#include <QLineEdit>
+
+#include <set>
+
+namespace passlight {
+
+class ElidedLabel;
+class FlowView;
+class PanelBar;
+class TensorList;
+
+/// The buffer flow of the stage on screen, one function at a time; on tensors, what will become of
+/// them.
+class FlowPanel : public QWidget {
+  Q_OBJECT
+
+public:
+  /// It takes the bar, and adds to it.
+  FlowPanel(Workbench &workbench, PanelBar *bar, QWidget *parent = nullptr);
+
+  QList<QAction *> menuActions() const;
+
+signals:
+  /// By the user, here.
+  void linePicked();
+  void wanted();
+  /// Of the buffer or the argument that is made at this line of the input.
+  void valuesRequested(const QString &name, int sourceLine);
+
+private:
+  void addFilters(PanelBar *bar);
+  void refresh();
+  void listFunctions(const MemoryReport &report);
+  void chooseFunction(const QString &name);
+  void enableActions();
+  void followLine(int line);
+  void setFocusOnSelection(bool isOn);
+
+  Workbench &workbench;
+  FlowView *view;
+  TensorList *tensors;
+  QComboBox *functions = new QComboBox;
+  QLineEdit *search = new QLineEdit;
+  ElidedLabel *summary;
+  QAction *focusAction = nullptr;
+  QAction *viewsAction = nullptr;
+  QAction *foldAction = nullptr;
+  QAction *valuesAction = nullptr;
+  /// The user's choice, which holds again when a stage has that function again.
+  QString chosenFunction;
+  QStringList functionNames;
+  std::string focusKey;
+  std::set<std::string> unfolded;
+  std::optional<bool> listsViews;
+};
+
+} // namespace passlight

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/model/MemoryFlow.h"
+
+#include <QTreeWidget>
+
+namespace passlight {
+
+/// What one-shot bufferization will do with each tensor that an op writes. The copies come first.
+class TensorList : public QTreeWidget {
+  Q_OBJECT
+
+public:
+  explicit TensorList(QWidget *parent = nullptr);
+
+  void showWrites(const std::shared_ptr<const MemoryReport> &report, const std::string &function);
+  /// "5 writes to tensors: 4 in place, 1 copied".
+  QString summary() const;
+
+signals:
+  void linePicked(int line);
+
+private:
+  std::shared_ptr<const MemoryReport> shownReport;
+  std::string shownFunction;
+  int writes = 0;
+  int copies = 0;
+};
+
+} // namespace passlight

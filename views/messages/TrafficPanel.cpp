@@ -1,0 +1,87 @@
+#include "views/messages/TrafficPanel.h"
+
+#include "core/model/RunTables.h"
+#include "core/model/Text.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+
+namespace passlight {
+
+enum TrafficColumn : uint8_t { Op, Memory, Read, Written, Line, Earlier };
+
+TrafficPanel::TrafficPanel(Workbench &workbench, QWidget *parent)
+    : QTreeWidget(parent), workbench(workbench) {
+  setHeaderLabels({"Op", "Memory", "Read", "Written", "Line", ""});
+  makeFlatList(this);
+  for (auto [column, letters] :
+       {std::pair(Op, 32), {Memory, 16}, {Read, 14}, {Written, 14}, {Line, 22}})
+    setColumnWidth(column, letters * fontMetrics().averageCharWidth());
+  for (int column : {Read, Written, Line})
+    headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+  connect(this, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem *item) {
+    if (item && item->text(Line).toInt() > 0 && !this->workbench.overlay().isStale)
+      this->workbench.reveal(this->workbench.timedRun()->stageIndex, item->text(Line).toInt());
+  });
+  connect(&workbench, &Workbench::runStateChanged, this, &TrafficPanel::refresh);
+  connect(&workbench, &Workbench::overlayChanged, this, [this] {
+    headerItem()->setText(Op, this->workbench.overlay().isStale ? "Op (out of date)" : "Op");
+  });
+  refresh();
+}
+
+QTreeWidgetItem *TrafficPanel::addRow(const Traffic &traffic) {
+  auto *item = new QTreeWidgetItem(
+      this, {toQt(traffic.op), nameOf(traffic.space), toQt(formatBytes(traffic.bytesRead)),
+             toQt(formatBytes(traffic.bytesWritten)),
+             traffic.place.line ? QString::number(traffic.place.line) : ""});
+  for (int column : {Read, Written, Line})
+    item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+  return item;
+}
+
+void TrafficPanel::addTotals(const RunReport &report) {
+  const std::optional<PastRun> &earlier = workbench.earlierSanitizedRun();
+  std::map<MemorySpace, std::pair<Traffic, Traffic>> totals;
+  for (const Traffic &total : totalTrafficOf(report))
+    totals[total.space].first = total;
+  for (const Traffic &total :
+       earlier ? totalTrafficOf(earlier->result.report) : std::vector<Traffic>())
+    totals[total.space].second = total;
+  headerItem()->setText(
+      Earlier,
+      earlier ? QString("   The sanitized run before, of stage %1").arg(earlier->stageIndex) : "");
+  QFont bold = font();
+  bold.setBold(true);
+  for (auto &[space, both] : totals) {
+    auto &[now, before] = both;
+    now.op = "all ops";
+    now.space = space;
+    QTreeWidgetItem *item = addRow(now);
+    for (int column : {Op, Memory, Read, Written})
+      item->setFont(column, bold);
+    if (earlier)
+      item->setText(Earlier, toQt("   " + formatBytes(before.bytesRead) + " read, " +
+                                  formatBytes(before.bytesWritten) + " written"));
+  }
+}
+
+void TrafficPanel::refresh() {
+  constexpr size_t mostRows = 1000;
+  QSignalBlocker blocker(this);
+  clear();
+  const std::optional<PastRun> &run = workbench.timedRun();
+  if (!run || !run->options.sanitize)
+    return addPlaceholder(
+        this, "Switch Sanitize on (F6) and run, to count the bytes that each op reads and writes.");
+  headerItem()->setText(Line, QString("Line in stage %1").arg(run->stageIndex));
+  addTotals(run->result.report);
+  std::vector<Traffic> rows = run->result.report.traffic;
+  std::ranges::sort(rows, {},
+                    [](const Traffic &row) { return std::pair(-row.bytes(), row.place.line); });
+  for (const Traffic &traffic : std::span(rows).first(std::min(rows.size(), mostRows)))
+    addRow(traffic);
+  if (rows.empty())
+    addPlaceholder(this, "The program touched no buffer.");
+}
+
+} // namespace passlight

@@ -1,0 +1,160 @@
+#include "views/values/HeatMap.h"
+
+#include "views/common/Theme.h"
+#include "views/values/ValueTable.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include <cmath>
+
+namespace passlight {
+
+constexpr QRgb differenceColor = 0xffff2d2d;
+constexpr QRgb nanColor = 0xff9a9a9a;
+constexpr int margin = 8;
+
+/// Its lightness rises all the way, so it reads without colour too.
+static QRgb colorAt(double share) {
+  constexpr std::array<QRgb, 5> stops{0x1b1f4b, 0x2f5e94, 0x27998c, 0x7ccb5a, 0xf7ea56};
+  double position = std::clamp(share, 0.0, 1.0) * (stops.size() - 1);
+  size_t low = std::min(static_cast<size_t>(position), stops.size() - 2);
+  auto mix = [&](int (*part)(QRgb)) {
+    return qRound(
+        std::lerp(part(stops[low]), part(stops[low + 1]), position - static_cast<double>(low)));
+  };
+  return qRgb(mix(qRed), mix(qGreen), mix(qBlue));
+}
+
+static QImage drawMatrix(const ValueGrid &grid, int64_t matrix, QSize room) {
+  int64_t rows = grid.rows();
+  int64_t columns = grid.columns();
+  int64_t first = matrix * rows * columns;
+  QImage image(static_cast<int>(std::min<int64_t>(columns, room.width())),
+               static_cast<int>(std::min<int64_t>(rows, room.height())), QImage::Format_RGB32);
+  double range = grid.greatest - grid.least;
+  for (int y = 0; y < image.height(); ++y) {
+    for (int x = 0; x < image.width(); ++x) {
+      double number =
+          grid.numbers[first + y * rows / image.height() * columns + x * columns / image.width()];
+      image.setPixel(x, y,
+                     !std::isfinite(number)
+                         ? nanColor
+                         : colorAt(range > 0 ? (number - grid.least) / range : 0.5));
+    }
+  }
+  for (int64_t at = 0; grid.differenceCount > 0 && at < rows * columns; ++at)
+    if (grid.differs[first + at])
+      image.setPixel(static_cast<int>(at % columns * image.width() / columns),
+                     static_cast<int>(at / columns * image.height() / rows), differenceColor);
+  return image;
+}
+
+HeatMap::HeatMap(QWidget *parent) : QWidget(parent) {
+  setAccessibleName("Heat map of the values");
+  setBackgroundRole(QPalette::Base);
+  setAutoFillBackground(true);
+  setMinimumSize(200, 60);
+}
+
+void HeatMap::showMatrix(std::shared_ptr<const ValueGrid> newGrid, int64_t newMatrix) {
+  grid = newGrid && !newGrid->numbers.empty() ? std::move(newGrid) : nullptr;
+  matrix = newMatrix;
+  picture.reset();
+  redraw();
+  update();
+}
+
+void HeatMap::setCurrent(QPoint cell) {
+  current = cell;
+  update();
+}
+
+/// Cells are square, unless that would leave a sliver.
+QRect HeatMap::mapArea() const {
+  int legendWidth = fontMetrics().horizontalAdvance("-0.000e+00") + 40;
+  QSizeF room(std::max(width() - 2 * margin - legendWidth, 1), std::max(height() - 2 * margin, 1));
+  QSizeF size = QSizeF(static_cast<double>(grid->columns()), static_cast<double>(grid->rows()))
+                    .scaled(room, Qt::KeepAspectRatio);
+  return {QPoint(margin, margin), size.expandedTo(QSizeF(40, 40).boundedTo(room)).toSize()};
+}
+
+void HeatMap::redraw() {
+  QObject *context = drawing.renew();
+  if (!grid)
+    return;
+  inBackground(context, [grid = grid, matrix = matrix, room = mapArea().size()] {
+    return drawMatrix(*grid, matrix, room);
+  }).then(context, [this](const Result<QImage> &drawn) {
+    picture = drawn.value;
+    update();
+  });
+}
+
+void HeatMap::paintLegend(QPainter &painter) const {
+  int line = fontMetrics().height();
+  QRect bar(mapArea().right() + 12, margin, 10,
+            std::clamp(height() - 2 * margin - line - 6, 2 * line, 10 * line));
+  for (int y = 0; y < bar.height(); ++y)
+    painter.fillRect(bar.left(), bar.top() + y, bar.width(), 1,
+                     QColor(colorAt(1 - static_cast<double>(y) / bar.height())));
+  QRect labels(bar.right() + 6, bar.top(), width(), bar.height());
+  painter.setPen(Theme::current().dimText);
+  painter.drawText(labels, Qt::AlignTop, grid->format(grid->greatest, 4));
+  painter.drawText(labels, Qt::AlignBottom, grid->format(grid->least, 4));
+  if (grid->differenceCount == 0)
+    return;
+  painter.fillRect(bar.left(), bar.bottom() + 2 + line / 2, bar.width(), bar.width(),
+                   QColor(differenceColor));
+  painter.drawText(labels.left(), bar.bottom() + 6, width(), line, Qt::AlignVCenter, "differs");
+}
+
+void HeatMap::paintEvent(QPaintEvent *) {
+  if (!grid || !picture)
+    return;
+  QPainter painter(this);
+  QRect area = mapArea();
+  painter.drawImage(area, *picture);
+  paintLegend(painter);
+  if (current.x() < 0)
+    return;
+  QSizeF cell(area.width() / static_cast<double>(grid->columns()),
+              area.height() / static_cast<double>(grid->rows()));
+  QRectF box(area.topLeft() + QPointF(current.x() * cell.width(), current.y() * cell.height()),
+             cell);
+  for (auto [color, thickness] : {std::pair(Qt::white, 3), {Qt::black, 1}}) {
+    painter.setPen(QPen(color, thickness));
+    painter.drawRect(box.adjusted(-2, -2, 1, 1));
+  }
+}
+
+std::optional<QPoint> HeatMap::cellAt(QPoint position) const {
+  if (!grid || !mapArea().contains(position))
+    return std::nullopt;
+  QRect area = mapArea();
+  position -= area.topLeft();
+  return QPoint(static_cast<int>(position.x() * grid->columns() / area.width()),
+                static_cast<int>(position.y() * grid->rows() / area.height()));
+}
+
+void HeatMap::mousePressEvent(QMouseEvent *event) {
+  if (std::optional<QPoint> cell = cellAt(event->pos()))
+    emit cellPicked(cell->y(), cell->x());
+}
+
+bool HeatMap::event(QEvent *event) {
+  if (event->type() != QEvent::ToolTip)
+    return QWidget::event(event);
+  auto *help = static_cast<QHelpEvent *>(event);
+  std::optional<QPoint> cell = cellAt(help->pos());
+  QToolTip::showText(
+      help->globalPos(),
+      cell ? describeElement(*grid,
+                             (matrix * grid->rows() + cell->y()) * grid->columns() + cell->x())
+           : "",
+      this);
+  return true;
+}
+
+} // namespace passlight

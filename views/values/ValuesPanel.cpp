@@ -1,0 +1,198 @@
+#include "views/values/ValuesPanel.h"
+
+#include "core/model/Text.h"
+#include "views/common/Banner.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/values/HeatMap.h"
+#include "views/values/ValueTable.h"
+
+#include <QFileDialog>
+#include <QHeaderView>
+
+namespace passlight {
+
+ValuesPanel::ValuesPanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench), summary(new ElidedLabel), banner(new Banner),
+      model(new ValueTable(this)), heatMap(new HeatMap),
+      nextDifference(newAction(
+          this, "Next &Difference in Values", {"F9"}, [this] { goToNextDifference(); },
+          icon("down"))),
+      save(newAction(
+          this, "Save &Values as .npy…", {"Ctrl+Alt+S"}, [this] { askToSave(); }, icon("export"))) {
+  values->setObjectName("valueChoice");
+  values->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  matrix->setPrefix("matrix ");
+  matrix->setToolTip("The last two dimensions are shown. This counts through the others.");
+  summary->setObjectName("valueSummary");
+  summary->setContentsMargins(6, 0, 0, 0);
+  banner->setObjectName("valueBanner");
+  table->setObjectName("valueTable");
+  table->setModel(model);
+  table->setFrameShape(QFrame::NoFrame);
+  table->setSelectionMode(QAbstractItemView::SingleSelection);
+  table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+  table->horizontalHeader()->setDefaultSectionSize(
+      fontMetrics().horizontalAdvance("≠ -0.0000e+00") + 6);
+  auto *bar = new PanelBar("");
+  bar->add(values);
+  bar->add(matrix);
+  bar->add(summary, 1);
+  bar->addButton(nextDifference);
+  bar->addButton(save);
+  stack(this, {bar, banner, split(Qt::Horizontal, {table, heatMap}, {6000, 4000})});
+  setFocusProxy(table);
+
+  connect(values, &QComboBox::activated, this, &ValuesPanel::load);
+  connect(matrix, &QSpinBox::valueChanged, this, &ValuesPanel::showMatrix);
+  connect(heatMap, &HeatMap::cellPicked, this,
+          [this](int row, int column) { table->setCurrentIndex(model->index(row, column)); });
+  connect(table->selectionModel(), &QItemSelectionModel::currentChanged, this,
+          [this](const QModelIndex &cell) { heatMap->setCurrent({cell.column(), cell.row()}); });
+  connect(&workbench, &Workbench::runStateChanged, this, &ValuesPanel::listValues);
+  listValues();
+}
+
+void ValuesPanel::listValues() {
+  if (workbench.isRunning())
+    return;
+  const std::optional<PastRun> &run = workbench.lastRun();
+  QString chosen = values->currentText();
+  loading.renew();
+  inspector.reset();
+  values->clear();
+  showGrid(nullptr, {});
+  if (run && !run->result.report.saved.empty()) {
+    inspector = std::make_unique<ValueInspector>(*run);
+    for (const SavedValue &value : inspector->values())
+      values->addItem(
+          toQt(value.name + (value.place.line ? ", " + std::string(nameOf(value.space)) +
+                                                    ", line " + std::to_string(value.place.line)
+                                              : "")));
+    values->setCurrentText(values->findText(chosen) >= 0 ? chosen : "result 0");
+    banner->hide();
+  } else {
+    banner->showMessage(Severity::Note,
+                        run && run->result.outcome.ok() && !run->options.sanitize
+                            ? "The entry has no arguments or results. Switch Sanitize on (F6) and "
+                              "run, to see the buffers inside it."
+                            : "Run the program (F5) to see its arguments and results. A sanitized "
+                              "run keeps its other buffers too.");
+  }
+  values->setVisible(inspector != nullptr);
+  save->setEnabled(inspector != nullptr);
+  if (isVisible())
+    load();
+}
+
+void ValuesPanel::showEvent(QShowEvent *) {
+  if (!grid)
+    load();
+}
+
+void ValuesPanel::showBuffer(const QString &name, int sourceLine) {
+  if (!inspector)
+    return;
+  const std::vector<SavedValue> &all = inspector->values();
+  std::string wanted = name.toStdString();
+  auto fitOf = [&](const SavedValue &value) {
+    if (value.place.line == 0)
+      return wanted.starts_with("%arg") && value.name == "argument " + wanted.substr(4) ? 1 : 0;
+    return value.place.sourceLine != sourceLine ? 0 : value.name == wanted ? 3 : 2;
+  };
+  auto best = std::ranges::max_element(all, {}, fitOf);
+  if (fitOf(*best) == 0)
+    return banner->showMessage(
+        Severity::Note,
+        "The last run kept no values of " + name +
+            ". A sanitized run keeps the buffers that the host allocates, up to 256 MiB.");
+  values->setCurrentIndex(static_cast<int>(best - all.begin()));
+  load();
+}
+
+void ValuesPanel::load() {
+  if (!inspector)
+    return;
+  QObject *context = loading.renew();
+  size_t value = values->currentIndex();
+  banner->hide();
+  inspector->read(value).then(context, [=, this](const Result<ValueGrid> &read) {
+    if (!read.value)
+      return banner->showMessage(Severity::Error, toQt(read.outcome.errorMessage()));
+    showGrid(read.value, inspector->stageIndex() == 0 ? "" : "running stage 0 to compare…");
+    if (inspector->stageIndex() == 0)
+      return;
+    inspector->compare(value).then(context, [this](const Result<ValueGrid> &compared) {
+      if (!compared.value)
+        return showGrid(grid, "not compared: " + toQt(compared.outcome.errorMessage()));
+      int64_t count = compared.value->differenceCount;
+      showGrid(compared.value,
+               count == 0
+                   ? "the same as at stage 0"
+                   : QString("%1 of %2 differ from stage 0").arg(count).arg(grid->numbers.size()));
+    });
+  });
+}
+
+void ValuesPanel::showGrid(std::shared_ptr<const ValueGrid> newGrid, const QString &verdict) {
+  QModelIndex current = table->currentIndex();
+  grid = std::move(newGrid);
+  QStringList parts;
+  if (grid) {
+    QString type;
+    for (int64_t size : grid->shape)
+      type += QString::number(size) + 'x';
+    parts = {type + grid->type->name + QString(" after stage %1").arg(inspector->stageIndex()),
+             verdict};
+    if (std::max(grid->rows(), grid->columns()) > ValueTable::mostSections)
+      parts += QString("the table ends at %1").arg(ValueTable::mostSections);
+    parts.removeAll("");
+  }
+  summary->setText(parts.join("  ·  "));
+  summary->isDim = !grid || grid->differenceCount == 0;
+  nextDifference->setEnabled(!summary->isDim);
+  QSignalBlocker blocker(matrix);
+  matrix->setMaximum(grid ? static_cast<int>(std::clamp<int64_t>(grid->matrices() - 1, 0, INT_MAX))
+                          : 0);
+  matrix->setVisible(matrix->maximum() > 0);
+  showMatrix();
+  table->setCurrentIndex(model->index(current.row(), current.column()));
+}
+
+void ValuesPanel::showMatrix() {
+  model->show(grid, matrix->value());
+  heatMap->showMatrix(grid, matrix->value());
+  heatMap->setCurrent({-1, -1});
+}
+
+void ValuesPanel::goToNextDifference() {
+  emit wanted();
+  const std::vector<bool> &marks = grid->differs;
+  int64_t from = table->currentIndex().isValid() ? model->elementAt(table->currentIndex()) + 1 : 0;
+  auto next = std::find(marks.begin() + from, marks.end(), true);
+  int64_t element = (next != marks.end() ? next : std::ranges::find(marks, true)) - marks.begin();
+  matrix->setValue(static_cast<int>(element / grid->columns() / grid->rows()));
+  table->setCurrentIndex(model->index(static_cast<int>(element / grid->columns() % grid->rows()),
+                                      static_cast<int>(element % grid->columns())));
+}
+
+void ValuesPanel::askToSave() {
+  QString name = QFileInfo(toQt(inspector->values()[values->currentIndex()].file)).fileName();
+  auto *dialog = new QFileDialog(this, "Save the Values", name, "NumPy (*.npy)");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix("npy");
+  connect(dialog, &QFileDialog::fileSelected, this, &ValuesPanel::saveTo);
+  dialog->open();
+}
+
+void ValuesPanel::saveTo(const QString &path) {
+  if (!inspector)
+    return emit failed("The last run left no values to save.");
+  inspector->saveAs(values->currentIndex(), path).then(this, [this](const Result<bool> &saved) {
+    if (!saved.value)
+      emit failed(toQt(saved.outcome.errorMessage()));
+  });
+}
+
+} // namespace passlight

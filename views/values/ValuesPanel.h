@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/session/ValueInspector.h"
+
+#include <QComboBox>
+#include <QSpinBox>
+#include <QTableView>
+
+namespace passlight {
+
+class Banner;
+class ElidedLabel;
+class HeatMap;
+class ValueTable;
+
+/// The values that the last run left, one buffer at a time. It works only while it is in sight.
+class ValuesPanel : public QWidget {
+  Q_OBJECT
+
+public:
+  explicit ValuesPanel(Workbench &workbench, QWidget *parent = nullptr);
+
+  QList<QAction *> menuActions() const { return {nextDifference, save}; }
+  /// Of the buffer with that name in the stage on screen, made at that line of the input.
+  void showBuffer(const QString &name, int sourceLine);
+  void saveTo(const QString &path);
+
+signals:
+  void wanted();
+  void failed(const QString &message);
+
+protected:
+  void showEvent(QShowEvent *event) override;
+
+private:
+  void listValues();
+  void load();
+  void showGrid(std::shared_ptr<const ValueGrid> newGrid, const QString &verdict);
+  void showMatrix();
+  void goToNextDifference();
+  void askToSave();
+
+  Workbench &workbench;
+  std::unique_ptr<ValueInspector> inspector;
+  std::shared_ptr<const ValueGrid> grid;
+  LatestRequest loading;
+  QComboBox *values = new QComboBox;
+  QSpinBox *matrix = new QSpinBox;
+  ElidedLabel *summary;
+  Banner *banner;
+  ValueTable *model;
+  QTableView *table = new QTableView;
+  HeatMap *heatMap;
+  QAction *nextDifference;
+  QAction *save;
+};
+
+} // namespace passlight

@@ -74,7 +74,10 @@ private:
 
   FlowBuffer &addBuffer(GraphNode node, MemorySpace space, Operation *op, const Twine &role) {
     OpPlace place = placeOf(op);
-    return flow.buffers.emplace_back(FlowBuffer{keyFor(place, role), std::move(node.label),
+    // Lowering flattens workgroup buffers, and leaves them only their size.
+    std::string key =
+        keyFor(place, space == MemorySpace::Workgroup ? std::to_string(node.bytes) : role.str());
+    return flow.buffers.emplace_back(FlowBuffer{std::move(key), std::move(node.label),
                                                 std::move(node.detail), space, node.bytes, place,
                                                 stepCount()});
   }

@@ -12,6 +12,8 @@ Allocation::Allocation(AllocationInfo info)
       pages((cellCount + pageCells - 1) / pageCells) {
   for (Page &page : pages)
     page.common.isInitialized = isInitialized;
+  if (space == MemorySpace::Workgroup)
+    settledIn.resize(std::min(cellCount, usualWorkgroupBytes));
 }
 
 std::string Allocation::nameElementAt(int64_t offset) const {

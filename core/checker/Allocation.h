@@ -66,6 +66,11 @@ public:
   /// "%a[3, 4]".
   std::string nameElementAt(int64_t offset) const;
 
+  const Cell &cellOf(uint64_t index) const {
+    const Page &page = pages[index / pageCells];
+    return page.cells ? page.cells[index % pageCells] : page.common;
+  }
+
   /// The cell at the offset, and how many bytes from there on are sure to have the same.
   std::pair<const Cell &, int64_t> cellAt(int64_t offset) const {
     int64_t index = indexOf(offset);
@@ -95,7 +100,7 @@ public:
     }
   }
 
-  RecentAccesses &recentAt(int64_t index) {
+  RecentAccesses &recentAt(uint64_t index) {
     std::unique_ptr<RecentAccesses[]> &page = pages[index / pageCells].recent;
     if (!page)
       page = std::make_unique<RecentAccesses[]>(std::min(pageCells, cellCount));
@@ -119,6 +124,9 @@ public:
   /// Code that the checker does not see may read and write it at any time.
   bool isUntracked = false;
   bool hasRecentAccesses = false;
+  /// For each element of workgroup memory: the phase in which two threads have read it without
+  /// fault.
+  std::vector<uint32_t> settledIn;
 
 private:
   static constexpr int64_t pageCells = 1024;

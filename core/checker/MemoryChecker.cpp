@@ -216,9 +216,30 @@ void MemoryChecker::blur(Allocation &memory, int64_t offset, int64_t bytes) cons
     });
 }
 
-bool MemoryChecker::access(Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
-                           OpId op) {
-  if (bytes <= 0)
+/// Most accesses are reads that are in order. If this gives false, it has changed nothing that
+/// matters.
+bool MemoryChecker::passesAsPlainRead(Allocation &memory, int64_t offset, int64_t bytes,
+                                      OpId op) const {
+  bool isInReach = isInKernel()
+                       ? memory.space != MemorySpace::Host && memory.space != MemorySpace::Fast
+                       : memory.space != MemorySpace::Device;
+  if (!isInReach || isInDoubt || memory.freedBy != noOpId || offset < 0 ||
+      offset > memory.bytes - bytes)
+    return false;
+  int64_t first = memory.indexOf(offset);
+  int64_t last = memory.indexOf(offset + bytes - 1);
+  for (int64_t index = first; index <= last; ++index)
+    if (const Cell &cell = memory.cellOf(index); !cell.isInitialized || cell.outdatedBy != noOpId)
+      return false;
+  return !isInKernel() || memory.space == MemorySpace::Private ||
+         races.recordQuietRead(memory, first, last, thread, op);
+}
+
+bool MemoryChecker::checkAccess(Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
+                                OpId op) {
+  constexpr int64_t widestVector = 256;
+  if (bytes <= 0 || (touch == Touch::Read && bytes <= widestVector &&
+                     passesAsPlainRead(memory, offset, bytes, op)))
     return true;
   if (!checkAlive(memory, verbFor(touch), op))
     return false;

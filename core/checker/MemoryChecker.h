@@ -38,7 +38,10 @@ public:
   void release(Allocation &memory, OpId op);
 
   /// Gives false if the access must not be carried out.
-  bool access(Allocation &memory, int64_t offset, int64_t bytes, Touch touch, OpId op);
+  bool access(Allocation &memory, int64_t offset, int64_t bytes, Touch touch, OpId op) {
+    return (touch == Touch::Read && races.isSettled(memory, offset, bytes)) ||
+           checkAccess(memory, offset, bytes, touch, op);
+  }
   /// An access to some element or other.
   void accessSomewhere(Allocation &memory, Touch touch, OpId op);
   void reportIndex(const std::string &buffer, int64_t dimension, int64_t index, int64_t size,
@@ -85,7 +88,8 @@ private:
 
   /// Only the first of a kind at an op is kept, so the message is made only then.
   template <typename Describe>
-  void report(FindingKind kind, bool isSure, std::vector<OpId> ops, Describe describe) {
+  [[gnu::cold, gnu::noinline]] void report(FindingKind kind, bool isSure, std::vector<OpId> ops,
+                                           Describe describe) {
     isSure = isSure && !isInDoubt && !isOnAssumedPath;
     auto [entry, isNew] = faults.try_emplace({ops.front(), kind});
     if (isNew || (isSure && !entry->second.isCertain))
@@ -94,6 +98,8 @@ private:
 
   std::string describeThread(int32_t number) const;
   std::string describeActor() const;
+  bool passesAsPlainRead(Allocation &memory, int64_t offset, int64_t bytes, OpId op) const;
+  bool checkAccess(Allocation &memory, int64_t offset, int64_t bytes, Touch touch, OpId op);
   bool checkAlive(Allocation &memory, const char *verb, OpId op);
   void checkReach(Allocation &memory, const char *verb, OpId op);
   bool checkRange(Allocation &memory, int64_t offset, int64_t bytes, const char *verb, OpId op);

@@ -8,6 +8,22 @@ void RaceDetector::endKernel() {
   touched.clear();
 }
 
+bool RaceDetector::recordQuietRead(Allocation &memory, int64_t first, int64_t last, int32_t thread,
+                                   OpId op) const {
+  if (!memory.hasRecentAccesses)
+    return false;
+  for (int64_t index = first; index <= last; ++index) {
+    RecentAccesses &recent = memory.recentAt(index);
+    if (recent.write.phase == phase || recent.atomic.phase == phase)
+      return false;
+    bool isSecond = recent.reads[0].phase == phase && recent.reads[0].thread != thread;
+    recent.reads[isSecond] = {phase, thread, op};
+    if (isSecond && index < std::ssize(memory.settledIn))
+      memory.settledIn[index] = phase;
+  }
+  return true;
+}
+
 std::optional<RaceDetector::Race> RaceDetector::record(Allocation &memory, int64_t offset,
                                                        int64_t bytes, Touch touch, int32_t thread,
                                                        OpId op) {

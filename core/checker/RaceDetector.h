@@ -34,6 +34,22 @@ public:
   std::optional<Race> record(Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
                              int32_t thread, OpId op);
 
+  /// Quicker, for a read that is in order otherwise. Gives false if the phase has written any of
+  /// it.
+  bool recordQuietRead(Allocation &memory, int64_t first, int64_t last, int32_t thread,
+                       OpId op) const;
+
+  /// Whether further reads of these bytes can tell nothing new in this phase.
+  bool isSettled(const Allocation &memory, int64_t offset, int64_t bytes) const {
+    uint64_t last = memory.indexOf(offset + bytes - 1);
+    if (offset < 0 || last >= memory.settledIn.size())
+      return false;
+    for (uint64_t index = memory.indexOf(offset); index <= last; ++index)
+      if (memory.settledIn[index] != phase)
+        return false;
+    return true;
+  }
+
 private:
   uint32_t phase = 1;
   std::vector<Allocation *> touched;

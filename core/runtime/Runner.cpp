@@ -13,19 +13,23 @@
 namespace passlight {
 namespace {
 
-Manifest readManifest(const std::filesystem::path &bundle) {
-  std::filesystem::path path = bundle / bundle::manifestFile;
-  std::ifstream file(path);
-  if (!file)
-    throw InputError(bundle.string() + " is not a bundle: it has no " + bundle::manifestFile);
+template <typename Read>
+auto readJson(const std::filesystem::path &path, Read read) {
   try {
-    Json json = Json::parse(file);
-    if (json.at("version") > bundle::formatVersion)
-      throw InputError(bundle.string() + " was made by a newer Passlight");
-    return json;
+    return read(Json::parse(std::ifstream(path)));
   } catch (const Json::exception &error) {
     throw InputError(path.string() + " is damaged: " + error.what());
   }
+}
+
+Manifest readManifest(const std::filesystem::path &bundle) {
+  if (!std::ifstream(bundle / bundle::manifestFile))
+    throw InputError(bundle.string() + " is not a bundle: it has no " + bundle::manifestFile);
+  return readJson(bundle / bundle::manifestFile, [&](const Json &json) -> Manifest {
+    if (json.at("version") > bundle::formatVersion)
+      throw InputError(bundle.string() + " was made by a newer Passlight");
+    return json;
+  });
 }
 
 /// Loading it afresh for each run resets the program's globals.
@@ -84,8 +88,9 @@ public:
         arguments(prepareArguments(manifest.entry, settings.arguments)) {}
 
   void run() {
-    if (std::ifstream file(settings.bundle / bundle::checkPlanFile); file) {
-      sanitizer.emplace(Json::parse(file), settings.saveDirectory);
+    if (std::filesystem::path plan = settings.bundle / bundle::checkPlanFile; exists(plan)) {
+      sanitizer.emplace(readJson(plan, [](const Json &json) -> CheckPlan { return json; }),
+                        settings.saveDirectory);
       report.device.name += ", sanitized";
     }
     std::vector<std::vector<SiteTime>> runs{runOnce(/*isFirst=*/true)};

@@ -132,7 +132,11 @@ char *Sanitizer::access(OpId op, const char *base, char *address, int64_t bytes,
     count(op, *known.memory, false, bytes);
   if (checker.access(*known.memory, address - known.start, bytes, touch, op)) [[likely]]
     return address;
-  // Room for all lanes of a masked access, and aligned for any of them.
+  return harmlessAddress(bytes);
+}
+
+/// With room for all lanes of a masked access, and aligned for any of them.
+char *Sanitizer::harmlessAddress(int64_t bytes) {
   constexpr int64_t widest = 1024;
   scratch.assign(std::max<size_t>(scratch.size(), bytes + 2 * widest), 0);
   return scratch.data() + -reinterpret_cast<uintptr_t>(scratch.data()) % widest;

@@ -64,7 +64,8 @@ private:
     std::array<std::array<int64_t, 2>, memorySpaceCount> bytes{};
   };
 
-  Known find(const char *address) const;
+  [[gnu::noinline]] Known find(const char *address) const;
+  [[gnu::noinline]] char *harmlessAddress(int64_t bytes);
   Allocation &add(char *address, AllocationInfo info);
   void count(OpId op, const Allocation &memory, bool isWrite, int64_t bytes);
 

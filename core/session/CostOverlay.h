@@ -31,7 +31,9 @@ struct CostOverlay {
   std::string caption;
 
   bool operator==(const CostOverlay &) const = default;
-  std::string title() const { return (isTraffic ? "Bytes moved: " : "Times: ") + caption; }
+  std::string title() const {
+    return (isTraffic ? "Bytes read and written: " : "Times: ") + caption;
+  }
   /// Each range has its first and its last line.
   LineCost sumOver(const std::vector<std::pair<int, int>> &lineRanges) const;
 };

@@ -1,5 +1,6 @@
 #include "tests/support/WindowDriver.h"
 
+#include "core/session/Library.h"
 #include "views/common/Banner.h"
 #include "views/flow/FlowText.h"
 #include "views/pipeline/PipelineModel.h"
@@ -10,6 +11,11 @@
 #include <QTreeWidget>
 
 namespace passlight::test {
+
+StartUp withMissingBarrier() {
+  return {.file = PASSLIGHT_TESTS "/../docs/examples/missing-barrier.mlir",
+          .pipeline = findPreset("offload").pipeline};
+}
 
 WindowDriver::WindowDriver(const StartUp &startUp) : window(startUp) {
   new QAbstractItemModelTester(passes().model(),

@@ -10,6 +10,9 @@
 
 namespace passlight::test {
 
+/// The faulty program of the docs, with the offload preset.
+StartUp withMissingBarrier();
+
 /// Uses the real window as a person does, by mouse and keys, and reads what it shows.
 class WindowDriver {
 public:

@@ -27,8 +27,8 @@ static QPalette darkPalette() {
 }
 
 /// After a sanitized run of the pass's stage.
-static void showFlow(const QString &example, const QString &pass, const QString &name) {
-  WindowDriver ui({.example = example});
+static void showFlow(const StartUp &startUp, const QString &pass, const QString &name) {
+  WindowDriver ui(startUp);
   waitFor([&] { return ui.rowOf(pass) > 0; }, "the preset");
   ui.clickPass(pass);
   ui.settle();
@@ -52,12 +52,12 @@ static void makeScreenshots() {
     ui.settle();
     save(ui, "workbench");
   }
-  showFlow("tiled-matmul", "insert-gpu-allocs", "flow-tiled");
-  showFlow("blur", "dma-generate", "flow-dma");
-  showFlow("missing-barrier", "insert-gpu-allocs", "missing-barrier");
+  showFlow({.example = "tiled-matmul"}, "insert-gpu-allocs", "flow-tiled");
+  showFlow({.example = "blur"}, "dma-generate", "flow-dma");
+  showFlow(withMissingBarrier(), "insert-gpu-allocs", "missing-barrier");
   {
-    WindowDriver ui({.example = "softmax"});
-    ui.settle(17);
+    WindowDriver ui({.example = "matmul"});
+    ui.settle(14);
     ui.press({"F5"});
     ui.settle();
     ui.press({"Alt+9"});

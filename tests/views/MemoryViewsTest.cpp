@@ -106,7 +106,7 @@ private slots:
   }
 
   void aFindingShowsEverywhereUntilItIsMended() {
-    WindowDriver ui({.example = "missing-barrier"});
+    WindowDriver ui(withMissingBarrier());
     ui.settle(14);
     auto &problems = ui.find<ProblemsPanel>();
     auto rows = [&] { return WindowDriver::rowsOf(problems); };
@@ -114,7 +114,7 @@ private slots:
     WAIT_UNTIL(rows().size() == 2);
     QVERIFY(rows()[0].startsWith("missing-barrier: thread ") && rows()[0].endsWith("\tinput\t19"));
     QCOMPARE(rows()[1], "note: the other access\t\t16");
-    QCOMPARE(ui.cell(0, PipelineModel::FindingsColumn), "3");
+    QCOMPARE(ui.cell(0, PipelineModel::FindingsColumn), "1");
     QCOMPARE(ui.flowColumn("reverse_kernel").findings.size(), 1);
 
     select(ui, "insert-gpu-allocs");
@@ -123,7 +123,7 @@ private slots:
     QCOMPARE(ui.flowRow("%arg13").findings.size(), 1);
     auto *list = problems.findChild<QTreeWidget *>();
     WAIT_UNTIL(rows().size() == 3);
-    list->setCurrentItem(list->topLevelItem(2));
+    list->setCurrentItem(list->topLevelItem(1));
     QTest::keyClick(list, Qt::Key_Return);
     QVERIFY(ui.diff().selectedText().contains("memref.store"));
 
@@ -163,7 +163,7 @@ private slots:
     QCOMPARE(WindowDriver::rowsOf(ui.find<TrafficPanel>())[0],
              "all ops\thost\t227 KiB\t200 KiB\t\t0.977 MiB read, 200 KiB written");
     QCOMPARE(ui.diff().overlay().byLine.at(ui.lineWith("affine.store")).text, "200 KiB");
-    QVERIFY(ui.textOf("timesBanner").startsWith("Bytes moved: Stage 6"));
+    QVERIFY(ui.textOf("timesBanner").startsWith("Bytes read and written: Stage 6"));
     QVERIFY(WindowDriver::rowsOf(ui.find<TimingsPanel>())[0].startsWith(
         "A sanitized run is not timed"));
     select(ui, "lower-affine");

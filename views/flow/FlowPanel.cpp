@@ -39,15 +39,16 @@ FlowPanel::FlowPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
     refresh();
   });
   connect(view, &FlowView::layoutChanged, this, [this] {
-    const FlowLayout *flow = view->flowLayout();
-    summary->setText(flow ? summarize(*flow) : tensors->isHidden() ? "" : tensors->summary());
+    showSummary();
     enableActions();
   });
   connect(functions, &QComboBox::textActivated, this, &FlowPanel::chooseFunction);
   connect(&workbench, &Workbench::memoryChanged, this, &FlowPanel::refresh);
   connect(&workbench, &Workbench::lineSelected, this, &FlowPanel::followLine);
-  connect(&workbench, &Workbench::overlayChanged, this,
-          [this] { view->setOverlay(this->workbench.overlay()); });
+  connect(&workbench, &Workbench::overlayChanged, this, [this] {
+    view->setOverlay(this->workbench.overlay());
+    showSummary();
+  });
 }
 
 void FlowPanel::addFilters(PanelBar *bar) {
@@ -102,6 +103,15 @@ void FlowPanel::addFilters(PanelBar *bar) {
 }
 
 QList<QAction *> FlowPanel::menuActions() const { return view->actions(); }
+
+void FlowPanel::showSummary() {
+  const CostOverlay &overlay = workbench.overlay();
+  QString costs = toQt((overlay.isStale ? "  ·  out of date: " : "  ·  ") + overlay.title());
+  if (const FlowLayout *flow = view->flowLayout())
+    summary->setText(summarize(*flow) + (overlay.byLine.empty() || overlay.isTraffic ? "" : costs));
+  else
+    summary->setText(tensors->isHidden() ? "" : tensors->summary());
+}
 
 void FlowPanel::enableActions() {
   focusAction->setEnabled(view->selectedRow() || !focusKey.empty());
@@ -163,8 +173,7 @@ void FlowPanel::refresh() {
         outcome.failed() ? "The memory analysis failed: " + toQt(outcome.errorMessage()) : "");
   if (!hasBuffers)
     return view->showMessage("This stage has no buffers.");
-  if (view->flowLayout())
-    summary->setText(summarize(*view->flowLayout()));
+  showSummary();
   view->showFlow({memory.reports(), shown.stage, function, shown.hasChanges,
                   workbench.shownFindings(), search->text().trimmed().toStdString(), focusKey,
                   unfolded, listsViews});

@@ -37,6 +37,7 @@ private:
   void refresh();
   void listFunctions(const MemoryReport &report);
   void chooseFunction(const QString &name);
+  void showSummary();
   void enableActions();
   void followLine(int line);
   void setFocusOnSelection(bool isOn);

@@ -177,11 +177,15 @@ void ProblemsPanel::refresh() {
   add(workbench.session().inputOutcome(), "input", -1, true);
   if (const std::optional<PastRun> &run = workbench.lastRun(); run && run->result.outcome.failed())
     add(run->result.outcome, QString("run of stage %1").arg(run->stageIndex), -1, false);
-  for (int row = 1; row < workbench.rowCount(); ++row)
-    if (Stage *stage = workbench.stageAt(row))
-      add(stage->outcome(), toQt(workbench.session().pipeline()[row - 1].pass), row,
-          row == workbench.selectedRow());
+  auto addStages = [this](bool haveFailed) {
+    for (int row = 1; row < workbench.rowCount(); ++row)
+      if (Stage *stage = workbench.stageAt(row); stage && stage->outcome().failed() == haveFailed)
+        add(stage->outcome(), toQt(workbench.session().pipeline()[row - 1].pass), row,
+            row == workbench.selectedRow());
+  };
+  addStages(/*haveFailed=*/true);
   addFindings();
+  addStages(/*haveFailed=*/false);
   // Going to a finding renews the list, and must not lose the user's place in it.
   if (QTreeWidgetItem *same = list->topLevelItem(currentRow);
       same && same->text(1) + same->text(2) == currentKey)

@@ -85,6 +85,8 @@ std::vector<const TrackedFinding *> PipelineModel::findingsAt(int row) const {
   for (const TrackedFinding &tracked : workbench.memory().findings())
     if (tracked.firstStage == stage)
       fresh.push_back(&tracked);
+  if (!std::ranges::all_of(fresh, &TrackedFinding::isGone))
+    std::erase_if(fresh, std::mem_fn(&TrackedFinding::isGone));
   return fresh;
 }
 

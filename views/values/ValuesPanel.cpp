@@ -69,6 +69,8 @@ void ValuesPanel::listValues() {
           toQt(value.name + (value.place.line ? ", " + std::string(nameOf(value.space)) +
                                                     ", line " + std::to_string(value.place.line)
                                               : "")));
+    // Without a result, the last buffer is most likely the output.
+    values->setCurrentIndex(values->count() - 1);
     values->setCurrentText(values->findText(chosen) >= 0 ? chosen : "result 0");
     banner->hide();
   } else {

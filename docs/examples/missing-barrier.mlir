@@ -1,6 +1,6 @@
-// A missing barrier
-// Threads read their neighbours' slots too early. Add gpu.barrier where the comment says, and the finding goes.
-// Preset: offload
+// Reverses each row through workgroup memory, and is faulty on purpose: threads read their
+// neighbours' slots too early. Add gpu.barrier where the comment says, and the finding goes.
+// Try it with the offload preset.
 
 !tile = memref<64xf32, #gpu.address_space<workgroup>>
 

@@ -15,6 +15,13 @@ std::optional<std::pair<Value, Value>> copyEndsOf(Operation *op) {
       .Default(std::nullopt);
 }
 
+bool isPlainHostCopy(Operation *op) {
+  return op->getName().getStringRef() == "linalg.copy" &&
+         llvm::all_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>) &&
+         getElementTypeOrSelf(op->getOperand(0)) == getElementTypeOrSelf(op->getOperand(1)) &&
+         !op->getParentOfType<gpu::LaunchOp>() && !op->getParentOfType<gpu::GPUModuleOp>();
+}
+
 int64_t bytesCopiedBy(Operation *copy) {
   auto [from, to] = *copyEndsOf(copy);
   Value count = TypeSwitch<Operation *, Value>(copy)

@@ -9,6 +9,9 @@ namespace passlight {
 /// The source and the target, if the op is a copy.
 std::optional<std::pair<Value, Value>> copyEndsOf(Operation *op);
 
+/// A linalg.copy outside kernels that converts nothing, and so is as a memref.copy.
+bool isPlainHostCopy(Operation *op);
+
 /// Or dynamicSize.
 int64_t bytesCopiedBy(Operation *copy);
 

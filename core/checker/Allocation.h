@@ -34,8 +34,8 @@ struct RecentAccesses {
     OpId op = noOpId;
   };
   Entry write;
-  Entry atomic;
-  /// By two different threads, so that one is not the thread that writes next.
+  /// Each by two different threads, so that one is not the thread that comes next.
+  std::array<Entry, 2> atomics;
   std::array<Entry, 2> reads;
 };
 

@@ -127,7 +127,8 @@ void MemoryChecker::reportSizeAsIndex(const std::string &buffer, int64_t dimensi
 
 void MemoryChecker::checkRace(Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
                               OpId op) {
-  if (!isInKernel() || isInDoubt || memory.space == MemorySpace::Private)
+  if (!isInKernel() || (isInDoubt && !doubtsAllThreadsAlike) ||
+      memory.space == MemorySpace::Private)
     return;
   if (auto race = races.record(memory, offset, bytes, touch, thread, op)) [[unlikely]] {
     // Whichever comes first, the pair is one finding, and it leads to the later op.
@@ -145,19 +146,22 @@ void MemoryChecker::checkContents(Allocation &memory, int64_t offset, int64_t by
   copiesInitialized = true;
   for (int64_t at = offset; at < offset + bytes && !memory.isUntracked;) {
     auto [cell, length] = memory.cellAt(at);
-    if (touch == Touch::CopyRead) {
-      copiesInitialized &= cell.isInitialized;
-    } else if (!cell.isInitialized && (!isInDoubt || !memory.isEverWritten)) [[unlikely]] {
+    copiesInitialized &= cell.isInitialized;
+    if (touch != Touch::CopyRead && !cell.isInitialized && (!isInDoubt || !memory.isEverWritten))
+        [[unlikely]] {
       return report(FindingKind::UninitializedRead, true, {op, memory.op}, [&] {
         return describeActor() + " reads " + memory.nameElementAt(at) +
                ", which nothing has written";
       });
-    } else if (cell.outdatedBy != noOpId) [[unlikely]] {
+    }
+    if (cell.outdatedBy != noOpId) [[unlikely]] {
       const Copy &copy = copies[cell.pairing - 1];
       const Allocation &other = copy.from == &memory ? *copy.to : *copy.from;
       return report(FindingKind::StaleRead, cell.isSurelyOutdated && copy.isSure,
                     {op, cell.outdatedBy, copy.op}, [&] {
-                      return describeActor() + " reads " + memory.nameElementAt(at) +
+                      return describeActor() + " reads " +
+                             (bytes > 0 && bytes < memory.elementBytes ? memory.name
+                                                                       : memory.nameElementAt(at)) +
                              ", but its twin " + other.name + " in " + nameOf(other.space) +
                              " memory has changed since the last copy";
                     });
@@ -262,6 +266,12 @@ void MemoryChecker::accessSomewhere(Allocation &memory, Touch touch, OpId op) {
     report(FindingKind::UninitializedRead, true, {op, memory.op}, [&] {
       return describeActor() + " reads " + memory.name + ", which nothing has written";
     });
+  int64_t stale = 0;
+  while (touch == Touch::Read && stale < memory.bytes &&
+         memory.cellAt(stale).first.isSurelyOutdated)
+    stale += memory.cellAt(stale).second;
+  if (stale > 0 && stale >= memory.bytes)
+    checkContents(memory, 0, 1, Touch::CopyRead, op);
   copiesInitialized = true;
 }
 
@@ -355,6 +365,8 @@ bool MemoryChecker::copy(Allocation &from, Allocation &to, std::span<const Stret
     if (!checkRange(from, stretch.from, stretch.bytes, "copies from", op) ||
         !checkRange(to, stretch.to, stretch.bytes, "copies to", op))
       return false;
+    if (!isTransfer)
+      checkContents(from, stretch.from, stretch.bytes, Touch::CopyRead, op);
     isRedundant = isRedundant && (earlier = findEarlierCopy(from, to, stretch));
     isSure = isSure && isRedundant && earlier->isSure;
   }

@@ -73,6 +73,8 @@ public:
   /// The program may not do what the checker is told. What would then be a false alarm in ordinary
   /// code, such as an index that an unknown guard keeps in range, is not reported.
   bool isInDoubt = false;
+  /// What is in doubt is how often all threads go round a loop, so a race in it is possible.
+  bool doubtsAllThreadsAlike = false;
   /// It does, on a path that it may not take.
   bool isOnAssumedPath = false;
 

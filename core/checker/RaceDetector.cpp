@@ -14,7 +14,7 @@ bool RaceDetector::recordQuietRead(Allocation &memory, int64_t first, int64_t la
     return false;
   for (int64_t index = first; index <= last; ++index) {
     RecentAccesses &recent = memory.recentAt(index);
-    if (recent.write.phase == phase || recent.atomic.phase == phase)
+    if (recent.write.phase == phase || recent.atomics[0].phase == phase)
       return false;
     bool isSecond = recent.reads[0].phase == phase && recent.reads[0].thread != thread;
     recent.reads[isSecond] = {phase, thread, op};
@@ -41,15 +41,16 @@ std::optional<RaceDetector::Race> RaceDetector::record(Allocation &memory, int64
         race = Race{index * memory.elementBytes, other, otherWrites};
     };
     meet(recent.write, true);
-    if (touch != Touch::Atomic)
-      meet(recent.atomic, true);
-    if (writes(touch)) {
-      meet(recent.reads[0], false);
-      meet(recent.reads[1], false);
-      (touch == Touch::Atomic ? recent.atomic : recent.write) = own;
-    } else {
-      recent.reads[recent.reads[0].phase == phase && recent.reads[0].thread != thread] = own;
+    for (size_t which : {0, 1}) {
+      if (touch != Touch::Atomic)
+        meet(recent.atomics[which], true);
+      if (writes(touch))
+        meet(recent.reads[which], false);
     }
+    auto &pair = touch == Touch::Atomic ? recent.atomics : recent.reads;
+    (writes(touch) && touch != Touch::Atomic
+         ? recent.write
+         : pair[pair[0].phase == phase && pair[0].thread != thread]) = own;
   }
   return race;
 }

@@ -38,7 +38,11 @@ public:
     Touch read = copies ? Touch::CopyRead : Touch::Read;
     Touch write = copies ? Touch::CopyWrite : Touch::Write;
     TypeSwitch<Operation *>(op)
-        .Case([&](LLVM::LoadOp load) { check(load.getAddrMutable(), load.getType(), read); })
+        .Case([&](LLVM::LoadOp load) {
+          // The first look of a compare-and-swap loop is part of the atomic.
+          if (llvm::none_of(load.getAddr().getUsers(), llvm::IsaPred<LLVM::AtomicCmpXchgOp>))
+            check(load.getAddrMutable(), load.getType(), read);
+        })
         .Case([&](LLVM::StoreOp store) {
           check(store.getAddrMutable(), store.getValue().getType(), write);
         })
@@ -51,8 +55,14 @@ public:
         .Case([&](LLVM::MaskedStoreOp store) {
           checkLanes(store.getDataMutable(), store.getValue().getType(), store.getMask(), write);
         })
-        .Case<LLVM::masked_scatter, LLVM::masked_compressstore>(
-            [&](auto) { forget(op->getOperand(1)); })
+        .Case([&](LLVM::masked_gather gather) {
+          checkEachPointer(gather.getPtrsMutable(), gather.getType(), gather.getMask(), read);
+        })
+        .Case([&](LLVM::masked_scatter scatter) {
+          checkEachPointer(scatter.getPtrsMutable(), scatter.getValue().getType(),
+                           scatter.getMask(), write);
+        })
+        .Case([&](LLVM::masked_compressstore) { forget(op->getOperand(1)); })
         .Case<LLVM::MemcpyOp, LLVM::MemmoveOp, LLVM::MemsetOp>(
             [&](auto) { forget(op->getOperand(0)); });
   }
@@ -115,6 +125,26 @@ private:
     if (lanes < 64)
       bits = LLVM::ZExtOp::create(b, b.getI64Type(), bits);
     redirect("lanes", address, bytesOf(getElementTypeOrSelf(type)), touch, bits);
+  }
+
+  void checkEachPointer(OpOperand &pointers, Type type, Value mask, Touch touch) {
+    Value base = baseOf(pointers.get());
+    int32_t op = numberOf(pointers.getOwner());
+    if (op < 0 || !isa<LLVM::LLVMPointerType>(base.getType()))
+      return;
+    for (int64_t lane = 0; lane < cast<VectorType>(type).getNumElements(); ++lane) {
+      Value pointer = LLVM::ExtractElementOp::create(b, pointers.get(), number(lane));
+      Value isOn = LLVM::ZExtOp::create(b, b.getI64Type(),
+                                        LLVM::ExtractElementOp::create(b, mask, number(lane)));
+      Value allowed = call("lanes",
+                           {number(op), asNumber(base), asNumber(pointer),
+                            number(bytesOf(getElementTypeOrSelf(type))),
+                            number(llvm::to_underlying(touch)), isOn},
+                           true);
+      pointers.set(LLVM::InsertElementOp::create(
+          b, pointers.get(), LLVM::IntToPtrOp::create(b, pointer.getType(), allowed),
+          number(lane)));
+    }
   }
 
   Operation *scope;

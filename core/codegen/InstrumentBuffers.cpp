@@ -32,9 +32,9 @@ public:
           checkIndices(b, store);
           forget(b, store.getValue());
         })
-        .Case([&](linalg::CopyOp) {
-          op->walk([](Operation *inner) { inner->setLoc(asPartOfCopy(inner->getLoc())); });
-        })
+        .Case([&](linalg::CopyOp copy) { keepAsCopy(b, copy); })
+        .Case(
+            [&](gpu::HostUnregisterOp each) { call(b, "unshare", addressOf(b, each.getValue())); })
         .Case([&](gpu::HostRegisterOp each) { call(b, "share", addressOf(b, each.getValue())); })
         .Case([&](memref::ExtractAlignedPointerAsIndexOp each) {
           b.setInsertionPointAfter(op);
@@ -63,6 +63,13 @@ private:
 
   static Value addressOf(IndexBuilder &b, Value buffer) {
     return memref::ExtractAlignedPointerAsIndexOp::create(b, buffer);
+  }
+
+  static void keepAsCopy(IndexBuilder &b, linalg::CopyOp copy) {
+    if (!isPlainHostCopy(copy))
+      return copy->walk([](Operation *inner) { inner->setLoc(asPartOfCopy(inner->getLoc())); });
+    memref::CopyOp::create(b, copy->getOperand(0), copy->getOperand(1));
+    copy.erase();
   }
 
   void forget(IndexBuilder &b, Value buffer) {

@@ -41,18 +41,37 @@ void Tracer::makeUnknown(ValueRange values) {
 }
 
 /// The same question about unknown values gets the same answer, and its opposite the opposite.
+Scalar Tracer::answerTo(int question, int opposite, Scalar left, Scalar right) {
+  if (kernel)
+    return unknown();
+  uint32_t &answer = comparisons[{std::min(question, opposite), left.value, left.unknown,
+                                  right.value, right.unknown}];
+  answer = answer ? answer : unknown().unknown;
+  return {opposite < question, answer};
+}
+
 Scalar Tracer::compare(arith::CmpIPredicate predicate, Scalar left, Scalar right) {
+  if (assumed.contains(left.unknown))
+    left = {assumed[left.unknown]};
   if ((left.isKnown() && right.isKnown()) || left == right)
     return {-int64_t{
         arith::applyCmpPredicate(predicate, APInt(64, left.value), APInt(64, right.value))}};
-  arith::CmpIPredicate inverse = arith::invertPredicate(predicate);
-  bool isNegated = inverse < predicate;
-  if (kernel)
+  bool isEqual = predicate == arith::CmpIPredicate::eq;
+  if (extendedFrom.contains(left.unknown) && right == Scalar{0} &&
+      (isEqual || predicate == arith::CmpIPredicate::ne))
+    return {extendedFrom[left.unknown].value != isEqual, extendedFrom[left.unknown].unknown};
+  return answerTo(static_cast<int>(predicate), static_cast<int>(arith::invertPredicate(predicate)),
+                  left, right);
+}
+
+/// Each ordered predicate and the unordered one that negates it add up to the same number.
+Scalar Tracer::compareFloats(arith::CmpFOp test) {
+  auto predicate = static_cast<int>(test.getPredicate());
+  int opposite = static_cast<int>(arith::CmpFPredicate::OEQ) +
+                 static_cast<int>(arith::CmpFPredicate::UNE) - predicate;
+  if (predicate == opposite || predicate == 0 || opposite <= 0)
     return unknown();
-  uint32_t &answer = comparisons[{std::min(predicate, inverse), left.value, left.unknown,
-                                  right.value, right.unknown}];
-  answer = answer ? answer : unknown().unknown;
-  return {isNegated, answer};
+  return answerTo(-predicate, -opposite, scalarOf(test.getLhs()), scalarOf(test.getRhs()));
 }
 
 Scalar Tracer::evaluate(AffineExpr expr, unsigned dimCount, ArrayRef<Scalar> operands) {
@@ -168,6 +187,15 @@ bool Tracer::compute(Operation *op) {
             })
             .Case([&](arith::CmpIOp test) {
               return compare(test.getPredicate(), scalarOf(test.getLhs()), scalarOf(test.getRhs()));
+            })
+            .Case([&](arith::CmpFOp test) { return compareFloats(test); })
+            .Case<arith::ExtUIOp, arith::ExtSIOp>([&](auto wide) -> Answer {
+              Scalar condition = scalarOf(wide.getIn());
+              if (!wide.getIn().getType().isInteger(1) || condition.isKnown())
+                return std::nullopt;
+              Scalar extended = unknown();
+              extendedFrom[extended.unknown] = condition;
+              return extended;
             })
             .Case([&](arith::XOrIOp flip) -> Answer {
               Scalar condition = scalarOf(flip.getLhs());

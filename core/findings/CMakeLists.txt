@@ -4,6 +4,7 @@ passlight_library(findings
   Findings.cpp
   Kernels.cpp
   MemoryOps.cpp
+  ShapedOps.cpp
   ViewOps.cpp
   LINKS passlight_passes passlight_checker)
 target_precompile_headers(passlight_findings REUSE_FROM passlight_analysis)

@@ -86,17 +86,12 @@ std::optional<Knowns> Tracer::runRegion(Region &region, ArrayRef<Known> argument
   // Branches do not show where a loop ends, so there is no skipping rounds.
   for (int64_t limit = deadline ? deadline : steps + 4 * context.stepsForOneOp;
        end && end->getNumSuccessors() > 0;) {
-    auto twoWay = dyn_cast<cf::CondBranchOp>(end);
-    std::optional<bool> goesFirst =
-        isa<cf::BranchOp>(end) ? true
-        : twoWay               ? resolve(scalarOf(twoWay.getCondition()), /*mayChoose=*/true)
-                               : std::optional<bool>();
-    if (!goesFirst || ++steps > limit)
+    std::optional<unsigned> way = chooseSuccessor(end);
+    if (!way || ++steps > limit)
       return std::nullopt;
-    unsigned way = *goesFirst ? 0 : 1;
     end = run(
-        *end->getSuccessor(way),
-        knownsOf(cast<BranchOpInterface>(end).getSuccessorOperands(way).getForwardedOperands()));
+        *end->getSuccessor(*way),
+        knownsOf(cast<BranchOpInterface>(end).getSuccessorOperands(*way).getForwardedOperands()));
   }
   return end ? knownsOf(end->getOperands()) : Knowns();
 }
@@ -123,6 +118,36 @@ std::optional<bool> Tracer::resolve(Scalar condition, bool mayChoose) {
     checker.isOnAssumedPath = true;
   }
   return chosen[condition.unknown] != (condition.value != 0);
+}
+
+/// Gives the number of cases for the default.
+std::optional<size_t> Tracer::chooseCase(Scalar which, ArrayRef<int64_t> cases) {
+  for (auto [at, value] : llvm::enumerate(cases)) {
+    std::optional<bool> isIt =
+        resolve(compare(arith::CmpIPredicate::eq, which, {value}), /*mayChoose=*/true);
+    if (isIt == true && !which.isKnown())
+      assumed[which.unknown] = value;
+    if (isIt != false)
+      return isIt ? std::optional(at) : std::nullopt;
+  }
+  return cases.size();
+}
+
+std::optional<unsigned> Tracer::chooseSuccessor(Operation *branch) {
+  if (auto twoWay = dyn_cast<cf::CondBranchOp>(branch)) {
+    std::optional<bool> goesFirst = resolve(scalarOf(twoWay.getCondition()), /*mayChoose=*/true);
+    return goesFirst ? std::optional(*goesFirst ? 0u : 1u) : std::nullopt;
+  }
+  auto manyWays = dyn_cast<cf::SwitchOp>(branch);
+  if (!manyWays || manyWays.getFlag().getType().getIntOrFloatBitWidth() > 64)
+    return isa<cf::BranchOp>(branch) ? std::optional(0u) : std::nullopt;
+  SmallVector<int64_t> cases;
+  if (DenseIntElementsAttr values = manyWays.getCaseValuesAttr())
+    for (const APInt &value : values)
+      cases.push_back(value.getSExtValue());
+  // The default is the first successor.
+  std::optional<size_t> taken = chooseCase(scalarOf(manyWays.getFlag()), cases);
+  return taken ? std::optional<unsigned>((*taken + 1) % (cases.size() + 1)) : std::nullopt;
 }
 
 Knowns Tracer::merge(ArrayRef<Known> first, ArrayRef<Known> second) {
@@ -153,6 +178,7 @@ void Tracer::branch(Operation *op, Scalar condition) {
   if (!condition.isKnown() && !context.reachOf(op).freed.empty())
     return giveUpOn(op);
   llvm::SaveAndRestore doubt(isInDoubt, true);
+  llvm::SaveAndRestore alike(doubtsAllThreadsAlike, false);
   Knowns first = *runRegion(op->getRegion(0), {});
   blurReachOf(op);
   bind(op->getResults(), merge(first, *runRegion(op->getRegion(1), {})));
@@ -233,11 +259,15 @@ void Tracer::loop(Operation *op, ArrayRef<Dimension> dimensions, ValueRange init
   if (isCounted) {
     sample(static_cast<int64_t>(total), kernel && context.reachOf(op).hasBarrier, runRound, skip);
   } else {
+    // Threads that meet at a barrier in the loop must all go round it equally often.
+    bool isUniform = kernel && context.reachOf(op).hasBarrier;
+    llvm::SaveAndRestore alike(doubtsAllThreadsAlike,
+                               isUniform && (doubtsAllThreadsAlike || !isInDoubt));
     llvm::SaveAndRestore doubt(isInDoubt, true);
-    for (int64_t round = 0; round < (context.reachOf(op).isWeighty ? 2 : 1); ++round) {
-      runRound(round);
-      skip();
-    }
+    runRound(0);
+    if (isUniform || context.reachOf(op).isWeighty)
+      runRound(1);
+    skip();
   }
   bind(op->getResults(), carried);
 }
@@ -318,12 +348,10 @@ bool Tracer::runControl(Operation *op) {
         branch(op, satisfies(each.getIntegerSet(), op->getOperands()));
       })
       .Case([&](scf::IndexSwitchOp each) {
-        Scalar which = scalarOf(each.getArg());
-        const int64_t *match = llvm::find(each.getCases(), which.value);
-        if ((isKnown = which.isKnown()))
-          runOnce(op, match == each.getCases().end()
-                          ? each.getDefaultRegion()
-                          : each.getCaseRegions()[match - each.getCases().begin()]);
+        std::optional<size_t> taken = chooseCase(scalarOf(each.getArg()), each.getCases());
+        if ((isKnown = taken.has_value()))
+          runOnce(op, *taken == each.getNumCases() ? each.getDefaultRegion()
+                                                   : each.getCaseRegions()[*taken]);
       })
       .Case<scf::ExecuteRegionOp, memref::AllocaScopeOp, region::EnvRegionOp>(
           [&](auto) { runOnce(op, op->getRegion(0)); })

@@ -4,13 +4,16 @@
 #include "core/analysis/Copies.h"
 #include "core/findings/Tracer.h"
 
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace passlight {
 
 void Tracer::tell(std::function<void()> event) {
-  auto inItsMode = [this, event = std::move(event), doubt = isInDoubt] {
+  auto inItsMode = [this, event = std::move(event), doubt = isInDoubt,
+                    alike = doubtsAllThreadsAlike] {
+    checker.doubtsAllThreadsAlike = alike && !kernel->isOutOfStep;
     checker.isInDoubt = doubt || (kernel && kernel->isOutOfStep);
     event();
     checker.isInDoubt = false;
@@ -132,38 +135,6 @@ void Tracer::passThroughMemory(Operation *op, const View &view, int64_t offset,
     at(value) = {scalar};
 }
 
-/// A transfer with a minor identity map touches a box, less what is past the edge.
-void Tracer::touchVector(VectorTransferOpInterface transfer, Touch touch) {
-  makeUnknown(transfer->getResults());
-  if (isPartOfCopy(transfer) && touch == Touch::Read)
-    touch = Touch::CopyRead;
-  std::shared_ptr<const View> whole = knownOf(transfer.getBase()).view;
-  if (!whole)
-    return;
-  View box = *whole;
-  SmallVector<Scalar, 4> indices = scalarsOf(transfer.getIndices());
-  VectorType type = transfer.getVectorType();
-  bool isExact = box.isPlaced && box.hasKnownSizes() && !transfer.getMask() && !type.isScalable() &&
-                 transfer.getPermutationMap().isMinorIdentity() &&
-                 indices.size() == box.sizes.size() &&
-                 getElementTypeOrSelf(transfer.getBase()) == type.getElementType() &&
-                 llvm::all_of(indices, std::mem_fn(&Scalar::isKnown));
-  if (!isExact) {
-    llvm::SaveAndRestore doubt(isInDoubt, true);
-    return touchView(transfer, box, touch, /*isAllOfIt=*/false);
-  }
-  for (auto [dimension, index] : llvm::enumerate(indices)) {
-    int64_t along = static_cast<int64_t>(dimension) - (std::ssize(indices) - type.getRank());
-    int64_t length = along < 0 ? 1 : type.getDimSize(along);
-    if (along >= 0 && !transfer.isDimInBounds(along))
-      length = std::clamp<int64_t>(box.extents[dimension] - index.value, 0, length);
-    box.offset += index.value * box.strides[dimension];
-    box.extents[dimension] = length;
-    box.sizes[dimension] = {length};
-  }
-  touchView(transfer, box, touch, /*isAllOfIt=*/true);
-}
-
 void Tracer::copy(Operation *op, const Known &from, const Known &to, bool isTransfer) {
   makeUnknown(op->getResults());
   // Where sizes differ, a copy goes by those of its source.
@@ -194,6 +165,26 @@ void Tracer::copy(Operation *op, const Known &from, const Known &to, bool isTran
   blur(to);
 }
 
+/// A clone, or a realloc. That frees the old buffer if it has to grow, and else keeps it.
+void Tracer::reallocate(Operation *op) {
+  Known old = knownOf(op->getOperand(0));
+  Value result = op->getResult(0);
+  bool isClone = isa<bufferization::CloneOp>(op);
+  if (!old.view || !isa<MemRefType>(result.getType()))
+    return touchOperands(op);
+  SmallVector<Scalar, 4> sizes =
+      isClone ? old.view->sizes : sizesOf(result.getType(), op->getOperands().drop_front());
+  if (!isClone &&
+      !(sizes[0].isKnown() && old.view->hasKnownSizes() && sizes[0].value > old.view->extents[0]))
+    return touchOperands(op);
+  Known made = allocate(result, sizes, memorySpaceOf(result, kernel != nullptr), false);
+  copy(op, old, made, false);
+  at(result) = made;
+  if (!isClone)
+    tell(
+        [this, memory = old.view->memory, id = context.idOf(op)] { checker.release(*memory, id); });
+}
+
 /// `counts` has the number of elements, and then the stride and the elements for each, if any.
 void Tracer::transferByDma(Operation *op, Value from, ArrayRef<Scalar> fromIndices, Value to,
                            ArrayRef<Scalar> toIndices, ValueRange counts) {
@@ -220,6 +211,8 @@ void Tracer::transferByDma(Operation *op, Value from, ArrayRef<Scalar> fromIndic
 /// For an op that only its declared effects tell about.
 void Tracer::touchOperands(Operation *op) {
   auto linalgOp = dyn_cast<linalg::LinalgOp>(op);
+  if (linalgOp)
+    checkOperandSizes(op);
   SmallVector<Access, 2> accesses = context.callees.accessesOf(op);
   bool isExact = linalgOp || (isa<func::CallOp>(op) && !hasHiddenAccesses(op));
   bool isEmpty = linalgOp && llvm::any_of(op->getOperands(), [&](Value operand) {
@@ -263,7 +256,7 @@ void Tracer::touchOperands(Operation *op) {
 
 /// Gives whether the op is one of those whose accesses are known one by one.
 bool Tracer::touchMemory(Operation *op) {
-  auto lanesOf = [](auto access) {
+  auto widthOf = [](auto access) {
     bool isPlain = access.getVectorType().getRank() == 1 &&
                    !isa<VectorType>(access.getMemRefType().getElementType());
     return isPlain ? access.getVectorType().getNumElements() : 1;
@@ -286,10 +279,22 @@ bool Tracer::touchMemory(Operation *op) {
         isKnown = access.getVectorType().getRank() == 1;
         if (isKnown)
           touchElements(op, access.getBase(), scalarsOf(access.getIndices()), touchOf(op),
-                        lanesOf(access));
+                        widthOf(access));
       })
       .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>([&](auto access) {
         touchElements(op, access.getMemref(), scalarsOf(access.getIndices()), Touch::Atomic);
+      })
+      .Case<vector::MaskedLoadOp, vector::MaskedStoreOp>([&](auto access) {
+        isKnown = touchLanes(op, access.getBase(), access.getIndices(), access.getMask(), {});
+      })
+      .Case<vector::GatherOp, vector::ScatterOp>([&](auto access) {
+        isKnown = touchLanes(op, access.getBase(), access.getOffsets(), access.getMask(),
+                             access.getIndices());
+      })
+      .Case<memref::ReallocOp, bufferization::CloneOp>([&](auto) { reallocate(op); })
+      .Case([&](linalg::CopyOp) {
+        if ((isKnown = isPlainHostCopy(op)))
+          copy(op, knownOf(op->getOperand(0)), knownOf(op->getOperand(1)), false);
       })
       .Case([&](VectorTransferOpInterface transfer) {
         touchVector(transfer, isa<vector::TransferReadOp>(op) ? Touch::Read : Touch::Write);
@@ -311,8 +316,7 @@ bool Tracer::touchMemory(Operation *op) {
                       dma.getDstMemRef(), evaluate(dma.getDstMap(), dma.getDstIndices()),
                       op->getOperands().take_back(dma.isStrided() ? 3 : 1));
       })
-      .Case<memref::DmaWaitOp, affine::AffineDmaWaitOp, memref::PrefetchOp, gpu::HostUnregisterOp>(
-          [](auto) {})
+      .Case<memref::DmaWaitOp, affine::AffineDmaWaitOp, memref::PrefetchOp>([](auto) {})
       .Case([&](gpu::MemsetOp fill) {
         Known target = knownOf(fill.getDst());
         auto stretches = target.view ? stretchesBetween(*target.view, *target.view) : std::nullopt;
@@ -322,9 +326,10 @@ bool Tracer::touchMemory(Operation *op) {
           });
         blur(stretches ? Known() : target);
       })
-      .Case([&](gpu::HostRegisterOp registration) {
+      .Case<gpu::HostRegisterOp, gpu::HostUnregisterOp>([&](auto registration) {
         if (std::shared_ptr<const View> view = knownOf(registration.getValue()).view)
-          view->memory->space = MemorySpace::Shared;
+          view->memory->space =
+              isa<gpu::HostRegisterOp>(op) ? MemorySpace::Shared : MemorySpace::Host;
       })
       .Case<memref::DeallocOp, gpu::DeallocOp>([&](auto free) {
         std::shared_ptr<const View> view = knownOf(free.getMemref()).view;

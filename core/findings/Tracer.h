@@ -87,6 +87,8 @@ private:
   Scalar extremeOf(AffineMap map, ValueRange operands, bool wantsGreatest);
   Scalar satisfies(IntegerSet set, ValueRange operands);
   void fold(Operation *op);
+  Scalar answerTo(int question, int opposite, Scalar left, Scalar right);
+  Scalar compareFloats(arith::CmpFOp test);
 
   // ViewOps.cpp
   Known allocate(Value root, ArrayRef<Scalar> sizes, MemorySpace space, bool isInitialized);
@@ -106,7 +108,6 @@ private:
                      int64_t count = 1);
   void passThroughMemory(Operation *op, const View &view, int64_t offset, uint64_t versionBefore);
   void touchView(Operation *op, const View &view, Touch touch, bool isAllOfIt);
-  void touchVector(VectorTransferOpInterface transfer, Touch touch);
   void touchOperands(Operation *op);
   void copy(Operation *op, const Known &from, const Known &to, bool isTransfer);
   void transferByDma(Operation *op, Value from, ArrayRef<Scalar> fromIndices, Value to,
@@ -115,6 +116,14 @@ private:
   void blurReachOf(Operation *op);
   void blurExposed();
   void loseSightOf(const Known &buffer);
+
+  void reallocate(Operation *op);
+
+  // ShapedOps.cpp
+  void touchVector(VectorTransferOpInterface transfer, Touch touch);
+  std::optional<SmallVector<int64_t>> lanesOf(Value vector);
+  bool touchLanes(Operation *op, Value buffer, ValueRange indices, Value mask, Value offsets);
+  void checkOperandSizes(Operation *op);
 
   // ControlFlow.cpp
   struct Dimension {
@@ -129,6 +138,8 @@ private:
   void runOnce(Operation *op, Region &region);
   std::optional<bool> resolve(Scalar condition, bool mayChoose);
   void branch(Operation *op, Scalar condition);
+  std::optional<size_t> chooseCase(Scalar which, ArrayRef<int64_t> cases);
+  std::optional<unsigned> chooseSuccessor(Operation *branch);
   void select(arith::SelectOp op);
   Knowns merge(ArrayRef<Known> first, ArrayRef<Known> second);
   void loop(Operation *op, ArrayRef<Dimension> dimensions, ValueRange inits);
@@ -159,14 +170,18 @@ private:
   int64_t steps = 0;
   int64_t deadline = 0;
   bool isInDoubt = false;
+  bool doubtsAllThreadsAlike = false;
   /// Nothing has run before the function that is traced, and no code that it does not see.
   bool startsTheProgram = false;
 
   SmallVector<bool> choices;
   size_t choiceCount = 0;
   DenseMap<uint32_t, bool> chosen;
-  std::map<std::tuple<arith::CmpIPredicate, int64_t, uint32_t, int64_t, uint32_t>, uint32_t>
-      comparisons;
+  /// By unknown value: what a switch on it has taken it to be, or the condition that it was
+  /// extended from.
+  DenseMap<uint32_t, int64_t> assumed;
+  DenseMap<uint32_t, Scalar> extendedFrom;
+  std::map<std::tuple<int, int64_t, uint32_t, int64_t, uint32_t>, uint32_t> comparisons;
 
   DenseMap<llvm::PointerIntPair<Attribute, 1, bool>, Known> globals;
   /// Memory that unknown code can reach, and made-up addresses.

@@ -92,7 +92,8 @@ Known Tracer::allocate(Value root, ArrayRef<Scalar> sizes, MemorySpace space, bo
        .elementBytes = view.elementBytes,
        .shape = {view.extents.begin(), view.extents.end()},
        .isInitialized = isInitialized,
-       .mustBeFreed = isa<memref::AllocOp, gpu::AllocOp>(op) && space != MemorySpace::Workgroup,
+       .mustBeFreed = !handle && !isa<BlockArgument>(root) && !isa<memref::AllocaOp>(op) &&
+                      space != MemorySpace::Workgroup,
        .hasAssumedSize = !isExact,
        .mayBeSlow = space == MemorySpace::Fast && !isDmaBuffer(root)});
   view.memory->isAssumed = isInDoubt;

@@ -52,16 +52,17 @@ void Sanitizer::declare(size_t index, char *address, int64_t bytes) {
   // What the compiler allocated for tensors is not the stage's to free.
   const std::string &origin = plan.ops[buffer.op].name;
   Allocation &memory =
-      add(address,
-          {.name = buffer.name,
-           .op = buffer.op,
-           .space = space,
-           .bytes = std::max<int64_t>(bytes, 0),
-           .elementBytes = buffer.elementBytes,
-           .shape = buffer.shape,
-           .isInitialized = buffer.isInitialized,
-           .mustBeFreed = !buffer.isOnStack && (origin == "memref.alloc" || origin == "gpu.alloc"),
-           .mayBeSlow = buffer.mayBeSlow});
+      add(address, {.name = buffer.name,
+                    .op = buffer.op,
+                    .space = space,
+                    .bytes = std::max<int64_t>(bytes, 0),
+                    .elementBytes = buffer.elementBytes,
+                    .shape = buffer.shape,
+                    .isInitialized = buffer.isInitialized,
+                    .mustBeFreed = !buffer.isOnStack &&
+                                   (origin == "memref.alloc" || origin == "gpu.alloc" ||
+                                    origin == "memref.realloc" || origin == "bufferization.clone"),
+                    .mayBeSlow = buffer.mayBeSlow});
   if (!checker.isInKernel())
     saver.watch(index, memory, address);
 }
@@ -105,9 +106,9 @@ void Sanitizer::forget(const char *address) {
     known.memory->isHandedOut = known.memory->isUntracked = true;
 }
 
-void Sanitizer::share(const char *address) {
+void Sanitizer::share(const char *address, bool isShared) {
   if (Known known = find(address); known.memory)
-    known.memory->space = MemorySpace::Shared;
+    known.memory->space = isShared ? MemorySpace::Shared : MemorySpace::Host;
 }
 
 void Sanitizer::count(OpId op, const Allocation &memory, bool isWrite, int64_t bytes) {
@@ -204,8 +205,8 @@ void Sanitizer::addResultsTo(RunReport &report, bool hasEnded) {
   for (Fault &fault : checker.finish(hasEnded)) {
     // A copy that the compiler added for tensors is not the stage's waste.
     const std::string &name = fault.ops.empty() ? std::string() : plan.ops[fault.ops[0]].name;
-    if (fault.kind == FindingKind::RedundantCopy && name != "memref.copy" && name != "gpu.memcpy" &&
-        !name.ends_with(".dma_start"))
+    if (fault.kind == FindingKind::RedundantCopy && !name.ends_with(".copy") &&
+        name != "gpu.memcpy" && !name.ends_with(".dma_start"))
       continue;
     report.findings.push_back(
         toFinding(std::move(fault), [&](OpId op) { return plan.ops[op].place; }));

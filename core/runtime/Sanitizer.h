@@ -23,7 +23,7 @@ public:
   void release(OpId op, const char *address);
   void handOut(const char *address);
   void forget(const char *address);
-  void share(const char *address);
+  void share(const char *address, bool isShared);
 
   /// Gives the address that the program may use instead.
   char *access(OpId op, const char *base, char *address, int64_t bytes, Touch touch);

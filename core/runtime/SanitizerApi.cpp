@@ -22,7 +22,8 @@ void passlight_check_free(int64_t op, const char *address) {
 
 void passlight_check_hand_out(const char *address) { sanitizer().handOut(address); }
 void passlight_check_forget(const char *address) { sanitizer().forget(address); }
-void passlight_check_share(const char *address) { sanitizer().share(address); }
+void passlight_check_share(const char *address) { sanitizer().share(address, true); }
+void passlight_check_unshare(const char *address) { sanitizer().share(address, false); }
 void passlight_check_print(int64_t op) { sanitizer().printingOp = static_cast<OpId>(op); }
 
 void passlight_check_index(int64_t op, int64_t dimension, int64_t index, int64_t size) {

@@ -118,7 +118,7 @@ private slots:
     QCOMPARE(ui.diff().noteTexts().filter("run map-to-workgroups first\tlinalg.matmul").size(), 2);
     ui.tickPass("tile-and-promote");
     ui.settle();
-    QCOMPARE(ui.diff().noteTexts(), QStringList());
+    QCOMPARE(ui.diff().noteTexts().filter("linalg.matmul"), QStringList());
   }
 
   void addsAPassAndSetsItsOptions() {

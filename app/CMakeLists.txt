@@ -12,14 +12,20 @@ target_link_options(passlight-run PRIVATE LINKER:--no-as-needed)
 
 add_executable(passlight
   Passlight.cpp
+  commands/Advise.cpp
+  commands/Bisect.cpp
   commands/Buffers.cpp
   commands/Devices.cpp
   commands/Diff.cpp
+  commands/Export.cpp
   commands/Findings.cpp
+  commands/History.cpp
   commands/Job.cpp
   commands/MemoryOutput.cpp
   commands/Options.cpp
   commands/Passes.cpp
+  commands/Reduce.cpp
+  commands/Rewrites.cpp
   commands/Run.cpp
   commands/Trace.cpp
   commands/Window.cpp)

@@ -21,6 +21,13 @@ constexpr Subcommand subcommands[] = {
     {"diff", "Compare two files, or show what each pass changed", declareDiff},
     {"buffers", "Show a stage's buffers, views, copies and kernels", declareBuffers},
     {"run", "Run a stage on a device, and time it", declareRun},
+    {"history", "Follow an op through the stages, or name the pass behind each line",
+     declareHistory},
+    {"rewrites", "List the patterns that changed the IR within a pass", declareRewrites},
+    {"advise", "Find nearby orders of the passes that work", declareAdvise},
+    {"bisect", "Name the first pass that fails or changes the result", declareBisect},
+    {"reduce", "Shrink the input and the pipeline, keeping their fault", declareReduce},
+    {"export", "Write a pass as a lit test, or as a reproducer", declareExport},
     {"devices", "List the devices, and say what the missing ones need", declareDevices},
     {"passes", "List the passes and their options", declarePasses},
 };

@@ -2,12 +2,16 @@
 
 #include "core/diff/DiffText.h"
 #include "core/model/InputError.h"
+#include "core/session/debug/Tracing.h"
 
 namespace passlight {
 namespace {
 
 struct DiffOptions : CommonOptions {
   std::string newFile;
+  std::optional<int> fromStage;
+  std::optional<std::string> otherPipeline;
+  bool byOpName = false;
 };
 
 /// One side of a diff, as a job and a stage of it.
@@ -49,6 +53,50 @@ std::shared_ptr<const Listing> listInput(Job &job, bool asText) {
   return listing.value;
 }
 
+void printDiff(const std::string &title, const Diff &diff, const DiffOptions &options) {
+  std::cout << "=== " << title << ": " << summarizeChanges(diff) << '\n';
+  std::string counts = options.byOpName ? summarizeByOpName(diff) : "";
+  std::cout << (options.byOpName ? counts + (counts.empty() ? "" : "\n") : formatUnified(diff));
+}
+
+/// The chosen stage, against an earlier one or against the end of another pipeline.
+ExitStatus diffAcross(const DiffOptions &options) {
+  Job job(options, options.file);
+  Output changes = Output::array();
+  Stage *after = job.chosenStage();
+  if (!after)
+    return job.fail({{"changes", changes}});
+  Session &session = job.session();
+  if (options.otherPipeline) {
+    Result<Pipeline> other = await(session.engine().resolve(parsePipeline(*options.otherPipeline)));
+    if (!other.value)
+      throw InputError(other.outcome.errorMessage());
+    session.pin(*other.value);
+  }
+  const std::vector<Stage *> &stages =
+      options.otherPipeline ? session.pinnedStages() : session.stages();
+  int from = options.fromStage.value_or(static_cast<int>(stages.size()) - 1);
+  if (from < 0 || from >= std::ssize(stages))
+    throw InputError("--from takes a stage from 0 to " + std::to_string(stages.size() - 1));
+  QObject context;
+  Result<Diff> diff = await(compareStages(context, stages[from], after));
+  if (!diff.value) {
+    auto failed =
+        std::ranges::find_if(stages, [](Stage *stage) { return stage->outcome().failed(); });
+    job.report(failed == stages.end() ? diff.outcome : (*failed)->outcome(), "the other side");
+    return job.fail({{"changes", changes}});
+  }
+  if (options.json) {
+    addChanges(changes, *diff.value, {job, from}, {job, job.chosenIndex()});
+    printJson({{"changes", changes}});
+  } else {
+    printDiff((options.otherPipeline ? "the other pipeline" : job.titleOf(from)) + " -> " +
+                  job.titleOf(job.chosenIndex()),
+              *diff.value, options);
+  }
+  return Success;
+}
+
 ExitStatus diffFiles(const DiffOptions &options) {
   Job oldJob(options, options.file);
   Job newJob(options, options.newFile);
@@ -64,9 +112,7 @@ ExitStatus diffFiles(const DiffOptions &options) {
     addChanges(changes, diff, {oldJob, 0}, {newJob, 0});
     printJson({{"changes", changes}});
   } else {
-    std::cout << "=== " << options.file << " -> " << options.newFile << ": "
-              << summarizeChanges(diff) << '\n'
-              << formatUnified(diff);
+    printDiff(options.file + " -> " + options.newFile, diff, options);
   }
   return Success;
 }
@@ -101,8 +147,7 @@ ExitStatus diffStages(const DiffOptions &options) {
     if (options.json)
       addChanges(changes, *diff.value, {job, std::max(index - 1, 0)}, {job, index});
     else
-      std::cout << "=== " << job.titleOf(index) << ": " << summarizeChanges(*diff.value) << '\n'
-                << formatUnified(*diff.value);
+      printDiff(job.titleOf(index), *diff.value, options);
   }
   if (options.json)
     printJson({{"changes", changes}});
@@ -117,9 +162,20 @@ Action declareDiff(CLI::App &command) {
   command.add_option("NEW", options->newFile,
                      "A second file to compare with, instead of a pipeline");
   options->declareStage(command, "Show only what this stage changed");
+  command
+      .add_option("--from", options->fromStage,
+                  "Compare with this stage, and not with the one before")
+      ->excludes("NEW");
+  command
+      .add_option("--against", options->otherPipeline,
+                  "Compare with what this other pipeline makes of the file")
+      ->excludes("NEW");
+  command.add_flag("--by-op", options->byOpName, "Count the changes by op name, and show no lines");
   return [options] {
     if (options->hasPipeline() == !options->newFile.empty())
       throw InputError("diff takes either two files, or one file and a pipeline (-p or --preset)");
+    if (options->fromStage || options->otherPipeline)
+      return diffAcross(*options);
     return options->hasPipeline() ? diffStages(*options) : diffFiles(*options);
   };
 }

@@ -1,6 +1,8 @@
 #include "app/commands/Job.h"
 
 #include "core/model/InputError.h"
+#include "core/model/TestFiles.h"
+#include "core/model/Text.h"
 
 #include <unistd.h>
 
@@ -18,13 +20,42 @@ Output toJson(const std::vector<Diagnostic> &diagnostics) {
 
 void printJson(const Output &json) { std::cout << toText(json, 2) << '\n'; }
 
+static OptCommand ownCommandOf(const Source &source, Engine &engine) {
+  Result<PassCatalog> catalog = await(engine.catalog());
+  if (!catalog.value)
+    throw InputError(catalog.outcome.errorMessage());
+  std::optional<OptCommand> command = findOwnCommand(source.bytes.toStdString(), *catalog.value);
+  if (!command)
+    throw InputError(
+        source.name.toStdString() +
+        " has neither a reproducer's pipeline nor a RUN line with passes that Passlight knows");
+  if (!command->ignoredFlags.empty())
+    std::cerr << source.name.toStdString()
+              << ": note: left out, as they name no pass: " << join(command->ignoredFlags, " ")
+              << '\n';
+  return *command;
+}
+
+void showProgress(const QString &activity) {
+  if (isatty(STDERR_FILENO))
+    std::cerr << "\r\x1b[K" << activity.toStdString() << std::flush;
+}
+
 Job::Job(const CommonOptions &options, const std::string &file, const std::string &device)
     : options(options) {
   theSession.setLimits(options.limits);
   theSession.setDevice(device);
-  Later<Pipeline> resolved = theSession.engine().resolve(options.pipeline());
-  theSession.setInput(
-      {readSource(QString::fromStdString(file)), options.allowUnregisteredDialects});
+  OptCommand command{options.pipeline(), options.allowUnregisteredDialects};
+  Source source = readSource(QString::fromStdString(file));
+  if (options.usesOwnPipeline) {
+    command = ownCommandOf(source, theSession.engine());
+    command.allowUnregisteredDialects |= options.allowUnregisteredDialects;
+  }
+  if (options.section)
+    source.bytes =
+        QByteArray::fromStdString(keepSection(source.bytes.toStdString(), *options.section));
+  Later<Pipeline> resolved = theSession.engine().resolve(command.pipeline);
+  theSession.setInput({source, command.allowUnregisteredDialects});
   Result<Pipeline> pipeline = await(resolved);
   if (!pipeline.value)
     throw InputError(pipeline.outcome.errorMessage());
@@ -48,12 +79,11 @@ std::string Job::titleOf(int index) const {
 
 Stage *Job::waitFor(int index) {
   Stage *stage = theSession.stages().at(index);
-  bool showsProgress = isatty(STDERR_FILENO) && !stage->summary().isReady();
-  if (showsProgress)
-    std::cerr << titleOf(index) << " ..." << std::flush;
-  await(stage->summary());
-  if (showsProgress)
-    std::cerr << "\r\x1b[K" << std::flush;
+  if (!stage->summary().isReady()) {
+    showProgress(QString::fromStdString(titleOf(index) + " ..."));
+    await(stage->summary());
+    showProgress({});
+  }
   return stage;
 }
 

@@ -29,6 +29,8 @@ inline Output orNull(int64_t value, int64_t unknown = 0) {
 
 Output toJson(const std::vector<Diagnostic> &diagnostics);
 void printJson(const Output &json);
+/// On a terminal only, in place of the last. An empty one clears the line.
+void showProgress(const QString &activity);
 
 /// A subcommand's session: one file and one pipeline, waited for as they are needed.
 class Job {

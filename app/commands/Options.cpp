@@ -7,7 +7,8 @@ namespace passlight {
 void CommonOptions::declareShared(CLI::App &command) {
   CLI::Option *text = command.add_option("-p,--pass-pipeline", pipelineText,
                                          "Passes, in the syntax of mlir-opt's --pass-pipeline");
-  command.add_option("--preset", preset, "A built-in pipeline: offload")->excludes(text);
+  command.add_option("--preset", preset, "A built-in pipeline: offload, tiled, dma or openacc")
+      ->excludes(text);
   command
       .add_option("--timeout", limits.seconds, "Seconds for each pass and each run; 0 for no limit")
       ->check(CLI::Range(0.0, 1e6).description(""))
@@ -24,11 +25,31 @@ void CommonOptions::declareShared(CLI::App &command) {
 void CommonOptions::declare(CLI::App &command) {
   command.add_option("FILE", file, "MLIR text or bytecode, or - for standard input")->required();
   declareShared(command);
+  command
+      .add_flag("--own-pipeline", usesOwnPipeline,
+                "Take the pipeline from the file's RUN line, or from its reproducer")
+      ->excludes("-p", "--preset");
+  command.add_option("--section", section, "Take only this part between '// -----' lines, from 1");
   command.add_flag("--json", json, "Print one JSON object");
 }
 
 void CommonOptions::declareStage(CLI::App &command, const std::string &description) {
   command.add_option("--stage", stage, description + " (0 is the input, N follows the Nth pass)");
+}
+
+void EntryOptions::declareEntry(CLI::App &command) {
+  command.add_option("--entry", entry,
+                     "The function to run; default: main, or the only public one");
+  command
+      .add_option("--arg", arguments, "N=VALUE: a number, a shape such as 64x32, or a .npy file")
+      ->allow_extra_args(false);
+}
+
+RunOptions EntryOptions::toRunOptions(Limits limits) const {
+  RunOptions options{.entry = entry, .limits = limits};
+  for (const std::string &argument : arguments)
+    options.arguments += QString::fromStdString(argument);
+  return options;
 }
 
 Pipeline CommonOptions::pipeline() const {

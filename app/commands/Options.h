@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/Pipeline.h"
-#include "core/session/Process.h"
+#include "core/session/Run.h"
 
 #include <CLI/CLI.hpp>
 
@@ -12,6 +12,9 @@ struct CommonOptions {
   std::string file;
   std::optional<std::string> pipelineText;
   std::optional<std::string> preset;
+  /// That of the file's RUN line, or of its reproducer.
+  bool usesOwnPipeline = false;
+  std::optional<int> section;
   std::optional<int> stage;
   Limits limits;
   bool allowUnregisteredDialects = false;
@@ -23,9 +26,18 @@ struct CommonOptions {
   void declare(CLI::App &command);
   void declareStage(CLI::App &command, const std::string &description);
 
-  bool hasPipeline() const { return pipelineText || preset; }
+  bool hasPipeline() const { return pipelineText || preset || usesOwnPipeline; }
   /// Not yet resolved. Throws InputError.
   Pipeline pipeline() const;
+};
+
+/// What to run, for the subcommands that run a program.
+struct EntryOptions {
+  std::string entry;
+  std::vector<std::string> arguments;
+
+  void declareEntry(CLI::App &command);
+  RunOptions toRunOptions(Limits limits) const;
 };
 
 } // namespace passlight

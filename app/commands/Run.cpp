@@ -7,13 +7,11 @@
 namespace passlight {
 namespace {
 
-struct RunCommandOptions : CommonOptions {
+struct RunCommandOptions : CommonOptions, EntryOptions {
   std::string device;
-  std::string entry;
   int repeats = -1;
   bool check = false;
   bool sanitize = false;
-  std::vector<std::string> arguments;
   std::string bundleDirectory;
   std::string saveDirectory;
 };
@@ -74,16 +72,13 @@ Output toJson(const RunResult &result, const std::string &device, const Job &job
 }
 
 RunResult runStage(Stage *stage, const RunCommandOptions &options, const std::string &device) {
-  RunOptions settings{.device = device,
-                      .entry = options.entry,
-                      .repeats = options.repeats,
-                      .bundleDirectory = QString::fromStdString(options.bundleDirectory),
-                      .saveDirectory = QString::fromStdString(options.saveDirectory),
-                      .check = options.check,
-                      .sanitize = options.sanitize,
-                      .limits = options.limits};
-  for (const std::string &argument : options.arguments)
-    settings.arguments += QString::fromStdString(argument);
+  RunOptions settings = options.toRunOptions(options.limits);
+  settings.device = device;
+  settings.repeats = options.repeats;
+  settings.bundleDirectory = QString::fromStdString(options.bundleDirectory);
+  settings.saveDirectory = QString::fromStdString(options.saveDirectory);
+  settings.check = options.check;
+  settings.sanitize = options.sanitize;
   Run run(stage, settings);
   QEventLoop loop;
   QObject::connect(&run, &Run::finished, &loop, &QEventLoop::quit);
@@ -135,12 +130,7 @@ Action declareRun(CLI::App &command) {
   options->declareStage(command, "The stage to run; default: the last");
   command.add_option("--device", options->device,
                      "cpu or level-zero; default: a GPU if there is one");
-  command.add_option("--entry", options->entry,
-                     "The function to run; default: main, or the only public one");
-  command
-      .add_option("--arg", options->arguments,
-                  "N=VALUE: a number, a shape such as 64x32, or a .npy file")
-      ->allow_extra_args(false);
+  options->declareEntry(command);
   command
       .add_option("--repeat", options->repeats,
                   "Timed runs after the first; default: up to 10, within 2 s")

@@ -105,6 +105,7 @@ Diff computeDiff(std::shared_ptr<const Listing> before, std::shared_ptr<const Li
                            origins.size() == diff.after->ops.size() ? origins : Origins());
   diff.changes = findChanges(diff);
   diff.rows = alignLines(diff);
+  diff.origins = origins;
   return diff;
 }
 

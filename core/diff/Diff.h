@@ -38,6 +38,8 @@ struct Diff {
   std::shared_ptr<const Listing> before;
   std::shared_ptr<const Listing> after;
   Matching matching;
+  /// As they were given: also for the ops that are new.
+  Origins origins;
   /// An op that both moved and changed has two entries. The ops in a moved op have none.
   std::vector<Change> changes;
   /// Every line of both sides, in order, side by side.

@@ -3,6 +3,7 @@
 #include "core/model/Text.h"
 
 #include <algorithm>
+#include <map>
 
 namespace passlight {
 
@@ -13,6 +14,29 @@ std::string summarizeChanges(const Diff &diff) {
     if (auto count = std::ranges::count(diff.changes, kind, &Change::kind))
       parts.push_back(std::to_string(count) + " " + nameOf(kind));
   return parts.empty() ? "no changes" : join(parts, ", ");
+}
+
+std::vector<std::pair<std::string, int>> countByOpName(const Diff &diff) {
+  std::map<std::string, int> counts;
+  for (const Change &change : diff.changes) {
+    if (change.kind == ChangeKind::Added)
+      ++counts[diff.after->nameOf(change.newOp)];
+    else if (change.kind == ChangeKind::Removed)
+      --counts[diff.before->nameOf(change.oldOp)];
+  }
+  std::erase_if(counts, [](const auto &entry) { return entry.second == 0; });
+  std::vector<std::pair<std::string, int>> sorted(counts.begin(), counts.end());
+  std::ranges::sort(sorted, {}, [](const auto &entry) {
+    return std::tuple(-std::abs(entry.second), entry.second, entry.first);
+  });
+  return sorted;
+}
+
+std::string summarizeByOpName(const Diff &diff) {
+  std::vector<std::string> parts;
+  for (const auto &[name, count] : countByOpName(diff))
+    parts.push_back((count > 0 ? "+" : "") + std::to_string(count) + " " + name);
+  return join(parts, ", ");
 }
 
 char markerOf(ChangeKind kind) { return " +-~>"[static_cast<int>(kind)]; }

@@ -7,6 +7,11 @@ namespace passlight {
 /// "3 added, 1 moved", or "no changes".
 std::string summarizeChanges(const Diff &diff);
 
+/// By how many each kind of op has grown, where it has: the largest changes first.
+std::vector<std::pair<std::string, int>> countByOpName(const Diff &diff);
+/// "-12 memref.alloc, +12 gpu.alloc".
+std::string summarizeByOpName(const Diff &diff);
+
 /// A sign for each kind of line, so that colour is never the only one.
 char markerOf(ChangeKind kind);
 

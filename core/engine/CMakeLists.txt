@@ -7,5 +7,7 @@ passlight_library(engine
   Parsing.cpp
   PassRunner.cpp
   Requests.cpp
+  Rewrites.cpp
+  Shrinking.cpp
   LINKS passlight_codegen passlight_findings)
 target_precompile_headers(passlight_engine REUSE_FROM passlight_analysis)

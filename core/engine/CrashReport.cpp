@@ -13,10 +13,16 @@
 
 namespace passlight {
 
+static std::string crashNote;
+
+void setCrashNote(std::string note) { crashNote = std::move(note); }
+
 static void onFatalSignal(int signal) {
   // Printing allocates, and so can deadlock if the signal came from within malloc.
   alarm(3);
   constexpr int mostFrames = 64;
+  if (!crashNote.empty())
+    llvm::errs() << crashNote << "\n";
   llvm::errs() << (signal == SIGXCPU ? "Stopped" : strsignal(signal)) << " at:\n";
   std::string trace;
   llvm::raw_string_ostream stream(trace);

@@ -27,6 +27,12 @@ void DiagnosticCollector::add(mlir::Diagnostic &diagnostic) {
   if (message.size() > longestMessage)
     message = message.substr(0, longestMessage) + " ...";
   SourcePosition position = sourceMap.positionOf(diagnostic.getLocation());
+  // A place in another file, such as a script, is in no line of the input.
+  if (auto other = diagnostic.getLocation()->findInstanceOf<FileLineColRange>();
+      other && position.line == 0 && sourceMap.fileName &&
+      other.getFilename() != sourceMap.fileName)
+    message = other.getFilename().str() + ":" + std::to_string(other.getStartLine()) + ":" +
+              std::to_string(other.getStartColumn()) + ": " + message;
   diagnostics.push_back(
       {severityOf(diagnostic), std::move(message), position.line, position.column});
   for (mlir::Diagnostic &note : diagnostic.getNotes())

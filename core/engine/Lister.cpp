@@ -12,10 +12,18 @@ std::vector<Operation *> opsInOrder(Operation *root) {
   return ops;
 }
 
-PrintedStage::PrintedStage(StageIr &stage)
+static OpPrintingFlags flagsFor(PrintStyle style) {
+  OpPrintingFlags flags;
+  flags.assumeVerified().printGenericOpForm(style.isGeneric);
+  // In local scope, a location is printed in place and not as an alias.
+  if (style.hasLocations)
+    flags.enableDebugInfo().useLocalScope();
+  return flags;
+}
+
+PrintedStage::PrintedStage(StageIr &stage, PrintStyle style)
     : stage(stage), ops(opsInOrder(*stage.module)),
-      state(*stage.module, OpPrintingFlags().assumeVerified(), &positions,
-            &stage.unknownResources) {
+      state(*stage.module, flagsFor(style), &positions, &stage.unknownResources) {
   llvm::raw_string_ostream stream(text);
   stage.module.get()->print(stream, state);
   text += '\n';
@@ -155,6 +163,34 @@ private:
 };
 
 } // namespace
+
+StageDetails PrintedStage::describeDetails() {
+  DenseMap<Operation *, OpIndex> indices;
+  for (auto [index, op] : llvm::enumerate(ops))
+    indices[op] = static_cast<OpIndex>(index);
+  StageDetails details;
+  auto add = [&](Value value) {
+    ValueInfo &info = details.values.emplace_back(
+        ValueInfo{printedNameOf(value, state), printed(value.getType()),
+                  indices[opThatMakes(value)], isa<BlockArgument>(value)});
+    for (Operation *user : value.getUsers())
+      info.users.push_back(indices[user]);
+    llvm::sort(info.users);
+    info.users.erase(llvm::unique(info.users), info.users.end());
+  };
+  for (Operation *op : ops) {
+    llvm::for_each(op->getResults(), add);
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        llvm::for_each(block.getArguments(), add);
+    auto range = op->getLoc()->findInstanceOf<FileLineColRange>();
+    details.locations.push_back(range ? FilePlace{range.getFilename().str(),
+                                                  static_cast<int>(range.getStartLine()),
+                                                  static_cast<int>(range.getStartColumn())}
+                                      : FilePlace());
+  }
+  return details;
+}
 
 Listing PrintedStage::takeListing() {
   ListingBuilder builder(ops);

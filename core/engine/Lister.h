@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/StageIr.h"
-#include "core/model/Listing.h"
+#include "core/model/Debugging.h"
 
 namespace passlight {
 
@@ -11,12 +11,13 @@ std::vector<Operation *> opsInOrder(Operation *root);
 /// A stage printed just as mlir-opt prints it, with the line of each op.
 class PrintedStage {
 public:
-  explicit PrintedStage(StageIr &stage);
+  explicit PrintedStage(StageIr &stage, PrintStyle style = {});
 
   /// An op that is not printed is at the line of the op around it.
   int lineOf(Operation *op) const;
   AsmState &names() { return state; }
   Listing takeListing();
+  StageDetails describeDetails();
 
 private:
   void findLines();

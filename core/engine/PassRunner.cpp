@@ -1,63 +1,26 @@
 #include "core/engine/PassRunner.h"
 
 #include "core/engine/Catalog.h"
+#include "core/engine/Fingerprint.h"
 #include "core/engine/Lister.h"
 #include "core/model/InputError.h"
-#include "core/model/Text.h"
 
 #include "mlir/Pass/PassRegistry.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 
 #include <chrono>
 
 namespace passlight {
-namespace {
 
-/// Hashes the IR by structure, so that a pass which rebuilds equal ops has changed nothing.
-/// Attributes and types go by address, which forks share.
-class Fingerprint {
-public:
-  explicit Fingerprint(Operation *root) { add(root); }
-
-  uint64_t hash = 0;
-  int64_t ops = 0;
-
-private:
-  void mix(uint64_t value) { hash = mixHash(hash, value); }
-  void mix(const void *address) { mix(reinterpret_cast<uintptr_t>(address)); }
-
-  /// Values and blocks are numbered in the order that they are first mentioned.
-  void mention(const void *item) { mix(numbers.try_emplace(item, numbers.size()).first->second); }
-
-  void define(ValueRange values) {
-    for (Value value : values) {
-      mention(value.getAsOpaquePointer());
-      mix(value.getType().getAsOpaquePointer());
-    }
-  }
-
-  void add(Operation *op) {
-    ++ops;
-    mix(op->getName().getAsOpaquePointer());
-    mix(op->getRawDictionaryAttrs().getAsOpaquePointer());
-    mix(static_cast<size_t>(op->hashProperties()));
-    for (Value operand : op->getOperands())
-      mention(operand.getAsOpaquePointer());
-    for (Block *successor : op->getSuccessors())
-      mention(successor);
-    define(op->getResults());
-    for (Region &region : op->getRegions()) {
-      for (Block &block : region) {
-        mention(&block);
-        define(block.getArguments());
-        for (Operation &nested : block)
-          add(&nested);
-      }
-      mix(region.getRegionNumber());
-    }
-  }
-
-  DenseMap<const void *, uint64_t> numbers;
-};
+void onEachPattern(MLIRContext &context, PatternHandler handler) {
+  context.registerActionHandler(
+      [handler = std::move(handler), attempts = int64_t{0}](function_ref<void()> apply,
+                                                            const tracing::Action &action) mutable {
+        if (action.getTag() != ApplyPatternAction::tag)
+          return apply();
+        handler({attempts++, cast<Operation *>(action.getContextIRUnits().front()), action, apply});
+      });
+}
 
 LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify) {
   PassManager passes(stage.module.get()->getName());
@@ -69,18 +32,24 @@ LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify) {
       throw InputError(problem);
   }
   stage.sourceMap.byOp.clear();
-  stage.context.enableMultithreading();
+  if (step.patternLimit >= 0)
+    onEachPattern(stage.context, [&](const PatternAttempt &attempt) {
+      if (attempt.number < step.patternLimit)
+        attempt.apply();
+    });
+  // Patterns are counted, so they have to come in one order.
+  stage.context.enableMultithreading(!stage.context.hasActionHandler());
   LogicalResult result = passes.run(*stage.module);
   stage.context.disableMultithreading();
+  stage.context.registerActionHandler(nullptr);
   return result;
 }
-
-} // namespace
 
 StageSummary summarize(StageIr &stage) {
   Fingerprint fingerprint(*stage.module);
   return {.changed = std::exchange(stage.fingerprint, fingerprint.hash) != fingerprint.hash,
-          .ops = fingerprint.ops};
+          .ops = fingerprint.ops,
+          .launches = fingerprint.launches};
 }
 
 FailureOr<StageSummary> runPass(StageIr &stage, const PassStep &step) {
@@ -93,21 +62,33 @@ FailureOr<StageSummary> runPass(StageIr &stage, const PassStep &step) {
   return summary;
 }
 
+/// An opaque location prints as the one that it wraps, so passes that print locations act alike.
+void stampOps(ModuleOp module) {
+  for (auto [index, op] : llvm::enumerate(opsInOrder(module)))
+    op->setLoc(OpaqueLoc::get(index, TypeID::get<ListedOp>(), op->getLoc()));
+}
+
+static OpIndex readStamp(Location location) {
+  auto stamp = location->findInstanceOf<OpaqueLoc>();
+  bool isOurs = stamp && stamp.getUnderlyingTypeID() == TypeID::get<ListedOp>();
+  return isOurs ? static_cast<OpIndex>(stamp.getUnderlyingLocation()) : noOp;
+}
+
+std::vector<OpIndex> readStamps(ModuleOp module) {
+  std::vector<OpIndex> origins;
+  for (Operation *op : opsInOrder(module))
+    origins.push_back(readStamp(op->getLoc()));
+  return origins;
+}
+
 FailureOr<Provenance> traceOrigins(StageIr &stage, const PassStep &step) {
-  // An opaque location prints as the one that it wraps, so passes that print locations act alike.
-  TypeID stampKind = TypeID::get<ListedOp>();
+  stampOps(*stage.module);
   DenseMap<Location, OpIndex> ownersOfArguments;
-  for (auto [index, op] : llvm::enumerate(opsInOrder(*stage.module))) {
-    op->setLoc(OpaqueLoc::get(index, stampKind, op->getLoc()));
-    if (auto function = dyn_cast<FunctionOpInterface>(op); function && !function.isExternal())
-      for (BlockArgument argument : function.getArguments())
-        ownersOfArguments.try_emplace(argument.getLoc(), index);
-  }
-  auto readStamp = [&](Location location) {
-    auto stamp = location->findInstanceOf<OpaqueLoc>();
-    bool isOurs = stamp && stamp.getUnderlyingTypeID() == stampKind;
-    return isOurs ? static_cast<OpIndex>(stamp.getUnderlyingLocation()) : noOp;
-  };
+  stage.module->walk([&](FunctionOpInterface function) {
+    for (BlockArgument argument :
+         function.isExternal() ? Block::BlockArgListType() : function.getArguments())
+      ownersOfArguments.try_emplace(argument.getLoc(), readStamp(function.getLoc()));
+  });
 
   Provenance provenance;
   ScopedDiagnosticHandler handler(&stage.context, [&](mlir::Diagnostic &diagnostic) {
@@ -119,8 +100,7 @@ FailureOr<Provenance> traceOrigins(StageIr &stage, const PassStep &step) {
   });
   if (failed(runStep(stage, step, /*verify=*/false)))
     return failure();
-  for (Operation *op : opsInOrder(*stage.module))
-    provenance.origins.push_back(readStamp(op->getLoc()));
+  provenance.origins = readStamps(*stage.module);
   return provenance;
 }
 

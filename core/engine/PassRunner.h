@@ -14,6 +14,25 @@ StageSummary summarize(StageIr &stage);
 /// not resolve throws InputError.
 FailureOr<StageSummary> runPass(StageIr &stage, const PassStep &step);
 
+/// The same without the summary.
+LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify);
+
+struct PatternAttempt {
+  int64_t number;
+  Operation *op;
+  const tracing::Action &action;
+  /// Not calling it passes the pattern over.
+  function_ref<void()> apply;
+};
+using PatternHandler = std::function<void(const PatternAttempt &)>;
+
+/// Holds for the next step that is run.
+void onEachPattern(MLIRContext &context, PatternHandler handler);
+
+/// Puts each op's index in its location; and reads, for each op, the index that it has inherited.
+void stampOps(ModuleOp module);
+std::vector<OpIndex> readStamps(ModuleOp module);
+
 struct Provenance {
   std::vector<OpIndex> origins;
   std::vector<OpRemark> remarks;

@@ -11,6 +11,8 @@
 #include "core/engine/Lister.h"
 #include "core/engine/Parsing.h"
 #include "core/engine/PassRunner.h"
+#include "core/engine/Rewrites.h"
+#include "core/engine/Shrinking.h"
 #include "core/findings/Findings.h"
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
@@ -46,9 +48,18 @@ public:
       return giveIfOk(runPass(stage, request.at("step")));
     case RequestKind::TraceOrigins:
       return trace();
+    case RequestKind::ListRewrites:
+      return give(listRewrites(stage, request.at("step")));
+    case RequestKind::ShowRewrite:
+      return giveSides(showRewrite(stage, request.at("step"), request.at("attempt")));
     case RequestKind::List:
-      payload = PrintedStage(stage).takeListing().serialize();
+      payload = PrintedStage(stage, request.at("style")).takeListing().serialize();
       return success();
+    case RequestKind::Details:
+      payload = toText(Json(PrintedStage(stage, request.at("style")).describeDetails()));
+      return success();
+    case RequestKind::Shrink:
+      return give(shrink(stage, request.at("edit")));
     case RequestKind::Buffers:
       return graph();
     case RequestKind::Memory:
@@ -74,6 +85,15 @@ private:
   template <typename T>
   LogicalResult giveIfOk(const FailureOr<T> &result) {
     return failed(result) ? failure() : give(*result);
+  }
+
+  /// The value is where the second listing starts.
+  LogicalResult giveSides(const RewriteSides &sides) {
+    appendArray(payload, sides.origins);
+    payload += sides.before.serialize();
+    value = payload.size();
+    payload += sides.after.serialize();
+    return success();
   }
 
   auto placesIn(const PrintedStage &printed) const {

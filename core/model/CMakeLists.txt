@@ -9,6 +9,7 @@ passlight_library(model
   Pipeline.cpp
   RunTables.cpp
   Signature.cpp
+  TestFiles.cpp
   Text.cpp
   TextListing.cpp
   LINKS nlohmann_json::nlohmann_json)

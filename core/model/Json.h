@@ -4,6 +4,7 @@
 // What the subcommands print is written out in app/commands.
 
 #include "core/model/BufferGraph.h"
+#include "core/model/Debugging.h"
 #include "core/model/Diagnostic.h"
 #include "core/model/Listing.h"
 #include "core/model/MemoryFlow.h"
@@ -36,8 +37,16 @@ NLOHMANN_JSON_SERIALIZE_ENUM(ParameterKind, {{ParameterKind::Value, "value"},
 PASSLIGHT_JSON(OpRemark, op, message)
 PASSLIGHT_JSON(Diagnostic, severity, message, line, column)
 PASSLIGHT_JSON(Outcome, status, diagnostics, log)
-PASSLIGHT_JSON(StageSummary, changed, ops, nanoseconds)
-PASSLIGHT_JSON(PassStep, pass, options, anchor, enabled)
+PASSLIGHT_JSON(StageSummary, changed, ops, nanoseconds, launches)
+PASSLIGHT_JSON(PassStep, pass, options, anchor, enabled, patternLimit)
+PASSLIGHT_JSON(Rewrite, attempt, pattern, op, sourceLine)
+PASSLIGHT_JSON(RewriteLog, rewrites, attempts)
+PASSLIGHT_JSON(PrintStyle, isGeneric, hasLocations)
+PASSLIGHT_JSON(ValueInfo, name, type, definition, isArgument, users)
+PASSLIGHT_JSON(FilePlace, file, line, column)
+PASSLIGHT_JSON(StageDetails, values, locations)
+PASSLIGHT_JSON(ShrinkEdit, kind, depth, first, count)
+PASSLIGHT_JSON(Shrunk, places, weight, ops, deepest, text)
 PASSLIGHT_JSON(PassOption, name, type, description, defaultValue, choices)
 PASSLIGHT_JSON(PassEntry, name, description, options, isPipeline)
 PASSLIGHT_JSON(PassCatalog, entries)

@@ -81,6 +81,14 @@ static bool isOptTool(const Words &words) {
          (words.front().starts_with('-') || words.front().find("opt") != std::string::npos);
 }
 
+OptCommand readOptTools(std::string_view line, const PassCatalog &catalog) {
+  OptCommand command;
+  for (const Words &words : splitCommands(std::string(line) + ' '))
+    if (isOptTool(words))
+      readFlags(words, catalog, command);
+  return command;
+}
+
 OptCommand parseOptCommand(std::string_view text, const PassCatalog &catalog) {
   std::string line = joinLines(text);
   std::string_view start = trim(line);
@@ -88,10 +96,7 @@ OptCommand parseOptCommand(std::string_view text, const PassCatalog &catalog) {
   if (catalog.find(firstName) || trim(start.substr(firstName.size())).starts_with('('))
     return {.pipeline = parsePipeline(line)};
 
-  OptCommand command;
-  for (const Words &words : splitCommands(line))
-    if (isOptTool(words))
-      readFlags(words, catalog, command);
+  OptCommand command = readOptTools(line, catalog);
   if (command.pipeline.empty())
     throw InputError("found no passes: expected an mlir-opt command line, or a pipeline such as "
                      "builtin.module(canonicalize,cse)");

@@ -17,6 +17,9 @@ struct OptCommand {
 /// Opt tools that are piped into one another make one pipeline. Throws InputError.
 OptCommand parseOptCommand(std::string_view text, const PassCatalog &catalog);
 
+/// The same for a command line alone, which may have no passes.
+OptCommand readOptTools(std::string_view line, const PassCatalog &catalog);
+
 /// A command line for a POSIX shell. An empty file stands for standard input.
 std::string printOptCommand(std::string_view program, std::string_view file,
                             const OptCommand &command);

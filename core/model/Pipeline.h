@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,12 @@ struct PassStep {
   /// The ops that the pass is nested under, outermost first, below the top module.
   std::vector<std::string> anchor;
   bool enabled = true;
+
+  // These two tell stages apart, and are never printed or stored.
+  /// If not negative, only so many patterns are tried, and the rest are passed over.
+  int64_t patternLimit = -1;
+  /// When the file that the pass reads was last changed.
+  int64_t revision = 0;
 
   bool operator==(const PassStep &) const = default;
 };

@@ -20,7 +20,11 @@ enum class RequestKind : uint8_t {
   // Of a stage.
   RunPass,
   TraceOrigins,
+  ListRewrites,
+  ShowRewrite,
   List,
+  Details,
+  Shrink,
   Buffers,
   Memory,
   DescribeEntry,

@@ -10,6 +10,7 @@ struct StageSummary {
   int64_t ops = 0;
   /// Wall time of the pass and of the verifier after it.
   int64_t nanoseconds = 0;
+  int64_t launches = 0;
 };
 
 } // namespace passlight

@@ -370,3 +370,17 @@ def LowerKernels : Pass<"lower-kernels", "::mlir::ModuleOp"> {
            "cpu, spirv or nvvm. If not given: that of the chosen device, or else cpu">
   ];
 }
+
+def TransformScript : Pass<"transform-script", "::mlir::ModuleOp"> {
+  let summary = "Apply a file of the transform dialect";
+  let description = [{
+    Runs a `transform.named_sequence` from a file of its own, with the module as its argument, so
+    that the input need not hold the script. The window runs it again whenever the file changes.
+    The script answers for what it does to the program's results.
+  }];
+  let options = [
+    Option<"file", "file", "std::string", [{""}], "The script, from the current folder">,
+    Option<"entryPoint", "entry-point", "std::string", "\"__transform_main\"", "The sequence to run">
+  ];
+  let dependentDialects = ["::mlir::transform::TransformDialect"];
+}

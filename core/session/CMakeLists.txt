@@ -15,6 +15,12 @@ passlight_library(session
   ValueInspector.cpp
   Workbench.cpp
   Worker.cpp
+  debug/Advisor.cpp
+  debug/Bisection.cpp
+  debug/Export.cpp
+  debug/Judge.cpp
+  debug/Reduction.cpp
+  debug/Tracing.cpp
   LINKS passlight_model passlight_diff passlight_graph passlight_resources Qt6::Core Qt6::Concurrent Qt6::Network)
 set_target_properties(passlight_session PROPERTIES AUTOMOC ON)
 target_precompile_headers(passlight_session PRIVATE <QtCore> <nlohmann/json.hpp>)

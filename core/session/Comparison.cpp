@@ -27,12 +27,14 @@ bool areClose(double wanted, double got, double tolerance, double floor) {
 
 class Comparer {
 public:
+  explicit Comparer(double slack) : slack(slack) {}
+
   void compareArrays(const std::string &name, const DenseArray &expected,
                      const DenseArray &actual) {
     if (expected.type != actual.type || expected.shape != actual.shape)
       return differ(name + " has another type or shape");
     std::vector<double> wanted = numbersOf(expected);
-    std::vector<bool> marks = markDifferences(expected, actual);
+    std::vector<bool> marks = markDifferences(expected, actual, slack);
     if (size_t at = std::ranges::find(marks, true) - marks.begin(); at < marks.size())
       return differ(name + ", element " + std::to_string(at), wanted[at], numbersOf(actual)[at]);
     auto ownNans = std::ranges::count_if(wanted, [](double number) { return std::isnan(number); });
@@ -85,11 +87,14 @@ private:
     auto valueOf = [](const auto &match) {
       return match.captured().replace("-nan", "nan").toDouble();
     };
+    // A float of six digits before the point is printed as if it were an integer.
+    bool mayBeFloat = slack > 1 && want.captured().remove('-').size() == 6;
+    bool isExact = isWhole(want) && isWhole(have) && !mayBeFloat;
     constexpr double smallest = 1e-2;
     ++compared;
     nans += std::isnan(valueOf(want)) && std::isnan(valueOf(have));
-    return areClose(valueOf(want), valueOf(have),
-                    isWhole(want) && isWhole(have) ? 0 : printedTolerance, smallest);
+    return areClose(valueOf(want), valueOf(have), isExact ? 0 : printedTolerance * slack,
+                    smallest * slack);
   }
 
   void differ(const std::string &place, double wanted, double got) {
@@ -99,6 +104,7 @@ private:
                        .toStdString());
   }
 
+  double slack;
   std::string difference;
   int64_t compared = 0;
   int64_t nans = 0;
@@ -123,7 +129,8 @@ std::vector<double> numbersOf(const DenseArray &array) {
   return numbers;
 }
 
-std::vector<bool> markDifferences(const DenseArray &expected, const DenseArray &actual) {
+std::vector<bool> markDifferences(const DenseArray &expected, const DenseArray &actual,
+                                  double slack) {
   std::vector<double> wanted = numbersOf(expected);
   std::vector<double> got = numbersOf(actual);
   double floor = 0;
@@ -136,12 +143,12 @@ std::vector<bool> markDifferences(const DenseArray &expected, const DenseArray &
     marks[at] =
         expected.type->kind == NumberKind::Integer
             ? expected.bytes.compare(at * width, width, actual.bytes, at * width, width) != 0
-            : !areClose(wanted[at], got[at], toleranceOf(*expected.type), floor);
+            : !areClose(wanted[at], got[at], toleranceOf(*expected.type) * slack, floor * slack);
   return marks;
 }
 
-Comparison compareRuns(const RunValues &expected, const RunValues &actual) {
-  Comparer comparer;
+Comparison compareRuns(const RunValues &expected, const RunValues &actual, double slack) {
+  Comparer comparer(slack);
   comparer.compareOutputs(expected.output, actual.output);
   for (const std::filesystem::path &name : filesIn(expected.saved)) {
     if (!exists(actual.saved / name))

@@ -26,12 +26,14 @@ struct RunValues {
 /// Integers must be equal. Floats may differ by a share of the expected value, or of a thousandth
 /// of their buffer's largest if that is more: 1e-2 for 16 bits, 1e-4 for 32 and for printed
 /// numbers, 1e-9 for 64.
-Comparison compareRuns(const RunValues &expected, const RunValues &actual);
+/// A `slack` above 1 widens both shares by that factor.
+Comparison compareRuns(const RunValues &expected, const RunValues &actual, double slack = 1);
 
 /// Both parts of each complex number.
 std::vector<double> numbersOf(const DenseArray &array);
 
 /// For each of numbersOf(), whether it differs by those rules. Types and shapes must be equal.
-std::vector<bool> markDifferences(const DenseArray &expected, const DenseArray &actual);
+std::vector<bool> markDifferences(const DenseArray &expected, const DenseArray &actual,
+                                  double slack = 1);
 
 } // namespace passlight

@@ -33,10 +33,8 @@ Later<std::vector<DeviceInfo>> findDevices(QObject *context) {
 }
 
 Run::Run(Stage *stage, RunOptions options, QObject *parent)
-    : QObject(parent), stage(stage), inputStage(stage), options(std::move(options)),
+    : QObject(parent), stage(stage), inputStage(stage->root()), options(std::move(options)),
       scratch(std::make_shared<QTemporaryDir>(stage->scratchFolder() + "/run-XXXXXX")) {
-  while (inputStage->previous())
-    inputStage = inputStage->previous();
   connect(
       stage, &QObject::destroyed, this,
       [this] {
@@ -107,6 +105,7 @@ void Run::launch() {
     arguments += "--arg=" + argument;
   arguments += QDir(bundlePath()).absolutePath();
 
+  theResult.hasStarted = true;
   runner = new ChildProcess(this);
   QProcess *process = &runner->process();
   process->setStandardInputFile(QProcess::nullDevice());
@@ -203,6 +202,16 @@ void Run::checkAgainstInput() {
       finish(compared.outcome);
     });
   });
+}
+
+Later<RunResult> runOnce(Stage *stage, RunOptions options, QObject *owner) {
+  Later<RunResult> later;
+  auto *run = new Run(stage, std::move(options), owner);
+  QObject::connect(run, &Run::finished, owner, [run, later] {
+    run->deleteLater();
+    later.resolve(Result<RunResult>::of(run->result()));
+  });
+  return later;
 }
 
 void Run::finish(Outcome outcome) {

@@ -35,6 +35,8 @@ struct RunResult {
   Outcome outcome;
   /// The call is to blame for the failure: its entry, its arguments or its device.
   bool badCall = false;
+  /// It was compiled, and the program began.
+  bool hasStarted = false;
   RunReport report;
   /// Up to Run::longestOutput bytes.
   std::string output;
@@ -79,5 +81,8 @@ private:
   ChildProcess *runner = nullptr;
   RunResult theResult;
 };
+
+/// A Run as a Later, which never fails: the result tells how it went.
+Later<RunResult> runOnce(Stage *stage, RunOptions options, QObject *owner);
 
 } // namespace passlight

@@ -1,6 +1,27 @@
 #include "core/session/Session.h"
 
+#include <QDateTime>
+#include <QFileInfo>
+
 namespace passlight {
+
+/// The file that the step reads, if any.
+static QString scriptOf(const PassStep &step) {
+  for (const OptionValue &option :
+       step.pass == "transform-script" ? parseOptions(step.options) : std::vector<OptionValue>())
+    if (option.name == "file")
+      return QString::fromStdString(option.value.starts_with('{')
+                                        ? option.value.substr(1, option.value.size() - 2)
+                                        : option.value);
+  return {};
+}
+
+Session::Session() {
+  // Editors write a file in several steps.
+  connect(&scripts, &QFileSystemWatcher::fileChanged, this, [this] {
+    QTimer::singleShot(std::chrono::milliseconds(150), this, &Session::rebuildChain);
+  });
+}
 
 void Session::setInput(Stage::Input input) {
   latestInput = std::move(input);
@@ -10,6 +31,7 @@ void Session::setInput(Stage::Input input) {
     parsed = result.outcome;
     if (parsed.ok()) {
       chain.clear();
+      pinnedChain.clear();
       root = std::move(candidate);
       rebuildChain();
     }
@@ -19,6 +41,7 @@ void Session::setInput(Stage::Input input) {
 
 void Session::clearInput() {
   chain.clear();
+  pinnedChain.clear();
   root.reset();
   candidate.reset();
   parsed = {};
@@ -31,9 +54,16 @@ void Session::setPipeline(Pipeline pipeline) {
   emit pipelineChanged();
 }
 
-Pipeline Session::effectivePipeline() const {
-  Pipeline effective = enabledSteps(steps);
+void Session::pin(std::optional<Pipeline> pipeline) {
+  pinned = std::move(pipeline);
+  rebuildChain();
+}
+
+Pipeline Session::effectiveFormOf(const Pipeline &pipeline) const {
+  Pipeline effective = enabledSteps(pipeline);
   for (PassStep &step : effective) {
+    if (QString script = scriptOf(step); !script.isEmpty())
+      step.revision = QFileInfo(script).lastModified().toMSecsSinceEpoch();
     std::vector<OptionValue> options = parseOptions(step.options);
     if (step.pass == "lower-kernels" &&
         std::ranges::count(options, "target", &OptionValue::name) == 0)
@@ -66,15 +96,25 @@ bool Session::isSettled() const {
   return parsed.status != Status::Pending && (chain.empty() || chain.back()->summary().isReady());
 }
 
+std::vector<Stage *> Session::stagesOf(const Pipeline &pipeline) {
+  std::vector<Stage *> stages{root.get()};
+  for (const PassStep &step : effectiveFormOf(pipeline)) {
+    stages.push_back(stages.back()->after(step));
+    if (QString script = scriptOf(step);
+        QFileInfo::exists(script) && !scripts.files().contains(script))
+      scripts.addPath(script);
+  }
+  for (Stage *stage : stages)
+    stage->lastUsed = generation;
+  return stages;
+}
+
 void Session::rebuildChain() {
   if (!root)
     return;
-  chain = {root.get()};
-  for (const PassStep &step : effectivePipeline())
-    chain.push_back(chain.back()->after(step));
   ++generation;
-  for (Stage *stage : chain)
-    stage->lastUsed = generation;
+  chain = stagesOf(steps);
+  pinnedChain = pinned ? stagesOf(*pinned) : std::vector<Stage *>();
   pruneStages();
 
   QObject *context = watching.renew();

@@ -3,6 +3,8 @@
 #include "core/model/RunReport.h"
 #include "core/session/Stage.h"
 
+#include <QFileSystemWatcher>
+
 namespace passlight {
 
 /// An input and a pipeline, and the stages that follow from them. The window and the subcommands
@@ -11,6 +13,8 @@ class Session : public QObject {
   Q_OBJECT
 
 public:
+  Session();
+
   Engine &engine() { return theEngine; }
 
   /// The stages stay those of the last input that parsed, until this one does.
@@ -25,7 +29,13 @@ public:
   void setPipeline(Pipeline pipeline);
   const Pipeline &pipeline() const { return steps; }
   /// The enabled steps, with `lower-kernels` set to the device's target.
-  Pipeline effectivePipeline() const;
+  Pipeline effectivePipeline() const { return effectiveFormOf(steps); }
+  Pipeline effectiveFormOf(const Pipeline &pipeline) const;
+
+  /// A second pipeline, whose stages are kept up to date beside the first's.
+  void pin(std::optional<Pipeline> pipeline);
+  const std::optional<Pipeline> &pinnedPipeline() const { return pinned; }
+  const std::vector<Stage *> &pinnedStages() const { return pinnedChain; }
 
   void setDevice(const std::string &id);
   const std::string &device() const { return deviceId; }
@@ -48,6 +58,7 @@ signals:
 
 private:
   void rebuildChain();
+  std::vector<Stage *> stagesOf(const Pipeline &pipeline);
   void pruneStages();
 
   Engine theEngine;
@@ -58,6 +69,9 @@ private:
   std::unique_ptr<Stage> root;
   std::unique_ptr<Stage> candidate;
   std::vector<Stage *> chain;
+  std::optional<Pipeline> pinned;
+  std::vector<Stage *> pinnedChain;
+  QFileSystemWatcher scripts;
   uint64_t generation = 0;
   LatestRequest watching;
 };

@@ -60,21 +60,71 @@ qint64 Stage::processId() const {
   return process && process->isAlive() ? process->asServer().pid : 0;
 }
 
-Later<Listing> Stage::listing() {
-  return remembered(listed, [this] {
+/// Reads the answer's payload off this thread.
+template <typename T, typename Read>
+static Later<T> readPayload(QObject *context, const Later<Answer> &asked, Read read) {
+  Later<T> later;
+  asked.thenOrFail(context, later, [=](const std::shared_ptr<const Answer> &answer) {
+    inBackground(context, [answer, read]() -> T {
+      return read(*answer);
+    }).forwardTo(context, later);
+  });
+  return later;
+}
+
+Later<Listing> Stage::listing(PrintStyle style) {
+  return remembered(listed[style], [this, style] {
     Later<Listing> later;
-    made.thenOrFail(this, later, [this, later](const auto &summary) {
-      if (previous() && !summary->changed)
-        return previous()->listing().forwardTo(this, later);
-      ask(this, server(), {{"kind", RequestKind::List}}, engine.limits)
-          .thenOrFail(this, later, [this, later](const std::shared_ptr<const Answer> &answer) {
-            inBackground(this, [answer] {
-              return Listing::deserialize(answer->payload);
-            }).forwardTo(this, later);
-          });
+    made.thenOrFail(this, later, [this, later, style](const auto &summary) {
+      // A pass may change locations and nothing else.
+      if (previous() && !summary->changed && !style.hasLocations)
+        return previous()->listing(style).forwardTo(this, later);
+      readPayload<Listing>(
+          this, ask(this, server(), {{"kind", RequestKind::List}, {"style", style}}, engine.limits),
+          [](const Answer &answer) { return Listing::deserialize(answer.payload); })
+          .forwardTo(this, later);
     });
     return later;
   });
+}
+
+Later<StageDetails> Stage::details(PrintStyle style) {
+  return remembered(detailed[style], [this, style] {
+    return readPayload<StageDetails>(
+        this,
+        ask(this, server(), {{"kind", RequestKind::Details}, {"style", style}}, engine.limits),
+        [](const Answer &answer) { return Json::parse(answer.payload); });
+  });
+}
+
+Later<RewriteLog> Stage::rewrites() {
+  return remembered(rewritten, [this] {
+    Json request{{"kind", RequestKind::ListRewrites}, {"step", step}};
+    return valueOf<RewriteLog>(this, ask(this, previous()->server(), request, engine.limits));
+  });
+}
+
+Later<Diff> Stage::diffOfRewrite(int64_t attempt, QObject *owner) {
+  Json request{{"kind", RequestKind::ShowRewrite}, {"step", step}, {"attempt", attempt}};
+  return readPayload<Diff>(
+      owner, ask(owner, previous()->server(), request, engine.limits), [](const Answer &answer) {
+        std::string_view first = std::string_view(answer.payload).substr(0, answer.value);
+        std::string_view second = std::string_view(answer.payload).substr(answer.value);
+        auto origins = takeArray<Origins>(first);
+        return computeDiff(std::make_shared<const Listing>(Listing::deserialize(first)),
+                           std::make_shared<const Listing>(Listing::deserialize(second)), origins);
+      });
+}
+
+Later<StageSummary> Stage::tryPass(const PassStep &next, QObject *owner) {
+  Limits limits{3, engine.limits.memoryMiB};
+  return valueOf<StageSummary>(
+      owner, ask(owner, server(), {{"kind", RequestKind::RunPass}, {"step", next}}, limits));
+}
+
+Later<Shrunk> Stage::shrink(const ShrinkEdit &edit, QObject *owner) {
+  return valueOf<Shrunk>(
+      owner, ask(owner, server(), {{"kind", RequestKind::Shrink}, {"edit", edit}}, engine.limits));
 }
 
 Later<Answer> Stage::provenance() {

@@ -3,10 +3,13 @@
 #include "core/diff/Diff.h"
 #include "core/model/BufferGraph.h"
 #include "core/model/Bundle.h"
+#include "core/model/Debugging.h"
 #include "core/model/MemoryFlow.h"
 #include "core/model/StageSummary.h"
 #include "core/session/Engine.h"
 #include "core/session/Source.h"
+
+#include <map>
 
 namespace passlight {
 
@@ -33,17 +36,28 @@ public:
   Stage *after(const PassStep &next);
 
   Stage *previous() const { return static_cast<Stage *>(parent()); }
+  Stage *root() { return previous() ? previous()->root() : this; }
+  const PassStep &pass() const { return step; }
+  bool allowsUnregisteredDialects() { return root()->input.allowUnregisteredDialects; }
   const Source &source() const { return previous() ? previous()->source() : input.source; }
 
   /// Skipped if an earlier stage failed.
   const Later<StageSummary> &summary() const { return made; }
   const Outcome &outcome() const { return made.result().outcome; }
 
-  Later<Listing> listing();
+  Later<Listing> listing(PrintStyle style = {});
+  Later<StageDetails> details(PrintStyle style);
   /// Against the stage before. The input is compared with itself.
   Later<Diff> diff();
   /// The pass's remarks that are about an op. Never fails.
   Later<std::vector<OpRemark>> remarks();
+  /// Of its pass, even if that failed with an error.
+  Later<RewriteLog> rewrites();
+  /// For these three, deleting `owner` cancels the work. This one keeps no stage, and waits 3 s at
+  /// most.
+  Later<StageSummary> tryPass(const PassStep &next, QObject *owner);
+  Later<Diff> diffOfRewrite(int64_t attempt, QObject *owner);
+  Later<Shrunk> shrink(const ShrinkEdit &edit, QObject *owner);
   Later<BufferGraph> buffers();
   Later<MemoryReport> memory();
   Later<EntrySignature> describeEntry(const std::string &name);
@@ -89,7 +103,9 @@ private:
   Worker *process = nullptr;
   std::optional<Later<Server>> listening;
   Later<StageSummary> made;
-  std::optional<Later<Listing>> listed;
+  std::map<PrintStyle, std::optional<Later<Listing>>> listed;
+  std::map<PrintStyle, std::optional<Later<StageDetails>>> detailed;
+  std::optional<Later<RewriteLog>> rewritten;
   std::optional<Later<Answer>> traced;
   std::optional<Later<Diff>> compared;
   std::optional<Later<BufferGraph>> graphed;

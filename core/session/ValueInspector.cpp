@@ -50,10 +50,7 @@ Later<RunResult> ValueInspector::reference() {
   if (referenceRun)
     return *referenceRun;
   Later<RunResult> later = referenceRun.emplace();
-  Stage *input = run.stage;
-  while (input && input->previous())
-    input = input->previous();
-  if (!input) {
+  if (!run.stage) {
     later.resolve({Outcome::failure(Status::Skipped, "the input has changed since the run")});
     return later;
   }
@@ -61,11 +58,10 @@ Later<RunResult> ValueInspector::reference() {
   options.device = "cpu";
   options.repeats = 0;
   options.check = false;
-  auto *other = new Run(input, options, this);
-  connect(other, &Run::finished, this, [other, later] {
-    const Outcome &outcome = other->result().outcome;
+  runOnce(run.stage->root(), options, this).then(this, [later](const Result<RunResult> &ran) {
+    const Outcome &outcome = ran.value->outcome;
     later.resolve(outcome.ok()
-                      ? Result<RunResult>::of(other->result())
+                      ? ran
                       : Result<RunResult>{Outcome::failure(
                             outcome.status, "stage 0 does not run: " + outcome.errorMessage())});
   });

@@ -1,0 +1,62 @@
+#include "app/commands/Job.h"
+
+#include "core/model/InputError.h"
+#include "core/session/debug/Advisor.h"
+
+namespace passlight {
+namespace {
+
+struct AdviseOptions : CommonOptions {
+  std::optional<int> idleStage;
+};
+
+ExitStatus advise(const AdviseOptions &options) {
+  Job job(options, options.file);
+  Session &session = job.session();
+  Output list = Output::array();
+  if (!job.hasParsed()) {
+    job.chosenStage();
+    return job.fail({{"advice", list}});
+  }
+  QObject context;
+  std::optional<Trouble> trouble = *await(diagnose(context, session.stages().back())).value;
+  int step = trouble == Trouble::Fails ? session.lastGoodStage() : -1;
+  if (!trouble && options.idleStage) {
+    step = *options.idleStage - 1;
+    if (step < 0 || step >= job.chosenIndex() ||
+        session.stages()[step + 1]->summary().result().value->changed)
+      throw InputError("--stage takes a stage whose pass changed nothing");
+    trouble = Trouble::DoesNothing;
+  }
+  std::string text = trouble ? describe(*trouble, step < 0 ? "" : session.pipeline()[step].pass)
+                             : "Nothing is amiss with this order.";
+  if (!options.json)
+    std::cout << text << std::endl;
+  if (trouble) {
+    Advisor advisor(session, options.limits, *trouble, step);
+    QObject::connect(&advisor, &Advisor::adviceFound, [&] {
+      const Advice &advice = advisor.advice().back();
+      list.push_back({{"text", advice.text}, {"pipeline", printPipeline(advice.pipeline)}});
+      if (!options.json)
+        std::cout << "  " << advice.text << std::endl;
+    });
+    await(advisor.finished());
+  }
+  if (options.json)
+    printJson({{"trouble", trouble ? Output(text) : Output()}, {"advice", list}});
+  else if (trouble && list.empty())
+    std::cout << "  No move of one pass mends that.\n";
+  return trouble ? Fault : Success;
+}
+
+} // namespace
+
+Action declareAdvise(CLI::App &command) {
+  auto options = std::make_shared<AdviseOptions>();
+  options->declare(command);
+  command.add_option("--stage", options->idleStage,
+                     "A stage that changed nothing, to find a place for");
+  return [options] { return advise(*options); };
+}
+
+} // namespace passlight

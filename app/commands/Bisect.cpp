@@ -1,0 +1,75 @@
+#include "app/commands/Job.h"
+
+#include "core/session/debug/Bisection.h"
+
+#include <iomanip>
+
+namespace passlight {
+namespace {
+
+struct BisectOptions : CommonOptions, EntryOptions {
+  bool checksAll = false;
+};
+
+Output toJson(const Bisection &bisection, const std::optional<Culprit> &culprit, Job &job) {
+  Output json{{"culprit", nullptr}, {"stages", Output::array()}};
+  if (culprit)
+    json["culprit"] = {{"index", culprit->stage},
+                       {"pass", culprit->pass},
+                       {"fault", culprit->fault},
+                       {"detail", culprit->detail},
+                       {"first_suspect", culprit->firstSuspect},
+                       {"rewrite_number", orNull(culprit->rewriteNumber)},
+                       {"rewrite", culprit->rewrite.empty() ? Output() : Output(culprit->rewrite)}};
+  for (int index = 0; const StageVerdict &verdict : bisection.verdicts()) {
+    if (verdict.judgement != Judgement::Pending)
+      json["stages"].push_back(
+          {{"index", index},
+           {"pass", index ? Output(job.session().pipeline()[index - 1].pass) : Output()},
+           {"verdict", nameOf(verdict.judgement)},
+           {"detail", verdict.detail}});
+    ++index;
+  }
+  return json;
+}
+
+ExitStatus bisect(const BisectOptions &options) {
+  Job job(options, options.file);
+  if (!job.hasParsed()) {
+    job.chosenStage();
+    return job.fail({{"culprit", nullptr}});
+  }
+  Bisection bisection(job.session().stages(), options.toRunOptions(options.limits),
+                      options.checksAll ? Bisection::Extent::AllStages
+                                        : Bisection::Extent::ToItsRewrite);
+  QObject::connect(&bisection, &Bisection::progressed, showProgress);
+  std::optional<Culprit> culprit = await(bisection.result()).value->culprit;
+  showProgress({});
+  if (culprit && culprit->fault != "wrong-result")
+    job.reportStage(culprit->stage);
+  if (options.json) {
+    printJson(toJson(bisection, culprit, job));
+    return culprit ? Fault : Success;
+  }
+  for (int index = 0; const StageVerdict &verdict : bisection.verdicts()) {
+    if (verdict.judgement != Judgement::Pending)
+      std::cout << std::left << std::setw(40) << job.titleOf(index) << ' '
+                << nameOf(verdict.judgement) << (verdict.detail.empty() ? "" : ": ")
+                << verdict.detail << '\n';
+    ++index;
+  }
+  std::cout << '\n' << (culprit ? culprit->describe() : bisection.describeAcquittal()) << '\n';
+  return culprit ? Fault : Success;
+}
+
+} // namespace
+
+Action declareBisect(CLI::App &command) {
+  auto options = std::make_shared<BisectOptions>();
+  options->declare(command);
+  options->declareEntry(command);
+  command.add_flag("--all-stages", options->checksAll, "Go on past the first fault");
+  return [options] { return bisect(*options); };
+}
+
+} // namespace passlight

@@ -1,0 +1,95 @@
+#include "app/commands/Job.h"
+
+#include "core/model/InputError.h"
+#include "core/model/Text.h"
+#include "core/session/debug/Tracing.h"
+
+#include <iomanip>
+
+namespace passlight {
+namespace {
+
+struct HistoryOptions : CommonOptions {
+  std::optional<int> shownStage;
+  std::optional<int> line;
+};
+
+/// At stage 0, the line is in the user's file.
+OpIndex findOp(const Listing &listing, int stage, int line, const Job &job) {
+  for (OpIndex op = 0; op < listing.opCount(); ++op)
+    if (job.lineToReport(stage, listing.ops[op].line, listing.ops[op].sourceLine) == line)
+      return op;
+  throw InputError("no op starts at line " + std::to_string(line) + " of stage " +
+                   std::to_string(stage));
+}
+
+void printHistory(const Lineage &lineage, int stage, OpIndex op, const Job &job, bool asJson) {
+  Output events = Output::array();
+  for (const OpEvent &event : lineage.historyOf(stage, op)) {
+    const Listing &listing = lineage.listingAt(event.stageOfOp());
+    const ListedOp &listed = listing.ops[event.op];
+    events.push_back(
+        {{"stage", event.stage}, {"kind", nameOf(event.fate)}, {"op", listing.nameOf(event.op)}});
+    job.addLines(events.back(), event.stageOfOp(), listed.line, listed.sourceLine);
+    if (!asJson)
+      std::cout << std::left << std::setw(38) << job.titleOf(event.stage) << ' ' << std::setw(30)
+                << lineage.describe(event) << ' '
+                << trim(listing.lineText(listed.line)).substr(0, 120) << '\n';
+  }
+  if (asJson)
+    printJson({{"events", events}});
+}
+
+void printBlame(const Lineage &lineage, int stage, const Job &job, bool asJson) {
+  const Listing &listing = lineage.listingAt(stage);
+  Output stages = Output::array();
+  for (int line = 1; line <= listing.lineCount(); ++line) {
+    OpIndex op = listing.opAtLine(line);
+    stages.push_back(op == noOp ? Output() : Output(lineage.blameAt(stage)[op]));
+    if (!asJson)
+      std::cout << std::left << std::setw(30)
+                << (op == noOp ? "" : job.titleOf(lineage.blameAt(stage)[op]).substr(0, 30))
+                << std::right << std::setw(6) << line << "  " << listing.lineText(line) << '\n';
+  }
+  if (asJson)
+    printJson(
+        {{"ops", listing.opCount()}, {"traced", lineage.tracedShareAt(stage)}, {"blame", stages}});
+}
+
+ExitStatus showHistory(const HistoryOptions &options) {
+  Job job(options, options.file);
+  if (!job.chosenStage())
+    return job.fail();
+  int stage = options.shownStage.value_or(job.chosenIndex());
+  if (stage < 0 || stage > job.chosenIndex())
+    throw InputError("there is no stage " + std::to_string(stage) + ": they go from 0 to " +
+                     std::to_string(job.chosenIndex()));
+  QObject context;
+  Result<Lineage> lineage = await(traceLineage(context, job.session().stages()));
+  if (!lineage.value || lineage.value->stageCount() <= stage) {
+    job.report(Outcome::failure(Status::Error, "a stage on the way cannot be printed"));
+    return job.fail();
+  }
+  if (options.line)
+    printHistory(*lineage.value, stage,
+                 findOp(lineage.value->listingAt(stage), stage, *options.line, job), job,
+                 options.json);
+  else
+    printBlame(*lineage.value, stage, job, options.json);
+  return Success;
+}
+
+} // namespace
+
+Action declareHistory(CLI::App &command) {
+  auto options = std::make_shared<HistoryOptions>();
+  options->declare(command);
+  command.add_option("--stage", options->shownStage,
+                     "The stage that the line is in; default: the last");
+  command.add_option(
+      "--line", options->line,
+      "The op to follow; without it, each line is shown with the pass that last touched it");
+  return [options] { return showHistory(*options); };
+}
+
+} // namespace passlight

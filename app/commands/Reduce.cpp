@@ -1,0 +1,69 @@
+#include "app/commands/Job.h"
+
+#include "core/model/Text.h"
+#include "core/session/debug/Reduction.h"
+
+namespace passlight {
+namespace {
+
+struct ReduceOptions : CommonOptions, EntryOptions {
+  std::string output;
+};
+
+ExitStatus reduce(const ReduceOptions &options) {
+  Job job(options, options.file);
+  Output json{{"pipeline", nullptr}};
+  if (!job.hasParsed()) {
+    job.chosenStage();
+    return job.fail(json);
+  }
+  Reduction reduction(job.session().input(), job.session().effectivePipeline(),
+                      options.toRunOptions(options.limits));
+  job.session().setPipeline({});
+  // Each improvement is written, so that an interruption keeps the best so far.
+  std::exception_ptr writeError;
+  QEventLoop loop;
+  QObject::connect(&reduction, &Reduction::improved, [&] {
+    try {
+      writeFile(QString::fromStdString(options.output),
+                QByteArray::fromStdString(reduction.fileText()));
+    } catch (const std::exception &) {
+      writeError = std::current_exception();
+      loop.quit();
+    }
+  });
+  QObject::connect(&reduction, &Reduction::progressed, showProgress);
+  reduction.result().then(&loop, [&](const auto &) { loop.quit(); });
+  loop.exec();
+  showProgress({});
+  if (writeError)
+    std::rethrow_exception(writeError);
+  job.report(reduction.result().result().outcome);
+  if (!reduction.result().result().value)
+    return job.fail(json);
+
+  const ReducedCase &best = reduction.best();
+  if (options.json)
+    printJson({{"pipeline", printPipeline(best.pipeline)},
+               {"fault", reduction.faultName()},
+               {"ops_before", reduction.initialOps()},
+               {"ops_after", best.ops}});
+  else
+    std::cout << options.output << " keeps the " << reduction.faultName() << ", with " << best.ops
+              << " of " << countOf(reduction.initialOps(), "op") << " and the pipeline\n"
+              << printPipeline(best.pipeline) << '\n';
+  return Success;
+}
+
+} // namespace
+
+Action declareReduce(CLI::App &command) {
+  auto options = std::make_shared<ReduceOptions>();
+  options->declare(command);
+  options->declareEntry(command);
+  command.add_option("-o,--output", options->output, "Where to write the smallest case so far")
+      ->required();
+  return [options] { return reduce(*options); };
+}
+
+} // namespace passlight

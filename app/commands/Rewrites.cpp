@@ -1,0 +1,65 @@
+#include "app/commands/Job.h"
+
+#include "core/diff/DiffText.h"
+#include "core/model/InputError.h"
+#include "core/model/Text.h"
+
+#include <iomanip>
+
+namespace passlight {
+namespace {
+
+struct RewritesOptions : CommonOptions {
+  bool showsDiffs = false;
+};
+
+ExitStatus showRewrites(const RewritesOptions &options) {
+  Job job(options, options.file);
+  int index = job.chosenIndex();
+  Output list = Output::array();
+  if (index == 0)
+    throw InputError("rewrites takes a pipeline, and a stage from 1 on");
+  if (!job.hasParsed() || !job.waitFor(index - 1)->outcome().ok()) {
+    job.chosenStage();
+    return job.fail({{"rewrites", list}});
+  }
+  Stage *stage = job.session().stages().back();
+  Result<RewriteLog> log = await(stage->rewrites());
+  job.report(log.outcome, "stage " + job.titleOf(index));
+  if (!log.value)
+    return job.fail({{"rewrites", list}});
+  for (const Rewrite &rewrite : log.value->rewrites) {
+    Result<Diff> diff =
+        options.showsDiffs ? await(stage->diffOfRewrite(rewrite.attempt, stage)) : Result<Diff>();
+    std::string text = diff.value ? formatUnified(*diff.value) : diff.outcome.errorMessage();
+    list.push_back({{"number", list.size() + 1},
+                    {"pattern", rewrite.pattern},
+                    {"op", rewrite.op},
+                    {"source_line", orNull(rewrite.sourceLine)}});
+    if (options.showsDiffs)
+      list.back()["diff"] = text;
+    if (!options.json)
+      std::cout << std::setw(5) << list.size() << "  " << rewrite.pattern << " on " << rewrite.op
+                << ", from line " << rewrite.sourceLine << '\n'
+                << text;
+  }
+  if (options.json)
+    printJson({{"rewrites", list}, {"attempts", log.value->attempts}});
+  else
+    std::cout << list.size() << " of " << countOf(log.value->attempts, "attempt")
+              << " changed the IR\n";
+  job.waitFor(index);
+  return job.chosenStage() ? Success : Fault;
+}
+
+} // namespace
+
+Action declareRewrites(CLI::App &command) {
+  auto options = std::make_shared<RewritesOptions>();
+  options->declare(command);
+  options->declareStage(command, "The stage whose pass to open; default: the last");
+  command.add_flag("--diffs", options->showsDiffs, "Show what each rewrite changed");
+  return [options] { return showRewrites(*options); };
+}
+
+} // namespace passlight

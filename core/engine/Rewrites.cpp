@@ -1,0 +1,71 @@
+#include "core/engine/Rewrites.h"
+
+#include "core/engine/CrashReport.h"
+#include "core/engine/Fingerprint.h"
+#include "core/engine/Lister.h"
+#include "core/model/InputError.h"
+
+#include "mlir/IR/Action.h"
+#include "mlir/IR/Verifier.h"
+
+namespace passlight {
+
+/// Without its namespaces. A pattern that is a function has no name.
+static std::string patternNameOf(const tracing::Action &action) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  action.print(stream);
+  std::string name = StringRef(text).split("pattern: ").second.trim().str();
+  for (StringRef noise : {"(anonymous namespace)::", "{anonymous}::", "mlir::"})
+    for (size_t at = name.find(noise); at != std::string::npos; at = name.find(noise, at))
+      name.erase(at, noise.size());
+  return name.empty() ? "an unnamed pattern" : name;
+}
+
+RewriteLog listRewrites(StageIr &stage, const PassStep &step) {
+  RewriteLog log;
+  ScopedDiagnosticHandler silence(&stage.context, [](mlir::Diagnostic &) {});
+  onEachPattern(stage.context, [&](const PatternAttempt &attempt) {
+    // A pattern may erase its op and those around it, but not the function that the pass runs on.
+    Operation *scope = attempt.op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
+    scope = scope ? scope : *stage.module;
+    Rewrite rewrite{attempt.number, patternNameOf(attempt.action),
+                    attempt.op->getName().getStringRef().str(),
+                    stage.sourceMap.positionOf(attempt.op->getLoc()).line};
+    uint64_t before = Fingerprint(scope).hash;
+    setCrashNote(patternMark + rewrite.pattern + " to " + rewrite.op + ", from line " +
+                 std::to_string(rewrite.sourceLine));
+    attempt.apply();
+    setCrashNote("");
+    log.attempts = attempt.number + 1;
+    if (Fingerprint(scope).hash != before)
+      log.rewrites.push_back(std::move(rewrite));
+  });
+  (void)runStep(stage, step, /*verify=*/false);
+  return log;
+}
+
+RewriteSides showRewrite(StageIr &stage, const PassStep &step, int64_t attempt) {
+  std::optional<RewriteSides> sides;
+  ScopedDiagnosticHandler silence(&stage.context, [](mlir::Diagnostic &) {});
+  // In the middle of a pass the IR need not be valid, and an op's own printer may rely on that.
+  auto list = [&] {
+    return PrintedStage(stage, {.isGeneric = failed(verify(*stage.module))}).takeListing();
+  };
+  onEachPattern(stage.context, [&](const PatternAttempt &each) {
+    if (each.number < attempt)
+      return each.apply();
+    if (each.number > attempt)
+      return;
+    Listing before = list();
+    stampOps(*stage.module);
+    each.apply();
+    sides = {std::move(before), list(), readStamps(*stage.module)};
+  });
+  (void)runStep(stage, step, /*verify=*/false);
+  if (!sides)
+    throw InputError("the pass did not get as far this time");
+  return std::move(*sides);
+}
+
+} // namespace passlight

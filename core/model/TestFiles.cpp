@@ -1,0 +1,163 @@
+#include "core/model/TestFiles.h"
+
+#include "core/model/InputError.h"
+#include "core/model/Text.h"
+
+#include <algorithm>
+#include <set>
+
+namespace passlight {
+
+constexpr size_t none = std::string_view::npos;
+constexpr std::string_view reproducerKey = "mlir_reproducer:";
+
+/// The string after "pipeline:". MLIR escapes a byte as itself or as two hex digits, after a
+/// backslash.
+static std::optional<std::string> reproducerPipelineIn(std::string_view text) {
+  size_t metadata = text.rfind("{-#", text.rfind(reproducerKey));
+  size_t key = metadata == none ? none : text.find("pipeline:", text.find(reproducerKey, metadata));
+  if (key == none)
+    return std::nullopt;
+  std::string pipeline;
+  for (size_t at = text.find('"', key); at < text.size() - 2 && text[++at] != '"';) {
+    bool isHex = text[at] == '\\' && std::isxdigit(static_cast<unsigned char>(text[at + 1]));
+    at += text[at] == '\\';
+    pipeline += isHex ? static_cast<char>(std::stoi(std::string(text.substr(at++, 2)), nullptr, 16))
+                      : text[at];
+  }
+  return pipeline;
+}
+
+static std::vector<std::string> runCommandsIn(std::string_view text) {
+  std::vector<std::string> commands;
+  bool goesOn = false;
+  for (std::string_view line : splitLines(text)) {
+    size_t mark = line.find("RUN:");
+    if (mark == none || !trim(line).starts_with("//"))
+      continue;
+    line = trim(line.substr(mark + 4));
+    std::string &command = goesOn ? commands.back() : commands.emplace_back();
+    goesOn = line.ends_with('\\');
+    command.append(line.substr(0, line.size() - goesOn)) += ' ';
+  }
+  return commands;
+}
+
+std::optional<OptCommand> findOwnCommand(std::string_view text, const PassCatalog &catalog) {
+  if (std::optional<std::string> pipeline = reproducerPipelineIn(text))
+    return OptCommand{parsePipeline(*pipeline)};
+  for (std::string_view command : runCommandsIn(text)) {
+    for (std::string_view prefix : {"not ", "--crash "})
+      command = command.starts_with(prefix) ? trim(command.substr(prefix.size())) : command;
+    if (OptCommand read = readOptTools(command, catalog); !read.pipeline.empty())
+      return read;
+  }
+  return std::nullopt;
+}
+
+static bool isSectionBreak(std::string_view line) { return trim(line) == "// -----"; }
+
+int countSections(std::string_view text) {
+  return text.find("// -----") == none
+             ? 1
+             : 1 + static_cast<int>(std::ranges::count_if(splitLines(text), isSectionBreak));
+}
+
+std::string keepSection(std::string_view text, int section) {
+  if (int count = countSections(text); section < 1 || section > count)
+    throw InputError("there is no section " + std::to_string(section) + ": they go from 1 to " +
+                     std::to_string(count));
+  std::string kept;
+  int current = 1;
+  for (std::string_view line : splitLines(text)) {
+    current += isSectionBreak(line);
+    kept.append(current == section ? line : "") += '\n';
+  }
+  return kept;
+}
+
+static std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != none; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+/// MLIR prints a reproducer's resource again, and a file can have only one.
+static std::string withoutReproducer(std::string_view text) {
+  std::string kept;
+  bool isInside = false;
+  for (std::string_view line : splitLines(text)) {
+    isInside |= trim(line).starts_with(reproducerKey);
+    if (!isInside)
+      kept.append(line) += '\n';
+    else if (trim(line) == "}" && kept.ends_with(",\n"))
+      kept.erase(kept.size() - 2, 1);
+    isInside &= !trim(line).starts_with('}');
+  }
+  return std::string(trim(replaced(kept, "{-#\n  external_resources: {\n  }\n#-}\n", ""))) + '\n';
+}
+
+std::string printWithRunLine(const TestCase &test, std::string_view checker) {
+  std::string flags = replaced(
+      printOptCommand(test.program, "", test.command).substr(test.program.size()), "%", "%%");
+  return "// RUN: " + test.program + " %s" + flags + std::string(checker) + "\n\n" +
+         withoutReproducer(test.input);
+}
+
+/// `bound` has the values that earlier lines of the function have named.
+static std::string patternFor(std::string_view line, std::set<std::string> &bound) {
+  auto isOfName = [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; };
+  std::string pattern;
+  bool isInString = false;
+  for (size_t at = 0; at < line.size(); ++at) {
+    char letter = line[at];
+    char next = at + 1 < line.size() ? line[at + 1] : '\0';
+    isInString ^= letter == '"';
+    if (letter == '%' && !isInString && isOfName(next)) {
+      size_t end = std::find_if_not(line.begin() + at + 1, line.end(), isOfName) - line.begin();
+      std::string name = "V_" + std::string(line.substr(at + 1, end - at - 1));
+      pattern += "%[[" + name + (bound.insert(name).second ? ":[A-Za-z0-9_]+" : "") + "]]";
+      at = end - 1;
+    } else if ((letter == '[' && next == '[') || (letter == '{' && (next == '{' || next == '['))) {
+      pattern += std::string("{{\\") + letter + "}}";
+    } else {
+      pattern += letter;
+    }
+  }
+  return pattern;
+}
+
+std::string printLitTest(const TestCase &test, std::string_view output) {
+  std::string prefix = "CHECK";
+  while (test.input.find(prefix) != none || output.find(prefix) != none)
+    prefix += 'X';
+  std::string checks;
+  std::set<std::string> bound;
+  bool follows = false;
+  std::string expected = withoutReproducer(output);
+  for (std::string_view line : splitLines(expected)) {
+    // Resources can be very long, and no pass is tested by them.
+    if (line == "{-#")
+      break;
+    if (line.find(".func ") != none)
+      bound.clear();
+    if (!trim(line).empty())
+      checks += "// " + prefix + (follows ? "-NEXT: " : ":      ") + patternFor(line, bound) + '\n';
+    follows = !trim(line).empty();
+  }
+  return printWithRunLine(test, " | FileCheck %s" +
+                                    (prefix == "CHECK" ? "" : " --check-prefix=" + prefix)) +
+         '\n' + checks;
+}
+
+std::string printReproducer(const TestCase &test) {
+  std::string pipeline =
+      replaced(replaced(printPipeline(test.command.pipeline), "\\", "\\\\"), "\"", "\\22");
+  return "// " + test.program + " --run-reproducer" +
+         (test.command.allowUnregisteredDialects ? " --allow-unregistered-dialect" : "") +
+         " FILE\n\n" + withoutReproducer(test.input) +
+         "\n{-#\n  external_resources: {\n    mlir_reproducer: {\n      pipeline: \"" + pipeline +
+         "\",\n      disable_threading: true,\n      verify_each: true\n    }\n  }\n#-}\n";
+}
+
+} // namespace passlight

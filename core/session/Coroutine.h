@@ -1,0 +1,87 @@
+#pragma once
+
+// Lets long work be written as straight code. A function that returns a Later, and is a member of a
+// QObject or has one as its first parameter, may co_await other Laters. Deleting that object ends
+// it where it waits, and destroys its locals.
+
+#include "core/session/Later.h"
+
+#include <QTimer>
+
+#include <coroutine>
+
+namespace passlight {
+
+// NOLINTBEGIN(readability-identifier-naming)
+template <typename T>
+class LaterPromise {
+public:
+  template <typename... Rest>
+  explicit LaterPromise(QObject &owner, const Rest &...) : frame(new Frame(&owner)) {}
+
+  Later<T> get_return_object() {
+    frame->handle = std::coroutine_handle<LaterPromise>::from_promise(*this);
+    return later;
+  }
+  std::suspend_never initial_suspend() { return {}; }
+  std::suspend_never final_suspend() noexcept { return {}; }
+  void return_value(T value) { finish(Result<T>::of(std::move(value))); }
+  void return_value(const Outcome &failure) { finish({failure}); }
+  void unhandled_exception() {
+    try {
+      throw;
+    } catch (const std::exception &error) {
+      finish({Outcome::failure(Status::Error, error.what())});
+    }
+  }
+
+  /// It goes on from the event loop, so that it may delete whatever gave the answer.
+  template <typename U>
+  auto await_transform(Later<U> awaited) {
+    struct Awaiter {
+      Later<U> awaited;
+      QObject *context;
+
+      bool await_ready() const { return false; }
+      void await_suspend(std::coroutine_handle<> handle) const {
+        awaited.then(context, [handle, context = context](const Result<U> &) {
+          QTimer::singleShot(0, context, [handle] { handle.resume(); });
+        });
+      }
+      Result<U> await_resume() const { return awaited.result(); }
+    };
+    return Awaiter{std::move(awaited), frame};
+  }
+
+private:
+  struct Frame : QObject {
+    using QObject::QObject;
+    Frame(const Frame &) = delete;
+    Frame &operator=(const Frame &) = delete;
+    ~Frame() override {
+      if (handle)
+        handle.destroy();
+    }
+    std::coroutine_handle<> handle;
+  };
+
+  /// Receivers hear of it once the locals are gone.
+  void finish(Result<T> result) {
+    frame->handle = nullptr;
+    QTimer::singleShot(0, frame, [frame = frame, later = later, result = std::move(result)] {
+      frame->deleteLater();
+      later.resolve(result);
+    });
+  }
+
+  Frame *frame;
+  Later<T> later;
+};
+
+} // namespace passlight
+
+template <typename T, typename... Parameters>
+struct std::coroutine_traits<passlight::Later<T>, Parameters...> {
+  using promise_type = passlight::LaterPromise<T>;
+};
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/model/TestFiles.h"
+#include "core/session/Stage.h"
+
+namespace passlight {
+
+/// It is for mlir-opt, unless a pass is Passlight's own.
+TestCase testCaseFor(const Pipeline &pipeline, bool allowsUnregisteredDialects, std::string input);
+
+enum class ExportKind : uint8_t { LitTest, Reproducer };
+
+/// The stage's pass, on the IR that it got. A lit test fails for a stage that was not made.
+Later<std::string> exportStage(QObject &context, QPointer<Stage> stage, ExportKind kind);
+
+} // namespace passlight

@@ -36,6 +36,7 @@ target_sources(test-generated PRIVATE generated/AffineNests.cpp generated/Genera
 passlight_test(findings findings/FindingsTest.cpp)
 passlight_test(main-job views/MainJobTest.cpp)
 passlight_test(panels views/PanelsTest.cpp)
+passlight_test(debug-views views/DebugViewsTest.cpp)
 passlight_test(memory-views views/MemoryViewsTest.cpp)
 
 foreach(suite cli passes run)

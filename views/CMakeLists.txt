@@ -4,10 +4,17 @@ passlight_library(views
   common/Syntax.cpp
   common/Theme.cpp
   common/TimeBar.cpp
+  debug/ComparePanel.cpp
+  debug/HistoryPanel.cpp
+  debug/RewritesPanel.cpp
+  debug/StagesPanel.cpp
+  diff/ChangedSpans.cpp
+  diff/DiffChoices.cpp
   diff/DiffPainter.cpp
   diff/DiffPanel.cpp
   diff/DiffView.cpp
   diff/Folding.cpp
+  diff/ValueNavigator.cpp
   flow/BuffersPanel.cpp
   flow/FlowPainter.cpp
   flow/FlowPanel.cpp
@@ -24,6 +31,7 @@ passlight_library(views
   messages/ProblemsPanel.cpp
   messages/TimingsPanel.cpp
   messages/TrafficPanel.cpp
+  pipeline/AdviceBar.cpp
   pipeline/OptionsForm.cpp
   pipeline/PassGuideView.cpp
   pipeline/PassPicker.cpp
@@ -35,6 +43,7 @@ passlight_library(views
   values/HeatMap.cpp
   values/ValueTable.cpp
   values/ValuesPanel.cpp
+  window/ExportActions.cpp
   window/FileActions.cpp
   window/MainWindow.cpp
   window/RunActions.cpp

@@ -31,14 +31,14 @@ ExitStatus advise(const AdviseOptions &options) {
   std::string text = trouble ? describe(*trouble, step < 0 ? "" : session.pipeline()[step].pass)
                              : "Nothing is amiss with this order.";
   if (!options.json)
-    std::cout << text << std::endl;
+    std::cout << text << '\n' << std::flush;
   if (trouble) {
     Advisor advisor(session, options.limits, *trouble, step);
     QObject::connect(&advisor, &Advisor::adviceFound, [&] {
       const Advice &advice = advisor.advice().back();
       list.push_back({{"text", advice.text}, {"pipeline", printPipeline(advice.pipeline)}});
       if (!options.json)
-        std::cout << "  " << advice.text << std::endl;
+        std::cout << "  " << advice.text << '\n' << std::flush;
     });
     await(advisor.finished());
   }

@@ -59,8 +59,9 @@ bool overwritesAllOf(gpu::LaunchOp launch, Value buffer) {
   for (auto [id, sizes] : {std::pair(launch.getBlockIds(), launch.getGridSizeOperandValues()),
                            std::pair(launch.getThreadIds(), launch.getBlockSizeOperandValues())})
     for (auto axis : {&gpu::KernelDim3::x, &gpu::KernelDim3::y, &gpu::KernelDim3::z})
-      if ((ids[id.*axis] = getConstantIntValue(sizes.*axis).value_or(0)) <= 0)
-        return false;
+      ids[id.*axis] = getConstantIntValue(sizes.*axis).value_or(0);
+  if (llvm::any_of(ids, [](const auto &id) { return id.second <= 0; }))
+    return false;
   return llvm::any_of(buffer.getUsers(), [&](Operation *user) {
     auto store = dyn_cast<memref::StoreOp>(user);
     return store && launch->isAncestor(store) && store.getMemRef() == buffer &&

@@ -36,6 +36,14 @@ llvm::StringMap<Conflict> readConflicts(ModuleOp module) {
   return conflicts;
 }
 
+std::string reasonFor(const Conflict &conflict, Operation *writer) {
+  if (!conflict.read)
+    return "it may not be written, as it is a constant or belongs to the caller";
+  return (conflict.read == writer ? "the op itself"
+                                  : conflict.read->getName().getStringRef().str()) +
+         " still reads the old contents";
+}
+
 } // namespace
 
 std::vector<TensorWrite> predictBufferization(ModuleOp module, AsmState &names,
@@ -79,11 +87,7 @@ std::vector<TensorWrite> predictBufferization(ModuleOp module, AsmState &names,
       if (write.isInPlace)
         continue;
       Conflict conflict = conflictOf(use);
-      write.reason =
-          !conflict.read ? "it may not be written, as it is a constant or belongs to the caller"
-          : conflict.read == op
-              ? "the op itself still reads the old contents"
-              : conflict.read->getName().getStringRef().str() + " still reads the old contents";
+      write.reason = reasonFor(conflict, op);
       for (Operation *other : {conflict.read, conflict.definition})
         if (other && other != op)
           write.places.push_back(placeOf(other));

@@ -1,5 +1,6 @@
 passlight_library(diff
   Alignment.cpp
+  Arrangement.cpp
   Diff.cpp
   DiffText.cpp
   Lineage.cpp

@@ -70,6 +70,23 @@ void unwrap(Operation *op, Block &body) {
   eraseOp(op);
 }
 
+/// The callee goes too, once nothing calls it.
+void inlineCall(func::CallOp call) {
+  auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
+  if (!callee || !callee.getBody().hasOneBlock() || callee->isAncestor(call))
+    return;
+  IRMapping values;
+  values.map(callee.getArguments(), call.getOperands());
+  OpBuilder builder(call);
+  for (Operation &op : callee.front().without_terminator())
+    builder.clone(op, values);
+  call->replaceAllUsesWith(llvm::map_to_vector(callee.front().back().getOperands(),
+                                               [&](Value value) { return values.lookup(value); }));
+  call.erase();
+  if (isUnnamed(callee))
+    callee.erase();
+}
+
 void dropResults(func::FuncOp function) {
   function.walk([](func::ReturnOp end) { end->setOperands({}); });
   (void)function.eraseResults(llvm::BitVector(function.getNumResults(), true));
@@ -114,6 +131,10 @@ std::vector<Edit> findEdits(ModuleOp module, const ShrinkEdit &edit) {
         edits.emplace_back([op, name = attribute.getName()] { op->removeDiscardableAttr(name); });
     } else if (edit.kind == ShrinkKind::Unwrap || edit.kind == ShrinkKind::EraseBlocks) {
       addRegionEdits(op, edit.kind, edits);
+    } else if (edit.kind == ShrinkKind::Inline) {
+      // One at a time, since a callee that goes takes its own calls with it.
+      if (auto call = dyn_cast<func::CallOp>(op))
+        edits.emplace_back(edit.count == 1 ? Edit([call] { inlineCall(call); }) : Edit([] {}));
     } else if (auto function = dyn_cast<func::FuncOp>(op)) {
       addFunctionEdits(function, edit.kind, edits);
     }

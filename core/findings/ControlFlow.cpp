@@ -217,28 +217,47 @@ void Tracer::sample(int64_t count, bool mustBeUniform, function_ref<void(int64_t
   }
 }
 
-void Tracer::loop(Operation *op, ArrayRef<Dimension> dimensions, ValueRange inits) {
+/// The rounds of each dimension, and then of all together. Nothing if that is not known.
+std::optional<SmallVector<int64_t>> Tracer::countRounds(ArrayRef<Dimension> dimensions) {
   SmallVector<int64_t> counts;
-  for (auto [lower, upper, step] : dimensions)
-    if (lower.isKnown() && upper.isKnown() && step.isKnown() && step.value > 0 &&
-        llvm::isInt<32>(lower.value) && llvm::isInt<48>(upper.value))
-      counts.push_back(
-          std::max<int64_t>(llvm::divideCeilSigned(upper.value - lower.value, step.value), 0));
   uint64_t total = 1;
-  for (uint64_t count : counts)
-    total = llvm::SaturatingMultiply(total, count);
-  bool isCounted = (counts.size() == dimensions.size() && total >> 62 == 0) || total == 0;
+  for (auto [lower, upper, step] : dimensions) {
+    if (!lower.isKnown() || !upper.isKnown() || !step.isKnown() || step.value <= 0 ||
+        !llvm::isInt<32>(lower.value) || !llvm::isInt<48>(upper.value))
+      continue;
+    counts.push_back(
+        std::max<int64_t>(llvm::divideCeilSigned(upper.value - lower.value, step.value), 0));
+    total = llvm::SaturatingMultiply<uint64_t>(total, counts.back());
+  }
+  if (total != 0 && (counts.size() < dimensions.size() || total >> 62 != 0))
+    return std::nullopt;
+  counts.push_back(static_cast<int64_t>(total));
+  return counts;
+}
 
+/// Without counts, only the first round's are known.
+Knowns Tracer::indicesOfRound(int64_t round, ArrayRef<Dimension> dimensions,
+                              const std::optional<SmallVector<int64_t>> &counts) {
+  Knowns indices(dimensions.size());
+  for (size_t level = dimensions.size(); level-- > 0;) {
+    const Dimension &dimension = dimensions[level];
+    if (!counts) {
+      indices[level].scalar = round == 0 ? dimension.lower : unknown();
+      continue;
+    }
+    indices[level].scalar = {dimension.lower.value +
+                             round % (*counts)[level] * dimension.step.value};
+    round /= (*counts)[level];
+  }
+  return indices;
+}
+
+void Tracer::loop(Operation *op, ArrayRef<Dimension> dimensions, ValueRange inits) {
+  std::optional<SmallVector<int64_t>> counts = countRounds(dimensions);
   Knowns carried = knownsOf(inits);
   bool swapsBuffers = false;
   auto runRound = [&](int64_t round) {
-    Knowns arguments(dimensions.size());
-    for (size_t level = dimensions.size(); level-- > 0; round /= isCounted ? counts[level] : 1)
-      arguments[level].scalar = isCounted
-                                    ? Scalar{dimensions[level].lower.value +
-                                             round % counts[level] * dimensions[level].step.value}
-                                : round == 0 ? dimensions[level].lower
-                                             : unknown();
+    Knowns arguments = indicesOfRound(round, dimensions, counts);
     arguments.append(carried);
     Knowns yielded = *runRegion(op->getRegion(0), arguments);
     for (auto [old, next] : llvm::zip(carried, yielded)) {
@@ -256,8 +275,8 @@ void Tracer::loop(Operation *op, ArrayRef<Dimension> dimensions, ValueRange init
     if (kernel && kernel->phases && context.reachOf(op).hasBarrier)
       kernel->phases->emplace_back();
   };
-  if (isCounted) {
-    sample(static_cast<int64_t>(total), kernel && context.reachOf(op).hasBarrier, runRound, skip);
+  if (counts) {
+    sample(counts->back(), kernel && context.reachOf(op).hasBarrier, runRound, skip);
   } else {
     // Threads that meet at a barrier in the loop must all go round it equally often.
     bool isUniform = kernel && context.reachOf(op).hasBarrier;
@@ -349,7 +368,8 @@ bool Tracer::runControl(Operation *op) {
       })
       .Case([&](scf::IndexSwitchOp each) {
         std::optional<size_t> taken = chooseCase(scalarOf(each.getArg()), each.getCases());
-        if ((isKnown = taken.has_value()))
+        isKnown = taken.has_value();
+        if (taken)
           runOnce(op, *taken == each.getNumCases() ? each.getDefaultRegion()
                                                    : each.getCaseRegions()[*taken]);
       })
@@ -358,7 +378,8 @@ bool Tracer::runControl(Operation *op) {
       .Case([&](arith::SelectOp each) { select(each); })
       .Case([&](func::CallOp each) { call(each); })
       .Case<gpu::LaunchOp, gpu::LaunchFuncOp>([&](auto each) {
-        if ((isKnown = !kernel))
+        isKnown = !kernel;
+        if (isKnown)
           launch(each);
       })
       .Default([&](Operation *) { isKnown = false; });

@@ -165,6 +165,16 @@ void Tracer::copy(Operation *op, const Known &from, const Known &to, bool isTran
   blur(to);
 }
 
+void Tracer::fill(gpu::MemsetOp op) {
+  Known target = knownOf(op.getDst());
+  auto stretches = target.view ? stretchesBetween(*target.view, *target.view) : std::nullopt;
+  for (Stretch stretch : stretches.value_or(SmallVector<Stretch>()))
+    tell([=, this, id = context.idOf(op)] {
+      checker.fill(*target.view->memory, stretch.to, stretch.bytes, id);
+    });
+  blur(stretches ? Known() : target);
+}
+
 /// A clone, or a realloc. That frees the old buffer if it has to grow, and else keeps it.
 void Tracer::reallocate(Operation *op) {
   Known old = knownOf(op->getOperand(0));
@@ -174,8 +184,9 @@ void Tracer::reallocate(Operation *op) {
     return touchOperands(op);
   SmallVector<Scalar, 4> sizes =
       isClone ? old.view->sizes : sizesOf(result.getType(), op->getOperands().drop_front());
-  if (!isClone &&
-      !(sizes[0].isKnown() && old.view->hasKnownSizes() && sizes[0].value > old.view->extents[0]))
+  bool grows = !isClone && sizes[0].isKnown() && old.view->hasKnownSizes() &&
+               sizes[0].value > old.view->extents[0];
+  if (!isClone && !grows)
     return touchOperands(op);
   Known made = allocate(result, sizes, memorySpaceOf(result, kernel != nullptr), false);
   copy(op, old, made, false);
@@ -210,40 +221,20 @@ void Tracer::transferByDma(Operation *op, Value from, ArrayRef<Scalar> fromIndic
 
 /// For an op that only its declared effects tell about.
 void Tracer::touchOperands(Operation *op) {
-  auto linalgOp = dyn_cast<linalg::LinalgOp>(op);
-  if (linalgOp)
-    checkOperandSizes(op);
-  SmallVector<Access, 2> accesses = context.callees.accessesOf(op);
-  bool isExact = linalgOp || (isa<func::CallOp>(op) && !hasHiddenAccesses(op));
-  bool isEmpty = linalgOp && llvm::any_of(op->getOperands(), [&](Value operand) {
-                   return knownOf(operand).view && knownOf(operand).view->isEmpty();
-                 });
-  bool hasUnknownSizes = llvm::any_of(op->getOperands(), [&](Value operand) {
-    return isBuffer(operand) && !(knownOf(operand).view && knownOf(operand).view->hasKnownSizes());
-  });
-  llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || !isExact || hasUnknownSizes);
-  for (Touch touch : {Touch::Read, Touch::Write}) {
-    for (OpOperand &use : op->getOpOperands()) {
-      const auto *access = std::ranges::find(accesses, use.get(), &Access::buffer);
-      std::shared_ptr<const View> view = knownOf(use.get()).view;
-      bool isTouched =
-          linalgOp ? (touch == Touch::Read ? linalgOp.payloadUsesValueFromOperand(&use)
-                                           : linalgOp.isDpsInit(&use))
-                   : access != accesses.end() &&
-                         (touch == Touch::Read ? access->effects.reads : access->effects.writes);
-      if (!view || !isTouched || isEmpty)
-        continue;
-      // Unknown code may well write before it reads, and may be a driver that reaches any memory.
-      if (!isExact && hasHiddenAccesses(op))
-        blur({.view = view});
-      else
-        touchView(op, *view,
-                  !isExact && touch == Touch::Read && access->effects.writes ? Touch::CopyRead
-                  : isa<linalg::CopyOp>(op) && touch == Touch::Read          ? Touch::CopyRead
-                                                                             : touch,
-                  linalgOp ? linalgOp.getMatchingIndexingMap(&use).isProjectedPermutation()
-                           : isExact);
-    }
+  if (isa<linalg::LinalgOp>(op))
+    return touchLinalgOperands(op);
+  // The runtime's printers read all that they are given.
+  bool isExact = isa<func::CallOp>(op) && !hasHiddenAccesses(op);
+  llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || !isExact);
+  for (const Access &access : context.callees.accessesOf(op)) {
+    Known known = knownOf(access.buffer);
+    if (!known.view || (!access.effects.reads && !access.effects.writes))
+      continue;
+    // Unknown code may well write before it reads, and may be a driver that reaches any memory.
+    if (hasHiddenAccesses(op))
+      blur(known);
+    else
+      touchView(op, *known.view, access.effects.writes ? Touch::Write : Touch::Read, isExact);
   }
   for (OpOperand &use : op->getOpOperands())
     if (isBuffer(use.get()) &&
@@ -293,7 +284,8 @@ bool Tracer::touchMemory(Operation *op) {
       })
       .Case<memref::ReallocOp, bufferization::CloneOp>([&](auto) { reallocate(op); })
       .Case([&](linalg::CopyOp) {
-        if ((isKnown = isPlainHostCopy(op)))
+        isKnown = isPlainHostCopy(op);
+        if (isKnown)
           copy(op, knownOf(op->getOperand(0)), knownOf(op->getOperand(1)), false);
       })
       .Case([&](VectorTransferOpInterface transfer) {
@@ -317,15 +309,7 @@ bool Tracer::touchMemory(Operation *op) {
                       op->getOperands().take_back(dma.isStrided() ? 3 : 1));
       })
       .Case<memref::DmaWaitOp, affine::AffineDmaWaitOp, memref::PrefetchOp>([](auto) {})
-      .Case([&](gpu::MemsetOp fill) {
-        Known target = knownOf(fill.getDst());
-        auto stretches = target.view ? stretchesBetween(*target.view, *target.view) : std::nullopt;
-        for (Stretch stretch : stretches.value_or(SmallVector<Stretch>()))
-          tell([&] {
-            checker.fill(*target.view->memory, stretch.to, stretch.bytes, context.idOf(op));
-          });
-        blur(stretches ? Known() : target);
-      })
+      .Case([&](gpu::MemsetOp each) { fill(each); })
       .Case<gpu::HostRegisterOp, gpu::HostUnregisterOp>([&](auto registration) {
         if (std::shared_ptr<const View> view = knownOf(registration.getValue()).view)
           view->memory->space =

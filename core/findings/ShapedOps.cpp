@@ -3,7 +3,7 @@
 #include "core/analysis/Copies.h"
 #include "core/findings/Tracer.h"
 
-#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace passlight {
@@ -108,6 +108,34 @@ void Tracer::checkOperandSizes(Operation *op) {
                             context.idOf(op));
       });
   }
+}
+
+void Tracer::touchLinalgOperands(Operation *op) {
+  auto linalgOp = cast<linalg::LinalgOp>(op);
+  checkOperandSizes(op);
+  makeUnknown(op->getResults());
+  SmallVector<std::pair<OpOperand *, std::shared_ptr<const View>>> buffers;
+  bool hasKnownSizes = true;
+  for (OpOperand &use : op->getOpOperands()) {
+    std::shared_ptr<const View> view = knownOf(use.get()).view;
+    if (view && view->isEmpty())
+      return;
+    if (view)
+      buffers.emplace_back(&use, view);
+    hasKnownSizes &= view ? view->hasKnownSizes() : !isa<BaseMemRefType>(use.get().getType());
+  }
+  llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || !hasKnownSizes);
+  auto coversAll = [&](OpOperand *use) {
+    return linalgOp.getMatchingIndexingMap(use).isProjectedPermutation();
+  };
+  for (const auto &[use, view] : buffers)
+    if (linalgOp.payloadUsesValueFromOperand(use))
+      touchView(op, *view, isa<linalg::CopyOp>(op) ? Touch::CopyRead : Touch::Read, coversAll(use));
+  for (const auto &[use, view] : buffers)
+    if (linalgOp.isDpsInit(use))
+      touchView(op, *view, Touch::Write, coversAll(use));
+  if (context.reachOf(op).hasHiddenAccesses)
+    blurExposed();
 }
 
 } // namespace passlight

@@ -28,7 +28,7 @@ public:
     /// It allocates, frees, copies, launches or calls, so it matters much whether it runs.
     bool isWeighty = false;
   };
-  const Reach &reachOf(Operation *op);
+  const Reach &reachOf(Operation *scope);
 
   bool isWorkOfWorkgroup(Operation *op);
 
@@ -117,6 +117,7 @@ private:
   void blurExposed();
   void loseSightOf(const Known &buffer);
 
+  void fill(gpu::MemsetOp op);
   void reallocate(Operation *op);
 
   // ShapedOps.cpp
@@ -124,6 +125,7 @@ private:
   std::optional<SmallVector<int64_t>> lanesOf(Value vector);
   bool touchLanes(Operation *op, Value buffer, ValueRange indices, Value mask, Value offsets);
   void checkOperandSizes(Operation *op);
+  void touchLinalgOperands(Operation *op);
 
   // ControlFlow.cpp
   struct Dimension {
@@ -142,6 +144,9 @@ private:
   std::optional<unsigned> chooseSuccessor(Operation *branch);
   void select(arith::SelectOp op);
   Knowns merge(ArrayRef<Known> first, ArrayRef<Known> second);
+  static std::optional<SmallVector<int64_t>> countRounds(ArrayRef<Dimension> dimensions);
+  Knowns indicesOfRound(int64_t round, ArrayRef<Dimension> dimensions,
+                        const std::optional<SmallVector<int64_t>> &counts);
   void loop(Operation *op, ArrayRef<Dimension> dimensions, ValueRange inits);
   void loopWhile(scf::WhileOp op);
   void call(func::CallOp op);

@@ -57,6 +57,7 @@ enum class ShrinkKind : uint8_t {
   EraseOps,
   EraseBlocks,
   Unwrap,
+  Inline,
   DropResults,
   DropArguments,
   DropAttributes

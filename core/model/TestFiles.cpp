@@ -19,7 +19,8 @@ static std::optional<std::string> reproducerPipelineIn(std::string_view text) {
   if (key == none)
     return std::nullopt;
   std::string pipeline;
-  for (size_t at = text.find('"', key); at < text.size() - 2 && text[++at] != '"';) {
+  size_t quote = text.find('"', key);
+  for (size_t at = quote + 1; quote != none && at + 2 < text.size() && text[at] != '"'; ++at) {
     bool isHex = text[at] == '\\' && std::isxdigit(static_cast<unsigned char>(text[at + 1]));
     at += text[at] == '\\';
     pipeline += isHex ? static_cast<char>(std::stoi(std::string(text.substr(at++, 2)), nullptr, 16))

@@ -12,6 +12,11 @@ namespace passlight {
 /// run. Throws InputError if it is there and malformed.
 std::optional<OptCommand> findOwnCommand(std::string_view text, const PassCatalog &catalog);
 
+/// Whether the pass can start a program or write a file, which opening a file must not make it do.
+inline bool reachesOutside(std::string_view pass) {
+  return pass == "gpu-module-to-binary" || pass == "snapshot-op-locations";
+}
+
 /// The parts between "// -----" lines.
 int countSections(std::string_view text);
 /// Empties the lines of all other sections, so that line numbers hold. Sections count from 1.

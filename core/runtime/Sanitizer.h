@@ -18,7 +18,7 @@ public:
   /// Null in a run that is not sanitized.
   static Sanitizer *current() { return running; }
 
-  void declare(size_t buffer, char *address, int64_t bytes);
+  void declare(size_t index, char *address, int64_t bytes);
   void declareArgument(size_t position, const ValueSpec &spec, const MemRefDescriptor &buffer);
   void release(OpId op, const char *address);
   void handOut(const char *address);

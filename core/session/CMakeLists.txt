@@ -19,6 +19,7 @@ passlight_library(session
   debug/Bisection.cpp
   debug/Export.cpp
   debug/Judge.cpp
+  debug/Profile.cpp
   debug/Reduction.cpp
   debug/Tracing.cpp
   LINKS passlight_model passlight_diff passlight_graph passlight_resources Qt6::Core Qt6::Concurrent Qt6::Network)

@@ -1,5 +1,7 @@
 #include "core/session/Document.h"
 
+#include "core/model/TestFiles.h"
+
 #include <QFileInfo>
 
 namespace passlight {
@@ -33,6 +35,7 @@ void Document::open(Source source) {
   current = std::move(source);
   saved = current.bytes;
   outOfDate = false;
+  chosenSection = current.bytes.contains("-split-input-file") ? 1 : 0;
   watch();
   session.clearInput();
   submit();
@@ -111,8 +114,23 @@ void Document::watch() {
     watcher.addPaths({current.path, QFileInfo(current.path).absolutePath()});
 }
 
+int Document::sectionCount() const {
+  return countSections({current.bytes.data(), static_cast<size_t>(current.bytes.size())});
+}
+
+void Document::setSection(int number) {
+  chosenSection = number;
+  session.clearInput();
+  submit();
+}
+
 void Document::submit() {
-  session.setInput({current, allowUnregistered});
+  Source source = current;
+  chosenSection = chosenSection > 0 ? std::min(chosenSection, sectionCount()) : 0;
+  if (chosenSection > 0)
+    source.bytes =
+        QByteArray::fromStdString(keepSection(current.bytes.toStdString(), chosenSection));
+  session.setInput({source, allowUnregistered});
   emit stateChanged();
 }
 

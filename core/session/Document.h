@@ -28,6 +28,12 @@ public:
   void reload();
   Later<bool> saveAs(const QString &path);
 
+  /// The parts between "// -----" lines. The session gets the chosen one, from 1, or with 0 the
+  /// whole.
+  int sectionCount() const;
+  int section() const { return chosenSection; }
+  void setSection(int number);
+
   bool allowsUnregisteredDialects() const { return allowUnregistered; }
   void setAllowUnregisteredDialects(bool allow);
 
@@ -49,6 +55,7 @@ private:
   Source current;
   QByteArray saved;
   bool outOfDate = false;
+  int chosenSection = 0;
   bool allowUnregistered = false;
   QFileSystemWatcher watcher;
   QTimer settling;

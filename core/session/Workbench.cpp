@@ -1,6 +1,8 @@
 #include "core/session/Workbench.h"
 
+#include "core/diff/Arrangement.h"
 #include "core/model/RunTables.h"
+#include "core/session/debug/Tracing.h"
 
 #include <set>
 
@@ -108,13 +110,45 @@ void Workbench::refreshShown() {
   }
   Later<std::vector<OpRemark>> remarks =
       (stage == stageAt(row) ? stage : stages.front())->remarks();
+  int usualBaseline = index - hasChanges;
+  int baseline = std::min(settings.baseline.value_or(usualBaseline), theSession.lastGoodStage());
+  Later<Diff> presented =
+      present(context, baseline == usualBaseline && settings.style == PrintStyle()
+                           ? diff
+                           : compareStages(*context, stages[baseline], stage, settings.style));
   stage->buffers().then(context, [=, this](const Result<BufferGraph> &graph) {
     diff.then(context, [=, this](const Result<Diff> &compared) {
       remarks.then(context, [=, this](const auto &remarked) {
-        show({index, hasChanges, false, compared, graph, *remarked.value});
+        presented.then(context, [=, this](const Result<Diff> &arranged) {
+          show({index, hasChanges, false, compared, graph,
+                baseline == usualBaseline ? *remarked.value : std::vector<OpRemark>(), arranged,
+                baseline, settings.style});
+        });
       });
     });
   });
+}
+
+Later<Diff> Workbench::present(QObject *context, const Later<Diff> &plain) const {
+  if (!settings.isUnified && settings.function.empty())
+    return plain;
+  Later<Diff> arranged;
+  plain.thenOrFail(context, arranged,
+                   [=, wanted = settings](const std::shared_ptr<const Diff> &whole) {
+                     inBackground(context, [=] {
+                       Diff diff = *whole;
+                       keepFunction(diff, wanted.function);
+                       if (wanted.isUnified)
+                         unify(diff);
+                       return diff;
+                     }).forwardTo(context, arranged);
+                   });
+  return arranged;
+}
+
+void Workbench::setDiffSettings(DiffSettings chosen) {
+  if (std::exchange(settings, std::move(chosen)) != settings)
+    selectRow(row);
 }
 
 /// The same op in another listing, if the diff says which it is.
@@ -149,11 +183,18 @@ void Workbench::refreshDevices() {
   });
 }
 
-void Workbench::run(int stageIndex, RunOptions options) {
-  delete running;
-  Stage *stage = theSession.stages().at(stageIndex);
+RunOptions Workbench::runOptions() {
+  RunOptions options = runSettings;
   options.device = theSession.device();
   options.limits = theSession.engine().limits;
+  return options;
+}
+
+void Workbench::run(int stageIndex) {
+  emit aboutToTime();
+  delete running;
+  Stage *stage = theSession.stages().at(stageIndex);
+  RunOptions options = runOptions();
   options.keepValues = true;
   PastRun past{{}, stageIndex, stage, nullptr, theSession.effectivePipeline(), options};
   running = new Run(stage, std::move(options), this);

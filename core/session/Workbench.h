@@ -6,6 +6,18 @@
 
 namespace passlight {
 
+/// How the user wants the diff.
+struct DiffSettings {
+  /// The stage to compare with, if not the one before.
+  std::optional<int> baseline;
+  PrintStyle style;
+  bool isUnified = false;
+  /// If not empty, only this function is shown.
+  std::string function;
+
+  bool operator==(const DiffSettings &) const = default;
+};
+
 /// What the panels show for the selected row.
 struct Shown {
   /// The stage on screen. For a row that has none of its own, it is the last one before that row.
@@ -18,6 +30,11 @@ struct Shown {
   Result<BufferGraph> graph;
   /// Of the row's own pass. They are about the old side of the diff.
   std::vector<OpRemark> remarks;
+  /// The diff as the settings have it. It has the same ops on its new side, maybe at other lines.
+  Result<Diff> presented;
+  /// The stage on its old side, which is `stage` if there is only one side.
+  int baseline = -1;
+  PrintStyle style;
 };
 
 /// A run that has ended, with what it ran.
@@ -52,6 +69,9 @@ public:
   void selectRow(int newRow);
   const Shown &shown() const { return current; }
 
+  const DiffSettings &diffSettings() const { return settings; }
+  void setDiffSettings(DiffSettings chosen);
+
   /// In the listing of the stage on screen, or 0.
   int selectedLine() const { return line; }
   void selectLine(int newLine);
@@ -66,7 +86,11 @@ public:
   /// Looks for devices, and then chooses the best.
   void refreshDevices();
 
-  void run(int stageIndex, RunOptions options);
+  /// The entry and its arguments, for all that runs the program.
+  RunOptions runSettings;
+  /// With the session's device and limits.
+  RunOptions runOptions();
+  void run(int stageIndex);
   void stopRun();
   bool isRunning() const { return running != nullptr; }
   /// The last run that ended, well or not.
@@ -85,12 +109,15 @@ signals:
   /// shownFindings() may have changed, or the reports in memory().
   void memoryChanged();
   void devicesChanged();
+  /// Work that can wait should give up its core.
+  void aboutToTime();
   void runStateChanged();
   void runPrinted(const QByteArray &output);
   void overlayChanged();
 
 private:
   void refreshShown();
+  Later<Diff> present(QObject *context, const Later<Diff> &plain) const;
   void show(Shown next);
   void finishRun(PastRun past);
   void refreshOverlay();
@@ -102,6 +129,7 @@ private:
   /// To select when the stage that is loading comes on screen.
   int awaitedLine = 0;
   Shown current;
+  DiffSettings settings;
   LatestRequest loading;
   QTimer refreshSoon;
   std::vector<DeviceInfo> foundDevices;

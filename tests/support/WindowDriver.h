@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tests/support/Support.h"
+#include "views/diff/DiffPanel.h"
 #include "views/diff/DiffView.h"
 #include "views/flow/FlowView.h"
 #include "views/graph/GraphView.h"
@@ -26,7 +27,7 @@ public:
   }
 
   QTreeView &passes();
-  DiffView &diff() { return find<DiffView>(); }
+  DiffView &diff() { return *find<DiffPanel>().findChild<DiffView *>(); }
   FlowView &flow() { return find<FlowView>(); }
   GraphView &graph() { return find<GraphView>(); }
 

@@ -6,6 +6,7 @@
 #include "views/common/Syntax.h"
 #include "views/common/Theme.h"
 #include "views/common/TimeBar.h"
+#include "views/diff/ChangedSpans.h"
 
 #include <QApplication>
 
@@ -23,31 +24,6 @@ static QColor colorOf(ChangeKind kind) {
   return colors[static_cast<int>(kind)];
 }
 
-/// The tokens between the longest common start and end. Values are renumbered so often that they
-/// count only if nothing else differs.
-static std::pair<qsizetype, qsizetype>
-findDifference(const QString &text, const QList<Token> &tokens, const QString &otherText) {
-  QList<Token> others = tokenize(otherText);
-  qsizetype shorter = std::min(tokens.size(), others.size());
-  for (bool ignoreValues : {true, false}) {
-    auto isSame = [&](Token a, Token b) {
-      return (ignoreValues && a.kind == TokenKind::Value && b.kind == TokenKind::Value) ||
-             QStringView(text).mid(a.start, a.length) ==
-                 QStringView(otherText).mid(b.start, b.length);
-    };
-    qsizetype head = !ignoreValues && shorter > 0 && tokens[0].kind == TokenKind::Value ? 1 : 0;
-    while (head < shorter && isSame(tokens[head], others[head]))
-      ++head;
-    qsizetype tail = 0;
-    while (head + tail < shorter &&
-           isSame(tokens[tokens.size() - 1 - tail], others[others.size() - 1 - tail]))
-      ++tail;
-    if (head + tail < std::max(tokens.size(), others.size()))
-      return {head, tokens.size() - tail};
-  }
-  return {0, 0};
-}
-
 DiffPainter::DiffPainter(QWidget *viewport, const Diff &diff, const DiffMetrics &metrics,
                          const CostOverlay &overlay)
     : painter(viewport), diff(diff), metrics(metrics), overlay(overlay) {
@@ -57,7 +33,8 @@ DiffPainter::DiffPainter(QWidget *viewport, const Diff &diff, const DiffMetrics 
 void DiffPainter::paintRow(int y, const DiffRow &row, bool isOldSelected, bool isNewSelected) {
   if (metrics.divide > 0)
     paintCell(y, row, /*isAfter=*/false, isOldSelected);
-  paintCell(y, row, /*isAfter=*/true, isNewSelected);
+  bool isAfter = metrics.divide > 0 || row.after.line > 0;
+  paintCell(y, row, isAfter, isAfter ? isNewSelected : isOldSelected);
   paintDivide(y, metrics.rowHeight);
 }
 
@@ -65,7 +42,8 @@ void DiffPainter::paintCell(int y, const DiffRow &row, bool isAfter, bool isSele
   const Theme &theme = Theme::current();
   DiffCell cell = isAfter ? row.after : row.before;
   QRect area(QPoint(isAfter ? metrics.divide : 0, y),
-             QPoint((isAfter ? metrics.width : metrics.divide) - 1, y + metrics.rowHeight - 1));
+             QPoint((isAfter || metrics.divide == 0 ? metrics.width : metrics.divide) - 1,
+                    y + metrics.rowHeight - 1));
   if (cell.line == 0)
     return painter.fillRect(area, tint(theme.dimText, 0.05));
   if (cell.kind != ChangeKind::Same)
@@ -88,13 +66,37 @@ void DiffPainter::paintCell(int y, const DiffRow &row, bool isAfter, bool isSele
     paintTime({area.left() + metrics.numberWidth, y, metrics.timeWidth - 8, metrics.rowHeight},
               time->second);
 
-  DiffCell other = isAfter ? row.before : row.after;
-  bool isPair = cell.kind == ChangeKind::Changed && other.kind == ChangeKind::Changed;
+  int other = counterpartOf(row, isAfter);
   QString counterpart =
-      isPair ? shownTextOf(isAfter ? *diff.before : *diff.after, other.line) : QString();
+      other ? shownTextOf(isAfter ? *diff.before : *diff.after, other) : QString();
   area.setLeft(metrics.textLeft(isAfter));
   paintText(area, shownTextOf(isAfter ? *diff.after : *diff.before, cell.line),
-            isPair ? &counterpart : nullptr);
+            other ? &counterpart : nullptr);
+}
+
+/// The line on the other side that a changed one is compared with, or 0.
+int DiffPainter::counterpartOf(const DiffRow &row, bool isAfter) const {
+  auto [own, other] = isAfter ? std::pair(row.after, row.before) : std::pair(row.before, row.after);
+  if (own.kind != ChangeKind::Changed)
+    return 0;
+  const Listing &listing = isAfter ? *diff.after : *diff.before;
+  OpIndex op = listing.opAtLine(own.line);
+  if (op == noOp || listing.ops[op].line != own.line)
+    return other.kind == ChangeKind::Changed ? other.line : 0;
+  OpIndex match = (isAfter ? diff.matching.oldOf : diff.matching.newOf)[op];
+  return match == noOp ? 0 : (isAfter ? diff.before : diff.after)->ops[match].line;
+}
+
+void DiffPainter::paintBlame(int y, const QString &text, bool isOfThisStage) {
+  const Theme &theme = Theme::current();
+  QRect area(metrics.textLeft(true) - metrics.blameWidth, y, metrics.blameWidth - 6,
+             metrics.rowHeight);
+  painter.fillRect(area, tint(isOfThisStage ? theme.accent : theme.dimText, 0.1));
+  painter.setFont(QApplication::font());
+  painter.setPen(isOfThisStage ? theme.accent : theme.dimText);
+  painter.drawText(area.adjusted(4, 0, 0, 0), Qt::AlignVCenter,
+                   painter.fontMetrics().elidedText(text, Qt::ElideRight, area.width() - 6));
+  painter.setFont(codeFont());
 }
 
 void DiffPainter::paintText(const QRect &area, const QString &text, const QString *counterpart) {
@@ -104,14 +106,10 @@ void DiffPainter::paintText(const QRect &area, const QString &text, const QStrin
     return area.left() - metrics.scrolledBy + column * metrics.characterWidth;
   };
   QList<Token> tokens = tokenize(text);
-  if (auto [first, end] = counterpart ? findDifference(text, tokens, *counterpart)
-                                      : std::pair<qsizetype, qsizetype>();
-      first < end) {
-    Token last = tokens[end - 1];
-    painter.fillRect(QRectF(QPointF(xOf(tokens[first].start), area.top()),
-                            QPointF(xOf(last.start + last.length), area.bottom() + 1)),
+  for (auto [first, end] :
+       counterpart ? findChangedSpans(text, *counterpart) : QList<std::pair<int, int>>())
+    painter.fillRect(QRectF(QPointF(xOf(first), area.top()), QPointF(xOf(end), area.bottom() + 1)),
                      tint(Theme::current().changed, 0.38));
-  }
   QFontMetricsF font(painter.font());
   double baseline = qRound(area.top() + (area.height() - font.height()) / 2 + font.ascent());
   for (Token token : tokens) {

@@ -16,12 +16,16 @@ struct DiffMetrics {
   int numberWidth = 0;
   /// Zero if there are no times.
   int timeWidth = 0;
+  /// Zero unless each line names the pass that last touched it.
+  int blameWidth = 0;
   /// Where the new side begins. Zero if it is the only one.
   int divide = 0;
   int width = 0;
   int scrolledBy = 0;
 
-  int textLeft(bool isAfter) const { return numberWidth + (isAfter ? divide + timeWidth : 0); }
+  int textLeft(bool isAfter) const {
+    return numberWidth + (isAfter || divide == 0 ? divide + timeWidth + blameWidth : 0);
+  }
 };
 
 /// Draws single rows.
@@ -34,11 +38,13 @@ public:
   void paintFold(int y, int hiddenRows, bool isCurrent);
   /// From its own side to the right edge, indented like the row's line.
   void paintNote(int y, const DiffNote &note, const DiffRow &row);
+  void paintBlame(int y, const QString &text, bool isOfThisStage);
   void paintFindingMark(int y, Severity severity);
   void paintDivide(int y, int height);
 
 private:
   void paintCell(int y, const DiffRow &row, bool isAfter, bool isSelected);
+  int counterpartOf(const DiffRow &row, bool isAfter) const;
   void paintText(const QRect &area, const QString &text, const QString *counterpart);
   void paintTime(const QRect &area, const LineCost &time);
 

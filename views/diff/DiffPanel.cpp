@@ -1,10 +1,13 @@
 #include "views/diff/DiffPanel.h"
 
+#include "core/diff/Arrangement.h"
 #include "core/diff/DiffText.h"
+#include "core/session/debug/Tracing.h"
 #include "views/common/Banner.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
-#include "views/diff/DiffView.h"
+#include "views/diff/DiffChoices.h"
+#include "views/diff/ValueNavigator.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -14,10 +17,14 @@ namespace passlight {
 
 DiffPanel::DiffPanel(Workbench &workbench, QWidget *parent)
     : QWidget(parent), workbench(workbench), view(new DiffView), beforeTitle(new ElidedLabel),
-      afterTitle(new ElidedLabel), summary(new ElidedLabel), rowBanner(new Banner),
-      timesBanner(new Banner) {
+      afterTitle(new ElidedLabel), summary(new ElidedLabel), statistics(new ElidedLabel),
+      choices(new DiffChoices(workbench, this)), rowBanner(new Banner), timesBanner(new Banner) {
   afterTitle->setObjectName("stageTitle");
   summary->setObjectName("changeSummary");
+  beforeTitle->setObjectName("baselineTitle");
+  statistics->setObjectName("statistics");
+  statistics->setContentsMargins(8, 2, 8, 2);
+  statistics->setAutoFillBackground(true);
   rowBanner->setObjectName("rowBanner");
   timesBanner->setObjectName("timesBanner");
   afterTitle->isDim = beforeTitle->isDim = false;
@@ -36,14 +43,21 @@ DiffPanel::DiffPanel(Workbench &workbench, QWidget *parent)
   row->setSpacing(0);
   row->addWidget(beforeBar);
   row->addWidget(afterBar, 1);
-  stack(this, {bars, rowBanner, timesBanner, makeFindBar(), view});
+  stack(this, {bars, statistics, rowBanner, timesBanner, makeFindBar(), view});
   setFocusProxy(view);
 
   connect(view, &DiffView::divideMoved, beforeBar,
           [beforeBar](int x) { beforeBar->setFixedWidth(x); });
-  connect(view, &DiffView::linePicked, &workbench, &Workbench::selectLine);
+  connect(view, &DiffView::linePicked, this, [this](int line) {
+    if (const Shown &shown = this->workbench.shown(); shown.diff.value && shown.presented.value)
+      this->workbench.selectLine(
+          sameLineIn(*shown.diff.value->after, *shown.presented.value->after, line));
+  });
+  connect(choices->blameAction(), &QAction::toggled, this, &DiffPanel::showBlame);
+  connect(choices, &QMenu::triggered, this, &DiffPanel::wanted);
   connect(view, &DiffView::sourceRequested, this, &DiffPanel::sourceRequested);
-  connect(&workbench, &Workbench::lineSelected, view, &DiffView::showLine);
+  connect(&workbench, &Workbench::lineSelected, this,
+          [this](int line) { view->showLine(lineOnScreen(line)); });
   connect(&workbench, &Workbench::shownChanged, this, &DiffPanel::showStage);
   connect(&workbench, &Workbench::memoryChanged, this, &DiffPanel::showFindings);
   connect(&workbench, &Workbench::overlayChanged, this, &DiffPanel::showTimes);
@@ -89,8 +103,15 @@ void DiffPanel::addViewActions(PanelBar *bar) {
     if (const auto &diff = workbench.shown().diff.value)
       QGuiApplication::clipboard()->setText(toQt(diff->after->text));
   });
+  auto *navigator = new ValueNavigator(workbench, view);
+  connect(navigator, &ValueNavigator::sourceRequested, this, &DiffPanel::sourceRequested);
+  connect(navigator, &ValueNavigator::failed, this, &DiffPanel::failed);
+  add("Open the Op's &Location", {"F2"}, [navigator] { navigator->openLocation(); });
+  actions->addSeparator();
+  actions->addActions(choices->actions());
   for (QAction *action : {previous, next, unfold, search})
     bar->addButton(action);
+  bar->addButton(choices->menuAction())->setPopupMode(QToolButton::InstantPopup);
 }
 
 QWidget *DiffPanel::makeFindBar() {
@@ -117,30 +138,66 @@ void DiffPanel::find(int direction) {
   findField->setPalette(colors);
 }
 
-QString DiffPanel::titleOf(int stage) const {
-  int row = workbench.rowOfStage(stage);
-  return row == 0
-             ? "input"
-             : QString("%1  %2").arg(stage).arg(toQt(workbench.session().pipeline()[row - 1].pass));
+int DiffPanel::lineOnScreen(int line) const {
+  const Shown &shown = workbench.shown();
+  return shown.diff.value && shown.presented.value
+             ? sameLineIn(*shown.presented.value->after, *shown.diff.value->after, line)
+             : 0;
 }
 
 void DiffPanel::showStage() {
   const Shown &shown = workbench.shown();
+  blaming.renew();
   if (shown.isLoading)
     return summary->setText("working…");
-  view->setDiff(shown.diff.value, shown.remarks, shown.hasChanges);
+  view->setDiff(shown.presented.value, shown.remarks,
+                shown.baseline != shown.stage && !workbench.diffSettings().isUnified);
   showTitles();
   explainRow();
+  showBlame();
+}
+
+void DiffPanel::showBlame() {
+  QObject *context = blaming.renew();
+  const Shown &shown = workbench.shown();
+  if (!choices->blameAction()->isChecked() || shown.isLoading || !shown.presented.value)
+    return view->setBlame({}, {});
+  const std::vector<Stage *> &stages = workbench.session().stages();
+  traceLineage(*context, {stages.begin(), stages.begin() + shown.stage + 1})
+      .then(context, [this, stage = shown.stage,
+                      listing = shown.presented.value->after](const Result<Lineage> &lineage) {
+        if (!lineage.value || lineage.value->stageCount() <= stage)
+          return;
+        QStringList titles;
+        for (int index = 0; index <= stage; ++index)
+          titles += titleOfStage(workbench, index);
+        QStringList byLine(listing->lineCount() + 1);
+        for (int line = 1; line < byLine.size(); ++line)
+          if (OpIndex op = listing->opAtLine(line); op != noOp)
+            byLine[line] = titles[lineage.value->blameAt(stage)[op]];
+        view->setBlame(byLine, titles.back());
+      });
 }
 
 void DiffPanel::showTitles() {
   const Shown &shown = workbench.shown();
-  beforeTitle->setText(shown.hasChanges ? "Before:  " + titleOf(shown.stage - 1) : "");
-  afterTitle->setText(shown.stage < 0    ? ""
-                      : shown.stage == 0 ? "Input, as MLIR prints it"
-                                         : "After:  " + titleOf(shown.stage));
-  summary->setText(shown.hasChanges && shown.diff.value ? toQt(summarizeChanges(*shown.diff.value))
-                                                        : "");
+  const DiffSettings &settings = workbench.diffSettings();
+  bool hasTwoSides = shown.baseline != shown.stage && shown.presented.value;
+  beforeTitle->setText(hasTwoSides ? (settings.baseline ? "Compared with:  " : "Before:  ") +
+                                         titleOfStage(workbench, shown.baseline)
+                                   : "");
+  QString title = shown.stage == 0 ? "Input, as MLIR prints it"
+                                   : "After:  " + titleOfStage(workbench, shown.stage);
+  if (hasTwoSides && settings.isUnified && settings.baseline)
+    title += ", against " + titleOfStage(workbench, shown.baseline);
+  afterTitle->setText(
+      shown.stage < 0
+          ? ""
+          : title + (settings.function.empty() ? "" : ", only @" + toQt(settings.function)));
+  summary->setText(hasTwoSides ? toQt(summarizeChanges(*shown.presented.value)) : "");
+  statistics->setText(hasTwoSides ? toQt(summarizeByOpName(*shown.presented.value)) : "");
+  statistics->setToolTip(plainToolTip(statistics->text()));
+  statistics->setVisible(!statistics->text().isEmpty());
 }
 
 void DiffPanel::explainRow() {
@@ -182,13 +239,21 @@ void DiffPanel::showFindings() {
   std::vector<int> freshLines;
   for (const TrackedFinding &tracked : workbench.memory().findings())
     if (tracked.firstStage == workbench.shown().stage)
-      freshLines.push_back(tracked.byStage[0][0].place().line);
-  view->setFindings(workbench.shownFindings(), freshLines);
+      freshLines.push_back(lineOnScreen(tracked.byStage[0][0].place().line));
+  std::vector<Finding> findings = workbench.shownFindings();
+  for (Finding &finding : findings)
+    for (OpPlace &place : finding.places)
+      place.line = lineOnScreen(place.line);
+  view->setFindings(std::move(findings), freshLines);
 }
 
 void DiffPanel::showTimes() {
   const CostOverlay &overlay = workbench.overlay();
-  view->setOverlay(overlay);
+  CostOverlay placed = overlay;
+  placed.byLine.clear();
+  for (const auto &[line, cost] : overlay.byLine)
+    placed.byLine[lineOnScreen(line)] = cost;
+  view->setOverlay(placed);
   if (overlay.isStale)
     timesBanner->showMessage(Severity::Note,
                              QString(overlay.isTraffic ? "Byte counts" : "Times") +

@@ -8,6 +8,7 @@
 namespace passlight {
 
 class Banner;
+class DiffChoices;
 class DiffView;
 class ElidedLabel;
 class PanelBar;
@@ -23,6 +24,7 @@ public:
 
 signals:
   void sourceRequested(int sourceLine);
+  void failed(const QString &message);
   /// One of the panel's actions was used, so it should be in sight.
   void wanted();
 
@@ -35,17 +37,22 @@ private:
   void explainRow();
   void showFindings();
   void showTimes();
-  QString titleOf(int stage) const;
+  void showBlame();
+  /// From the stage's usual listing to the one on screen.
+  int lineOnScreen(int line) const;
 
   Workbench &workbench;
   DiffView *view;
   ElidedLabel *beforeTitle;
   ElidedLabel *afterTitle;
   ElidedLabel *summary;
+  ElidedLabel *statistics;
+  DiffChoices *choices;
   Banner *rowBanner;
   Banner *timesBanner;
   QLineEdit *findField = new QLineEdit;
   QMenu *actions = new QMenu("&Diff", this);
+  LatestRequest blaming;
   bool hadFreshTimes = false;
 };
 

@@ -1,5 +1,6 @@
 #include "views/diff/DiffView.h"
 
+#include "views/common/Syntax.h"
 #include "views/common/Theme.h"
 
 #include <QHelpEvent>
@@ -17,7 +18,9 @@ DiffView::DiffView(QWidget *parent) : QAbstractScrollArea(parent) {
 void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark> newRemarks,
                        bool sideBySide) {
   bool keepsPlace = diff && newDiff && diff->before == newDiff->before &&
-                    diff->after == newDiff->after && remarks == newRemarks;
+                    diff->after == newDiff->after && diff->rows.size() == newDiff->rows.size() &&
+                    (diff == newDiff || diff->before == diff->after) && remarks == newRemarks &&
+                    isSideBySide == sideBySide;
   diff = std::move(newDiff);
   remarks = std::move(newRemarks);
   isSideBySide = sideBySide;
@@ -27,9 +30,10 @@ void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark
   selectedOld = selectedNew = noOp;
   timing = {};
   findings.clear();
+  blameByLine.clear();
   unfoldedLines.clear();
   widestLine = 0;
-  rowOfLine.assign(diff ? diff->after->lineCount() + 1 : 0, 0);
+  rowOfLine.assign(diff ? diff->after->lineCount() + 1 : 0, -1);
   for (int row = 0; diff && row < std::ssize(diff->rows); ++row) {
     auto [before, after] = diff->rows[row];
     rowOfLine[after.line] = row;
@@ -39,6 +43,12 @@ void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark
   }
   refold();
   verticalScrollBar()->setValue(0);
+}
+
+void DiffView::setBlame(QStringList byLine, QString ownPass) {
+  blameByLine = std::move(byLine);
+  ownBlame = std::move(ownPass);
+  measure();
 }
 
 void DiffView::setFolded(bool fold) {
@@ -51,7 +61,7 @@ void DiffView::setFolded(bool fold) {
 void DiffView::refold() {
   folding = {};
   if (diff)
-    folding.reset(*diff, remarks, isFolded && isSideBySide);
+    folding.reset(*diff, remarks, isFolded && diff->before != diff->after);
   placeFindings();
   setOverlay(CostOverlay(timing));
 }
@@ -66,11 +76,10 @@ void DiffView::setFindings(std::vector<Finding> all, std::vector<int> freshLines
 }
 
 void DiffView::placeFindings() {
-  auto isLine = [this](int line) { return line > 0 && line < std::ssize(rowOfLine); };
   std::multimap<int, DiffNote> notes;
   marks.clear();
   for (const Finding &finding : findings) {
-    if (isLine(finding.place().line))
+    if (hasRow(finding.place().line))
       notes.emplace(rowOfLine[finding.place().line],
                     DiffNote{finding.severity(), finding.describe()});
     for (size_t at = 0; at < finding.places.size(); ++at) {
@@ -82,7 +91,7 @@ void DiffView::placeFindings() {
   }
   std::vector<int> rows;
   for (int line : unfoldedLines)
-    if (isLine(line))
+    if (hasRow(line))
       rows.push_back(rowOfLine[line]);
   folding.setFindings(std::move(notes));
   folding.reveal(rows);
@@ -92,7 +101,7 @@ void DiffView::setOverlay(const CostOverlay &times) {
   timing = times;
   std::vector<int> rows;
   for (const auto &[line, time] : timing.byLine)
-    if (line < std::ssize(rowOfLine))
+    if (hasRow(line))
       rows.push_back(rowOfLine[line]);
   folding.reveal(rows);
   measure();
@@ -105,8 +114,9 @@ void DiffView::measure() {
   int digits = static_cast<int>(QString::number(diff ? diff->rows.size() : 0).size());
   metrics.numberWidth = qCeil((std::max(digits, 2) + 5) * metrics.characterWidth);
   metrics.timeWidth = timing.byLine.empty() ? 0 : qCeil(11 * metrics.characterWidth) + 8;
+  metrics.blameWidth = blameByLine.isEmpty() ? 0 : qCeil(20 * metrics.characterWidth);
   metrics.width = viewport()->width();
-  metrics.divide = isSideBySide ? (metrics.width - metrics.timeWidth) / 2 : 0;
+  metrics.divide = isSideBySide ? (metrics.width - metrics.timeWidth - metrics.blameWidth) / 2 : 0;
   emit divideMoved(metrics.divide);
 
   int rowsInSight = viewport()->height() / metrics.rowHeight;
@@ -147,6 +157,8 @@ void DiffView::paintEvent(QPaintEvent *) {
     if (auto mark = marks.find(cells.after.line);
         mark != marks.end() && mark->first > 0 && !note && !hidden)
       painter.paintFindingMark(y, mark->second.severity);
+    if (QString pass = blameByLine.value(cells.after.line); !pass.isEmpty() && !note && !hidden)
+      painter.paintBlame(y, pass, pass == ownBlame);
     y += metrics.rowHeight;
   }
 }
@@ -163,7 +175,7 @@ void DiffView::scrollToRow(int row) {
 }
 
 void DiffView::showLine(int line) {
-  if (!diff || line <= 0 || line > diff->after->lineCount()) {
+  if (!hasRow(line)) {
     selectedNew = noOp;
     return viewport()->update();
   }
@@ -174,6 +186,16 @@ void DiffView::showLine(int line) {
     folding.reveal({currentRow});
   measure();
   scrollToRow(currentRow);
+}
+
+void DiffView::showOldOp(OpIndex op) {
+  auto row = std::ranges::find(diff->rows, diff->before->ops[op].line,
+                               [](const DiffRow &each) { return each.before.line; });
+  if (row == diff->rows.end())
+    return;
+  folding.reveal({static_cast<int>(row - diff->rows.begin())});
+  measure();
+  pickRow(static_cast<int>(row - diff->rows.begin()), /*prefersOld=*/true);
 }
 
 void DiffView::pickRow(int row, bool prefersOld) {
@@ -226,11 +248,39 @@ int DiffView::itemAt(QPoint position) const {
   return item < folding.size() ? item : -1;
 }
 
+std::optional<ValueMention> DiffView::valueAt(QPoint position) const {
+  int item = itemAt(position);
+  if (item < 0 || folding.at(item).hidden || folding.at(item).note)
+    return std::nullopt;
+  const DiffRow &row = diff->rows[folding.at(item).row];
+  bool isAfter = metrics.divide > 0 ? position.x() >= metrics.divide : row.after.line > 0;
+  const Listing &listing = isAfter ? *diff->after : *diff->before;
+  int line = isAfter ? row.after.line : row.before.line;
+  if (line == 0 || position.x() < metrics.textLeft(isAfter))
+    return std::nullopt;
+  double column = (position.x() - metrics.textLeft(isAfter) + horizontalScrollBar()->value()) /
+                  metrics.characterWidth;
+  QString text = shownTextOf(listing, line);
+  for (Token token : tokenize(text))
+    if (token.kind == TokenKind::Value && column >= token.start &&
+        column < token.start + token.length)
+      return ValueMention{isAfter, listing.opAtLine(line), text.mid(token.start, token.length)};
+  return std::nullopt;
+}
+
+QPoint DiffView::pointOf(int line, int column) const {
+  return {metrics.textLeft(true) + qRound((column + 0.5) * metrics.characterWidth) -
+              horizontalScrollBar()->value(),
+          rectOfLine(line).center().y()};
+}
+
 void DiffView::mousePressEvent(QMouseEvent *event) {
   int item = itemAt(event->pos());
   if (item < 0)
     return;
-  if (folding.at(item).hidden) {
+  if (auto value = valueAt(event->pos()); value && event->modifiers() == Qt::ControlModifier) {
+    emit valueClicked(*value);
+  } else if (folding.at(item).hidden) {
     folding.unfold(item);
     measure();
   } else {
@@ -278,14 +328,16 @@ QString DiffView::toolTipAt(QPoint position) const {
     return item < 0 ? QString() : "Click to unfold";
   if (const DiffNote *note = folding.at(item).note)
     return toQt(note->text);
-  bool isAfter = position.x() >= metrics.divide;
   const DiffRow &row = diff->rows[folding.at(item).row];
+  bool isAfter = metrics.divide > 0 ? position.x() >= metrics.divide : row.after.line > 0;
   DiffCell cell = isAfter ? row.after : row.before;
   if (position.x() >= metrics.textLeft(isAfter) || cell.line == 0)
     return {};
   if (auto mark = marks.find(cell.line);
       isAfter && mark != marks.end() && position.x() < metrics.divide + metrics.numberWidth)
     return toQt(mark->second.text);
+  if (isAfter && position.x() >= metrics.textLeft(true) - metrics.blameWidth)
+    return blameByLine.value(cell.line);
   if (auto time = timing.byLine.find(cell.line); isAfter && time != timing.byLine.end())
     return toQt(describeCost(time->second, timing));
   OpIndex op = (isAfter ? diff->after : diff->before)->opAtLine(cell.line);
@@ -300,7 +352,10 @@ bool DiffView::viewportEvent(QEvent *event) {
   if (event->type() != QEvent::ToolTip)
     return QAbstractScrollArea::viewportEvent(event);
   auto *help = static_cast<QHelpEvent *>(event);
-  QToolTip::showText(help->globalPos(), plainToolTip(toolTipAt(help->pos())), viewport());
+  if (std::optional<ValueMention> value = valueAt(help->pos()))
+    emit valueHovered(*value, help->globalPos());
+  else
+    QToolTip::showText(help->globalPos(), plainToolTip(toolTipAt(help->pos())), viewport());
   return true;
 }
 

@@ -7,8 +7,16 @@
 
 namespace passlight {
 
-/// A diff side by side, or one listing alone. It draws only the rows in sight, so its speed does
-/// not depend on the size of the IR. Lines, unless said otherwise, are those of the new side.
+/// The name of a value, where it is written.
+struct ValueMention {
+  bool isAfter = true;
+  OpIndex op = noOp;
+  QString name;
+};
+
+/// A diff side by side or unified, or one listing alone. It draws only the rows in sight, so its
+/// speed does not depend on the size of the IR. Lines, unless said otherwise, are those of the new
+/// side.
 class DiffView : public QAbstractScrollArea {
   Q_OBJECT
 
@@ -17,6 +25,9 @@ public:
 
   void setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark> newRemarks,
                bool sideBySide);
+  /// By line, with the text that marks the stage's own pass. None hides the gutter.
+  void setBlame(QStringList byLine, QString ownPass);
+  const QStringList &blame() const { return blameByLine; }
   void setFolded(bool fold);
   /// Timed lines are never folded.
   void setOverlay(const CostOverlay &times);
@@ -26,6 +37,7 @@ public:
 
   /// Highlights the op at the line, and brings it into sight.
   void showLine(int line);
+  void showOldOp(OpIndex op);
   /// Both go round the ends. `direction` is 1 or -1.
   void goToChange(int direction);
   bool find(const QString &text, int direction);
@@ -38,11 +50,16 @@ public:
   QStringList noteTexts() const;
   /// In the viewport.
   QRect rectOfLine(int line) const;
+  QPoint pointOf(int line, int column) const;
+  std::optional<ValueMention> valueAt(QPoint position) const;
 
 signals:
   /// Zero for a row that only the old side has.
   void linePicked(int line);
   void sourceRequested(int sourceLine);
+  void valueHovered(const passlight::ValueMention &value, QPoint globalPosition);
+  /// With Ctrl.
+  void valueClicked(const passlight::ValueMention &value);
   /// Where the new side begins.
   void divideMoved(int x);
 
@@ -56,6 +73,9 @@ protected:
 
 private:
   void refold();
+  bool hasRow(int line) const {
+    return line > 0 && line < std::ssize(rowOfLine) && rowOfLine[line] >= 0;
+  }
   void placeFindings();
   void measure();
   int itemAt(QPoint position) const;
@@ -70,6 +90,9 @@ private:
   std::vector<int> unfoldedLines;
   /// By line: the worst of its findings, and what they say.
   std::map<int, DiffNote> marks;
+  QStringList blameByLine;
+  QString ownBlame;
+  /// Negative for a line that has no row.
   std::vector<int> rowOfLine;
   bool isSideBySide = false;
   bool isFolded = true;

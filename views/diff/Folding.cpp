@@ -8,13 +8,13 @@ constexpr int contextRows = 3;
 
 void Folding::reset(const Diff &diff, const std::vector<OpRemark> &opRemarks, bool foldUnchanged) {
   shown = foldUnchanged ? rowsNearChanges(diff, contextRows) : std::vector(diff.rows.size(), true);
-  std::vector<int> rowOfOldLine(diff.before->lineCount() + 1);
+  std::vector<int> rowOfOldLine(diff.before->lineCount() + 1, -1);
   for (int row = 0; row < std::ssize(diff.rows); ++row)
     rowOfOldLine[diff.rows[row].before.line] = row;
   remarks.clear();
   for (const OpRemark &remark : opRemarks) {
     int line = remark.op < diff.before->opCount() ? diff.before->ops[remark.op].line : 0;
-    if (line > 0)
+    if (line > 0 && rowOfOldLine[line] >= 0)
       shown[remarks.emplace(rowOfOldLine[line], DiffNote{Severity::Remark, remark.message})
                 ->first] = true;
   }

@@ -35,9 +35,21 @@ static void paintCurve(QPainter &painter, const QRect &area, const LaneBand &ban
   };
   QColor color = colorOf(band.lane);
   bool hasMarkedPeak = false;
+  const FlowColumn *before = nullptr;
   for (const FlowColumn &column : layout.columns) {
+    if (isGone(column.change))
+      continue;
     int64_t bytes = column.live[static_cast<size_t>(band.lane)].known;
     bool isPeak = bytes > 0 && bytes == band.peak.known && !std::exchange(hasMarkedPeak, true);
+    // Across places that are kept for other stages, it goes on with what both sides have.
+    if (before && before->position + 1 < column.position)
+      painter.fillRect(
+          QRectF(QPointF(
+                     metrics.leftOf(before->position + 1),
+                     heightOf(std::min(bytes, before->live[static_cast<size_t>(band.lane)].known))),
+                 QPointF(metrics.leftOf(column.position), area.bottom() + 1)),
+          tint(color, 0.28));
+    before = &column;
     if (bytes == 0 || !metrics.showsColumn(column.position))
       continue;
     QRectF bar(QPointF(metrics.leftOf(column.position), heightOf(bytes)),

@@ -1,5 +1,7 @@
 #include "views/pipeline/PassPicker.h"
 
+#include "core/model/TestFiles.h"
+#include "core/session/debug/Advisor.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
@@ -10,7 +12,8 @@
 
 namespace passlight {
 
-PassPicker::PassPicker(Engine &engine, QWidget *parent) : QDialog(parent) {
+PassPicker::PassPicker(Workbench &workbench, QWidget *parent)
+    : QDialog(parent), workbench(workbench) {
   setWindowTitle("Add a Pass");
   setAttribute(Qt::WA_DeleteOnClose);
   resize(980, 640);
@@ -26,6 +29,7 @@ PassPicker::PassPicker(Engine &engine, QWidget *parent) : QDialog(parent) {
 
   auto *column = new QVBoxLayout(this);
   column->addWidget(query);
+  column->addWidget(onlyEffective);
   column->addWidget(results, 1);
   column->addWidget(guide);
   column->addWidget(buttons);
@@ -40,19 +44,25 @@ PassPicker::PassPicker(Engine &engine, QWidget *parent) : QDialog(parent) {
   });
   connect(buttons, &QDialogButtonBox::accepted, this, &PassPicker::pick);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-  engine.catalog().then(this, [this](const Result<PassCatalog> &result) {
+  connect(onlyEffective, &QCheckBox::toggled, this, &PassPicker::tryPasses);
+  connect(&workbench.session(), &Session::stagesReplaced, this, &PassPicker::tryPasses);
+  workbench.session().engine().catalog().then(this, [this](const Result<PassCatalog> &result) {
     catalog = result.value;
     if (!catalog)
       query->setPlaceholderText(toQt(result.outcome.errorMessage()));
-    search();
+    tryPasses();
   });
 }
 
 void PassPicker::search() {
   if (!catalog)
     return;
+  QString current =
+      results->currentItem() && sender() != query ? results->currentItem()->text(0) : "";
   results->clear();
   for (const PassEntry *entry : catalog->search(query->text().toStdString())) {
+    if (onlyEffective->isChecked() && !effective.contains(entry->name))
+      continue;
     QString description = (entry->isPipeline ? "Pipeline: " : "") + toQt(entry->description);
     auto *item = new QTreeWidgetItem(results, {toQt(entry->name), description});
     item->setForeground(1, Theme::current().dimText);
@@ -61,7 +71,32 @@ void PassPicker::search() {
     item->setFont(0, nameFont);
     item->setToolTip(1, plainToolTip(description));
   }
-  results->setCurrentItem(results->topLevelItem(0));
+  results->setCurrentItem(
+      results->findItems(current, Qt::MatchExactly).value(0, results->topLevelItem(0)));
+}
+
+void PassPicker::tryPasses() {
+  QObject *context = trying.renew();
+  effective.clear();
+  search();
+  QString title = onlyEffective->text().section(" (", 0, 0);
+  onlyEffective->setText(title);
+  const Session &session = workbench.session();
+  if (!onlyEffective->isChecked() || !catalog || session.stages().empty())
+    return;
+  std::vector<std::string> passes;
+  for (const PassEntry *entry : catalog->search(""))
+    if (!entry->isPipeline && !reachesOutside(entry->name))
+      passes.push_back(entry->name);
+  Stage *stage = session.stages()[std::min(workbench.stageIndexOf(workbench.selectedRow()),
+                                           session.lastGoodStage())];
+  findEffectivePasses(
+      *context, stage, passes,
+      [=, this, left = passes.size()](const std::string &pass, bool changes) mutable {
+        onlyEffective->setText(--left ? title + QString(" (%1 left to try)").arg(left) : title);
+        if (changes && effective.insert(pass).second)
+          search();
+      });
 }
 
 void PassPicker::pick() {

@@ -1,11 +1,14 @@
 #pragma once
 
-#include "core/session/Engine.h"
+#include "core/session/Workbench.h"
 #include "views/pipeline/PassGuideView.h"
 
+#include <QCheckBox>
 #include <QDialog>
 #include <QLineEdit>
 #include <QTreeWidget>
+
+#include <set>
 
 namespace passlight {
 
@@ -14,7 +17,7 @@ class PassPicker : public QDialog {
   Q_OBJECT
 
 public:
-  PassPicker(Engine &engine, QWidget *parent);
+  PassPicker(Workbench &workbench, QWidget *parent);
 
 signals:
   void picked(const std::string &pass);
@@ -25,11 +28,16 @@ protected:
 private:
   void search();
   void pick();
+  void tryPasses();
 
+  Workbench &workbench;
   std::shared_ptr<const PassCatalog> catalog;
   QLineEdit *query = new QLineEdit;
   QTreeWidget *results = new QTreeWidget;
   PassGuideView *guide = new PassGuideView;
+  QCheckBox *onlyEffective = new QCheckBox("&Only those that would change the selected stage");
+  std::set<std::string> effective;
+  LatestRequest trying;
 };
 
 } // namespace passlight

@@ -1,7 +1,7 @@
 #include "views/pipeline/PipelineEditor.h"
 
 #include "core/model/InputError.h"
-#include "core/model/OptCommand.h"
+#include "core/model/TestFiles.h"
 #include "core/model/Text.h"
 #include "views/common/Theme.h"
 
@@ -104,8 +104,8 @@ void PipelineEditor::resolve(const Pipeline &steps,
       });
 }
 
-void PipelineEditor::insertAfter(int row, const std::string &pass) {
-  resolve({{.pass = pass}}, [=, this](const Pipeline &steps) {
+void PipelineEditor::insertAfter(int row, const std::string &pass, const std::string &options) {
+  resolve({{pass, options}}, [=, this](const Pipeline &steps) {
     Pipeline edited = pipeline();
     int at = std::min(row, static_cast<int>(edited.size()));
     edited.insert(edited.begin() + at, steps.begin(), steps.end());
@@ -137,6 +137,41 @@ void PipelineEditor::pasteCommand(const QString &text) {
     } catch (const InputError &error) {
       emit failed(QString("Nothing was pasted: ") + error.what());
     }
+  });
+}
+
+void PipelineEditor::adoptOwnPipeline() {
+  QByteArray text = document.source().bytes;
+  int request = ++replacements;
+  workbench.session().engine().catalog().then(this, [=, this](const Result<PassCatalog> &catalog) {
+    if (!catalog.value)
+      return;
+    inBackground(this, [=] {
+      return findOwnCommand(text.toStdString(), *catalog.value);
+    }).then(this, [this, request](const Result<std::optional<OptCommand>> &found) {
+      if (!found.value)
+        emit failed("The file's own pipeline cannot be read: " +
+                    toQt(found.outcome.errorMessage()));
+      else if (*found.value && request == replacements)
+        adopt(**found.value);
+    });
+  });
+}
+
+void PipelineEditor::adopt(const OptCommand &command) {
+  if (command.allowUnregisteredDialects)
+    document.setAllowUnregisteredDialects(true);
+  resolve(command.pipeline, [this, command, request = replacements](Pipeline steps) {
+    if (request != replacements)
+      return;
+    std::string note = "The pipeline is the file's own.";
+    for (PassStep &step : steps)
+      if (step.enabled = !reachesOutside(step.pass); !step.enabled)
+        note += " " + step.pass + " is switched off, as it can start programs or write files.";
+    if (!command.ignoredFlags.empty())
+      note += " Left out, as they name no pass: " + join(command.ignoredFlags, " ");
+    apply("Take the File's Pipeline", steps, static_cast<int>(steps.size()));
+    emit noted(toQt(note));
   });
 }
 

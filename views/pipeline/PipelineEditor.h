@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/OptCommand.h"
 #include "core/session/Document.h"
 #include "core/session/Workbench.h"
 
@@ -23,9 +24,11 @@ public:
   void setAnchor(int row, std::vector<std::string> anchor);
 
   // These go through the engine, which checks and nests the passes, and so take effect later.
-  void insertAfter(int row, const std::string &pass);
+  void insertAfter(int row, const std::string &pass, const std::string &options = {});
   void replaceAll(const Pipeline &steps, const QString &description);
   void pasteCommand(const QString &text);
+  /// If the input is a lit test or a reproducer, takes its pipeline.
+  void adoptOwnPipeline();
 
   /// An opt command line that does the same to the input's file.
   QString command() const;
@@ -40,6 +43,7 @@ private:
   Pipeline pipeline() const { return workbench.session().pipeline(); }
   bool isStep(int row) const { return row >= 1 && row < workbench.rowCount(); }
   void apply(const QString &description, Pipeline edited, int selectedRow);
+  void adopt(const OptCommand &command);
   void resolve(const Pipeline &steps, const std::function<void(const Pipeline &)> &use);
 
   Workbench &workbench;

@@ -4,12 +4,14 @@
 #include "views/common/Banner.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
+#include "views/pipeline/AdviceBar.h"
 #include "views/pipeline/OptionsForm.h"
 #include "views/pipeline/PassPicker.h"
 #include "views/pipeline/PipelineModel.h"
 #include "views/pipeline/PipelineView.h"
 
 #include <QClipboard>
+#include <QFileDialog>
 #include <QGuiApplication>
 #include <QShortcut>
 
@@ -24,6 +26,7 @@ PipelinePanel::PipelinePanel(Workbench &workbench, PipelineEditor &editor, QWidg
   addCommandLineActions();
   auto *list = new QWidget;
   stack(list, {bar, banner, view});
+  list->layout()->addWidget(new AdviceBar(workbench, editor));
 
   auto *optionsBar = new PanelBar("Options");
   auto *passName = new ElidedLabel;
@@ -121,10 +124,24 @@ void PipelinePanel::addCommandLineActions() {
   actions->addSeparator();
   actions->addMenu(presetChoices);
   actions->addActions({paste, copy});
+  actions->addAction(
+      newAction(this, "Add Transform &Script…", {"Ctrl+Shift+K"}, [this] { addScript(); }));
+}
+
+void PipelinePanel::addScript() {
+  auto *dialog =
+      new QFileDialog(this, "Add a Transform Script", {}, "MLIR (*.mlir);;All files (*)");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  connect(dialog, &QFileDialog::fileSelected, this, [this](const QString &path) {
+    editor.insertAfter(workbench.selectedRow(), "transform-script",
+                       withOption("", {"file", path.toStdString()}));
+  });
+  dialog->open();
 }
 
 void PipelinePanel::addPass() {
-  auto *picker = new PassPicker(workbench.session().engine(), this);
+  auto *picker = new PassPicker(workbench, this);
   connect(picker, &PassPicker::picked, this,
           [this](const std::string &pass) { editor.insertAfter(workbench.selectedRow(), pass); });
   picker->open();

@@ -27,6 +27,7 @@ signals:
 
 private:
   void addPass();
+  void addScript();
   void addEditActions(PanelBar *bar);
   void addCommandLineActions();
   void tell(Severity severity, const QString &message);

@@ -26,6 +26,7 @@ void showError(QWidget *window, const QString &message) {
 
 FileActions::FileActions(Document &document, QWidget *window)
     : QObject(window), document(document), window(window), actions(new QMenu("&File", window)),
+      sections(new QMenu(window)),
       open(newAction(this, "&Open…", QKeySequence::Open, [this] { askToOpen(); }, icon("open"))) {
   actions->addAction(open);
   QMenu *recent = actions->addMenu("Open &Recent");
@@ -48,10 +49,17 @@ FileActions::FileActions(Document &document, QWidget *window)
   QAction *allow = actions->addAction("Allow &Unregistered Dialects", &document,
                                       &Document::setAllowUnregisteredDialects);
   allow->setCheckable(true);
+  actions->addMenu(sections);
+  connect(sections, &QMenu::aboutToShow, this, &FileActions::listSections);
   actions->addSeparator();
   actions->addAction(newAction(this, "&Quit", {"Ctrl+Q"}, [window] { window->close(); }));
 
-  auto refresh = [=, &document] {
+  auto refresh = [=, this, &document] {
+    int count = document.sectionCount();
+    sections->menuAction()->setVisible(count > 1);
+    sections->setTitle(document.section()
+                           ? QString("Section %1 of %2").arg(document.section()).arg(count)
+                           : "All Sections");
     saveAction->setEnabled(document.isOpen());
     saveAs->setEnabled(document.isOpen());
     allow->setChecked(document.allowsUnregisteredDialects());
@@ -64,6 +72,17 @@ FileActions::FileActions(Document &document, QWidget *window)
     if (const QString &path = this->document.source().path; !path.isEmpty())
       settings.addRecentFile(path);
   });
+}
+
+void FileActions::listSections() {
+  sections->clear();
+  for (int number = 0, count = document.sectionCount(); number <= count; ++number) {
+    QAction *choice =
+        sections->addAction(number ? QString("Section %1").arg(number) : "All, as One Module", this,
+                            [this, number] { document.setSection(number); });
+    choice->setCheckable(true);
+    choice->setChecked(number == document.section());
+  }
 }
 
 void FileActions::listRecentFiles(QMenu *menu) {

@@ -15,6 +15,8 @@ public:
   FileActions(Document &document, QWidget *window);
 
   QMenu *menu() const { return actions; }
+  /// Hidden unless the input has sections. Its title names the chosen one.
+  QMenu *sectionMenu() const { return sections; }
   QAction *openAction() const { return open; }
   QStringList recentFiles() const { return settings.recentFiles(); }
 
@@ -30,12 +32,14 @@ signals:
 
 private:
   void save(bool askForName, const std::function<void()> &proceed);
+  void listSections();
   void listRecentFiles(QMenu *menu);
 
   Document &document;
   QWidget *window;
   Settings settings;
   QMenu *actions;
+  QMenu *sections;
   QAction *open;
 };
 

@@ -3,6 +3,10 @@
 #include "core/session/Library.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
+#include "views/debug/ComparePanel.h"
+#include "views/debug/HistoryPanel.h"
+#include "views/debug/RewritesPanel.h"
+#include "views/debug/StagesPanel.h"
 #include "views/diff/DiffPanel.h"
 #include "views/flow/BuffersPanel.h"
 #include "views/flow/FlowPanel.h"
@@ -15,6 +19,7 @@
 #include "views/pipeline/PipelinePanel.h"
 #include "views/start/StartPage.h"
 #include "views/values/ValuesPanel.h"
+#include "views/window/ExportActions.h"
 #include "views/window/FileActions.h"
 #include "views/window/RunActions.h"
 #include "views/window/StatusLine.h"
@@ -36,7 +41,10 @@ MainWindow::MainWindow(const StartUp &startUp)
       input(new InputPanel(theWorkbench.session(), document)),
       values(new ValuesPanel(theWorkbench)), buffers(new BuffersPanel(theWorkbench)),
       problems(new ProblemsPanel(theWorkbench)), timings(new TimingsPanel(theWorkbench)),
-      output(new OutputPanel(theWorkbench)), traffic(new TrafficPanel(theWorkbench)) {
+      output(new OutputPanel(theWorkbench)), traffic(new TrafficPanel(theWorkbench)),
+      history(new HistoryPanel(theWorkbench)), rewrites(new RewritesPanel(theWorkbench)),
+      compare(new ComparePanel(theWorkbench)), stages(new StagesPanel(theWorkbench)),
+      hasGivenPipeline(startUp.pipeline && !(startUp.file + startUp.example).isEmpty()) {
   setWindowTitle("Passlight");
   setWindowIcon(QIcon(icon("passlight").pixmap(128)));
   setAcceptDrops(true);
@@ -50,6 +58,7 @@ MainWindow::MainWindow(const StartUp &startUp)
   buildToolBar();
   followEvents();
   followPanels();
+  followDebugPanels();
 
   theWorkbench.session().setLimits(startUp.limits);
   theWorkbench.refreshDevices();
@@ -65,16 +74,20 @@ MainWindow::MainWindow(const StartUp &startUp)
 /// The panels refer to the workbench and the document, so they have to go first.
 MainWindow::~MainWindow() {
   delete takeCentralWidget();
-  qDeleteAll(QObjectList{statusBar(), runs, files, editor});
+  qDeleteAll(QObjectList{statusBar(), debugMenu, runs, files, editor});
 }
 
 QWidget *MainWindow::arrangePanels() {
   codeTabs->setDocumentMode(true);
   codeTabs->addTab(diff, "Diff");
   codeTabs->addTab(input, "Input");
+  codeTabs->addTab(rewrites, "Rewrites");
+  codeTabs->addTab(compare, "A / B");
   codeTabs->addTab(values, "Values");
   messageTabs->setDocumentMode(true);
   messageTabs->addTab(problems, "Problems");
+  messageTabs->addTab(history, "Op History");
+  messageTabs->addTab(stages, "Stage Check");
   messageTabs->addTab(timings, "Timings");
   messageTabs->addTab(traffic, "Traffic");
   messageTabs->addTab(output, "Output");
@@ -105,9 +118,13 @@ void MainWindow::buildMenus() {
       {"&Input", input, codeTabs},          {"&Buffers", buffers, nullptr},
       {"P&roblems", problems, messageTabs}, {"&Timings", timings, messageTabs},
       {"&Output", output, messageTabs},     {"Tr&affic", traffic, messageTabs},
-      {"&Values", values, codeTabs}};
+      {"&Values", values, codeTabs},        {"Op &History", history, messageTabs},
+      {"Re&writes", rewrites, codeTabs},    {"A / B &Comparison", compare, codeTabs},
+      {"&Stage Check", stages, messageTabs}};
   for (const auto &[title, panel, tabs] : panels) {
-    QKeySequence key(QString("Alt+%1").arg(view->actions().size() + 1));
+    auto number = view->actions().size();
+    QKeySequence key(number < 9 ? QString("Alt+%1").arg(number + 1)
+                                : QString("Ctrl+%1").arg(number - 8));
     view->addAction(newAction(this, title, key, [panel = panel, tabs = tabs] {
       if (tabs)
         tabs->setCurrentWidget(panel);
@@ -116,6 +133,14 @@ void MainWindow::buildMenus() {
   }
   runs->menu()->addSeparator();
   runs->menu()->addActions(values->menuActions());
+  debugMenu = new QMenu("Debu&g", this);
+  auto *exports = new ExportActions(theWorkbench, this);
+  exports->setParent(debugMenu);
+  for (const QList<QAction *> &group : {QList{stages->checkAction(), stages->reduceAction()},
+                                        compare->menuActions(), exports->actions()}) {
+    debugMenu->addSeparator();
+    debugMenu->addActions(group);
+  }
   auto *help = new QMenu("&Help", this);
   help->addAction("&About Passlight", this, [this] {
     QMessageBox::about(
@@ -123,10 +148,10 @@ void MainWindow::buildMenus() {
         "Passlight " PASSLIGHT_VERSION ", a workbench for MLIR pass pipelines.\n\n"
         "Apache License 2.0 with LLVM Exceptions.\nIt is built on MLIR, Qt and Graphviz.");
   });
-  for (QMenu *menu :
-       {files->menu(), pipeline->menu(), diff->menu(), buffers->menu(), runs->menu(), view, help})
+  for (QMenu *menu : {files->menu(), pipeline->menu(), diff->menu(), buffers->menu(), runs->menu(),
+                      debugMenu, view, help})
     menuBar()->addMenu(menu);
-  for (QMenu *menu : {pipeline->menu(), diff->menu(), buffers->menu(), view}) {
+  for (QMenu *menu : {pipeline->menu(), diff->menu(), buffers->menu(), debugMenu, view}) {
     menu->menuAction()->setEnabled(false);
     connect(&document, &Document::opened, menu, [menu] { menu->menuAction()->setEnabled(true); });
   }
@@ -143,10 +168,12 @@ void MainWindow::buildToolBar() {
         ->setPopupMode(QToolButton::InstantPopup);
   };
   bar->addAction(files->openAction());
+  addMenu(files->sectionMenu());
   addMenu(pipeline->presetMenu());
   bar->addSeparator();
   addMenu(runs->deviceMenu());
-  bar->addActions({runs->runAction(), runs->stopAction(), runs->sanitizeAction()});
+  bar->addActions(
+      {runs->runAction(), runs->stopAction(), runs->sanitizeAction(), stages->checkAction()});
   bar->hide();
   connect(&document, &Document::opened, bar, &QWidget::show);
 }
@@ -160,6 +187,10 @@ void MainWindow::followEvents() {
   });
   connect(&document, &Document::opened, this, [this] {
     theWorkbench.forgetRuns();
+    DiffSettings settings = theWorkbench.diffSettings();
+    theWorkbench.setDiffSettings({.style = settings.style, .isUnified = settings.isUnified});
+    if (!std::exchange(hasGivenPipeline, false))
+      editor->adoptOwnPipeline();
     pages->setCurrentIndex(1);
     codeTabs->setCurrentWidget(diff);
     pipeline->setFocus();
@@ -181,7 +212,11 @@ void MainWindow::followEvents() {
 void MainWindow::followPanels() {
   auto showDiff = [this] { codeTabs->setCurrentWidget(diff); };
   connect(diff, &DiffPanel::wanted, this, showDiff);
-  connect(pipeline, &PipelinePanel::rowPicked, this, showDiff);
+  connect(pipeline, &PipelinePanel::rowPicked, this, [this] {
+    if (codeTabs->currentWidget() == input || codeTabs->currentWidget() == values)
+      codeTabs->setCurrentWidget(diff);
+  });
+  connect(history, &HistoryPanel::opPicked, this, showDiff);
   connect(buffers->graph(), &GraphPanel::linePicked, this, showDiff);
   connect(buffers->flow(), &FlowPanel::linePicked, this, showDiff);
   connect(problems, &ProblemsPanel::findingPicked, this, showDiff);
@@ -195,6 +230,7 @@ void MainWindow::followPanels() {
   connect(problems, &ProblemsPanel::sourceRequested, this, &MainWindow::showSource);
   auto tellFailure = [this](const QString &message) { showError(this, message); };
   connect(buffers->graph(), &GraphPanel::failed, this, tellFailure);
+  connect(diff, &DiffPanel::failed, this, tellFailure);
   connect(values, &ValuesPanel::failed, this, tellFailure);
   connect(problems, &ProblemsPanel::countsChanged, this, [this](int errors, int warnings) {
     messageTabs->setTabText(0, errors + warnings ? QString("Problems (%1)").arg(errors + warnings)
@@ -202,6 +238,26 @@ void MainWindow::followPanels() {
     if (errors > std::exchange(knownErrors, errors))
       messageTabs->setCurrentWidget(problems);
   });
+}
+
+void MainWindow::followDebugPanels() {
+  connect(compare, &ComparePanel::wanted, this, [this] { codeTabs->setCurrentWidget(compare); });
+  connect(compare, &ComparePanel::restoreRequested, this,
+          [this](const Pipeline &steps) { editor->replaceAll(steps, "Go Back to A"); });
+  connect(stages, &StagesPanel::wanted, this, [this] { messageTabs->setCurrentWidget(stages); });
+  connect(stages, &StagesPanel::aboutToStart, input, &InputPanel::flush);
+  connect(stages, &StagesPanel::aboutToStart, editor, &PipelineEditor::fieldsNeeded);
+  connect(stages, &StagesPanel::rewriteRequested, this, [this](int number) {
+    rewrites->showRewrite(number);
+    codeTabs->setCurrentWidget(rewrites);
+  });
+  connect(stages, &StagesPanel::caseReduced, this,
+          [this](const Source &source, const Pipeline &steps) {
+            files->whenSafe([=, this] {
+              document.open(source);
+              editor->replaceAll(steps, "Take the Reduced Pipeline");
+            });
+          });
 }
 
 void MainWindow::showSource(int line, int column) {

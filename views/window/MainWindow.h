@@ -10,14 +10,18 @@
 namespace passlight {
 
 class BuffersPanel;
+class ComparePanel;
 class DiffPanel;
 class FileActions;
+class HistoryPanel;
 class InputPanel;
 class OutputPanel;
 class PipelineEditor;
 class PipelinePanel;
 class ProblemsPanel;
+class RewritesPanel;
 class RunActions;
+class StagesPanel;
 class TimingsPanel;
 class TrafficPanel;
 class ValuesPanel;
@@ -57,6 +61,7 @@ private:
   void buildToolBar();
   void followEvents();
   void followPanels();
+  void followDebugPanels();
   void showSource(int line, int column);
   void showRunResult();
 
@@ -74,10 +79,17 @@ private:
   TimingsPanel *timings;
   OutputPanel *output;
   TrafficPanel *traffic;
+  HistoryPanel *history;
+  RewritesPanel *rewrites;
+  ComparePanel *compare;
+  StagesPanel *stages;
+  QMenu *debugMenu = nullptr;
   QStackedWidget *pages = new QStackedWidget;
   QTabWidget *codeTabs = new QTabWidget;
   QTabWidget *messageTabs = new QTabWidget;
   int knownErrors = 0;
+  /// The next file that opens keeps the pipeline that was given with it.
+  bool hasGivenPipeline = false;
   bool mayClose = false;
 };
 

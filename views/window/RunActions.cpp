@@ -68,8 +68,8 @@ void RunActions::proceed() {
   if (pending != Request::None && session.inputOutcome().ok() &&
       wanted < std::ssize(session.stages()) && session.stages()[wanted]->summary().isReady()) {
     pending = Request::None;
-    options.sanitize = sanitize->isChecked();
-    workbench.run(std::min(wanted, session.lastGoodStage()), options);
+    workbench.runSettings.sanitize = sanitize->isChecked();
+    workbench.run(std::min(wanted, session.lastGoodStage()));
   }
   bool isBusy = workbench.isRunning() || pending != Request::None;
   runAll->setEnabled(hasInput && !isBusy);
@@ -116,10 +116,9 @@ void RunActions::listDevices() {
 }
 
 void RunActions::editSettings() {
-  options.limits = workbench.session().engine().limits;
-  auto *dialog = new RunSettingsDialog(options, window);
+  auto *dialog = new RunSettingsDialog(workbench.runOptions(), window);
   connect(dialog, &RunSettingsDialog::chosen, this, [this](const RunOptions &chosen) {
-    options = chosen;
+    workbench.runSettings = chosen;
     workbench.session().setLimits(chosen.limits);
   });
   dialog->open();

@@ -34,7 +34,6 @@ private:
 
   Workbench &workbench;
   QWidget *window;
-  RunOptions options;
   Request pending = Request::None;
   QMenu *actions;
   QMenu *devices;

@@ -45,11 +45,11 @@ ParseResult EnvRegionOp::parse(OpAsmParser &parser, OperationState &state) {
 }
 
 void EnvRegionOp::getSuccessorRegions(RegionBranchPoint point,
-                                      SmallVectorImpl<RegionSuccessor> &successors) {
+                                      SmallVectorImpl<RegionSuccessor> &regions) {
   if (point.isParent())
-    successors.emplace_back(&getRegion());
+    regions.emplace_back(&getRegion());
   else
-    successors.emplace_back(getOperation(), getOperation()->getResults());
+    regions.emplace_back(getOperation(), getOperation()->getResults());
 }
 
 bool isInGpuRegion(Operation *op) {

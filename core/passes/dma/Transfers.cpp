@@ -28,7 +28,8 @@ Cut cutBox(const Box &box, ArrayRef<int64_t> slowStrides, ArrayRef<int64_t> fast
     int64_t next = cut.first - 1;
     std::optional<int64_t> length = box[next].constantLength();
     bool isPacked = fastStrides[next] == cut.run;
-    if (length != 1 && !(length && isPacked && slowStrides[next] == cut.run))
+    bool goesOn = length && isPacked && slowStrides[next] == cut.run;
+    if (length != 1 && !goesOn)
       return isPacked ? Cut{next, cut.run, true} : cut;
     cut.run *= *length;
   }

@@ -115,7 +115,7 @@ void tileToThreads(LinalgOp op, gpu::LaunchOp launch, ArrayRef<int64_t> sizes) {
     std::optional<int64_t> bound = loopBoundOf(op, loop);
     bool isOneRound = bound && *bound <= getConstantIntValue(round).value_or(-1);
     // Without a loop here, register-tiles can keep a matmul's sums all along K.
-    if (isOneRound && isMatmul(op) && !(extent && *extent % size == 0)) {
+    if (isOneRound && isMatmul(op) && (!extent || *extent % size != 0)) {
       tile.narrowWithin(b, loop, first, size);
       continue;
     }

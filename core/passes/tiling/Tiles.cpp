@@ -65,7 +65,7 @@ std::optional<int64_t> sizeBoundOf(Value buffer, int64_t dimension) {
     return type.getDimSize(dimension);
   FailureOr<int64_t> bound = ValueBoundsConstraintSet::computeConstantBound(
       presburger::BoundType::UB, {buffer, dimension}, nullptr, /*closedUB=*/true);
-  return succeeded(bound) ? std::optional(*bound) : std::nullopt;
+  return bound;
 }
 
 /// The operand dimensions that have the loop's index as their subscript; static ones first.

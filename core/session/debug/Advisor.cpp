@@ -1,5 +1,6 @@
 #include "core/session/debug/Advisor.h"
 
+#include "core/model/TestFiles.h"
 #include "core/session/Coroutine.h"
 
 #include <deque>
@@ -52,6 +53,11 @@ Advisor::Advisor(const Session &session, Limits limits, Trouble trouble, int ste
   engine.limits = limits;
   engine.limits.seconds =
       limits.seconds > 0 ? std::min(limits.seconds, patientSeconds) : patientSeconds;
+  for (Stage *stage : session.stages())
+    if (const auto &summary = stage->summary().result().value; summary && summary->changed)
+      busyPasses.insert(stage->pass().pass);
+  for (const char *cleanUp : {"canonicalize", "cse", "symbol-dce"})
+    busyPasses.erase(cleanUp);
   input = std::make_unique<Stage>(engine, session.input());
   done = search();
 }
@@ -62,27 +68,26 @@ std::vector<Advisor::Candidate> Advisor::listCandidates() const {
   auto count = static_cast<int>(original.size());
   std::vector<Candidate> candidates;
   for (int at = 0; at < count; ++at) {
-    if (original[at].enabled)
+    if (original[at].enabled || reachesOutside(original[at].pass))
       continue;
-    candidates.push_back({{"switch on " + original[at].pass, original}, step});
+    candidates.push_back({{"switch on " + original[at].pass, original},
+                          trouble == Trouble::DoesNothing ? step : at});
     candidates.back().advice.pipeline[at].enabled = true;
   }
   auto addMove = [&](int from, int to) {
     if (to < 0 || to >= count || !original[from].enabled || !original[to].enabled)
       return;
+    // Passes that do nothing are common, so the search for them is kept short.
+    if (trouble == Trouble::DoesNothing && from != step)
+      return;
     Pipeline moved = original;
     moved.erase(moved.begin() + from);
     moved.insert(moved.begin() + to, original[from]);
-    int place = step == from ? to : step - (step > from) + (step - (step > from) >= to);
-    bool isKnown = std::ranges::any_of(
-        candidates, [&](const Candidate &other) { return other.advice.pipeline == moved; });
-    if (!isKnown && moved != original &&
-        (step < 0 ||
-         (std::min(from, to) <= step && (trouble == Trouble::Fails || std::max(from, to) >= step))))
+    if (moved != original && (step < 0 || std::min(from, to) <= step))
       candidates.push_back({{"move " + original[from].pass + (to < from ? " before " : " after ") +
                                  original[to].pass,
                              moved},
-                            place});
+                            to});
   };
   for (int distance = 1; distance < count; ++distance)
     for (int direction : {-1, 1})
@@ -101,25 +106,29 @@ Later<bool> Advisor::works(Candidate candidate) {
     for (Stage *other : stages[at]->findChildren<Stage *>(Qt::FindDirectChildrenOnly))
       if (other != stages[at + 1])
         delete other;
-  if (trouble == Trouble::DoesNothing) {
-    auto index = std::count_if(pipeline.begin(), pipeline.begin() + candidate.step + 1,
-                               std::mem_fn(&PassStep::enabled));
-    Result<StageSummary> summary = co_await stages[index]->summary();
-    if (!summary.value || !summary.value->changed)
-      co_return false;
-  }
+  auto index = std::count_if(pipeline.begin(), pipeline.begin() + candidate.step + 1,
+                             std::mem_fn(&PassStep::enabled));
+  Result<StageSummary> summary = co_await stages[index]->summary();
+  if (!summary.value || !summary.value->changed)
+    co_return false;
   Result<std::optional<Trouble>> left = co_await diagnose(*this, stages.back());
-  co_return !left.value->has_value();
+  std::set<std::string> idle = busyPasses;
+  for (Stage *stage : stages)
+    if (const auto &made = stage->summary().result().value; made && made->changed)
+      idle.erase(stage->pass().pass);
+  co_return !left.value->has_value() && idle.empty();
 }
 
 Later<bool> Advisor::search() {
   constexpr size_t mostAdvice = 3;
   std::vector<Candidate> candidates = listCandidates();
   for (size_t at = 0; at < candidates.size() && found.size() < mostAdvice; ++at) {
-    // Moving one pass a little further is no other advice.
+    // Neither the same order in other words, nor moving one pass a little further, is other advice.
     auto subjectOf = [](const Advice &advice) {
       return advice.text.substr(0, advice.text.find(' ', 5));
     };
+    if (std::ranges::count(found, candidates[at].advice.pipeline, &Advice::pipeline) > 0)
+      continue;
     if (candidates[at].advice.text.starts_with("move") &&
         std::ranges::count(found, subjectOf(candidates[at].advice), subjectOf) > 0)
       continue;

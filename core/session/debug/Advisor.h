@@ -2,6 +2,8 @@
 
 #include "core/session/Session.h"
 
+#include <set>
+
 namespace passlight {
 
 /// One pass to move, or to switch on, and nothing else.
@@ -41,7 +43,7 @@ signals:
 private:
   struct Candidate {
     Advice advice;
-    /// Where `step` is in it.
+    /// The pass that has to change something there. Moving one to where it is idle is no advice.
     int step;
   };
 
@@ -53,6 +55,8 @@ private:
   Pipeline original;
   Trouble trouble;
   int step;
+  /// Those that have work in the original order, and must keep it.
+  std::set<std::string> busyPasses;
   Engine engine;
   std::unique_ptr<Stage> input;
   std::vector<Advice> found;

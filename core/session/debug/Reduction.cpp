@@ -197,7 +197,8 @@ Later<ReducedCase> Reduction::reduce() {
   if (!found.value)
     co_return found.outcome;
   using enum ShrinkKind;
-  constexpr std::array otherKinds{DropResults, EraseBlocks, Unwrap, DropArguments, DropAttributes};
+  constexpr std::array otherKinds{DropResults, EraseBlocks,   Unwrap,
+                                  Inline,      DropArguments, DropAttributes};
   for (int64_t weight = INT64_MAX; std::exchange(weight, measures.weight) > measures.weight;) {
     for (int depth = 1; depth <= measures.deepest; ++depth)
       co_await shrinkInput(EraseOps, depth);

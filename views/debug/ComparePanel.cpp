@@ -1,0 +1,143 @@
+#include "views/debug/ComparePanel.h"
+
+#include "core/diff/DiffText.h"
+#include "core/model/Text.h"
+#include "core/session/debug/Tracing.h"
+#include "views/common/Banner.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/diff/DiffView.h"
+
+#include <QHeaderView>
+
+namespace passlight {
+
+/// "B has cse; A has canonicalize".
+static QString describeDifference(const Pipeline &a, const Pipeline &b) {
+  QStringList parts;
+  for (auto [name, own, other] : {std::tuple("A", &a, &b), {"B", &b, &a}}) {
+    std::vector<std::string> steps;
+    Pipeline rest = *other;
+    for (const PassStep &step : *own) {
+      if (auto same = std::ranges::find(rest, step); same != rest.end())
+        rest.erase(same);
+      else
+        steps.push_back(step.pass + (step.options.empty() ? "" : '{' + step.options + '}'));
+    }
+    if (!steps.empty())
+      parts += toQt("only " + std::string(name) + " has " + join(steps, ", "));
+  }
+  return a == b            ? "A and B are the same. Edit the pipeline."
+         : parts.isEmpty() ? "A and B have the same passes, in another order"
+                           : parts.join("; ");
+}
+
+ComparePanel::ComparePanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench), view(new DiffView), banner(new Banner),
+      summary(new ElidedLabel),
+      pin(newAction(this, "&Pin as A", {"Ctrl+P"},
+                    [this] {
+                      this->workbench.session().pin(this->workbench.session().pipeline());
+                      emit wanted();
+                    })),
+      runBoth(newAction(this, "&Time A and B", {"Ctrl+Shift+P"}, [this] { time(); })),
+      restore(newAction(this, "Go &Back to A", {}, [this] {
+        emit restoreRequested(*this->workbench.session().pinnedPipeline());
+      })) {
+  table->setHeaderLabels({"", "A", "B"});
+  makeFlatList(table);
+  table->header()->setStretchLastSection(false);
+  table->header()->setDefaultSectionSize(14 * fontMetrics().averageCharWidth());
+  table->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  summary->setObjectName("compareSummary");
+  view->setObjectName("compareDiff");
+  auto *bar = new PanelBar("");
+  bar->add(summary, 1);
+  for (QAction *action : menuActions())
+    bar->addButton(action);
+  stack(this, {bar, banner, split(Qt::Horizontal, {table, view}, {3800, 6200})});
+  setFocusProxy(table);
+  connect(view, &DiffView::linePicked, view, &DiffView::showLine);
+  connect(&workbench.session(), &Session::stagesReplaced, this, [this] {
+    isCurrent = false;
+    refresh();
+  });
+  refresh();
+}
+
+void ComparePanel::refresh() {
+  if (isCurrent)
+    return;
+  QObject *context = comparing.renew();
+  timing.renew();
+  Session &session = workbench.session();
+  bool hasBoth = !session.pinnedStages().empty();
+  pin->setEnabled(!session.stages().empty());
+  runBoth->setEnabled(hasBoth);
+  restore->setEnabled(hasBoth);
+  table->clear();
+  view->setDiff(nullptr, {}, false);
+  summary->clear();
+  if (!hasBoth)
+    return banner->showMessage(Severity::Note, "Pin the pipeline as A, and then edit it. What it "
+                                               "is then is B, and the two are compared here.");
+  banner->hide();
+  if (isCurrent = isVisible(); !isCurrent)
+    return;
+  QString difference = describeDifference(session.effectiveFormOf(*session.pinnedPipeline()),
+                                          session.effectivePipeline());
+  summary->setText(difference);
+  std::array ends{session.pinnedStages().back(), session.stages().back()};
+  for (int side : {0, 1})
+    profileOf(*context, ends[side]).then(context, [this, side](const Result<Profile> &profile) {
+      addFigures(side, profile);
+    });
+  compareStages(*context, ends[0], ends[1])
+      .then(context, [this, difference](const Result<Diff> &diff) {
+        view->setDiff(diff.value, {}, diff.value && diff.value->before != diff.value->after);
+        if (diff.value && diff.value->before != diff.value->after)
+          summary->setText(difference + "  ·  from A to B: " + toQt(summarizeChanges(*diff.value)));
+      });
+}
+
+void ComparePanel::addFigures(int side, const Result<Profile> &profile) {
+  if (!profile.value)
+    return banner->showMessage(Severity::Error,
+                               (side ? "In B, " : "In A, ") + toQt(profile.outcome.errorMessage()));
+  for (const auto &[title, value] : *profile.value) {
+    QTreeWidgetItem *item = table->findItems(toQt(title), Qt::MatchExactly).value(0);
+    item = item ? item : new QTreeWidgetItem(table, {toQt(title), "–", "–"});
+    item->setText(1 + side, toQt(value));
+    item->setToolTip(0, plainToolTip(toQt(title)));
+    item->setToolTip(1 + side, plainToolTip(toQt(value)));
+    QFont weight = font();
+    // Times always differ, if only by noise.
+    weight.setBold(item->text(1) != item->text(2) && !title.starts_with("Time"));
+    for (int column : {0, 1, 2})
+      item->setFont(column, weight);
+  }
+}
+
+/// One after the other, so that neither takes the other's cores.
+void ComparePanel::time() {
+  emit wanted();
+  emit workbench.aboutToTime();
+  QObject *context = timing.renew();
+  Session &session = workbench.session();
+  banner->showMessage(Severity::Note, "Running A, and then B…", "Stop", [this] {
+    timing.renew();
+    banner->hide();
+  });
+  timingOf(*context, session.pinnedStages().back(), workbench.runOptions())
+      .then(context, [=, this](const Result<Profile> &ofA) {
+        addFigures(0, ofA);
+        timingOf(*context, workbench.session().stages().back(), workbench.runOptions())
+            .then(context, [this](const Result<Profile> &ofB) {
+              banner->hide();
+              addFigures(1, ofB);
+              table->scrollToBottom();
+            });
+      });
+}
+
+} // namespace passlight

@@ -1,0 +1,95 @@
+#include "views/debug/HistoryPanel.h"
+
+#include "core/model/Text.h"
+#include "core/session/debug/Tracing.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/diff/DiffChoices.h"
+
+namespace passlight {
+
+enum HistoryColumn : uint8_t { Pass, What, Line, Op };
+
+HistoryPanel::HistoryPanel(Workbench &workbench, QWidget *parent)
+    : QTreeWidget(parent), workbench(workbench) {
+  setHeaderLabels({"Stage", "The op was", "Line", "Op"});
+  makeFlatList(this);
+  for (auto [column, letters] : {std::pair(Pass, 42), {What, 36}, {Line, 9}})
+    setColumnWidth(column, letters * fontMetrics().averageCharWidth());
+  connect(this, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem *item) {
+    if (!item)
+      return;
+    visited = {item->data(Pass, Qt::UserRole).toInt(), item->text(Line).toInt()};
+    this->workbench.reveal(visited->first, visited->second);
+    emit opPicked();
+  });
+  connect(&workbench.session(), &Session::stagesReplaced, this, [this] {
+    tracing.renew();
+    isTracing = false;
+    lineage.reset();
+    visited.reset();
+    refresh();
+  });
+  connect(&workbench, &Workbench::lineSelected, this, &HistoryPanel::refresh);
+}
+
+void HistoryPanel::trace() {
+  if (std::exchange(isTracing, true))
+    return;
+  QObject *context = tracing.renew();
+  traceLineage(*context, workbench.session().stages())
+      .then(context, [this](const Result<Lineage> &traced) {
+        lineage = traced.value;
+        refresh();
+      });
+}
+
+void HistoryPanel::refresh() {
+  const Shown &shown = workbench.shown();
+  if (!isVisible() || visited == std::pair(shown.stage, workbench.selectedLine()))
+    return;
+  visited.reset();
+  QSignalBlocker blocker(this);
+  clear();
+  OpIndex op = shown.diff.value && !shown.isLoading
+                   ? shown.diff.value->after->opAtLine(workbench.selectedLine())
+                   : noOp;
+  if (op == noOp)
+    return addPlaceholder(this, "Select an op, to see where it came from and what became of it.");
+  trace();
+  if (lineage && shown.stage < lineage->stageCount())
+    listEvents(shown.stage, op);
+  else
+    addPlaceholder(this, "Following the ops through the stages…");
+}
+
+void HistoryPanel::listEvents(int stage, OpIndex op) {
+  constexpr size_t mostRows = 2000;
+  std::vector<OpEvent> events = lineage->historyOf(stage, op);
+  QFont bold = font();
+  bold.setBold(true);
+  QFont code = codeFont();
+  QTreeWidgetItem *latest = nullptr;
+  for (const OpEvent &event : std::span(events).first(std::min(events.size(), mostRows))) {
+    const Listing &listing = lineage->listingAt(event.stageOfOp());
+    int line = listing.ops[event.op].line;
+    auto *item = new QTreeWidgetItem(this, {titleOfStage(workbench, event.stage),
+                                            toQt(lineage->describe(event)), QString::number(line),
+                                            toQt(trim(listing.lineText(line)).substr(0, 300))});
+    item->setData(Pass, Qt::UserRole, event.stageOfOp());
+    code.setStrikeOut(event.fate >= Fate::Replaced);
+    item->setFont(Op, code);
+    latest = event.stage <= stage ? item : latest;
+  }
+  if (events.size() > mostRows)
+    addPlaceholder(
+        this,
+        QString("%1 more; 'passlight history' prints them all.").arg(events.size() - mostRows));
+  if (!latest)
+    return;
+  for (int column : {Pass, What})
+    latest->setFont(column, bold);
+  scrollToItem(latest, PositionAtCenter);
+}
+
+} // namespace passlight

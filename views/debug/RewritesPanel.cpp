@@ -1,0 +1,99 @@
+#include "views/debug/RewritesPanel.h"
+
+#include "core/diff/Arrangement.h"
+#include "core/diff/DiffText.h"
+#include "core/model/Text.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/diff/DiffView.h"
+
+#include <QHeaderView>
+
+namespace passlight {
+
+RewritesPanel::RewritesPanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench), view(new DiffView), summary(new ElidedLabel),
+      changes(new ElidedLabel) {
+  list->setHeaderLabels({"", "Pattern", "On"});
+  makeFlatList(list);
+  list->header()->setStretchLastSection(false);
+  list->header()->setSectionResizeMode(1, QHeaderView::Stretch);
+  list->setColumnWidth(0, fontMetrics().horizontalAdvance("0000") + 10);
+  list->setColumnWidth(2, 22 * fontMetrics().averageCharWidth());
+  summary->setObjectName("rewriteSummary");
+  changes->setObjectName("rewriteChanges");
+  changes->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  view->setObjectName("rewriteDiff");
+  auto *bar = new PanelBar("");
+  bar->add(summary, 1);
+  bar->add(changes, 1);
+  stack(this, {bar, split(Qt::Horizontal, {list, view}, {3800, 6200})});
+  setFocusProxy(list);
+  connect(list, &QTreeWidget::currentItemChanged, this, &RewritesPanel::showDiffOf);
+  connect(view, &DiffView::linePicked, view, &DiffView::showLine);
+  connect(&workbench, &Workbench::shownChanged, this, &RewritesPanel::refresh);
+}
+
+void RewritesPanel::showRewrite(int number) {
+  awaitedNumber = number;
+  listed = nullptr;
+  refresh();
+}
+
+void RewritesPanel::refresh() {
+  Stage *stage = workbench.stageAt(workbench.selectedRow());
+  if (!isVisible() || (stage && stage == listed))
+    return;
+  listed = stage;
+  QObject *context = listing.renew();
+  list->clear();
+  if (!stage || !stage->previous())
+    return summary->setText(
+        "Select a pass that is switched on, to see the patterns that it applies.");
+  summary->setText("Running " + toQt(stage->pass().pass) + " again, pattern by pattern…");
+  stage->rewrites().then(context, [this](const Result<RewriteLog> &log) { listRewrites(log); });
+}
+
+void RewritesPanel::listRewrites(const Result<RewriteLog> &log) {
+  constexpr size_t mostRows = 20'000;
+  std::string pass = listed->pass().pass;
+  if (!log.value) {
+    std::string note = log.outcome.log.starts_with(patternMark)
+                           ? ". " + std::string(splitLines(log.outcome.log)[0])
+                           : "";
+    return summary->setText(toQt(pass + ": " + log.outcome.errorMessage() + note));
+  }
+  const std::vector<Rewrite> &rewrites = log.value->rewrites;
+  summary->setText(toQt(log.value->attempts == 0
+                            ? pass + " tries no patterns; Diff has all that it does."
+                            : pass + ": " + std::to_string(rewrites.size()) + " of " +
+                                  countOf(log.value->attempts, "attempt") + " changed the IR"));
+  for (const Rewrite &rewrite : std::span(rewrites).first(std::min(rewrites.size(), mostRows))) {
+    auto *item = new QTreeWidgetItem(list, {QString::number(list->topLevelItemCount() + 1),
+                                            toQt(rewrite.pattern), toQt(rewrite.op)});
+    item->setData(0, Qt::UserRole, qint64{rewrite.attempt});
+    item->setToolTip(1, plainToolTip(toQt(rewrite.pattern)));
+  }
+  if (rewrites.size() > mostRows)
+    addPlaceholder(list, "'passlight rewrites' prints the rest.");
+  list->setCurrentItem(list->topLevelItem(std::exchange(awaitedNumber, 1) - 1));
+}
+
+void RewritesPanel::showDiffOf(QTreeWidgetItem *item) {
+  QObject *context = comparing.renew();
+  changes->setText(item ? "working…" : "");
+  if (!item || !listed)
+    return view->setDiff(nullptr, {}, false);
+  listed->diffOfRewrite(item->data(0, Qt::UserRole).toLongLong(), context)
+      .then(context, [this](const Result<Diff> &diff) {
+        std::shared_ptr<Diff> unified = diff.value ? std::make_shared<Diff>(*diff.value) : nullptr;
+        if (unified)
+          unify(*unified);
+        view->setDiff(unified, {}, false);
+        view->goToChange(1);
+        std::string counts = unified ? summarizeByOpName(*unified) : diff.outcome.errorMessage();
+        changes->setText(toQt(counts.empty() && unified ? summarizeChanges(*unified) : counts));
+      });
+}
+
+} // namespace passlight

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/session/Workbench.h"
+
+#include <QTreeWidget>
+
+namespace passlight {
+
+class DiffView;
+class ElidedLabel;
+
+/// The selected pass's rewrites, with a diff for each. It works only while it is in sight.
+class RewritesPanel : public QWidget {
+  Q_OBJECT
+
+public:
+  explicit RewritesPanel(Workbench &workbench, QWidget *parent = nullptr);
+
+  /// Selects the rewrite, counted from 1, once the selected pass's are listed.
+  void showRewrite(int number);
+
+protected:
+  void showEvent(QShowEvent *) override { refresh(); }
+
+private:
+  void refresh();
+  void listRewrites(const Result<RewriteLog> &log);
+  void showDiffOf(QTreeWidgetItem *item);
+
+  Workbench &workbench;
+  QTreeWidget *list = new QTreeWidget;
+  DiffView *view;
+  ElidedLabel *summary;
+  ElidedLabel *changes;
+  QPointer<Stage> listed;
+  int awaitedNumber = 1;
+  LatestRequest listing;
+  LatestRequest comparing;
+};
+
+} // namespace passlight

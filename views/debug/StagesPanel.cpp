@@ -1,0 +1,134 @@
+#include "views/debug/StagesPanel.h"
+
+#include "views/common/Banner.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/diff/DiffChoices.h"
+
+namespace passlight {
+
+StagesPanel::StagesPanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench), verdict(new Banner), reducing(new Banner),
+      check(newAction(
+          this, "&Check Every Stage", {"F7"}, [this] { startChecking(); }, icon("check"))),
+      reduce(newAction(this, "&Reduce", {"Shift+F7"}, [this] { startReducing(); })) {
+  check->setToolTip(
+      "Run each stage on the CPU, and name the first pass that changes the result (F7)");
+  verdict->setObjectName("verdict");
+  reducing->setObjectName("reducing");
+  list->setHeaderLabels({"Stage", "Against the input", ""});
+  makeFlatList(list);
+  list->setColumnWidth(0, 46 * fontMetrics().averageCharWidth());
+  list->setColumnWidth(1, 22 * fontMetrics().averageCharWidth());
+  stack(this, {reducing, verdict, list});
+  setFocusProxy(list);
+  connect(list, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem *item) {
+    if (item)
+      this->workbench.selectRow(this->workbench.rowOfStage(list->indexOfTopLevelItem(item)));
+  });
+  auto reset = [this] {
+    bisection.reset();
+    verdict->hide();
+    check->setEnabled(!this->workbench.session().stages().empty());
+    reduce->setEnabled(check->isEnabled());
+    listVerdicts();
+  };
+  connect(&workbench.session(), &Session::stagesReplaced, this, reset);
+  reset();
+}
+
+void StagesPanel::listVerdicts() {
+  QSignalBlocker blocker(list);
+  list->clear();
+  if (!bisection)
+    return addPlaceholder(list, "Check Every Stage (F7) runs each stage, and names the first pass "
+                                "that fails or changes the result.");
+  const Theme &theme = Theme::current();
+  const std::array icons{icon("pending", theme.dimText), icon("check", theme.good),
+                         icon("check", theme.warning),   icon("minus", theme.dimText),
+                         iconOf(Severity::Error),        iconOf(Severity::Error)};
+  for (const StageVerdict &each : bisection->verdicts()) {
+    auto *item = new QTreeWidgetItem(list, {titleOfStage(workbench, list->topLevelItemCount()),
+                                            nameOf(each.judgement), toQt(each.detail)});
+    item->setIcon(1, icons[static_cast<size_t>(each.judgement)]);
+    item->setToolTip(2, plainToolTip(toQt(each.detail)));
+  }
+}
+
+void StagesPanel::startChecking() {
+  emit aboutToStart();
+  emit wanted();
+  Session &session = workbench.session();
+  if (session.inputOutcome().status == Status::Pending) {
+    connect(&session, &Session::inputChecked, this, &StagesPanel::startChecking,
+            Qt::ConnectionType(Qt::QueuedConnection | Qt::SingleShotConnection));
+    return;
+  }
+  if (session.inputOutcome().failed())
+    return verdict->showMessage(Severity::Error, "The input does not parse.");
+  bisection = std::make_unique<Bisection>(session.stages(), workbench.runOptions(),
+                                          Bisection::Extent::AllStages);
+  auto showActivity = [this](const QString &activity) {
+    listVerdicts();
+    verdict->showMessage(Severity::Note, activity + "…", "Stop", [this] {
+      bisection.reset();
+      verdict->showMessage(Severity::Note, "The check was stopped.");
+    });
+  };
+  showActivity("Waiting for the stages");
+  connect(bisection.get(), &Bisection::progressed, this, showActivity);
+  bisection->result().then(bisection.get(), [this](const Result<BisectionResult> &result) {
+    listVerdicts();
+    showCulprit(result.value->culprit);
+  });
+}
+
+void StagesPanel::showCulprit(const std::optional<Culprit> &culprit) {
+  if (!culprit)
+    return verdict->showMessage(Severity::Remark, toQt(bisection->describeAcquittal()));
+  verdict->showMessage(Severity::Error, toQt(culprit->describe()), "Reduce",
+                       [this] { startReducing(); });
+  list->setCurrentItem(list->topLevelItem(culprit->stage));
+  if (culprit->rewriteNumber > 0)
+    emit rewriteRequested(culprit->rewriteNumber);
+}
+
+void StagesPanel::startReducing() {
+  emit aboutToStart();
+  emit wanted();
+  Session &session = workbench.session();
+  reduction = std::make_unique<Reduction>(session.input(), session.effectivePipeline(),
+                                          workbench.runOptions());
+  auto showActivity = [this](const QString &activity) {
+    reducing->showMessage(Severity::Note, "Reducing: " + activity + "…", "Stop",
+                          [this] { endReducing("Stopped"); });
+  };
+  showActivity("starting");
+  connect(reduction.get(), &Reduction::progressed, this, showActivity);
+  reduction->result().then(reduction.get(), [this](const Result<ReducedCase> &result) {
+    QTimer::singleShot(0, reduction.get(), [this, result] {
+      endReducing(result.value ? "Done" : toQt(result.outcome.errorMessage()));
+    });
+  });
+}
+
+void StagesPanel::endReducing(const QString &how) {
+  std::unique_ptr<Reduction> ended = std::move(reduction);
+  const ReducedCase &best = ended->best();
+  if (best.text.empty())
+    return reducing->showMessage(Severity::Warning, how.left(1).toUpper() + how.mid(1) + ".", "OK",
+                                 [this] { reducing->hide(); });
+  Source source{"reduced.mlir", {}, QByteArray::fromStdString(ended->fileText())};
+  reducing->showMessage(Severity::Remark,
+                        QString("%1: %2 of %3 ops keep the %4.")
+                            .arg(how)
+                            .arg(best.ops)
+                            .arg(ended->initialOps())
+                            .arg(toQt(ended->faultName())),
+                        "Open It", [this, source, pipeline = best.pipeline] {
+                          reducing->hide();
+                          emit caseReduced(source, pipeline);
+                        });
+}
+
+} // namespace passlight

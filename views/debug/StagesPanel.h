@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/session/Workbench.h"
+#include "core/session/debug/Reduction.h"
+
+#include <QTreeWidget>
+
+namespace passlight {
+
+class Banner;
+
+/// Checks every stage against the input, names the culprit, and reduces the case.
+class StagesPanel : public QWidget {
+  Q_OBJECT
+
+public:
+  explicit StagesPanel(Workbench &workbench, QWidget *parent = nullptr);
+
+  QAction *checkAction() const { return check; }
+  QAction *reduceAction() const { return reduce; }
+
+signals:
+  void wanted();
+  /// Edits that have been typed but not applied should be, now.
+  void aboutToStart();
+  void rewriteRequested(int number);
+  void caseReduced(const passlight::Source &source, const passlight::Pipeline &pipeline);
+
+private:
+  void startChecking();
+  void listVerdicts();
+  void showCulprit(const std::optional<Culprit> &culprit);
+  void startReducing();
+  void endReducing(const QString &how);
+
+  Workbench &workbench;
+  QTreeWidget *list = new QTreeWidget;
+  Banner *verdict;
+  Banner *reducing;
+  QAction *check;
+  QAction *reduce;
+  std::unique_ptr<Bisection> bisection;
+  std::unique_ptr<Reduction> reduction;
+};
+
+} // namespace passlight

@@ -1,0 +1,79 @@
+#include "views/diff/DiffChoices.h"
+
+#include "core/diff/Arrangement.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+
+namespace passlight {
+
+QString titleOfStage(const Workbench &workbench, int stage) {
+  int row = workbench.rowOfStage(stage);
+  return row == 0
+             ? "input"
+             : QString("%1  %2").arg(stage).arg(toQt(workbench.session().pipeline()[row - 1].pass));
+}
+
+DiffChoices::DiffChoices(Workbench &workbench, QWidget *parent)
+    : QMenu("S&how", parent), workbench(workbench) {
+  setIcon(passlight::icon("options"));
+  QMenu *stages = addMenu("&Compare With");
+  stages->setObjectName("baselines");
+  connect(stages, &QMenu::aboutToShow, this, [this, stages] { listStages(stages); });
+  QMenu *functions = addMenu("Only the &Function");
+  functions->setObjectName("functionFilter");
+  connect(functions, &QMenu::aboutToShow, this, [this, functions] { listFunctions(functions); });
+  addSeparator();
+  addSwitch("&Unified", {"Ctrl+Alt+U"}, [](DiffSettings &all) -> bool & { return all.isUnified; });
+  addSwitch("&Generic Form", {"Ctrl+Alt+G"},
+            [](DiffSettings &all) -> bool & { return all.style.isGeneric; });
+  addSwitch("&Locations", {"Ctrl+Alt+L"},
+            [](DiffSettings &all) -> bool & { return all.style.hasLocations; });
+  blame = newAction(this, "&Blame", {"Ctrl+Alt+B"}, [] {});
+  blame->setCheckable(true);
+  addAction(blame);
+}
+
+void DiffChoices::addSwitch(const QString &text, const QKeySequence &key,
+                            const std::function<bool &(DiffSettings &)> &fieldOf) {
+  QAction *action = newAction(this, text, key, [this, fieldOf] {
+    DiffSettings settings = workbench.diffSettings();
+    fieldOf(settings) = !fieldOf(settings);
+    workbench.setDiffSettings(settings);
+  });
+  action->setCheckable(true);
+  addAction(action);
+}
+
+void DiffChoices::addChoice(QMenu *menu, const QString &text, const DiffSettings &chosen) {
+  QAction *action = menu->addAction(QString(text).replace("&", "&&"), this,
+                                    [this, chosen] { workbench.setDiffSettings(chosen); });
+  action->setCheckable(true);
+  action->setChecked(chosen == workbench.diffSettings());
+}
+
+void DiffChoices::listStages(QMenu *menu) {
+  menu->clear();
+  DiffSettings settings = workbench.diffSettings();
+  settings.baseline.reset();
+  addChoice(menu, "The Stage Before", settings);
+  menu->addSeparator();
+  for (settings.baseline = 0; *settings.baseline <= workbench.session().lastGoodStage();
+       ++*settings.baseline)
+    addChoice(menu, titleOfStage(workbench, *settings.baseline), settings);
+}
+
+void DiffChoices::listFunctions(QMenu *menu) {
+  menu->clear();
+  DiffSettings settings = workbench.diffSettings();
+  settings.function.clear();
+  addChoice(menu, "All", settings);
+  menu->addSeparator();
+  const std::shared_ptr<const Diff> &diff = workbench.shown().diff.value;
+  for (const std::string &name :
+       diff ? functionNamesIn(*diff->after) : std::vector<std::string>()) {
+    settings.function = name;
+    addChoice(menu, '@' + toQt(name), settings);
+  }
+}
+
+} // namespace passlight

@@ -1,0 +1,125 @@
+#include "views/diff/ValueNavigator.h"
+
+#include "core/model/Text.h"
+#include "views/common/Theme.h"
+#include "views/input/CodeEditor.h"
+
+#include <QDir>
+#include <QToolTip>
+
+namespace passlight {
+
+/// Regions side by side use the same names, so the op has to define or use the value.
+static const ValueInfo *findValue(const StageDetails &details, const ValueMention &mention) {
+  std::string name = mention.name.toStdString();
+  auto found = std::ranges::find_if(details.values, [&](const ValueInfo &value) {
+    return (value.name == name || value.name.starts_with(name + '#')) &&
+           (value.definition == mention.op || std::ranges::binary_search(value.users, mention.op));
+  });
+  return found == details.values.end() ? nullptr : &*found;
+}
+
+static int lineOf(const Listing &listing, OpIndex op) {
+  return listing.ops[op].line || op == 0 ? listing.ops[op].line
+                                         : lineOf(listing, listing.ops[op].parent);
+}
+
+ValueNavigator::ValueNavigator(Workbench &workbench, DiffView *view)
+    : QObject(view), workbench(workbench), view(view) {
+  connect(view, &DiffView::valueHovered, this, &ValueNavigator::describe);
+  connect(view, &DiffView::valueClicked, this, &ValueNavigator::jump);
+  connect(&workbench, &Workbench::shownChanged, this, [this] { asking.renew(); });
+}
+
+void ValueNavigator::withDetails(
+    bool isAfter, const std::function<void(const StageDetails &, const Listing &)> &use) {
+  const Shown &shown = workbench.shown();
+  if (shown.isLoading || !shown.presented.value)
+    return;
+  std::shared_ptr<const Listing> listing =
+      isAfter ? shown.presented.value->after : shown.presented.value->before;
+  workbench.session()
+      .stages()[isAfter ? shown.stage : shown.baseline]
+      ->details(shown.style)
+      .then(asking.renew(), [use, listing](const Result<StageDetails> &details) {
+        if (details.value)
+          use(*details.value, *listing);
+      });
+}
+
+void ValueNavigator::describe(const ValueMention &mention, QPoint position) {
+  withDetails(mention.isAfter, [=, this](const StageDetails &details, const Listing &listing) {
+    constexpr size_t mostUses = 8;
+    const ValueInfo *value = findValue(details, mention);
+    if (!value)
+      return QToolTip::hideText();
+    auto placeOf = [&](OpIndex op) {
+      return listing.nameOf(op) + ", line " + std::to_string(lineOf(listing, op));
+    };
+    std::string text = value->name + ": " + value->type +
+                       (value->isArgument ? "\nAn argument of " : "\nDefined by ") +
+                       placeOf(value->definition) + "\nUsed by " +
+                       countOf(std::ssize(value->users), "op");
+    for (OpIndex user : std::span(value->users).first(std::min(value->users.size(), mostUses)))
+      text += "\n· " + placeOf(user);
+    text += value->definition == mention.op ? "\nCtrl+click: to its first use"
+                                            : "\nCtrl+click: to its definition";
+    QToolTip::showText(position, plainToolTip(toQt(text)), view);
+  });
+}
+
+void ValueNavigator::jump(const ValueMention &mention) {
+  withDetails(mention.isAfter, [=, this](const StageDetails &details, const Listing &listing) {
+    const ValueInfo *value = findValue(details, mention);
+    if (!value)
+      return;
+    OpIndex target = value->definition == mention.op && !value->users.empty() ? value->users.front()
+                                                                              : value->definition;
+    if (mention.isAfter)
+      emit view->linePicked(lineOf(listing, target));
+    else
+      view->showOldOp(target);
+  });
+}
+
+void ValueNavigator::openLocation() {
+  withDetails(/*isAfter=*/true, [this](const StageDetails &details, const Listing &) {
+    OpIndex op = workbench.shown().diff.value->after->opAtLine(workbench.selectedLine());
+    if (op == noOp || details.locations[op].file.empty())
+      emit failed(op == noOp ? "Select an op first." : "This op's location names no file.");
+    else if (toQt(details.locations[op].file) == workbench.session().input().source.name)
+      emit sourceRequested(details.locations[op].line);
+    else
+      showFile(details.locations[op]);
+  });
+}
+
+void ValueNavigator::showFile(const FilePlace &place) {
+  QString beside =
+      QFileInfo(workbench.session().input().source.path).dir().filePath(toQt(place.file));
+  inBackground(this, [beside, named = toQt(place.file)] {
+    constexpr qint64 largest = 4 << 20;
+    QFileInfo file(QFile::exists(beside) ? beside : named);
+    if (!file.isFile() || file.size() > largest)
+      throw std::runtime_error(
+          "cannot show " + named.toStdString() +
+          (file.isFile() ? ": it is larger than 4 MiB" : ": there is no such file"));
+    return readSource(file.filePath());
+  }).then(this, [this, place](const Result<Source> &read) {
+    if (!read.value)
+      return emit failed(toQt(read.outcome.errorMessage()));
+    auto *viewer = new CodeEditor(view);
+    viewer->setObjectName("sourceViewer");
+    viewer->setWindowFlag(Qt::Window);
+    viewer->setAttribute(Qt::WA_DeleteOnClose);
+    viewer->setWindowTitle(read.value->name);
+    viewer->setPlainText(read.value->bytes);
+    viewer->setReadOnly(true);
+    viewer->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    viewer->resize(900, 600);
+    viewer->show();
+    viewer->goTo(place.line, place.column);
+  });
+}
+
+} // namespace passlight

@@ -1,0 +1,95 @@
+#include "views/pipeline/AdviceBar.h"
+
+#include "views/common/Banner.h"
+#include "views/common/Theme.h"
+#include "views/pipeline/PipelineEditor.h"
+
+namespace passlight {
+
+AdviceBar::AdviceBar(Workbench &workbench, PipelineEditor &editor, QWidget *parent)
+    : QWidget(parent), workbench(workbench), editor(editor), banner(new Banner) {
+  banner->setObjectName("adviceBanner");
+  auto *column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(banner);
+  column->addLayout(offers);
+  // Someone who is walking through the stages, or in the middle of a few edits, wants none.
+  dwelling.setSingleShot(true);
+  dwelling.setInterval(std::chrono::milliseconds(600));
+  connect(&dwelling, &QTimer::timeout, this, &AdviceBar::examine);
+  connect(&workbench.session(), &Session::stagesReplaced, this, &AdviceBar::reconsider);
+  connect(&workbench, &Workbench::aboutToTime, this, &AdviceBar::stop);
+  connect(&workbench, &Workbench::rowSelected, this, [this] {
+    if (!isForAll)
+      reconsider();
+  });
+}
+
+void AdviceBar::stop() {
+  dwelling.stop();
+  examining.renew();
+  if (advisor && !advisor->finished().isReady() && advisor->advice().empty())
+    banner->hide();
+  advisor.reset();
+}
+
+void AdviceBar::reconsider() {
+  stop();
+  isForAll = false;
+  banner->hide();
+  while (QLayoutItem *item = offers->takeAt(0)) {
+    item->widget()->hide();
+    item->widget()->deleteLater();
+    delete item;
+  }
+  dwelling.start();
+}
+
+void AdviceBar::examine() {
+  Session &session = workbench.session();
+  if (session.stages().empty() || !session.inputOutcome().ok())
+    return;
+  QObject *context = examining.renew();
+  diagnose(*context, session.stages().back())
+      .then(context, [this, &session](const Result<std::optional<Trouble>> &found) {
+        std::optional<Trouble> trouble = *found.value;
+        isForAll = trouble.has_value();
+        Stage *selected = workbench.stageAt(workbench.selectedRow());
+        if (trouble)
+          search(*trouble, trouble == Trouble::Fails
+                               ? workbench.rowOfStage(session.lastGoodStage() + 1) - 1
+                               : -1);
+        else if (selected && selected->previous() && !selected->summary().result().value->changed)
+          search(Trouble::DoesNothing, workbench.selectedRow() - 1);
+      });
+}
+
+void AdviceBar::search(Trouble trouble, int step) {
+  Session &session = workbench.session();
+  QString text = toQt(describe(trouble, step < 0 ? "" : session.pipeline()[step].pass));
+  Severity severity = isForAll ? Severity::Warning : Severity::Note;
+  advisor = std::make_unique<Advisor>(session, session.engine().limits, trouble, step);
+  if (isForAll)
+    banner->showMessage(severity, text + " Trying other orders…", "Stop", [this] { stop(); });
+  connect(advisor.get(), &Advisor::adviceFound, this, [=, this] {
+    banner->showMessage(severity, text + " This would work:");
+    offer(advisor->advice().back());
+  });
+  advisor->finished().then(advisor.get(), [=, this](const auto &) {
+    if (isForAll && advisor->advice().empty())
+      banner->showMessage(severity, text + " No move of one pass mends that.");
+  });
+}
+
+void AdviceBar::offer(const Advice &advice) {
+  QString text = toQt(advice.text);
+  text[0] = text[0].toUpper();
+  auto *row = new Banner;
+  row->setObjectName("advice");
+  offers->addWidget(row);
+  row->showMessage(Severity::Remark, text, "Apply",
+                   [this, text, pipeline = advice.pipeline] { editor.replaceAll(pipeline, text); });
+}
+
+} // namespace passlight

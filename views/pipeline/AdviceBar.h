@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/session/Workbench.h"
+#include "core/session/debug/Advisor.h"
+
+#include <QVBoxLayout>
+
+namespace passlight {
+
+class Banner;
+class PipelineEditor;
+
+/// Offers other orders when a pass fails, when the selected one does nothing, or when no kernel is
+/// left.
+class AdviceBar : public QWidget {
+  Q_OBJECT
+
+public:
+  AdviceBar(Workbench &workbench, PipelineEditor &editor, QWidget *parent = nullptr);
+
+private:
+  /// What has been found stays on offer.
+  void stop();
+  void reconsider();
+  void examine();
+  void search(Trouble trouble, int step);
+  void offer(const Advice &advice);
+
+  Workbench &workbench;
+  PipelineEditor &editor;
+  Banner *banner;
+  QVBoxLayout *offers = new QVBoxLayout;
+  QTimer dwelling;
+  LatestRequest examining;
+  std::unique_ptr<Advisor> advisor;
+  /// The advice is for the pipeline as a whole, whatever is selected.
+  bool isForAll = false;
+};
+
+} // namespace passlight

@@ -13,6 +13,16 @@ void load(Session &session, const QByteArray &text, const std::string &pipeline)
   waitFor([&] { return session.isSettled(); }, "the stages");
 }
 
+QString scratchPath(const QString &name) {
+  static QTemporaryDir folder;
+  return folder.filePath(name);
+}
+
+QString fileWith(const QString &name, const QByteArray &text) {
+  writeFile(scratchPath(name), text);
+  return scratchPath(name);
+}
+
 void useTestDriver() {
   qputenv("ZE_ENABLE_ALT_DRIVERS", PASSLIGHT_TEST_DRIVER);
   qputenv("ZE_ENABLE_VALIDATION_LAYER", "1");

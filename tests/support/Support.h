@@ -26,6 +26,10 @@ Result<T> await(const Later<T> &later) {
 /// Gives the session an input and a pipeline, and waits until all stages have ended.
 void load(Session &session, const QByteArray &text, const std::string &pipeline = "");
 
+/// Writes the file into a folder that lasts as long as the test program, and gives its path.
+QString fileWith(const QString &name, const QByteArray &text);
+QString scratchPath(const QString &name);
+
 /// Makes `level-zero` the test driver, under the loader's validation.
 void useTestDriver();
 

@@ -38,6 +38,11 @@ public:
   QString cell(int row, int column);
   QStringList passNames();
   void clickPass(const QString &pass);
+  /// And settles.
+  void selectPass(const QString &pass) {
+    clickPass(pass);
+    settle();
+  }
   void tickPass(const QString &pass);
   void dragPassAbove(const QString &pass, const QString &other);
 

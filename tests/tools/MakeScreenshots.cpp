@@ -56,12 +56,17 @@ static void makeScreenshots() {
   showFlow({.example = "blur"}, "dma-generate", "flow-dma");
   showFlow(withMissingBarrier(), "insert-gpu-allocs", "missing-barrier");
   {
-    WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    WindowDriver ui({.file = PASSLIGHT_TESTS "/../docs/examples/wavefront.mlir"});
+    ui.settle(4);
+    ui.press({"F7"});
+    waitFor([&] { return ui.textOf("verdict").contains("changes the result"); }, "the check");
+    ui.settle();
+    save(ui, "bisect");
+    ui.press({"F6"});
     ui.press({"F5"});
     ui.settle();
     ui.press({"Alt+9"});
-    waitFor([&] { return ui.textOf("valueSummary").contains("the same"); }, "the comparison");
+    waitFor([&] { return ui.textOf("valueSummary").contains("differ from"); }, "the comparison");
     save(ui, "values");
   }
   QApplication::setPalette(darkPalette());

@@ -21,18 +21,6 @@ using namespace passlight::test;
 class DebugViewsTest : public QObject {
   Q_OBJECT
 
-  QTemporaryDir folder;
-
-  QString fileWith(const QString &name, const QByteArray &text) {
-    writeFile(folder.filePath(name), text);
-    return folder.filePath(name);
-  }
-
-  static void select(WindowDriver &ui, const QString &pass) {
-    ui.clickPass(pass);
-    ui.settle();
-  }
-
   static void choose(QMenu &menu, const QString &text) {
     emit menu.aboutToShow();
     for (QAction *action : menu.actions())
@@ -49,7 +37,7 @@ private slots:
   void anOpIsFollowedBothWays() {
     WindowDriver ui({.example = "matmul"});
     ui.settle(14);
-    select(ui, "insert-gpu-allocs");
+    ui.selectPass("insert-gpu-allocs");
     ui.press({"Ctrl+1"});
     ui.window.workbench().selectLine(ui.lineWith("gpu.launch blocks"));
     auto &history = ui.find<HistoryPanel>();
@@ -66,7 +54,7 @@ private slots:
     QVERIFY(ui.diff().selectedText().contains("linalg.fill"));
     QCOMPARE(rows(), listed);
 
-    select(ui, "insert-gpu-allocs");
+    ui.selectPass("insert-gpu-allocs");
     ui.press({"Ctrl+Alt+B"});
     WAIT_UNTIL_EQUAL(ui.diff().blame().value(ui.lineWith("gpu.memcpy")), "9  insert-gpu-allocs");
     QCOMPARE(ui.diff().blame().value(ui.lineWith("gpu.launch blocks")), "8  map-to-threads");
@@ -75,7 +63,7 @@ private slots:
   void aPassOpensIntoItsRewrites() {
     WindowDriver ui({.example = "matmul"});
     ui.settle(14);
-    select(ui, "convert-linalg-to-parallel-loops");
+    ui.selectPass("convert-linalg-to-parallel-loops");
     ui.press({"Ctrl+2"});
     auto rows = [&] { return WindowDriver::rowsOf(ui.find<RewritesPanel>()); };
     WAIT_UNTIL(!rows().filter("LinalgRewritePattern<scf::ParallelOp>\tlinalg.matmul").isEmpty());
@@ -85,7 +73,7 @@ private slots:
       ui.press({"Down"});
     WAIT_UNTIL(ui.textOf("rewriteChanges").contains("-1 linalg.matmul"));
     QVERIFY(!ui.find<DiffView>("rewriteDiff").unfoldedText(true).filter("scf.parallel").isEmpty());
-    select(ui, "insert-gpu-allocs");
+    ui.selectPass("insert-gpu-allocs");
     WAIT_UNTIL(ui.textOf("rewriteSummary").contains("tries no patterns"));
   }
 
@@ -196,7 +184,7 @@ private slots:
 
     ui.press({"Ctrl+Alt+T"});
     WAIT_UNTIL(ui.window.findChild<QFileDialog *>());
-    QString path = folder.filePath("test.mlir");
+    QString path = scratchPath("test.mlir");
     emit ui.find<QFileDialog>().fileSelected(path);
     WAIT_UNTIL(QFile::exists(path));
     QVERIFY(readSource(path).bytes.startsWith("// RUN: mlir-opt %s --pass-pipeline="));

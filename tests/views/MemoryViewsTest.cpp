@@ -18,28 +18,15 @@ using namespace passlight::test;
 class MemoryViewsTest : public QObject {
   Q_OBJECT
 
-  QTemporaryDir folder;
-
-  QString fileWith(const QString &text) {
-    QString path = folder.filePath(QString(QTest::currentTestFunction()) + ".mlir");
-    writeFile(path, text.toUtf8());
-    return path;
-  }
-
-  static void select(WindowDriver &ui, const QString &pass) {
-    ui.clickPass(pass);
-    ui.settle();
-  }
-
 private slots:
   void theFlowShowsWhatAPassDid() {
     WindowDriver ui({.example = "tiled-matmul"});
     ui.settle(17);
-    select(ui, "register-tiles");
+    ui.selectPass("register-tiles");
     QPoint kernel = ui.flow().headPointOf(ui.flowColumn("gpu.launch"));
     QPoint argument = ui.flow().labelPointOf(ui.flowRow("%arg1"));
 
-    select(ui, "insert-gpu-allocs");
+    ui.selectPass("insert-gpu-allocs");
     QCOMPARE(ui.textOf("flowSummary"), "8 buffers, 3 copies, 1 kernel  ·  6 added");
     QCOMPARE(ui.flow().headPointOf(ui.flowColumn("gpu.launch")), kernel);
     QCOMPARE(ui.flow().labelPointOf(ui.flowRow("%arg1")), argument);
@@ -69,7 +56,7 @@ private slots:
                       "memref<4xf32> to memref<4xf32>\n")
                   .arg(layer)
                   .arg(layer - 1);
-    WindowDriver ui({.file = fileWith(text + "return }")});
+    WindowDriver ui({.file = fileWith("large.mlir", text.toUtf8() + "return }")});
     ui.settle(0);
     auto columnCount = [&] {
       ui.settle();
@@ -90,7 +77,7 @@ private slots:
   }
 
   void tensorsShowWhatBufferizationWillDo() {
-    WindowDriver ui({.file = fileWith(R"(
+    WindowDriver ui({.file = fileWith("input.mlir", R"(
       func.func @f(%t: tensor<4xf32>, %x: f32, %i: index) -> (tensor<4xf32>, f32) {
         %new = tensor.insert %x into %t[%i] : tensor<4xf32>
         %old = tensor.extract %t[%i] : tensor<4xf32>
@@ -110,14 +97,14 @@ private slots:
     ui.settle(14);
     auto &problems = ui.find<ProblemsPanel>();
     auto rows = [&] { return WindowDriver::rowsOf(problems); };
-    select(ui, "lower-kernels");
+    ui.selectPass("lower-kernels");
     WAIT_UNTIL(rows().size() == 2);
     QVERIFY(rows()[0].startsWith("missing-barrier: thread ") && rows()[0].endsWith("\tinput\t19"));
     QCOMPARE(rows()[1], "note: the other access\t\t16");
     QCOMPARE(ui.cell(0, PipelineModel::FindingsColumn), "1");
     QCOMPARE(ui.flowColumn("reverse_kernel").findings.size(), 1);
 
-    select(ui, "insert-gpu-allocs");
+    ui.selectPass("insert-gpu-allocs");
     ui.press({"Ctrl+U"});
     QCOMPARE(ui.diff().noteTexts().filter("missing-barrier").size(), 1);
     QCOMPARE(ui.flowRow("%arg13").findings.size(), 1);
@@ -155,7 +142,7 @@ private slots:
     ui.settle(17);
     ui.press({"F6"});
     for (const char *pass : {"find-parallel-loops", "dma-generate"}) {
-      select(ui, pass);
+      ui.selectPass(pass);
       ui.press({"Ctrl+F5"});
       ui.settle();
     }
@@ -166,13 +153,13 @@ private slots:
     QVERIFY(ui.textOf("timesBanner").startsWith("Bytes read and written: Stage 6"));
     QVERIFY(WindowDriver::rowsOf(ui.find<TimingsPanel>())[0].startsWith(
         "A sanitized run is not timed"));
-    select(ui, "lower-affine");
+    ui.selectPass("lower-affine");
     QVERIFY(ui.diff().overlay().byLine.empty());
   }
 
   void valuesAreComparedWithTheInputAndSaved() {
     // Upstream's tiling ignores the dependence on the next column of the row before.
-    WindowDriver ui({.file = fileWith(R"(
+    WindowDriver ui({.file = fileWith("input.mlir", R"(
       func.func @main() {
         %m = memref.alloc() : memref<4x6xi32>
         %one = arith.constant 1 : i32
@@ -208,7 +195,7 @@ private slots:
     };
     QVERIFY(isRed(2, 2) && !isRed(2, 1));
 
-    QString path = folder.filePath("values.npy");
+    QString path = scratchPath("values.npy");
     ui.find<ValuesPanel>().saveTo(path);
     WAIT_UNTIL(QFile::exists(path));
     QCOMPARE(numbersOf(readNpy(path.toStdString()))[2 * 6 + 2], 2);

@@ -22,13 +22,6 @@ using namespace passlight::test;
 class PanelsTest : public QObject {
   Q_OBJECT
 
-  QTemporaryDir folder;
-
-  QString fileWith(const QString &name, const QByteArray &text) {
-    writeFile(folder.filePath(name), text);
-    return folder.filePath(name);
-  }
-
   static std::string pipelineOf(WindowDriver &ui) {
     return printPipeline(ui.window.workbench().session().pipeline());
   }
@@ -80,7 +73,7 @@ private slots:
     ui.window.close();
     QTest::mouseClick(ui.find<QMessageBox>().button(QMessageBox::Save), Qt::LeftButton);
     WAIT_UNTIL(!ui.window.isVisible());
-    QVERIFY(readSource(folder.filePath("edit.mlir")).bytes.contains("1 : i32 // last"));
+    QVERIFY(readSource(scratchPath("edit.mlir")).bytes.contains("1 : i32 // last"));
   }
 
   void thePickerBeginsWithTheFiveAndExplainsThem() {
@@ -211,7 +204,7 @@ private slots:
     ui.press({"Ctrl+Shift+C"});
     QCOMPARE(
         QApplication::clipboard()->text(),
-        "passlight-opt '" + folder.filePath("a b.mlir") +
+        "passlight-opt '" + scratchPath("a b.mlir") +
             "' --pass-pipeline='builtin.module(cse,func.func(affine-loop-tile{tile-size=4}))'");
   }
 
@@ -255,8 +248,8 @@ private slots:
     ui.press({"Ctrl+="});
     QCOMPARE(ui.graph().transform().m11(), zoom * 1.25);
     for (auto [name, start] : {std::pair("graph.svg", "<?xml"), {"graph.dot", "digraph"}}) {
-      QVERIFY(await(ui.find<GraphPanel>().exportTo(folder.filePath(name))).value);
-      QByteArray exported = readSource(folder.filePath(name)).bytes;
+      QVERIFY(await(ui.find<GraphPanel>().exportTo(scratchPath(name))).value);
+      QByteArray exported = readSource(scratchPath(name)).bytes;
       QVERIFY(exported.startsWith(start) && exported.contains("gpu.launch 2"));
     }
   }
@@ -273,7 +266,7 @@ private slots:
   }
 
   void theDeviceMenuExplainsOrOffersLevelZero() {
-    qputenv("ZE_ENABLE_ALT_DRIVERS", folder.filePath("no-driver.so").toUtf8());
+    qputenv("ZE_ENABLE_ALT_DRIVERS", scratchPath("no-driver.so").toUtf8());
     WindowDriver ui({.example = "matmul"});
     ui.settle(14);
     QMenu *menu = ui.find<RunActions>().deviceMenu();

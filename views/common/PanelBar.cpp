@@ -105,6 +105,14 @@ void makeFlatList(QTreeWidget *list) {
   list->setItemDelegate(new PaddedCells(list));
 }
 
+void onRowPicked(QTreeWidget *list, QObject *context,
+                 const std::function<void(QTreeWidgetItem *)> &pick) {
+  QObject::connect(list, &QTreeWidget::itemSelectionChanged, context, [list, pick] {
+    if (QTreeWidgetItem *item = list->selectedItems().value(0))
+      pick(item);
+  });
+}
+
 void addPlaceholder(QTreeWidget *list, const QString &text) {
   auto *item = new QTreeWidgetItem(list, {text});
   item->setFlags(Qt::NoItemFlags);

@@ -46,6 +46,11 @@ QSplitter *split(Qt::Orientation orientation, const QList<QWidget *> &widgets,
 /// Readies a flat list of rows, as the message panels have.
 void makeFlatList(QTreeWidget *list);
 
+/// Calls `pick` for the row that the user selects, and not for the one that a list makes current
+/// when it gets the focus.
+void onRowPicked(QTreeWidget *list, QObject *context,
+                 const std::function<void(QTreeWidgetItem *)> &pick);
+
 /// Says, in the list, why it is empty.
 void addPlaceholder(QTreeWidget *list, const QString &text);
 

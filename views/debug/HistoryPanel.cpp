@@ -16,9 +16,7 @@ HistoryPanel::HistoryPanel(Workbench &workbench, QWidget *parent)
   makeFlatList(this);
   for (auto [column, letters] : {std::pair(Pass, 42), {What, 36}, {Line, 9}})
     setColumnWidth(column, letters * fontMetrics().averageCharWidth());
-  connect(this, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem *item) {
-    if (!item)
-      return;
+  onRowPicked(this, this, [this](QTreeWidgetItem *item) {
     visited = {item->data(Pass, Qt::UserRole).toInt(), item->text(Line).toInt()};
     this->workbench.reveal(visited->first, visited->second);
     emit opPicked();

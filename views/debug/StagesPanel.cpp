@@ -22,9 +22,8 @@ StagesPanel::StagesPanel(Workbench &workbench, QWidget *parent)
   list->setColumnWidth(1, 22 * fontMetrics().averageCharWidth());
   stack(this, {reducing, verdict, list});
   setFocusProxy(list);
-  connect(list, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem *item) {
-    if (item)
-      this->workbench.selectRow(this->workbench.rowOfStage(list->indexOfTopLevelItem(item)));
+  onRowPicked(list, this, [this](QTreeWidgetItem *item) {
+    this->workbench.selectRow(this->workbench.rowOfStage(list->indexOfTopLevelItem(item)));
   });
   auto reset = [this] {
     bisection.reset();

@@ -16,10 +16,8 @@ TensorList::TensorList(QWidget *parent) : QTreeWidget(parent) {
   int letter = fontMetrics().averageCharWidth();
   for (auto [column, letters] : {std::pair(Op, 34), {Line, 9}, {Tensor, 22}})
     setColumnWidth(column, letters * letter);
-  connect(this, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem *item) {
-    if (item)
-      emit linePicked(item->text(Line).toInt());
-  });
+  onRowPicked(this, this,
+              [this](QTreeWidgetItem *item) { emit linePicked(item->text(Line).toInt()); });
 }
 
 void TensorList::showWrites(const std::shared_ptr<const MemoryReport> &report,

@@ -23,7 +23,7 @@ TimingsPanel::TimingsPanel(Workbench &workbench, QWidget *parent)
     table->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   stack(this, {table});
   setFocusProxy(table);
-  connect(table, &QTreeWidget::currentItemChanged, this, &TimingsPanel::revealInIr);
+  onRowPicked(table, this, [this](QTreeWidgetItem *item) { revealInIr(item); });
   connect(&workbench, &Workbench::runStateChanged, this, &TimingsPanel::refresh);
   connect(&workbench, &Workbench::overlayChanged, this, &TimingsPanel::showStaleness);
   refresh();
@@ -64,7 +64,7 @@ void TimingsPanel::refresh() {
 }
 
 void TimingsPanel::revealInIr(QTreeWidgetItem *item) {
-  if (item && workbench.timedRun() && !workbench.overlay().isStale)
+  if (workbench.timedRun() && !workbench.overlay().isStale)
     workbench.reveal(workbench.timedRun()->stageIndex, item->text(Line).toInt());
 }
 

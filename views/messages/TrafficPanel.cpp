@@ -18,8 +18,8 @@ TrafficPanel::TrafficPanel(Workbench &workbench, QWidget *parent)
     setColumnWidth(column, letters * fontMetrics().averageCharWidth());
   for (int column : {Read, Written, Line})
     headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
-  connect(this, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem *item) {
-    if (item && item->text(Line).toInt() > 0 && !this->workbench.overlay().isStale)
+  onRowPicked(this, this, [this](QTreeWidgetItem *item) {
+    if (item->text(Line).toInt() > 0 && !this->workbench.overlay().isStale)
       this->workbench.reveal(this->workbench.timedRun()->stageIndex, item->text(Line).toInt());
   });
   connect(&workbench, &Workbench::runStateChanged, this, &TrafficPanel::refresh);

@@ -48,19 +48,23 @@ RewriteLog listRewrites(StageIr &stage, const PassStep &step) {
 RewriteSides showRewrite(StageIr &stage, const PassStep &step, int64_t attempt) {
   std::optional<RewriteSides> sides;
   ScopedDiagnosticHandler silence(&stage.context, [](mlir::Diagnostic &) {});
-  // In the middle of a pass the IR need not be valid, and an op's own printer may rely on that.
-  auto list = [&] {
-    return PrintedStage(stage, {.isGeneric = failed(verify(*stage.module))}).takeListing();
+  // In the middle of a pass the IR need not be valid, and an op's own printer may rely on that. If
+  // either side is not, both are generic.
+  auto list = [&](bool isGeneric) {
+    return PrintedStage(stage, {.isGeneric = isGeneric}).takeListing();
   };
   onEachPattern(stage.context, [&](const PatternAttempt &each) {
     if (each.number < attempt)
       return each.apply();
     if (each.number > attempt)
       return;
-    Listing before = list();
+    Listing generic = list(true);
+    std::optional<Listing> custom =
+        succeeded(verify(*stage.module)) ? std::optional(list(false)) : std::nullopt;
     stampOps(*stage.module);
     each.apply();
-    sides = {std::move(before), list(), readStamps(*stage.module)};
+    bool isGeneric = !custom || failed(verify(*stage.module));
+    sides = {std::move(isGeneric ? generic : *custom), list(isGeneric), readStamps(*stage.module)};
   });
   (void)runStep(stage, step, /*verify=*/false);
   if (!sides)

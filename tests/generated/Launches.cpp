@@ -7,7 +7,7 @@ namespace {
 
 constexpr int length = 8;
 /// Every buffer is cast to this, so that any can stand for any other.
-const QString anyType = "memref<?xi32, strided<[?], offset: ?>>";
+constexpr QLatin1String anyType("memref<?xi32, strided<[?], offset: ?>>");
 
 class LaunchWriter {
 public:

@@ -7,8 +7,8 @@ namespace passlight::test {
 namespace {
 
 constexpr int length = 40;
-const QString arrayType = "memref<40xi32>";
-const QString cellType = "memref<i32>";
+constexpr QLatin1String arrayType("memref<40xi32>");
+constexpr QLatin1String cellType("memref<i32>");
 
 /// Makes the same choices with and without directives.
 class AccWriter {

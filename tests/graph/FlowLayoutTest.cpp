@@ -55,7 +55,7 @@ std::map<std::string, int> placesOf(const FlowLayout &layout, bool withMoved) {
   return places;
 }
 
-const std::string manyLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJ";
+constexpr const char *manyLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJ";
 
 } // namespace
 
@@ -121,7 +121,7 @@ private slots:
     QCOMPARE(layout.columns[2].findings, std::vector{0});
     QCOMPARE(layout.columns[2].live[0].known, 32);
     query.unfolded.insert(layout.columns[2].foldKey);
-    QCOMPARE(layOutFlow(query).columns.size(), manyLetters.size());
+    QCOMPARE(layOutFlow(query).columns.size(), std::strlen(manyLetters));
   }
 
   void keepsOnlyWhatTouchesABuffer() {

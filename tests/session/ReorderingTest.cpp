@@ -82,7 +82,7 @@ private slots:
       Pipeline pipeline = preset;
       for (size_t moves = order % 4 == 0 ? 3 * preset.size() : order % 4; moves > 0; --moves) {
         auto from = pipeline.begin() + static_cast<ptrdiff_t>(random() % pipeline.size());
-        PassStep step = *from;
+        PassStep step = std::move(*from);
         pipeline.erase(from);
         pipeline.insert(pipeline.begin() + static_cast<ptrdiff_t>(random() % preset.size()), step);
       }

@@ -111,7 +111,7 @@ struct ByteTotal {
 
 /// The kinds of memory that have a lane and a curve of their own.
 enum class Lane : uint8_t { Host, Device, Workgroup };
-constexpr std::array allLanes{Lane::Host, Lane::Device, Lane::Workgroup};
+inline constexpr std::array allLanes{Lane::Host, Lane::Device, Lane::Workgroup};
 
 Lane laneOf(MemorySpace space);
 const char *nameOf(Lane lane);

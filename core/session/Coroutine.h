@@ -16,8 +16,9 @@ namespace passlight {
 template <typename T>
 class LaterPromise {
 public:
-  template <typename... Rest>
-  explicit LaterPromise(QObject &owner, const Rest &...) : frame(new Frame(&owner)) {}
+  /// A template, since GCC 12 does not convert a member's object to its base class here.
+  template <typename Owner, typename... Rest>
+  explicit LaterPromise(Owner &owner, const Rest &...) : frame(new Frame(&owner)) {}
 
   Later<T> get_return_object() {
     frame->handle = std::coroutine_handle<LaterPromise>::from_promise(*this);

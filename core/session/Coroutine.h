@@ -3,6 +3,7 @@
 // Lets long work be written as straight code. A function that returns a Later, and is a member of a
 // QObject or has one as its first parameter, may co_await other Laters. Deleting that object ends
 // it where it waits, and destroys its locals.
+// Keep `?:` out of co_await expressions: GCC 12 destroys its temporaries twice.
 
 #include "core/session/Later.h"
 

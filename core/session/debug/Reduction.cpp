@@ -143,7 +143,8 @@ Later<bool> Reduction::findFault() {
   Pipeline upToIt(smallest.pipeline.begin(), smallest.pipeline.begin() + culprit.stage);
   Result<Shrunk> before = co_await stages[culprit.stage - 1]->shrink({}, this);
   Pipeline alone{upToIt.back()};
-  Result<bool> stays = co_await tryCase(before.value ? before.value->text : "", alone);
+  std::string given = before.value ? before.value->text : std::string();
+  Result<bool> stays = co_await tryCase(given, alone);
   if (!*stays.value)
     stays = co_await tryCase(printed.value->text, upToIt);
   if (!*stays.value)

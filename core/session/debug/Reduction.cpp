@@ -18,13 +18,13 @@ static std::string signatureOf(const Outcome &outcome) {
         .remove(particulars)
         .toStdString();
   }
-  // Forks of one engine have the same addresses.
-  static const QRegularExpression address("0x[0-9a-f]{12,16}");
+  // Functions, and not addresses: a wild pointer faults at one instruction or the next, by luck.
+  static const QRegularExpression namedFrame(R"(0x[0-9a-f]+ (.+) \+ \d+\n)");
   QStringList frames;
   for (const QRegularExpressionMatch &match :
-       address.globalMatch(QString::fromStdString(outcome.log)))
-    frames += match.captured();
-  return outcome.status == Status::Crash ? frames.mid(0, 2).join(' ').toStdString() : "";
+       namedFrame.globalMatch(QString::fromStdString(outcome.log)))
+    frames += match.captured(1);
+  return outcome.status == Status::Crash ? frames.mid(0, 3).join(' ').toStdString() : "";
 }
 
 static std::vector<Stage *> stagesAfter(Stage *input, const Pipeline &pipeline) {

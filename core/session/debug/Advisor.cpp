@@ -14,18 +14,11 @@ std::string describe(Trouble trouble, const std::string &pass) {
   return pass + texts[static_cast<size_t>(trouble)];
 }
 
-static bool isMeantToOffload(Stage *last) {
+static bool comesThroughAnyOf(Stage *last, std::initializer_list<std::string_view> passes) {
   for (Stage *stage = last; stage->previous(); stage = stage->previous())
-    for (const char *pass :
-         {"gpu-kernel-outlining", "map-to-threads", "convert-parallel-loops-to-gpu"})
-      if (stage->pass().pass == pass)
-        return true;
+    if (std::ranges::count(passes, stage->pass().pass) > 0)
+      return true;
   return false;
-}
-
-static bool isMeantToMoveBuffers(Stage *last) {
-  return last->previous() &&
-         (last->pass().pass == "insert-gpu-allocs" || isMeantToMoveBuffers(last->previous()));
 }
 
 // NOLINTNEXTLINE(misc-unused-parameters): it owns the coroutine.
@@ -34,14 +27,16 @@ Later<std::optional<Trouble>> diagnose([[maybe_unused]] QObject &context, Stage 
   Result<StageSummary> summary = co_await last->summary();
   if (!summary.value)
     co_return trouble = Trouble::Fails;
-  if (!isMeantToOffload(last))
+  if (!comesThroughAnyOf(
+          last, {"gpu-kernel-outlining", "map-to-threads", "convert-parallel-loops-to-gpu"}))
     co_return trouble;
   if (summary.value->launches == 0)
     co_return trouble = Trouble::LeavesNoKernel;
+  if (!comesThroughAnyOf(last, {"insert-gpu-allocs"}))
+    co_return trouble;
   Result<MemoryReport> memory = co_await last->memory();
-  if (memory.value && isMeantToMoveBuffers(last) &&
-      std::ranges::count(memory.value->findings, FindingKind::HostMemoryOnDevice, &Finding::kind) >
-          0)
+  if (memory.value && std::ranges::count(memory.value->findings, FindingKind::HostMemoryOnDevice,
+                                         &Finding::kind) > 0)
     trouble = Trouble::LeavesHostMemory;
   co_return trouble;
 }

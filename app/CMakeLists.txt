@@ -9,6 +9,8 @@ target_link_libraries(passlight-run PRIVATE passlight_runtime CLI11::CLI11)
 # Bundles find the runtime's functions, and those of libm, in the program that loads them.
 set_target_properties(passlight-run PROPERTIES ENABLE_EXPORTS ON)
 target_link_options(passlight-run PRIVATE LINKER:--no-as-needed)
+# It travels with bundles, to machines that may have an older C++ library. A GPU's driver brings its own.
+target_link_options(passlight-run PRIVATE -static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
 
 add_executable(passlight
   Passlight.cpp
@@ -21,12 +23,16 @@ add_executable(passlight
   commands/Findings.cpp
   commands/History.cpp
   commands/Job.cpp
+  commands/Kernels.cpp
   commands/MemoryOutput.cpp
   commands/Options.cpp
   commands/Passes.cpp
   commands/Reduce.cpp
   commands/Rewrites.cpp
   commands/Run.cpp
+  commands/Sweep.cpp
+  commands/Times.cpp
+  commands/TimingOutput.cpp
   commands/Trace.cpp
   commands/Window.cpp)
 target_link_libraries(passlight PRIVATE passlight_views CLI11::CLI11)

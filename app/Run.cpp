@@ -2,7 +2,9 @@
 
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
+#include "core/model/ReportFile.h"
 #include "core/model/RunTables.h"
+#include "core/model/Timeline.h"
 #include "core/runtime/Runner.h"
 #include "core/runtime/Sanitizer.h"
 
@@ -10,6 +12,7 @@
 
 #include <charconv>
 #include <csignal>
+#include <cstring>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -17,12 +20,17 @@ using namespace passlight;
 
 namespace {
 
-/// Where passlight wants the report, or -1 to print it for a person.
-int reportFile = -1;
+struct Outputs {
+  ReportFile file;
+  std::string reportPath;
+  std::string timelinePath;
+  /// passlight wants the report alone, and after a crash the site in its place.
+  bool isForPasslight = false;
+  int reportFile = -1;
+} outputs;
 
-void writeReport(std::string_view json) {
-  if (write(reportFile, json.data(), json.size()) < 0)
-    std::perror("cannot write the report");
+bool writeReport(std::string_view text) {
+  return write(outputs.reportFile, text.data(), text.size()) == std::ssize(text);
 }
 
 /// The heap may be in any state, so the report is only the site. The signal then takes its course.
@@ -41,57 +49,103 @@ void reportFatalSignals() {
     sigaction(signal, &action, nullptr);
 }
 
-int finish(const RunReport &report) {
-  std::fflush(nullptr);
-  if (reportFile >= 0)
-    writeReport(toText(Json(report)));
-  else if (report.error.empty())
-    std::cerr << (report.isSanitized ? formatFindings(report) + formatTrafficTable(report)
-                                     : formatTimingTable(report));
-  else
+void printForPerson(const RunReport &report) {
+  if (!report.error.empty())
     std::cerr << "passlight-run: error: " << report.error << '\n';
-  if (report.error.empty())
-    return std::ranges::any_of(report.findings, &Finding::isSureFault) ? 1 : 0;
-  return report.badCall ? 2 : 1;
+  else if (report.isSanitized)
+    std::cerr << formatFindings(report) << formatTrafficTable(report);
+  else
+    std::cerr << formatTimingTable(report) << '\n' << formatKernelTable(report);
+}
+
+int finish() {
+  const RunReport &report = outputs.file.report;
+  std::fflush(nullptr);
+  if (!outputs.isForPasslight)
+    printForPerson(report);
+  auto cannotWrite = [](const std::string &path) {
+    std::perror(("passlight-run: error: cannot write " + path).c_str());
+    return 2;
+  };
+  if (outputs.reportFile >= 0 && !writeReport(printReportFile(outputs.file)))
+    return cannotWrite(outputs.reportPath);
+  if (!report.error.empty())
+    return report.badCall ? 2 : 1;
+  if (const std::string &path = outputs.timelinePath;
+      !path.empty() && !(std::ofstream(path) << exportTimeline(report, path)).flush())
+    return cannotWrite(path);
+  return std::ranges::any_of(report.findings, &Finding::isSureFault) ? 1 : 0;
+}
+
+/// A run is of use without its roofs.
+void addRoofs(const RunSettings &settings, RunReport &report) {
+  RunSettings probe{.bundle = settings.bundle / bundle::roofsFolder,
+                    .device = report.device.id,
+                    .timeoutSeconds = settings.timeoutSeconds};
+  if (!exists(probe.bundle / bundle::manifestFile) || report.kernels.samples == 0)
+    return;
+  auto warn = [](const std::exception &error) {
+    std::cerr << "passlight-run: warning: the roofs were not measured: " << error.what() << '\n';
+  };
+  Execution::onError = [&](const std::exception &error) {
+    warn(error);
+    _exit(finish());
+  };
+  try {
+    report.roofs = measureRoofs(probe);
+  } catch (const std::exception &error) {
+    warn(error);
+  }
 }
 
 int run(const RunSettings &settings) {
   // What a program printed before it crashed is often the best clue.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   Manifest manifest;
-  RunReport report;
-  Execution::onError = [&](const std::string &message) {
-    report.error = message;
+  RunReport &report = outputs.file.report;
+  auto noteError = [&](const std::exception &error) {
+    report.error = error.what();
+    report.badCall = dynamic_cast<const InputError *>(&error) != nullptr;
+    report.isOverLimit = dynamic_cast<const LimitError *>(&error) != nullptr;
+  };
+  Execution::onError = [&](const std::exception &error) {
+    noteError(error);
     report.errorSite = manifest.sites.at(Execution::currentSite());
     if (Sanitizer *sanitizer = Sanitizer::current())
       sanitizer->addResultsTo(report, /*hasEnded=*/false);
-    _exit(finish(report));
+    _exit(finish());
   };
   try {
+    if (std::filesystem::path origin = settings.bundle / bundle::originFile; exists(origin)) {
+      outputs.file.origin = parseOrigin(origin, readBundleFile(origin));
+      report.compileNs = outputs.file.origin->compileNs;
+    }
     runBundle(settings, manifest, report);
+    addRoofs(settings, report);
   } catch (const std::exception &error) {
-    report.error = error.what();
-    report.badCall = dynamic_cast<const InputError *>(&error) != nullptr;
+    noteError(error);
   }
-  return finish(report);
+  return finish();
 }
 
 int runCommandLine(int argc, char **argv) {
   CLI::App app("Runs a bundle that 'passlight run --bundle' made.", "passlight-run");
   RunSettings settings;
-  std::string reportPath;
   bool listOnly = false;
   CLI::Option *bundle = app.add_option("BUNDLE", settings.bundle, "The bundle's folder");
-  app.add_option("--device", settings.device, "cpu or level-zero; default: what the bundle is for");
-  app.add_option("--repeat", settings.repeats, "Timed runs after the first")
+  app.add_option("--device", settings.device,
+                 "Such as cpu, level-zero or cuda:1; default: the first that the bundle is for");
+  app.add_option("--repeat", settings.repeats, "Timed runs after the first; default: until stable")
       ->check(CLI::NonNegativeNumber);
   app.add_option("--timeout", settings.timeoutSeconds, "Seconds that each run may take")
       ->check(CLI::NonNegativeNumber);
   app.add_option("--arg", settings.arguments, "N=VALUE: a number, a shape or a .npy file")
       ->allow_extra_args(false);
   app.add_option("--save", settings.saveDirectory, "Write results to this folder as .npy files");
+  app.add_option("--report", outputs.reportPath, "Write a report that passlight's window opens");
+  app.add_option("--timeline", outputs.timelinePath, "Write a trace for Perfetto, or a .csv file");
   // These two are for passlight, and hidden.
-  app.add_option("--report", reportPath)->group("");
+  app.add_flag("--for-passlight", outputs.isForPasslight)->group("");
   app.add_flag("--list-devices", listOnly)->group("");
   app.set_version_flag("--version", PASSLIGHT_VERSION);
   try {
@@ -102,10 +156,13 @@ int runCommandLine(int argc, char **argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
-  if (!reportPath.empty()) {
-    reportFile = open(reportPath.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    reportFatalSignals();
+  if (const std::string &path = outputs.reportPath; !path.empty()) {
+    outputs.reportFile = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (outputs.reportFile < 0)
+      throw InputError("cannot write " + path + ": " + std::strerror(errno));
   }
+  if (outputs.isForPasslight)
+    reportFatalSignals();
   if (!listOnly)
     return run(settings);
   writeReport(toText(Json(listDevices())));

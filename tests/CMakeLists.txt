@@ -1,15 +1,17 @@
 find_package(rapidcheck REQUIRED)
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
+add_subdirectory(cuda_driver)
 add_subdirectory(level_zero_driver)
 
 # Like the programs that they start, the tests are built into bin/.
 add_library(passlight_test_support STATIC support/Support.cpp support/WindowDriver.cpp)
 target_link_libraries(passlight_test_support PUBLIC passlight_views Qt6::Test rapidcheck)
 target_compile_definitions(passlight_test_support PUBLIC
-  PASSLIGHT_TESTS="${CMAKE_CURRENT_SOURCE_DIR}" PASSLIGHT_TEST_DRIVER="$<TARGET_FILE:ze_test_driver>")
+  PASSLIGHT_TESTS="${CMAKE_CURRENT_SOURCE_DIR}" PASSLIGHT_TEST_DRIVER="$<TARGET_FILE:ze_test_driver>"
+  PASSLIGHT_CUDA_STAND_IN="$<TARGET_FILE_DIR:cuda_test_driver>")
 target_precompile_headers(passlight_test_support PRIVATE <QtWidgets> <QtTest>)
-add_dependencies(passlight_test_support passlight ze_test_driver)
+add_dependencies(passlight_test_support passlight cuda_test_driver ze_test_driver)
 
 function(passlight_test name source)
   add_executable(test-${name} ${source})

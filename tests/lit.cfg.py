@@ -24,6 +24,7 @@ config.substitutions += [
     (
         "%with-test-driver",
         f"env ZE_ENABLE_ALT_DRIVERS={build}/lib/libze_test_driver.so"
+        f" LD_LIBRARY_PATH={build}/lib/cuda-stand-in"
         " ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1",
     ),
 ]

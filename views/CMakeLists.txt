@@ -1,5 +1,6 @@
 passlight_library(views
   common/Banner.cpp
+  common/Dialogs.cpp
   common/PanelBar.cpp
   common/Syntax.cpp
   common/Theme.cpp
@@ -31,6 +32,19 @@ passlight_library(views
   messages/ProblemsPanel.cpp
   messages/TimingsPanel.cpp
   messages/TrafficPanel.cpp
+  performance/AxisField.cpp
+  performance/Chart.cpp
+  performance/KernelCodeView.cpp
+  performance/KernelsPanel.cpp
+  performance/Roofline.cpp
+  performance/Scale.cpp
+  performance/SelfTestDialog.cpp
+  performance/StageChart.cpp
+  performance/StageTimesPanel.cpp
+  performance/SweepChart.cpp
+  performance/SweepPanel.cpp
+  performance/TimelinePanel.cpp
+  performance/TimelineView.cpp
   pipeline/AdviceBar.cpp
   pipeline/OptionsForm.cpp
   pipeline/PassGuideView.cpp
@@ -43,6 +57,7 @@ passlight_library(views
   values/HeatMap.cpp
   values/ValueTable.cpp
   values/ValuesPanel.cpp
+  window/BundleMenu.cpp
   window/ExportActions.cpp
   window/FileActions.cpp
   window/MainWindow.cpp

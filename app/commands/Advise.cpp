@@ -14,10 +14,8 @@ ExitStatus advise(const AdviseOptions &options) {
   Job job(options, options.file);
   Session &session = job.session();
   Output list = Output::array();
-  if (!job.hasParsed()) {
-    job.chosenStage();
+  if (!job.requireParse())
     return job.fail({{"advice", list}});
-  }
   QObject context;
   std::optional<Trouble> trouble = *await(diagnose(context, session.stages().back())).value;
   int step = trouble == Trouble::Fails ? session.lastGoodStage() : -1;

@@ -35,10 +35,8 @@ Output toJson(const Bisection &bisection, const std::optional<Culprit> &culprit,
 
 ExitStatus bisect(const BisectOptions &options) {
   Job job(options, options.file);
-  if (!job.hasParsed()) {
-    job.chosenStage();
+  if (!job.requireParse())
     return job.fail({{"culprit", nullptr}});
-  }
   Bisection bisection(job.session().stages(), options.toRunOptions(options.limits),
                       options.checksAll ? Bisection::Extent::AllStages
                                         : Bisection::Extent::ToItsRewrite);

@@ -1,36 +1,83 @@
-#include "app/commands/Job.h"
+#include "app/commands/TimingOutput.h"
 
-#include "core/session/Run.h"
+#include "core/model/InputError.h"
+#include "core/session/perf/SelfTest.h"
 
 #include <iomanip>
 
 namespace passlight {
 
-static ExitStatus listDevices(bool json) {
-  QObject context;
-  std::vector<DeviceInfo> devices = *await(findDevices(&context)).value;
+namespace {
+
+struct DevicesOptions {
+  bool json = false;
+  bool selfTest = false;
+  std::vector<std::string> tested;
+};
+
+Output toJson(const std::vector<DeviceInfo> &devices) {
   Output list = Output::array();
-  for (const DeviceInfo &device : devices) {
-    bool isDefault = device.id == defaultDevice(devices);
+  for (const DeviceInfo &device : devices)
     list.push_back({{"id", device.id},
                     {"name", device.name},
                     {"available", device.available()},
-                    {"default", isDefault},
-                    {"problem", device.available() ? Output() : Output(device.problem)}});
-    if (!json)
-      std::cout << std::left << std::setw(12) << device.id
-                << (device.available() ? device.name : "not available: " + device.problem)
-                << (isDefault ? "  (default)" : "") << '\n';
+                    {"default", device.id == defaultDevice(devices)},
+                    {"problem", device.available() ? Output() : Output(device.problem)},
+                    {"details", device.details}});
+  return list;
+}
+
+ExitStatus runSelfTest(const std::vector<DeviceInfo> &devices, const DevicesOptions &options) {
+  std::vector<std::string> ids;
+  for (const std::string &id : options.tested) {
+    const DeviceInfo &device = findDevice(devices, id);
+    if (!device.available())
+      throw InputError("the device " + id + " cannot be used: " + device.problem);
+    ids.push_back(device.id);
   }
-  if (json)
-    printJson({{"devices", list}});
+  SelfTest test(devices, ids);
+  QObject::connect(&test, &SelfTest::progressed, showProgress);
+  Result<bool> passed = await(test.result());
+  showProgress({});
+  Output rows = Output::array();
+  for (const SelfTest::Row &row : test.rows()) {
+    rows.push_back({{"device", row.device}, {"example", row.example}, {"preset", row.preset}});
+    rows.back().update(passlight::toJson(row.trial, {}, Measure::Kernels));
+  }
+  if (options.json)
+    printJson({{"devices", toJson(devices)}, {"self_test", rows}});
+  else
+    std::cout << test.report();
+  if (!passed.value)
+    std::cerr << "passlight: error: " << passed.outcome.errorMessage() << '\n';
+  return passed.value && *passed.value ? Success : Fault;
+}
+
+ExitStatus listDevices(const DevicesOptions &options) {
+  QObject context;
+  std::vector<DeviceInfo> devices = *await(findDevices(&context)).value;
+  if (options.selfTest)
+    return runSelfTest(devices, options);
+  if (options.json) {
+    printJson({{"devices", toJson(devices)}});
+    return Success;
+  }
+  for (const DeviceInfo &device : devices)
+    std::cout << std::left << std::setw(14) << device.id
+              << (device.available() ? device.name : "not available: " + device.problem)
+              << (device.id == defaultDevice(devices) ? "  (default)" : "") << '\n';
   return Success;
 }
 
+} // namespace
+
 Action declareDevices(CLI::App &command) {
-  auto json = std::make_shared<bool>();
-  command.add_flag("--json", *json, "Print one JSON object");
-  return [json] { return listDevices(*json); };
+  auto options = std::make_shared<DevicesOptions>();
+  command.add_flag("--json", options->json, "Print one JSON object");
+  command.add_flag("--self-test", options->selfTest,
+                   "Run the examples on each GPU against cpu, and print a report to send us");
+  command.add_option("--device", options->tested, "Test only this device")->needs("--self-test");
+  return [options] { return listDevices(*options); };
 }
 
 } // namespace passlight

@@ -15,10 +15,8 @@ ExitStatus exportPass(const ExportOptions &options) {
   Job job(options, options.file);
   if (job.chosenIndex() == 0)
     throw InputError("export takes a pipeline, and a stage from 1 on");
-  if (!job.hasParsed()) {
-    job.chosenStage();
+  if (!job.requireParse())
     return job.fail();
-  }
   int index = job.chosenIndex();
   job.waitFor(index);
   if (options.asReproducer && !options.stage)

@@ -89,11 +89,21 @@ Stage *Job::waitFor(int index) {
 
 int Job::chosenIndex() const { return static_cast<int>(theSession.pipeline().size()); }
 
-Stage *Job::chosenStage() {
-  if (!hasParsed()) {
+bool Job::requireParse() {
+  if (!hasParsed())
     report(theSession.inputOutcome(), "the parser");
+  return hasParsed();
+}
+
+void Job::requireEntry(const std::string &name) {
+  Result<EntrySignature> entry = await(theSession.stages().front()->describeEntry(name));
+  if (!entry.value)
+    throw InputError(entry.outcome.errorMessage());
+}
+
+Stage *Job::chosenStage() {
+  if (!requireParse())
     return nullptr;
-  }
   for (int index = 0; index <= chosenIndex(); ++index) {
     if (!waitFor(index)->outcome().ok()) {
       reportStage(index);

@@ -40,6 +40,10 @@ public:
 
   Session &session() { return theSession; }
   bool hasParsed() const { return theSession.inputOutcome().ok(); }
+  /// The same, after reporting why if it has not.
+  bool requireParse();
+  /// Throws InputError if the input has no such function to run.
+  void requireEntry(const std::string &name);
 
   /// Shows progress on a terminal.
   Stage *waitFor(int index);

@@ -1,5 +1,7 @@
 #include "app/commands/Options.h"
 
+#include "app/commands/Job.h"
+#include "core/model/InputError.h"
 #include "core/session/Library.h"
 
 namespace passlight {
@@ -49,6 +51,40 @@ RunOptions EntryOptions::toRunOptions(Limits limits) const {
   RunOptions options{.entry = entry, .limits = limits};
   for (const std::string &argument : arguments)
     options.arguments += QString::fromStdString(argument);
+  return options;
+}
+
+void TimingOptions::declareTiming(CLI::App &command) {
+  command.add_option(
+      "--device", device,
+      "cpu, level-zero, cuda, or another that 'devices' lists; default: a GPU if there is one");
+  declareEntry(command);
+  command.add_option("--repeat", repeats, "Timed runs after the first; default: until stable")
+      ->check(CLI::Range(0, 1'000'000).description(""));
+}
+
+void TimingOptions::declareMeasure(CLI::App &command) {
+  command
+      .add_option_function<std::string>(
+          "--by",
+          [this](const std::string &name) {
+            measure = name == "whole" ? Measure::Whole : Measure::Kernels;
+          },
+          "Compare the time of the whole run, which is the default, or of its kernels")
+      ->check(CLI::IsMember({"whole", "kernels"}));
+}
+
+RunOptions TimingOptions::toTimedRunOptions(Limits limits, bool needsDevice) const {
+  RunOptions options = toRunOptions(limits);
+  options.repeats = repeats;
+  if (device == "cpu")
+    return options;
+  QObject context;
+  std::vector<DeviceInfo> devices = *await(findDevices(&context)).value;
+  const DeviceInfo &found = findDevice(devices, device.empty() ? defaultDevice(devices) : device);
+  if (!found.available() && needsDevice)
+    throw InputError("the device " + found.id + " cannot be used: " + found.problem);
+  options.device = found.id;
   return options;
 }
 

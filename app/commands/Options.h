@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/Pipeline.h"
-#include "core/session/Run.h"
+#include "core/session/perf/Trials.h"
 
 #include <CLI/CLI.hpp>
 
@@ -38,6 +38,19 @@ struct EntryOptions {
 
   void declareEntry(CLI::App &command);
   RunOptions toRunOptions(Limits limits) const;
+};
+
+/// Where and how often to run it, for the subcommands that time a program.
+struct TimingOptions : EntryOptions {
+  std::string device;
+  int repeats = -1;
+  Measure measure = Measure::Whole;
+
+  void declareTiming(CLI::App &command);
+  void declareMeasure(CLI::App &command);
+  /// With the device that was named, or the default. Throws InputError if there is none such, or
+  /// if it is needed now and cannot be used.
+  RunOptions toTimedRunOptions(Limits limits, bool needsDevice = true) const;
 };
 
 } // namespace passlight

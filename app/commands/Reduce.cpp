@@ -13,10 +13,8 @@ struct ReduceOptions : CommonOptions, EntryOptions {
 ExitStatus reduce(const ReduceOptions &options) {
   Job job(options, options.file);
   Output json{{"pipeline", nullptr}};
-  if (!job.hasParsed()) {
-    job.chosenStage();
+  if (!job.requireParse())
     return job.fail(json);
-  }
   Reduction reduction(job.session().input(), job.session().effectivePipeline(),
                       options.toRunOptions(options.limits));
   job.session().setPipeline({});

@@ -1,49 +1,66 @@
 #include "app/commands/Findings.h"
+#include "app/commands/TimingOutput.h"
 
 #include "core/model/InputError.h"
 #include "core/model/RunTables.h"
-#include "core/session/Run.h"
+#include "core/model/Timeline.h"
 
 namespace passlight {
 namespace {
 
-struct RunCommandOptions : CommonOptions, EntryOptions {
-  std::string device;
-  int repeats = -1;
+struct RunCommandOptions : CommonOptions, TimingOptions {
   bool check = false;
   bool sanitize = false;
+  bool describesKernels = false;
+  bool compileOnly = false;
+  bool skipsRoofs = false;
   std::string bundleDirectory;
   std::string saveDirectory;
+  std::string timelineFile;
 };
 
-std::string chooseDevice(const RunCommandOptions &options) {
+RunOptions settingsOf(RunCommandOptions options) {
   if (options.sanitize && !options.device.empty() && options.device != "cpu")
     throw InputError("--sanitize runs on cpu, and not on " + options.device);
-  if (options.device == "cpu" || options.sanitize)
-    return "cpu";
-  QObject context;
-  std::vector<DeviceInfo> devices = *await(findDevices(&context)).value;
-  if (options.device.empty())
-    return defaultDevice(devices);
-  auto found = std::ranges::find(devices, options.device, &DeviceInfo::id);
-  if (found == devices.end())
-    throw InputError("there is no device called '" + options.device +
-                     "'; 'passlight devices' lists them");
+  if (options.sanitize)
+    options.device = "cpu";
+  bool isExported = !options.bundleDirectory.empty();
   // A bundle may be meant for another machine, so it is built before that is found out.
-  if (!found->available() && options.bundleDirectory.empty())
-    throw InputError("the device " + found->id + " cannot be used: " + found->problem);
-  return found->id;
+  RunOptions settings = options.toTimedRunOptions(options.limits, /*needsDevice=*/!isExported);
+  settings.bundleDirectory = QString::fromStdString(options.bundleDirectory);
+  settings.saveDirectory = QString::fromStdString(options.saveDirectory);
+  settings.check = options.check;
+  settings.sanitize = options.sanitize;
+  settings.countWork = options.describesKernels || isExported;
+  settings.measureRoofs = settings.countWork && !options.skipsRoofs;
+  settings.compileOnly = options.compileOnly;
+  return settings;
+}
+
+Output toJson(const TimedEvent &event, const Job &job) {
+  Output item{{"kind", nameOf(event.site.kind)}, {"name", event.site.name}};
+  job.addLines(item, job.chosenIndex(), event.site.line, event.site.sourceLine);
+  item.update({{"median_ns", event.time.medianNs},
+               {"spread_ns", event.time.spreadNs()},
+               {"calls", event.calls},
+               {"measured_on", event.measuredOn},
+               {"bytes", orNull(event.bytes, -1)}});
+  if (const KernelResources &resources = event.launch.resources;
+      event.site.kind == EventKind::Kernel)
+    item.update({{"flops", orNull(event.flops, -1)},
+                 {"grid", event.launch.grid},
+                 {"block", event.launch.block},
+                 {"workgroup_bytes", resources.workgroupBytes},
+                 {"registers", orNull(resources.registers, -1)},
+                 {"spill_bytes", orNull(resources.spillBytes, -1)}});
+  return item;
 }
 
 Output toJson(const RunResult &result, const std::string &device, const Job &job) {
   Output events = Output::array();
-  for (const TimedEvent &event : result.report.events) {
-    Output item{{"kind", nameOf(event.site.kind)}, {"name", event.site.name}};
-    job.addLines(item, job.chosenIndex(), event.site.line, event.site.sourceLine);
-    item.update(
-        {{"median_ns", event.medianNs}, {"calls", event.calls}, {"measured_on", event.measuredOn}});
-    events.push_back(item);
-  }
+  for (const TimedEvent &event : result.report.events)
+    events.push_back(toJson(event, job));
+  const Roofs &roofs = result.report.roofs;
   Output traffic = Output::array();
   for (const Traffic &moved : result.report.traffic) {
     Output item{{"op", moved.op}, {"space", nameOf(moved.space)}};
@@ -65,20 +82,20 @@ Output toJson(const RunResult &result, const std::string &device, const Job &job
           {"check", result.check ? Output(nameOf(result.check->verdict)) : Output()},
           {"check_detail", result.check ? Output(result.check->explanation) : Output()},
           {"repeats", result.report.repeats},
+          {"whole", passlight::toJson(result.report.whole)},
+          {"kernels", passlight::toJson(result.report.kernels)},
+          {"compile_ns", result.report.compileNs},
+          {"load_ns", result.report.loadNs},
+          {"roofs", roofs.areKnown() ? Output{{"flops_per_second", roofs.flopsPerSecond},
+                                              {"bytes_per_second", roofs.bytesPerSecond}}
+                                     : Output()},
           {"events", events},
           {"findings", passlight::toJson(result.report.findings, job, job.chosenIndex())},
           {"traffic", traffic},
           {"saved", saved}};
 }
 
-RunResult runStage(Stage *stage, const RunCommandOptions &options, const std::string &device) {
-  RunOptions settings = options.toRunOptions(options.limits);
-  settings.device = device;
-  settings.repeats = options.repeats;
-  settings.bundleDirectory = QString::fromStdString(options.bundleDirectory);
-  settings.saveDirectory = QString::fromStdString(options.saveDirectory);
-  settings.check = options.check;
-  settings.sanitize = options.sanitize;
+RunResult runStage(Stage *stage, const RunCommandOptions &options, const RunOptions &settings) {
   Run run(stage, settings);
   QEventLoop loop;
   QObject::connect(&run, &Run::finished, &loop, &QEventLoop::quit);
@@ -93,30 +110,36 @@ RunResult runStage(Stage *stage, const RunCommandOptions &options, const std::st
 }
 
 ExitStatus runProgram(const RunCommandOptions &options) {
-  std::string device = chooseDevice(options);
+  RunOptions settings = settingsOf(options);
+  const std::string &device = settings.device;
   Job job(options, options.file, device);
   Stage *stage = job.chosenStage();
   if (!stage)
     return job.fail(toJson({}, device, job));
 
-  RunResult result = runStage(stage, options, device);
+  RunResult result = runStage(stage, options, settings);
   reportFindings(result.report.findings, job);
   job.report(result.outcome);
   if (options.json) {
     printJson(toJson(result, device, job));
-  } else if (result.outcome.ok()) {
+  } else if (result.outcome.ok() && !options.compileOnly) {
     for (TimedEvent &event : result.report.events)
       event.site.line = job.lineToReport(job.chosenIndex(), event.site.line, event.site.sourceLine);
     for (Traffic &moved : result.report.traffic)
       moved.place.line =
           job.lineToReport(job.chosenIndex(), moved.place.line, moved.place.sourceLine);
     std::cerr << (options.sanitize ? formatTrafficTable : formatTimingTable)(result.report);
+    if (options.describesKernels)
+      std::cerr << '\n' << formatKernelTable(result.report);
     if (result.check)
       std::cerr << "Check: " << nameOf(result.check->verdict) << ": " << result.check->explanation
                 << '\n';
   }
   if (!result.outcome.ok())
     return result.badCall ? BadCall : Fault;
+  if (const std::string &file = options.timelineFile; !file.empty())
+    writeFile(QString::fromStdString(file),
+              QByteArray::fromStdString(exportTimeline(result.report, file)));
   return result.check && result.check->verdict == Verdict::Different
              ? Fault
              : statusFor(result.report.findings);
@@ -128,19 +151,25 @@ Action declareRun(CLI::App &command) {
   auto options = std::make_shared<RunCommandOptions>();
   options->declare(command);
   options->declareStage(command, "The stage to run; default: the last");
-  command.add_option("--device", options->device,
-                     "cpu or level-zero; default: a GPU if there is one");
-  options->declareEntry(command);
-  command
-      .add_option("--repeat", options->repeats,
-                  "Timed runs after the first; default: up to 10, within 2 s")
-      ->check(CLI::Range(0, 1'000'000).description(""));
+  options->declareTiming(command);
   command.add_flag("--check", options->check, "Compare the results with those of stage 0 on cpu");
   command.add_flag("--sanitize", options->sanitize, "Find memory faults and count bytes, on cpu");
   command.add_option("--save", options->saveDirectory,
                      "Write results to this folder as .npy files");
   command.add_option("--bundle", options->bundleDirectory,
                      "Keep the compiled program in this folder, for passlight-run");
+  command.add_flag("--no-run", options->compileOnly, "Only write the bundle")
+      ->needs("--bundle")
+      ->excludes("--check", "--save");
+  command
+      .add_flag("--kernels", options->describesKernels,
+                "Add each kernel's rates, sizes and registers, and the device's roofs")
+      ->excludes("--sanitize");
+  command.add_flag("--no-roofs", options->skipsRoofs,
+                   "Do not measure the roofs, here or from the bundle");
+  command
+      .add_option("--timeline", options->timelineFile, "Write a trace for Perfetto, or a .csv file")
+      ->excludes("--no-run");
   return [options] { return runProgram(*options); };
 }
 

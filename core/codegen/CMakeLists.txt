@@ -8,10 +8,14 @@ passlight_library(codegen
   InstrumentAccesses.cpp
   InstrumentBuffers.cpp
   LlvmTarget.cpp
+  PtxKernels.cpp
   SpirvKernels.cpp
   SpirvLegalization.cpp
   SpirvTypes.cpp
+  WorkCounters.cpp
   LINKS passlight_passes passlight_checker)
 find_program(LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 set_source_files_properties(HostLibrary.cpp PROPERTIES COMPILE_DEFINITIONS PASSLIGHT_LLD="${LLD}")
+find_file(LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/lib64/clc /usr/share/clc REQUIRED)
+set_source_files_properties(PtxKernels.cpp PROPERTIES COMPILE_DEFINITIONS PASSLIGHT_LIBCLC="${LIBCLC}")
 target_precompile_headers(passlight_codegen REUSE_FROM passlight_analysis)

@@ -6,7 +6,9 @@
 #include "core/codegen/HostLibrary.h"
 #include "core/codegen/HostLowering.h"
 #include "core/codegen/Instrumentation.h"
+#include "core/codegen/PtxKernels.h"
 #include "core/codegen/SpirvKernels.h"
+#include "core/codegen/WorkCounters.h"
 #include "core/passes/Passes.h"
 #include "core/passes/allocs/RegionDialect.h"
 #include "core/passes/openacc/DeviceRoutines.h"
@@ -95,11 +97,22 @@ KernelParameter describeParameter(LLVM::LLVMFuncOp kernel, llvm::Argument &param
           attribution.getNumElements().getInt() * elementBytesIn(attribution)};
 }
 
+/// LLVM takes `noalias` to mean that no other thread writes the memory either, and would carry its
+/// values past a barrier.
+void allowWritesByOtherThreads(llvm::Function &kernel) {
+  if (hasBarrier(kernel))
+    for (llvm::Argument &parameter : kernel.args())
+      if (!parameter.onlyReadsMemory())
+        parameter.removeAttr(llvm::Attribute::NoAlias);
+}
+
 class BundleCompiler {
 public:
   BundleCompiler(ModuleOp module, const CompileOptions &options)
       : module(module), options(options), host(LlvmTarget::host(options.portable)),
-        device(options.target == "cpu" ? LlvmTarget::host(options.portable) : LlvmTarget::spirv()),
+        device(options.target == "cpu"    ? LlvmTarget::host(options.portable)
+               : options.target == "nvvm" ? LlvmTarget::ptx()
+                                          : LlvmTarget::spirv()),
         manifest{.target = options.target, .entry = options.entry} {}
 
   FailureOr<Manifest> run(FunctionOpInterface entry, AsmState &names,
@@ -196,6 +209,7 @@ private:
       llvm::Function *kernel = translated->getFunction(function.getName());
       kernel->setName("passlight_kernel_" + Twine(index));
       exported.insert(kernel);
+      allowWritesByOtherThreads(*kernel);
       KernelInfo info{kernelNameOf(source.getName(), function.getName()), kernel->getName().str()};
       // The sanitizer has to know which thread is running.
       info.hasBarriers = options.checks != nullptr;
@@ -226,8 +240,17 @@ private:
   LogicalResult compileKernels() {
     if (!kernels)
       return success();
+    if (options.countsWork) {
+      auto made = makeWorkCounters(*kernels, manifest.kernels, host);
+      if (!made)
+        return report(made.takeError());
+      counters = std::move(*made);
+    }
     if (options.target == "cpu")
       return report(addCpuEntries(*kernels, manifest.kernels, device));
+    if (options.target == "nvvm")
+      return report(emitPtx(*std::exchange(kernels, nullptr), device,
+                            options.directory + "/" + bundle::ptxFile));
     return report(emitSpirv(*std::exchange(kernels, nullptr), manifest.kernels, device,
                             options.directory + "/" + bundle::spirvFile));
   }
@@ -243,7 +266,8 @@ private:
     module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
     std::unique_ptr<llvm::Module> translated = host.translate(module, context);
     if (!translated || failed(report(addBundleEntry(*translated, manifest.entry))) ||
-        failed(link(translated, std::move(kernels))))
+        failed(link(translated, std::move(kernels))) ||
+        failed(link(translated, std::move(counters))))
       return failure();
     return report(emitHostLibrary(*translated, host, options.directory + "/" + bundle::hostFile));
   }
@@ -257,6 +281,7 @@ private:
   DenseMap<Attribute, int> kernelIndices;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> kernels;
+  std::unique_ptr<llvm::Module> counters;
 };
 
 } // namespace

@@ -9,7 +9,7 @@ namespace passlight {
 struct CompileOptions {
   /// An existing folder for the bundle's code.
   std::string directory;
-  /// "cpu" or "spirv".
+  /// "cpu", "spirv" or "nvvm".
   std::string target;
   /// As it was in the input, so that all stages run on the same arguments.
   EntrySignature entry;
@@ -17,6 +17,8 @@ struct CompileOptions {
   bool portable = false;
   /// Null unless the code is to be instrumented for the sanitizer, which fills it.
   CheckPlan *checks = nullptr;
+  /// Adds the functions of WorkCounters.h.
+  bool countsWork = false;
 };
 
 /// Lowers a stage the rest of the way, destroying it, and writes its code. Failures are reported as

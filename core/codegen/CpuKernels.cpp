@@ -12,7 +12,7 @@ namespace {
 constexpr StringLiteral barrierName = "_Z7barrierj";
 enum IdOffset : uint8_t { GridSize = 0, BlockSize = 3, BlockId = 6, ThreadId = 9, IdCount = 12 };
 
-bool calls(llvm::Function &root, StringRef name) {
+bool calls(llvm::Function &root, function_ref<bool(StringRef)> isWanted) {
   SetVector<llvm::Function *> reached;
   reached.insert(&root);
   for (size_t next = 0; next < reached.size(); ++next)
@@ -20,7 +20,19 @@ bool calls(llvm::Function &root, StringRef name) {
       if (auto *call = dyn_cast<llvm::CallInst>(&instruction); call && call->getCalledFunction())
         reached.insert(call->getCalledFunction());
   return llvm::any_of(reached,
-                      [&](llvm::Function *function) { return function->getName() == name; });
+                      [&](llvm::Function *function) { return isWanted(function->getName()); });
+}
+
+/// OpenCL's built-ins take the axis as an argument, and NVVM's have it at the end of their names.
+std::optional<int> idReadBy(StringRef name) {
+  if (name.consume_front("llvm.nvvm.read.ptx.sreg."))
+    name = name.drop_back();
+  return llvm::StringSwitch<std::optional<int>>(name)
+      .Cases({"_Z14get_num_groupsj", "nctaid."}, GridSize)
+      .Cases({"_Z14get_local_sizej", "ntid."}, BlockSize)
+      .Cases({"_Z12get_group_idj", "ctaid."}, BlockId)
+      .Cases({"_Z12get_local_idj", "tid."}, ThreadId)
+      .Default(std::nullopt);
 }
 
 class EntryBuilder {
@@ -89,16 +101,11 @@ private:
     if (name == barrierName)
       return b.CreateCall(
           entry->getParent()->getOrInsertFunction("passlight_barrier", b.getVoidTy()));
-    auto offset = llvm::StringSwitch<std::optional<int>>(name)
-                      .Case("_Z14get_num_groupsj", GridSize)
-                      .Case("_Z14get_local_sizej", BlockSize)
-                      .Case("_Z12get_group_idj", BlockId)
-                      .Case("_Z12get_local_idj", ThreadId)
-                      .Default(std::nullopt);
+    std::optional<int> offset = idReadBy(name);
     if (!offset)
       return nullptr;
-    return b.CreateTrunc(loadId(b.CreateAdd(call.getArgOperand(0), b.getInt32(*offset))),
-                         call.getType());
+    llvm::Value *axis = call.arg_empty() ? b.getInt32(name.back() - 'x') : call.getArgOperand(0);
+    return b.CreateTrunc(loadId(b.CreateAdd(axis, b.getInt32(*offset))), call.getType());
   }
 
   llvm::IRBuilder<> b;
@@ -118,6 +125,14 @@ void useCCallingConvention(llvm::Module &module) {
 
 } // namespace
 
+bool hasBarrier(llvm::Function &kernel) {
+  return calls(kernel, [](StringRef name) {
+    return name == barrierName || name.starts_with("llvm.nvvm.bar");
+  });
+}
+
+bool readsThreadIds(llvm::Function &function) { return idReadBy(function.getName()).has_value(); }
+
 llvm::Error addCpuEntries(llvm::Module &module, MutableArrayRef<KernelInfo> kernels,
                           const LlvmTarget &target) {
   useCCallingConvention(module);
@@ -130,8 +145,8 @@ llvm::Error addCpuEntries(llvm::Module &module, MutableArrayRef<KernelInfo> kern
   for (KernelInfo &info : kernels) {
     llvm::Function &kernel = *module.getFunction(info.symbol);
     kernel.setName(info.symbol + ".body");
-    info.hasBarriers |= calls(kernel, barrierName);
-    info.prints = calls(kernel, "printf");
+    info.hasBarriers |= hasBarrier(kernel);
+    info.prints = calls(kernel, [](StringRef name) { return name == "printf"; });
     entries.emplace_back(kernel, info);
   }
   target.runPasses(module, "always-inline,globaldce");

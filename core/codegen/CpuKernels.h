@@ -14,4 +14,10 @@ namespace passlight {
 llvm::Error addCpuEntries(llvm::Module &module, MutableArrayRef<KernelInfo> kernels,
                           const LlvmTarget &target);
 
+/// Whether it is a built-in that gives one of those ids.
+bool readsThreadIds(llvm::Function &function);
+
+/// Also in what it calls, and whichever target it was lowered for.
+bool hasBarrier(llvm::Function &kernel);
+
 } // namespace passlight

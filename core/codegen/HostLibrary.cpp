@@ -95,7 +95,7 @@ llvm::Error emitHostLibrary(llvm::Module &module, const LlvmTarget &target,
     global.setConstant(false);
   std::string object = path + ".o";
   llvm::FileRemover removeObject(object);
-  if (llvm::Error error = target.emitObject(module, object))
+  if (llvm::Error error = target.emit(module, object))
     return error;
 
   std::string problem;

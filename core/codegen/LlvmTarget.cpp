@@ -39,7 +39,24 @@ LlvmTarget LlvmTarget::spirv() {
   LLVMInitializeSPIRVTargetMC();
   LLVMInitializeSPIRVAsmPrinter();
   // Intel's compiler ends its process on SPIR-V 1.6.
-  return {llvm::Triple("spirv64v1.2-unknown-unknown"), "", ""};
+  LlvmTarget target(llvm::Triple("spirv64v1.2-unknown-unknown"), "", "");
+  // Loop strength reduction makes integers of 2 or 4 bits, which the back end takes for bytes.
+  target.machine->setOptLevel(llvm::CodeGenOptLevel::None);
+  return target;
+}
+
+LlvmTarget LlvmTarget::ptx() {
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+  // The driver compiles this for any later chip. PTX 7.3 is the first with a dynamic alloca.
+  return {llvm::Triple("nvptx64-nvidia-cuda"), "sm_70", "+ptx73"};
+}
+
+void LlvmTarget::adopt(llvm::Module &module) const {
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
 }
 
 std::unique_ptr<llvm::Module> LlvmTarget::translate(Operation *module,
@@ -78,13 +95,14 @@ void inferAddressSpaces(llvm::Module &module, unsigned from) {
   passes.run(module);
 }
 
-llvm::Error LlvmTarget::emitObject(llvm::Module &module, const Twine &path) const {
+llvm::Error LlvmTarget::emit(llvm::Module &module, const Twine &path,
+                             llvm::CodeGenFileType type) const {
   std::error_code error;
   llvm::raw_fd_ostream file(path.str(), error);
   if (error)
     return llvm::createFileError(path, error);
   llvm::legacy::PassManager passes;
-  machine->addPassesToEmitFile(passes, file, nullptr, llvm::CodeGenFileType::ObjectFile);
+  machine->addPassesToEmitFile(passes, file, nullptr, type);
   passes.run(module);
   return llvm::Error::success();
 }
@@ -101,6 +119,19 @@ void markForInlining(llvm::Function &function) {
   function.removeFnAttr(llvm::Attribute::OptimizeNone);
   function.removeFnAttr(llvm::Attribute::NoInline);
   function.addFnAttr(llvm::Attribute::AlwaysInline);
+}
+
+llvm::Error checkKernelCalls(llvm::Module &module, function_ref<bool(StringRef)> isProvided) {
+  for (llvm::Function &function : module) {
+    StringRef name = function.getName();
+    if (function.use_empty() || function.isIntrinsic() || isProvided(name))
+      continue;
+    if (name == "malloc" || name == "free")
+      return llvm::createStringError("a kernel cannot allocate memory on a GPU");
+    return llvm::createStringError("a kernel calls @" + name + ", which is " +
+                                   (function.isDeclaration() ? "not defined" : "recursive"));
+  }
+  return llvm::Error::success();
 }
 
 } // namespace passlight

@@ -13,6 +13,10 @@ public:
   /// This machine's CPU, or if `portable`, any CPU of its architecture.
   static LlvmTarget host(bool portable);
   static LlvmTarget spirv();
+  static LlvmTarget ptx();
+
+  /// Makes it a module for this machine.
+  void adopt(llvm::Module &module) const;
 
   /// Null after reporting an error.
   std::unique_ptr<llvm::Module> translate(Operation *module, llvm::LLVMContext &context) const;
@@ -20,7 +24,8 @@ public:
   /// `pipeline` is in the syntax of LLVM's `opt -passes`.
   void runPasses(llvm::Module &module, StringRef pipeline) const;
 
-  llvm::Error emitObject(llvm::Module &module, const Twine &path) const;
+  llvm::Error emit(llvm::Module &module, const Twine &path,
+                   llvm::CodeGenFileType type = llvm::CodeGenFileType::ObjectFile) const;
 
 private:
   LlvmTarget(const llvm::Triple &triple, StringRef cpu, StringRef features);
@@ -35,5 +40,8 @@ void inferAddressSpaces(llvm::Module &module, unsigned from);
 void internalizeAllBut(llvm::Module &module, function_ref<bool(llvm::Function &)> keep);
 
 void markForInlining(llvm::Function &function);
+
+/// Once all is inlined, a GPU's kernels may only call what its driver provides.
+llvm::Error checkKernelCalls(llvm::Module &module, function_ref<bool(StringRef)> isProvided);
 
 } // namespace passlight

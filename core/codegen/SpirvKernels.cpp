@@ -17,21 +17,6 @@ static bool usesF64(llvm::Function &kernel) {
   });
 }
 
-/// All that a kernel may still call is what the driver provides.
-static llvm::Error checkCalls(llvm::Module &module) {
-  for (llvm::Function &function : module) {
-    StringRef name = function.getName();
-    bool isProvided = function.isIntrinsic() || name.starts_with("_Z");
-    if (function.use_empty() || isProvided)
-      continue;
-    if (name == "malloc" || name == "free")
-      return llvm::createStringError("a kernel cannot allocate memory on a GPU");
-    return llvm::createStringError("a kernel calls @" + name + ", which is " +
-                                   (function.isDeclaration() ? "not defined" : "recursive"));
-  }
-  return llvm::Error::success();
-}
-
 static llvm::Error checkIntegerWidths(llvm::Module &module) {
   for (llvm::Function &function : module)
     for (llvm::Instruction &instruction : llvm::instructions(function))
@@ -51,13 +36,14 @@ llvm::Error emitSpirv(llvm::Module &module, MutableArrayRef<KernelInfo> kernels,
   if (llvm::Error error = checkIntegerWidths(module))
     return error;
   legalizeForSpirv(module, target);
-  if (llvm::Error error = checkCalls(module))
+  if (llvm::Error error =
+          checkKernelCalls(module, [](StringRef name) { return name.starts_with("_Z"); }))
     return error;
 
   for (KernelInfo &info : kernels)
     info.usesF64 = usesF64(*module.getFunction(info.symbol));
   module.getOrInsertNamedMetadata("opencl.enable.FP_CONTRACT");
-  return target.emitObject(module, path);
+  return target.emit(module, path);
 }
 
 } // namespace passlight

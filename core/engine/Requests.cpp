@@ -160,8 +160,12 @@ private:
     registerAllToLLVMIRTranslations(translations);
     stage.context.appendDialectRegistry(translations);
     CheckPlan checks;
-    CompileOptions options{request.at("directory"), request.at("target"), request.at("entry"),
-                           request.at("portable"), request.at("sanitize") ? &checks : nullptr};
+    CompileOptions options{request.at("directory"),
+                           request.at("target"),
+                           request.at("entry"),
+                           request.at("portable"),
+                           request.at("sanitize") ? &checks : nullptr,
+                           request.at("countsWork")};
     PrintedStage printed(stage);
     FailureOr<Manifest> manifest =
         compileBundle(*stage.module, options, printed.names(), placesIn(printed));

@@ -10,6 +10,15 @@ constexpr int formatVersion = 1;
 constexpr const char *manifestFile = "manifest.json";
 constexpr const char *hostFile = "host.so";
 constexpr const char *spirvFile = "kernels.spv";
+constexpr const char *ptxFile = "kernels.ptx";
+/// What an exported bundle was made from, which goes into its reports.
+constexpr const char *originFile = "origin.json";
+/// If it is there: a bundle of resources/roofs.mlir, for the same target.
+constexpr const char *roofsFolder = "roofs";
+/// After a kernel's symbol, this names the function that counts its work, if there is one. It adds
+/// a block's flops and bytes to the two integers at `countsSymbol`.
+constexpr const char *counterSuffix = "_work";
+constexpr const char *countsSymbol = "passlight_counts";
 /// Only in a bundle that is instrumented for the sanitizer.
 constexpr const char *checkPlanFile = "checks.json";
 constexpr const char *entrySymbol = "passlight_entry";
@@ -43,7 +52,7 @@ struct KernelParameter {
 
 struct KernelInfo {
   std::string name;
-  /// Its name in the host library or the SPIR-V module.
+  /// Its name in the host library or in the file of kernels.
   std::string symbol;
   std::vector<KernelParameter> parameters;
   bool hasBarriers = false;
@@ -53,7 +62,7 @@ struct KernelInfo {
 
 struct Manifest {
   int version = bundle::formatVersion;
-  /// What the kernels were compiled for: "cpu" or "spirv".
+  /// What the kernels were compiled for: "cpu", "spirv" or "nvvm".
   std::string target;
   EntrySignature entry;
   /// The first one stands for the host's own time, in the entry function.

@@ -7,9 +7,14 @@ passlight_library(model
   OptCommand.cpp
   PassCatalog.cpp
   Pipeline.cpp
+  ReportFile.cpp
+  RunChange.cpp
+  RunReport.cpp
   RunTables.cpp
   Signature.cpp
   TestFiles.cpp
   Text.cpp
   TextListing.cpp
+  Timeline.cpp
+  Timing.cpp
   LINKS nlohmann_json::nlohmann_json)

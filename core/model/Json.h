@@ -78,11 +78,7 @@ PASSLIGHT_JSON(Site, kind, name, line, sourceLine)
 PASSLIGHT_JSON(KernelParameter, kind, bytes)
 PASSLIGHT_JSON(KernelInfo, name, symbol, parameters, hasBarriers, prints, usesF64)
 PASSLIGHT_JSON(Manifest, version, target, entry, sites, kernels)
-PASSLIGHT_JSON(DeviceInfo, id, name, isGpu, problem)
-PASSLIGHT_JSON(TimedEvent, site, medianNs, calls, measuredOn)
-PASSLIGHT_JSON(SavedValue, file, name, space, place)
-PASSLIGHT_JSON(RunReport, device, repeats, events, returned, error, badCall, errorSite, isSanitized,
-               findings, traffic, saved)
+PASSLIGHT_JSON(DeviceInfo, id, name, isGpu, problem, details)
 #undef PASSLIGHT_JSON
 
 } // namespace passlight

@@ -2,6 +2,7 @@
 
 #include "core/model/Text.h"
 
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 
@@ -10,7 +11,71 @@ namespace passlight {
 std::string describeMethod(const RunReport &report) {
   if (report.repeats == 0)
     return "one run without a warm-up";
-  return "median of " + countOf(report.repeats, "run") + " after a warm-up";
+  return "median of " + countOf(report.repeats, "run") + " after a warm-up" +
+         (report.repeats > 2 && !report.whole.isStable() ? ", not stable" : "");
+}
+
+std::string describeTotals(const RunReport &report) {
+  std::string text = "Whole run " + report.whole.describe();
+  if (report.kernels.samples > 0)
+    text += ", kernels " + report.kernels.describe();
+  return text + ". Not counted: " +
+         (report.compileNs ? formatDuration(report.compileNs) + " to compile, " : "") +
+         formatDuration(report.loadNs) + " to load.";
+}
+
+std::string describeRate(const TimedEvent &event, int64_t amount, std::string_view unit) {
+  return amount > 0 ? formatQuantity(event.perSecond(amount), unit) : "";
+}
+
+std::string describeSizes(const std::array<int64_t, 3> &sizes) {
+  std::vector<std::string> parts{std::to_string(sizes[0])};
+  for (size_t axis = 1; axis < (sizes[2] > 1 ? 3 : sizes[1] > 1 ? 2 : 1); ++axis)
+    parts.push_back(std::to_string(sizes[axis]));
+  return join(parts, "×");
+}
+
+std::string describeRoofs(const Roofs &roofs) {
+  return formatQuantity(roofs.flopsPerSecond, "FLOP/s") + " in f32, and " +
+         formatQuantity(roofs.bytesPerSecond, "B/s");
+}
+
+std::string describeBound(const TimedEvent &event, const Roofs &roofs) {
+  if (event.bytes < 0)
+    return "work not counted";
+  if (!roofs.areKnown())
+    return {};
+  double ofCompute = event.perSecond(event.flops) / roofs.flopsPerSecond;
+  double ofMemory = event.perSecond(event.bytes) / roofs.bytesPerSecond;
+  return std::to_string(std::lround(100 * std::max(ofCompute, ofMemory))) + "% of " +
+         (ofCompute > ofMemory ? "compute" : "memory");
+}
+
+std::vector<std::string> kernelRowOf(const TimedEvent &event, const Roofs &roofs) {
+  const KernelResources &resources = event.launch.resources;
+  return {event.site.name,
+          event.time.describe(),
+          describeRate(event, event.flops, "FLOP/s"),
+          describeRate(event, event.bytes, "B/s"),
+          describeBound(event, roofs),
+          describeSizes(event.launch.grid),
+          describeSizes(event.launch.block),
+          formatBytes(resources.workgroupBytes),
+          resources.registers < 0 ? "" : std::to_string(resources.registers),
+          resources.spillBytes < 0 ? "" : formatBytes(resources.spillBytes)};
+}
+
+std::string formatKernelTable(const RunReport &report) {
+  std::vector<std::vector<std::string>> rows{{kernelColumns.begin(), kernelColumns.end()}};
+  for (const TimedEvent &event : report.events)
+    if (event.site.kind == EventKind::Kernel)
+      rows.push_back(kernelRowOf(event, report.roofs));
+  if (rows.size() == 1)
+    return {};
+  return formatColumns(rows, "lrrrlllrrr") + (report.roofs.areKnown()
+                                                  ? "\nRoofs, measured on " + report.device.name +
+                                                        ": " + describeRoofs(report.roofs) + '\n'
+                                                  : "");
 }
 
 static std::string describeReturn(const RunReport &report) {
@@ -18,23 +83,22 @@ static std::string describeReturn(const RunReport &report) {
 }
 
 std::string formatTimingTable(const RunReport &report) {
-  std::ostringstream out;
-  out << "Ran on " << report.device.id << ": " << report.device.name << ", "
-      << describeMethod(report) << "\n\n  line  kind         time   share  calls  name\n";
+  std::vector<std::vector<std::string>> rows{
+      {"line", "kind", "time", "spread", "share", "calls", "name"}};
   double total = static_cast<double>(std::max<int64_t>(report.totalNs(), 1));
   for (const TimedEvent &event : report.events) {
-    std::string time = formatDuration(event.medianNs);
-    // "µ" takes two bytes and one column.
-    int width = time.find("µ") == std::string::npos ? 11 : 12;
-    out << std::setw(6) << event.site.line << "  " << std::left << std::setw(6)
-        << nameOf(event.site.kind) << std::right << std::setw(width) << time << std::setw(7)
-        << std::fixed << std::setprecision(1) << 100 * static_cast<double>(event.medianNs) / total
-        << '%' << std::setw(7) << event.calls << "  " << event.site.name;
+    std::ostringstream share;
+    share << std::fixed << std::setprecision(1)
+          << 100 * static_cast<double>(event.time.medianNs) / total << '%';
+    rows.push_back({std::to_string(event.site.line), nameOf(event.site.kind),
+                    formatDuration(event.time.medianNs), event.time.describeSpread(), share.str(),
+                    std::to_string(event.calls), event.site.name});
     if (event.measuredOn != report.device.name)
-      out << "  [timed on " << event.measuredOn << ']';
-    out << '\n';
+      rows.back().back() += "  [timed on " + event.measuredOn + ']';
   }
-  return out.str() + describeReturn(report);
+  return "Ran on " + report.device.id + ": " + report.device.name + ", " + describeMethod(report) +
+         "\n\n" + formatColumns(rows, "rlrrrrl") + '\n' + describeTotals(report) + '\n' +
+         describeReturn(report);
 }
 
 std::vector<Traffic> totalTrafficOf(const RunReport &report) {

@@ -7,6 +7,27 @@ namespace passlight {
 /// "median of 10 runs after a warm-up"
 std::string describeMethod(const RunReport &report);
 
+/// The whole run and its kernels, and the time to compile and load, in two sentences.
+std::string describeTotals(const RunReport &report);
+
+/// "2.7 GB/s", or nothing if the amount is none or not known.
+std::string describeRate(const TimedEvent &event, int64_t amount, std::string_view unit);
+
+/// "16×16", without the sizes of 1 at its end.
+std::string describeSizes(const std::array<int64_t, 3> &sizes);
+
+std::string describeRoofs(const Roofs &roofs);
+
+/// "62% of compute": the roof that a kernel comes nearest to.
+std::string describeBound(const TimedEvent &event, const Roofs &roofs);
+
+constexpr std::array kernelColumns{"Kernel", "Time",  "Compute",          "Memory",    "Roof",
+                                   "Grid",   "Group", "Workgroup memory", "Registers", "Spills"};
+std::vector<std::string> kernelRowOf(const TimedEvent &event, const Roofs &roofs);
+
+/// Those rows for a terminal, with the roofs. Nothing if no kernel ran.
+std::string formatKernelTable(const RunReport &report);
+
 /// The events of a run as a table for a terminal, with the device and what the entry returned.
 std::string formatTimingTable(const RunReport &report);
 

@@ -1,5 +1,6 @@
 #include "core/model/Text.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 
@@ -33,7 +34,7 @@ std::string join(const std::vector<std::string> &parts, std::string_view separat
   return joined;
 }
 
-static std::string formatScaled(double value, double step, std::array<const char *, 4> units) {
+static std::string formatScaled(double value, double step, const std::vector<const char *> &units) {
   size_t unit = 0;
   for (; value >= 999.5 && unit + 1 < units.size(); ++unit)
     value /= step;
@@ -51,6 +52,53 @@ std::string formatBytes(int64_t bytes) {
 
 std::string formatDuration(int64_t nanoseconds) {
   return formatScaled(static_cast<double>(nanoseconds), 1000, {"ns", "µs", "ms", "s"});
+}
+
+std::string formatQuantity(double amount, std::string_view unit) {
+  return formatScaled(amount, 1000, {"", "k", "M", "G", "T", "P"}) + std::string(unit);
+}
+
+std::string formatFactor(int64_t one, int64_t other) {
+  double factor =
+      static_cast<double>(std::max(one, other)) / static_cast<double>(std::min(one, other));
+  return std::string(trim(formatScaled(factor, 1, {""}))) + "×";
+}
+
+std::string formatCsvRow(const std::vector<std::string> &cells) {
+  std::vector<std::string> written;
+  for (const std::string &cell : cells) {
+    std::string text = cell.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+    for (char letter : cell)
+      text.append(letter == '"' ? 2 : 1, letter);
+    written.push_back(text.find_first_of(",\"\r\n") == std::string::npos ? text : '"' + text + '"');
+  }
+  return join(written, ",") + "\r\n";
+}
+
+std::string formatColumns(const std::vector<std::vector<std::string>> &rows,
+                          std::string_view alignment) {
+  auto widthOf = [](const std::string &text) {
+    return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+  };
+  std::vector<int64_t> widths(alignment.size());
+  for (const std::vector<std::string> &row : rows)
+    for (size_t at = 0; at < row.size(); ++at)
+      widths[at] = std::max(widths[at], widthOf(row[at]));
+  std::string text;
+  for (const std::vector<std::string> &row : rows) {
+    for (size_t at = 0; at < row.size(); ++at) {
+      std::string padding(widths[at] - widthOf(row[at]), ' ');
+      text += "  " + (alignment[at] == 'l' ? row[at] + padding : padding + row[at]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string describeOverBudget(int64_t bytes, int64_t room) {
+  return formatBytes(bytes) + std::string(overBudgetMark) +
+         formatBytes(std::max<int64_t>(room, 0)) + " left";
 }
 
 std::string countOf(int64_t count, std::string_view noun) {

@@ -15,6 +15,18 @@ std::string join(const std::vector<std::string> &parts, std::string_view separat
 std::string formatBytes(int64_t bytes);
 /// Three significant digits: "840 ns", "1.84 ms".
 std::string formatDuration(int64_t nanoseconds);
+/// In steps of 1000: "2.7 GB/s" for the unit "B/s".
+std::string formatQuantity(double amount, std::string_view unit);
+/// The larger over the smaller: "1.82×".
+std::string formatFactor(int64_t one, int64_t other);
+/// A line of CSV, with its end. A spreadsheet takes no cell for a formula.
+std::string formatCsvRow(const std::vector<std::string> &cells);
+/// Pads the cells into columns. `alignment` has an 'l' or an 'r' for each.
+std::string formatColumns(const std::vector<std::vector<std::string>> &rows,
+                          std::string_view alignment);
+/// "8 KiB, and the budget has 4 KiB left". A sweep knows such remarks by the mark.
+std::string describeOverBudget(int64_t bytes, int64_t room);
+constexpr std::string_view overBudgetMark = ", and the budget has ";
 /// "1 op", "3 ops".
 std::string countOf(int64_t count, std::string_view noun);
 

@@ -168,13 +168,16 @@ def TileAndPromote : Pass<"tile-and-promote", "::mlir::func::FuncOp"> {
     Ops that touch the same memory get a barrier between them. An op that cannot be tiled is left to the
     first thread. Shapes may be dynamic, and need not divide.
 
+    With `cyclic-group=4`, a thread's 8×8 tile becomes four ops of 4×4, half a workgroup's tile apart, so that
+    neighbouring threads read neighbouring vectors. It needs both inputs promoted, and one tile for each thread.
+
     A dictionary on the op comes before the options, as in
     `{passlight.tiling = {reduction_tile = 8, thread_tile = [4, 4]}}`. After the options, a
     `spirv.target_env` in scope gives the subgroup size and the budget.
   }];
   let options = [
     Option<"reductionTile", "reduction-tile", "int64_t", "0",
-           "The tile size along K; 0 chooses the largest of 16, 8 and 4 that promotes most">,
+           "The tile size along K; 0 chooses among 16, 8 and 4: the largest that promotes most, but 8 for 64 sums in a thread">,
     ListOption<"threadTile", "thread-tile", "int64_t",
                "The rows and columns that one thread computes at a time, such as 8,8; chosen if not given">,
     Option<"subgroupSize", "subgroup-size", "int64_t", "32",
@@ -182,7 +185,11 @@ def TileAndPromote : Pass<"tile-and-promote", "::mlir::func::FuncOp"> {
     Option<"vectorWidth", "vector-width", "int64_t", "0",
            "Elements for each load in the copies; 0 chooses 16 bytes' worth where the shape allows">,
     Option<"sharedMemoryBytes", "shared-memory-bytes", "int64_t", "49152",
-           "The budget of workgroup memory">
+           "The budget of workgroup memory">,
+    Option<"transposeLeft", "transpose-left", "bool", "false",
+           "Store the left input's tile with K outermost, so that threads read its columns as vectors">,
+    Option<"cyclicGroup", "cyclic-group", "int64_t", "0",
+           "Deal a thread's rows and columns of a matmul out in groups of this many; 0 keeps them together">
   ];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
@@ -264,7 +271,7 @@ def MapToWorkgroups : Pass<"map-to-workgroups", "::mlir::func::FuncOp"> {
     activation on one buffer. The first thread does all of a tile until `tile-and-promote` shares it out.
   }];
   let options = [
-    ListOption<"tile", "tile", "int64_t", "The rows and columns of a tile; 128,128 if not given">,
+    ListOption<"tile", "tile", "int64_t", "The rows and columns of a tile; 128,128 if not given. 0,0 chooses 8 for each thread where that makes 64 workgroups, and else 4">,
     ListOption<"workgroupSize", "workgroup-size", "int64_t",
                "Threads along x and y; 16,16 if not given">,
     Option<"matmulsOnly", "matmuls-only", "bool", "false",
@@ -283,10 +290,47 @@ def RegisterTiles : Pass<"register-tiles", "::mlir::func::FuncOp"> {
     multiplied and added with one rounding, where the device can.
   }];
   let options = [
-    Option<"mostSums", "most-sums", "int64_t", "128", "A larger tile stays in memory">
+    Option<"mostSums", "most-sums", "int64_t", "128", "A larger tile stays in memory">,
+    Option<"unroll", "unroll", "bool", "false", "Unroll the loop along K, if it has a constant 32 steps or fewer">
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
+}
+
+def PrefetchTiles : Pass<"prefetch-tiles", "::mlir::func::FuncOp"> {
+  let summary = "Load a workgroup's next tiles while it computes with the present ones";
+  let description = [{
+    Each promoted tile gets a second buffer. A thread loads its part of the next tiles into registers, computes,
+    and only then stores them, so the wait for global memory is hidden, and one barrier in each step is enough.
+    Runs after `tile-and-promote` and `register-tiles`.
+
+    ```mlir
+    // Before
+    scf.for %k {
+      gpu.barrier
+      copy tile %k to %a
+      gpu.barrier
+      compute with %a
+    }
+    ```
+
+    ```mlir
+    // After
+    copy tile 0 to %a
+    gpu.barrier
+    scf.for %k {
+      %next = load tile %k + 1
+      compute with %a or %a2, in turn
+      store %next to the other
+      gpu.barrier
+    }
+    ```
+  }];
+  let options = [
+    Option<"sharedMemoryBytes", "shared-memory-bytes", "int64_t", "49152",
+           "The budget of workgroup memory">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"];
 }
 
 def TileAffineLoops : Pass<"tile-affine-loops", "::mlir::ModuleOp"> {
@@ -344,12 +388,17 @@ def MapToThreads : Pass<"map-to-threads", "::mlir::ModuleOp"> {
     thread x, so that neighbouring threads touch neighbouring elements, the one before along
     thread y, and the rest along block z. Threads past the loop's bounds do nothing.
 
+    A thread with one load in flight cannot keep a GPU's memory busy. With `per-thread`, it does several
+    iterations, a block's width apart, and starts all their loads first. The body must be straight code.
+
     A dimension that some store does not depend on is kept as a loop inside the thread, since its
     iterations would race. A loop with a reduction, or with an op that only the host can run, stays
     on the host, with a remark that says why.
   }];
   let options = [
-    Option<"threads", "threads", "unsigned", "256", "Most threads in a block: a power of two">
+    Option<"threads", "threads", "unsigned", "256", "Most threads in a block: a power of two">,
+    Option<"perThread", "per-thread", "unsigned", "0",
+           "Iterations for each thread, up to 16; 0 chooses 4 for a short body with a million or more, and else 1">
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect"];
 }
@@ -367,7 +416,9 @@ def LowerKernels : Pass<"lower-kernels", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"target", "target", "std::string", [{""}],
-           "cpu, spirv or nvvm. If not given: that of the chosen device, or else cpu">
+           "cpu, spirv or nvvm. If not given: that of the chosen device, or else cpu">,
+    Option<"mostRegisters", "most-registers", "unsigned", "0",
+           "For nvvm: the registers that a thread may use, so that more workgroups run at once; 0 leaves it to the driver">
   ];
 }
 

@@ -2,15 +2,22 @@
 add_library(passlight_runtime OBJECT
   Arguments.cpp
   BufferSaver.cpp
+  Device.cpp
   Devices.cpp
   Execution.cpp
   HostApi.cpp
+  LaunchLog.cpp
+  Recording.cpp
+  Roofs.cpp
   Runner.cpp
   RunnerUtils.cpp
+  Samples.cpp
   Sanitizer.cpp
   SanitizerApi.cpp
   cpu/CpuDevice.cpp
   cpu/WorkerThreads.cpp
+  cuda/CudaDevice.cpp
+  cuda/Driver.cpp
   level_zero/Discovery.cpp
   level_zero/LevelZeroDevice.cpp
   level_zero/Loader.cpp)

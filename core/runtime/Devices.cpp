@@ -1,5 +1,6 @@
 #include "core/model/InputError.h"
 #include "core/runtime/cpu/CpuDevice.h"
+#include "core/runtime/cuda/CudaDevice.h"
 #include "core/runtime/level_zero/LevelZeroDevice.h"
 
 namespace passlight {
@@ -7,34 +8,51 @@ namespace {
 
 struct BackEnd {
   const char *id;
-  DeviceInfo (*describe)();
-  std::unique_ptr<Device> (*open)();
+  /// For when it has no device.
+  const char *kind;
+  /// The best first, without ids. Throws RunError, with advice, if there is none.
+  std::vector<DeviceInfo> (*list)();
+  std::unique_ptr<Device> (*open)(size_t index);
 };
 
 /// In order of preference.
 constexpr BackEnd backEnds[] = {
-    {"level-zero", describeLevelZero, openLevelZero},
-    {"cpu", describeCpu, openCpu},
+    {"level-zero", "Intel GPU", listLevelZero, openLevelZero},
+    {"cuda", "NVIDIA GPU", listCuda, openCuda},
+    {"cpu", "CPU", [] { return std::vector{describeCpu()}; }, [](size_t) { return openCpu(); }},
 };
+
+std::vector<DeviceInfo> devicesOf(const BackEnd &backEnd) {
+  try {
+    std::vector<DeviceInfo> devices = backEnd.list();
+    for (size_t index = 0; index < devices.size(); ++index)
+      devices[index].id = backEnd.id + (index ? ':' + std::to_string(index) : "");
+    return devices;
+  } catch (const RunError &error) {
+    return {{backEnd.id, backEnd.kind, true, error.what()}};
+  }
+}
 
 } // namespace
 
 std::vector<DeviceInfo> listDevices() {
   std::vector<DeviceInfo> devices;
   for (const BackEnd &backEnd : backEnds)
-    devices.push_back(backEnd.describe());
+    std::ranges::move(devicesOf(backEnd), std::back_inserter(devices));
   return devices;
 }
 
 std::unique_ptr<Device> openDevice(const std::string &id) {
-  for (const BackEnd &backEnd : backEnds) {
-    if (id != backEnd.id)
-      continue;
-    if (DeviceInfo info = backEnd.describe(); !info.available())
-      throw InputError("the device " + id + " cannot be used: " + info.problem);
-    return backEnd.open();
-  }
-  throw InputError("there is no device called '" + id + "'; 'passlight devices' lists them");
+  const BackEnd *backEnd = std::ranges::find(backEnds, backEndOf(id), &BackEnd::id);
+  std::vector<DeviceInfo> devices;
+  if (backEnd != std::end(backEnds))
+    devices = devicesOf(*backEnd);
+  const DeviceInfo &info = findDevice(devices, id);
+  if (!info.available())
+    throw InputError("the device " + id + " cannot be used: " + info.problem);
+  std::unique_ptr<Device> device = backEnd->open(&info - devices.data());
+  device->info = info;
+  return device;
 }
 
 } // namespace passlight

@@ -39,7 +39,7 @@ void forEachStretch(int64_t elementBytes, int64_t rank, const MemRefDescriptor &
 }
 
 Execution::Execution(Device &device, const Manifest &manifest)
-    : device(device), manifest(manifest), siteTimes(manifest.sites.size()) {
+    : recording(manifest.sites.size()), device(device), manifest(manifest) {
   running = this;
 }
 
@@ -54,13 +54,14 @@ Execution::~Execution() {
 Execution &Execution::current() { return *running; }
 int64_t Execution::currentSite() { return runningSite; }
 
-void Execution::measure(int64_t site, bool onDevice, const std::function<int64_t()> &work) {
+void Execution::measure(int64_t site, const std::function<DeviceTime()> &work) {
   runningSite = site;
-  SiteTime &time = siteTimes.at(site);
-  wallInSites += timeOnHost([&] { time.nanoseconds += work(); });
-  ++time.calls;
-  time.onDevice = onDevice;
+  recording.measure(site, work);
   runningSite = 0;
+}
+
+static DeviceTime sum(DeviceTime first, DeviceTime second) {
+  return first && second ? DeviceTime(*first + *second) : std::nullopt;
 }
 
 void *Execution::allocateOnHost(size_t bytes, size_t alignment) {
@@ -81,10 +82,11 @@ void *Execution::allocateShared(size_t bytes) {
 
 void *Execution::allocateOnDevice(int64_t site, int64_t bytes, bool shared) {
   void *memory = nullptr;
-  measure(site, /*onDevice=*/false, [&] {
+  measure(site, [&] {
     if (bytes < 0)
       throw RunError("an allocation has a negative size");
-    return timeOnHost([&] { memory = device.allocate(std::max<size_t>(bytes, 1), shared); });
+    memory = device.allocate(std::max<size_t>(bytes, 1), shared);
+    return std::nullopt;
   });
   std::scoped_lock lock(mutex);
   allocations[static_cast<char *>(memory)] = {static_cast<size_t>(bytes), true};
@@ -118,15 +120,17 @@ void Execution::copy(int64_t site, int64_t elementBytes, int64_t rank, const Mem
     return;
   bool onDevice =
       !device.reachesHostMemory() && (isOnDevice(from.aligned) || isOnDevice(to.aligned));
-  measure(site, onDevice, [&] {
-    if (!onDevice)
-      return timeOnHost([&] { forEachStretch(elementBytes, rank, from, to, std::memmove); });
-    int64_t nanoseconds = 0;
+  measure(site, [&] {
+    DeviceTime time = onDevice ? DeviceTime(0) : std::nullopt;
     forEachStretch(elementBytes, rank, from, to,
                    [&](char *target, const char *source, size_t bytes) {
-                     nanoseconds += device.copy(target, source, bytes);
+                     recording.sites[site].bytes += static_cast<int64_t>(bytes);
+                     if (onDevice)
+                       time = sum(time, device.copy(target, source, bytes));
+                     else
+                       std::memmove(target, source, bytes);
                    });
-    return nanoseconds;
+    return time;
   });
 }
 
@@ -136,17 +140,20 @@ void Execution::fill(int64_t site, std::span<const char> element, int64_t rank,
       sanitizer && !sanitizer->fill(site, std::ssize(element), rank, to))
     return;
   bool onDevice = isOnDevice(to.aligned);
-  measure(site, onDevice, [&] {
-    int64_t nanoseconds = 0;
+  measure(site, [&] {
+    DeviceTime time = onDevice ? DeviceTime(0) : std::nullopt;
     std::string pattern;
     forEachStretch(std::ssize(element), rank, to, to,
                    [&](char *target, const char *, size_t bytes) {
+                     recording.sites[site].bytes += static_cast<int64_t>(bytes);
                      while (pattern.size() < bytes)
                        pattern.append(element.data(), element.size());
-                     nanoseconds += onDevice ? device.copy(target, pattern.data(), bytes)
-                                             : timeOnHost([&] { pattern.copy(target, bytes); });
+                     if (onDevice)
+                       time = sum(time, device.copy(target, pattern.data(), bytes));
+                     else
+                       pattern.copy(target, bytes);
                    });
-    return nanoseconds;
+    return time;
   });
 }
 
@@ -163,20 +170,22 @@ void Execution::checkReachable(const KernelInfo &kernel, void *const *arguments)
 
 void Execution::launch(int64_t site, size_t kernel, const LaunchSizes &sizes,
                        void *const *arguments) {
-  measure(site, /*onDevice=*/true, [&]() -> int64_t {
+  measure(site, [&]() -> DeviceTime {
     if (std::min(std::ranges::min(sizes.grid), std::ranges::min(sizes.block)) < 0)
       throw RunError("a launch has a negative size");
     if (sizes.blockCount() == 0 || sizes.threadCount() == 0)
       return 0;
     if (!device.reachesHostMemory())
       checkReachable(manifest.kernels.at(kernel), arguments);
+    if (launches)
+      launches->add(site, kernel, sizes, arguments);
     Sanitizer *sanitizer = Sanitizer::current();
     if (sanitizer)
       sanitizer->beginKernel(site, sizes);
-    int64_t nanoseconds = device.launch(kernel, sizes, arguments);
+    DeviceTime time = device.launch(kernel, sizes, arguments);
     if (sanitizer)
       sanitizer->endKernel();
-    return nanoseconds;
+    return time;
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/runtime/Device.h"
+#include "core/runtime/LaunchLog.h"
+#include "core/runtime/Recording.h"
 
 #include <functional>
 #include <map>
@@ -24,13 +25,6 @@ void forEachStretch(int64_t elementBytes, int64_t rank, const MemRefDescriptor &
                     const MemRefDescriptor &to,
                     const std::function<void(char *, const char *, size_t)> &visit);
 
-struct SiteTime {
-  int64_t nanoseconds = 0;
-  int64_t calls = 0;
-  /// Measured by the device's clock, and not the host's.
-  bool onDevice = false;
-};
-
 /// One run of a bundle: its memory and its times. Compiled code reaches it through HostApi.cpp.
 class Execution {
 public:
@@ -46,7 +40,7 @@ public:
   static int64_t currentSite();
 
   /// Compiled code cannot be unwound, so this is called instead of throwing. It must not return.
-  static inline std::function<void(const std::string &)> onError;
+  static inline std::function<void(const std::exception &)> onError;
 
   void *allocateOnHost(size_t bytes, size_t alignment);
   /// Not timed, as it is no part of the program.
@@ -58,9 +52,9 @@ public:
   void fill(int64_t site, std::span<const char> element, int64_t rank, const MemRefDescriptor &to);
   void launch(int64_t site, size_t kernel, const LaunchSizes &sizes, void *const *arguments);
 
-  const std::vector<SiteTime> &times() const { return siteTimes; }
-  /// The wall time spent in all sites, which is more than their times on a device.
-  int64_t nanosecondsInSites() const { return wallInSites; }
+  Recording recording;
+  /// If set, it is told of each launch.
+  LaunchLog *launches = nullptr;
 
 private:
   struct Allocation {
@@ -68,7 +62,7 @@ private:
     bool onDevice;
   };
 
-  void measure(int64_t site, bool onDevice, const std::function<int64_t()> &work);
+  void measure(int64_t site, const std::function<DeviceTime()> &work);
   bool isOnDevice(const void *address) const;
   void checkReachable(const KernelInfo &kernel, void *const *arguments) const;
 
@@ -77,8 +71,6 @@ private:
   /// Kernels on the CPU may allocate, from many threads.
   mutable std::mutex mutex;
   std::map<const char *, Allocation> allocations;
-  std::vector<SiteTime> siteTimes;
-  int64_t wallInSites = 0;
 };
 
 } // namespace passlight

@@ -12,7 +12,7 @@ static auto guarded(Work work) {
   try {
     return work(Execution::current());
   } catch (const std::exception &error) {
-    Execution::onError(error.what());
+    Execution::onError(error);
     std::abort();
   }
 }

@@ -3,12 +3,16 @@
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
 #include "core/runtime/Arguments.h"
+#include "core/runtime/Samples.h"
 #include "core/runtime/Sanitizer.h"
 #include "core/runtime/cpu/CpuDevice.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fstream>
+#include <malloc.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 namespace passlight {
 namespace {
@@ -58,6 +62,24 @@ private:
   std::unique_ptr<void, int (*)(void *)> handle;
 };
 
+/// Drops what the program prints, for as long as it lives.
+class Silence {
+public:
+  Silence() { redirect(open("/dev/null", O_WRONLY | O_CLOEXEC)); }
+  Silence(const Silence &) = delete;
+  Silence &operator=(const Silence &) = delete;
+  ~Silence() { redirect(original); }
+
+private:
+  static void redirect(int file) {
+    std::fflush(stdout);
+    dup2(file, STDOUT_FILENO);
+    close(file);
+  }
+
+  int original = dup(STDOUT_FILENO);
+};
+
 void restartTimer(double seconds) {
   auto microseconds = static_cast<int64_t>(seconds * 1e6);
   itimerval timer{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
@@ -93,29 +115,39 @@ public:
                         settings.saveDirectory);
       report.device.name += ", sanitized";
     }
-    std::vector<std::vector<SiteTime>> runs{runOnce(/*isFirst=*/true)};
+    runOnce(/*isFirst=*/true);
     if (sanitizer)
       sanitizer->addResultsTo(report, /*hasEnded=*/true);
-    if (!std::freopen("/dev/null", "w", stdout))
-      throw RunError("cannot silence the repeats");
-    constexpr int mostRepeats = 10;
+    Silence silence;
     auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-    auto wantsMore = [&] {
-      if (settings.repeats >= 0)
-        return report.repeats < settings.repeats;
-      return report.repeats < mostRepeats && std::chrono::steady_clock::now() < deadline;
-    };
-    for (; !sanitizer && wantsMore(); ++report.repeats)
-      runs.push_back(runOnce(/*isFirst=*/false));
+    for (; !sanitizer && wantsRepeat(deadline); ++report.repeats) {
+      if (report.repeats == 0)
+        samples.clear();
+      runOnce(/*isFirst=*/false);
+    }
     restartTimer(0);
-    summarize(std::span(runs).subspan(runs.size() > 1 ? 1 : 0));
+    summarize();
   }
 
 private:
-  std::vector<SiteTime> runOnce(bool isFirst) {
+  bool wantsRepeat(std::chrono::steady_clock::time_point deadline) const {
+    constexpr int mostRepeats = 50;
+    constexpr int64_t slowNs = 5'000'000'000;
+    if (settings.repeats >= 0)
+      return report.repeats < settings.repeats;
+    // Three give a spread, without which no two times can be told apart.
+    if (report.repeats < (samples.whole().medianNs < slowNs ? 3 : 1))
+      return true;
+    return report.repeats < mostRepeats && std::chrono::steady_clock::now() < deadline &&
+           !(samples.whole().isStable() &&
+             (samples.kernels().samples == 0 || samples.kernels().isStable()));
+  }
+
+  void runOnce(bool isFirst) {
     restartTimer(settings.timeoutSeconds);
-    HostLibrary library(settings.bundle);
-    device.load(manifest, settings.bundle, library.get());
+    library.reset();
+    int64_t loadNs = timeOnHost(
+        [&] { device.load(manifest, settings.bundle, library.emplace(settings.bundle).get()); });
     Execution execution(device, manifest);
     Slots inputs;
     for (size_t at = 0; at < arguments.size(); ++at) {
@@ -130,16 +162,16 @@ private:
     for (const ValueSpec &spec : manifest.entry.results)
       outputs.resize(outputs.size() + spec.slotCount());
 
-    int64_t wall = timeOnHost([&] { library.callEntry(inputs, outputs); });
+    execution.launches = isFirst ? &launches : nullptr;
+    execution.recording.measureEntry([&] { library->callEntry(inputs, outputs); });
     if (isFirst) {
+      report.loadNs = loadNs;
       keepValues("argument", manifest.entry.arguments, inputs);
       keepValues("result", manifest.entry.results, outputs);
     }
     if (sanitizer)
       sanitizer->saveLiveBuffers();
-    std::vector<SiteTime> times = execution.times();
-    times.at(0) = {wall - execution.nanosecondsInSites(), 1};
-    return times;
+    samples.add(std::move(execution.recording));
   }
 
   void keepValues(const std::string &role, const std::vector<ValueSpec> &specs,
@@ -158,22 +190,10 @@ private:
     }
   }
 
-  void summarize(std::span<const std::vector<SiteTime>> runs) {
+  void summarize() {
     std::string host = sanitizer ? report.device.name : describeCpu().name;
-    for (size_t site = 0; site < manifest.sites.size(); ++site) {
-      const SiteTime &last = runs.back()[site];
-      if (last.calls == 0)
-        continue;
-      std::vector<int64_t> samples;
-      for (const std::vector<SiteTime> &times : runs)
-        samples.push_back(times[site].nanoseconds);
-      std::ranges::sort(samples);
-      int64_t median = (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
-      report.events.push_back(
-          {manifest.sites[site], median, last.calls, last.onDevice ? report.device.name : host});
-    }
-    std::ranges::sort(report.events, {}, [](const TimedEvent &event) {
-      return std::tie(event.site.line, event.site.kind, event.site.name);
+    samples.fill(report, host, [&](int64_t site, TimedEvent &event) {
+      launches.describe(site, device, library->get(), event);
     });
   }
 
@@ -183,6 +203,9 @@ private:
   RunReport &report;
   std::vector<DenseArray> arguments;
   std::optional<Sanitizer> sanitizer;
+  std::optional<HostLibrary> library;
+  LaunchLog launches{manifest};
+  Samples samples{manifest};
 };
 
 } // namespace
@@ -190,11 +213,17 @@ private:
 void runBundle(const RunSettings &settings, Manifest &manifest, RunReport &report) {
   manifest = readManifest(settings.bundle);
   restartTimer(settings.timeoutSeconds);
-  std::string id = !settings.device.empty()     ? settings.device
-                   : manifest.target == "spirv" ? "level-zero"
-                                                : "cpu";
+  // Freed memory is kept, so that a repeat does not time the operating system's page faults.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  std::string id = settings.device;
+  for (auto [backEnd, target] : backEndTargets)
+    if (id.empty() && target == manifest.target)
+      id = backEnd;
+  if (id.empty())
+    throw InputError("the bundle was compiled for " + manifest.target + ", which no device runs");
   std::unique_ptr<Device> device = openDevice(id);
-  report.device = device->info();
+  report.device = device->info;
   if (targetOf(id) != manifest.target)
     throw InputError("the bundle was compiled for " + manifest.target + ", which " + id +
                      " cannot run");

@@ -10,7 +10,7 @@ struct RunSettings {
   std::filesystem::path bundle;
   /// If empty: one that runs what the bundle was compiled for.
   std::string device;
-  /// Timed runs after the first. If negative: up to 10, as many as fit in about two seconds.
+  /// Timed runs after the first. If negative: until the times are stable, within two seconds.
   int repeats = -1;
   /// For each run. The process dies of SIGALRM after it.
   double timeoutSeconds = 0;
@@ -23,5 +23,8 @@ struct RunSettings {
 /// report as it goes, so that it is of use if the run is cut short. Throws InputError if the call
 /// is at fault, and RunError if the program is.
 void runBundle(const RunSettings &settings, Manifest &manifest, RunReport &report);
+
+/// Runs a bundle of resources/roofs.mlir at growing sizes, and gives the best rates of its kernels.
+Roofs measureRoofs(RunSettings probe);
 
 } // namespace passlight

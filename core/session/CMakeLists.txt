@@ -22,6 +22,15 @@ passlight_library(session
   debug/Profile.cpp
   debug/Reduction.cpp
   debug/Tracing.cpp
+  perf/ChipCode.cpp
+  perf/CrossCompiler.cpp
+  perf/SelfTest.cpp
+  perf/StageTimes.cpp
+  perf/Sweep.cpp
+  perf/SweepAxis.cpp
+  perf/Trials.cpp
   LINKS passlight_model passlight_diff passlight_graph passlight_resources Qt6::Core Qt6::Concurrent Qt6::Network)
+set_source_files_properties(perf/ChipCode.cpp PROPERTIES
+  COMPILE_DEFINITIONS PASSLIGHT_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 set_target_properties(passlight_session PROPERTIES AUTOMOC ON)
 target_precompile_headers(passlight_session PRIVATE <QtCore> <nlohmann/json.hpp>)

@@ -53,6 +53,16 @@ static std::map<int, int> matchSites(const Listing &measured, const Listing &sho
   return lines;
 }
 
+void moveSitesTo(const Listing &listing, RunReport &report) {
+  std::map<std::pair<EventKind, int>, std::vector<Site *>> measured;
+  for (TimedEvent &event : report.events)
+    measured[{event.site.kind, event.site.sourceLine}].push_back(&event.site);
+  for (const auto &[key, lines] : findSites(listing))
+    if (const std::vector<Site *> &sites = measured[key]; sites.size() == lines.size())
+      for (size_t at = 0; at < lines.size(); ++at)
+        sites[at]->line = lines[at];
+}
+
 static std::map<int, LineCost> placeTimes(const RunReport &report, const Listing &measured,
                                           const Listing &shown) {
   bool isSame = &measured == &shown;
@@ -64,10 +74,11 @@ static std::map<int, LineCost> placeTimes(const RunReport &report, const Listing
     int line = isSame ? event.site.line : matched[event.site.line];
     if (line == 0 || (event.site.kind != EventKind::Kernel && event.site.kind != EventKind::Copy))
       continue;
-    int64_t sum = times[line].amount + event.medianNs;
+    int64_t sum = times[line].amount + event.time.medianNs;
     times[line] = {sum, static_cast<double>(sum) / total, formatDuration(sum),
                    ", in " + countOf(calls[line] += event.calls, "call") + "\nTimed on " +
-                       event.measuredOn};
+                       event.measuredOn +
+                       (event.time.samples > 2 ? ", " + event.time.describeSpread() : "")};
   }
   return times;
 }

@@ -44,6 +44,9 @@ std::string labelOf(const LineCost &cost);
 /// All there is to say about it, in a few lines.
 std::string describeCost(const LineCost &cost, const CostOverlay &overlay);
 
+/// For a report from another version of Passlight, whose passes may have made other lines.
+void moveSitesTo(const Listing &listing, RunReport &report);
+
 /// Where `shown` is not the listing that ran, a time goes to the launch or copy that comes from the
 /// same line of the input, provided that both listings have as many of those. Traffic shows only on
 /// the listing that ran, since passes are there to change it.

@@ -1,5 +1,6 @@
 #include "core/session/Document.h"
 
+#include "core/model/InputError.h"
 #include "core/model/TestFiles.h"
 
 #include <QFileInfo>
@@ -18,15 +19,30 @@ Document::Document(Session &session, QObject *parent) : QObject(parent), session
   });
 }
 
+static std::pair<Source, ReportFile> readSourceOrReport(const QString &path) {
+  Source source = readSource(path);
+  std::string_view text(source.bytes.data(), source.bytes.size());
+  if (!isReportFile(text))
+    return {source, {}};
+  ReportFile file = parseReportFile(path.toStdString(), text);
+  if (!file.origin)
+    throw InputError(path.toStdString() +
+                     " is of a bundle that does not hold its program; export the bundle again");
+  return {
+      {QString::fromStdString(file.origin->name), {}, QByteArray::fromStdString(file.origin->text)},
+      file};
+}
+
 void Document::openFile(const QString &path) {
   QObject *context = opening.renew();
   inBackground(context, [path] {
-    return readSource(path);
+    return readSourceOrReport(path);
   }).then(context, [this](const auto &read) {
-    if (read.value)
-      open(*read.value);
-    else
-      emit failed(QString::fromStdString(read.outcome.errorMessage()));
+    if (!read.value)
+      return emit failed(QString::fromStdString(read.outcome.errorMessage()));
+    open(read.value->first);
+    if (read.value->second.origin)
+      emit reportOpened(read.value->second);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/ReportFile.h"
 #include "core/session/Session.h"
 
 #include <QFileSystemWatcher>
@@ -19,7 +20,8 @@ public:
   /// The file has changed on disk, and was not read again because of unsaved edits.
   bool isOutOfDate() const { return outOfDate; }
 
-  /// "-" is standard input. If it cannot be read, what is open stays open.
+  /// "-" is standard input. If it cannot be read, what is open stays open. A bundle's report
+  /// opens the program that it was made from.
   void openFile(const QString &path);
   void open(Source source);
   /// `text` has LF line ends, and gets those that the file had.
@@ -41,6 +43,8 @@ signals:
   /// Edits that are still only in an editor are needed now.
   void editsNeeded();
   void opened();
+  /// Follows opened(), if the program came from a report.
+  void reportOpened(const passlight::ReportFile &file);
   /// The contents have changed, and not through edit().
   void replaced();
   void stateChanged();

@@ -1,6 +1,7 @@
 #include "core/session/Process.h"
 
 #include <QCoreApplication>
+#include <QDir>
 
 #include <csignal>
 #include <fstream>
@@ -17,7 +18,7 @@ Outcome Limits::explain(Status exceeded) const {
 }
 
 void startSibling(QProcess &process, const QString &program, const QStringList &arguments) {
-  process.start(QCoreApplication::applicationDirPath() + "/" + program, arguments);
+  process.start(QDir(QCoreApplication::applicationDirPath()).filePath(program), arguments);
 }
 
 void abandon(QProcess *process) {

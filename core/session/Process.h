@@ -20,6 +20,7 @@ struct Limits {
 };
 
 /// Starts one of Passlight's programs, which lie beside the running one. Returns at once.
+/// An absolute path names any other program.
 void startSibling(QProcess &process, const QString &program, const QStringList &arguments);
 
 /// Kills the process, and deletes the object once it has ended, without waiting for that.

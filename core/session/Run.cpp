@@ -1,6 +1,8 @@
 #include "core/session/Run.h"
 
 #include "core/model/Json.h"
+#include "core/model/ReportFile.h"
+#include "core/session/Coroutine.h"
 
 #include <QDir>
 
@@ -13,6 +15,10 @@ static QByteArray contentsOf(const QString &path) {
   return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
+static Outcome replaced() {
+  return Outcome::failure(Status::Skipped, "the stage was replaced before it could run");
+}
+
 Later<std::vector<DeviceInfo>> findDevices(QObject *context) {
   using Devices = std::vector<DeviceInfo>;
   Later<Devices> later;
@@ -21,11 +27,13 @@ Later<std::vector<DeviceInfo>> findDevices(QObject *context) {
   child->onEnd([=] {
     child->deleteLater();
     Json json = Json::parse(contentsOf(scratch->filePath("devices")).toStdString(), nullptr, false);
-    later.resolve(Result<Devices>::of(
-        json.is_array() ? json.get<Devices>()
-                        : Devices{{"level-zero", "Intel GPU", true,
-                                   "its driver crashed or hung while it was asked for devices."},
-                                  {"cpu", "CPU"}}));
+    constexpr const char *problem =
+        "a GPU's driver crashed or hung while it was asked for devices.";
+    later.resolve(Result<Devices>::of(json.is_array()
+                                          ? json.get<Devices>()
+                                          : Devices{{"level-zero", "Intel GPU", true, problem},
+                                                    {"cuda", "NVIDIA GPU", true, problem},
+                                                    {"cpu", "CPU"}}));
   });
   child->start("passlight-run", {"--list-devices", "--report", scratch->filePath("devices")},
                {.seconds = 20});
@@ -39,10 +47,22 @@ Run::Run(Stage *stage, RunOptions options, QObject *parent)
       stage, &QObject::destroyed, this,
       [this] {
         if (!runner)
-          finish(Outcome::failure(Status::Skipped, "the stage was replaced before it could run"));
+          finish(replaced());
       },
       Qt::QueuedConnection);
-  QTimer::singleShot(0, this, &Run::start);
+  theResult.savedIn = savePath().toStdString();
+  theResult.bundle = bundlePath();
+  theResult.scratch = scratch;
+  const QByteArray &program = stage->source().bytes;
+  theResult.readsClock = program.contains("rtclock") || program.contains("nanoTime");
+  QTimer::singleShot(0, this, [this] {
+    prepare().then(this, [this](const Result<bool> &prepared) {
+      if (prepared.value && !this->options.compileOnly)
+        launch();
+      else
+        finish(prepared.outcome);
+    });
+  });
 }
 
 QString Run::bundlePath() const {
@@ -55,48 +75,114 @@ QString Run::savePath() const {
              : options.saveDirectory;
 }
 
-void Run::start() {
-  if (!inputStage)
-    return;
+Later<bool> Run::prepare() {
   if (!scratch->isValid() || !QDir().mkpath(bundlePath())) {
     theResult.badCall = true;
-    return finish(
-        Outcome::failure(Status::Error, "cannot create the folder " + bundlePath().toStdString()));
+    co_return Outcome::failure(Status::Error,
+                               "cannot create the folder " + bundlePath().toStdString());
   }
-  inputStage->describeEntry(options.entry).then(this, [this](const Result<EntrySignature> &entry) {
-    if (entry.value)
-      return compile(*entry.value);
+  if (!inputStage)
+    co_return replaced();
+  Result<EntrySignature> entry = co_await inputStage->describeEntry(options.entry);
+  if (!entry.value) {
     // An entry that is there but has an unusable type is reported at its line.
     const Diagnostic *error = firstError(entry.outcome.diagnostics);
     theResult.badCall = entry.outcome.status == Status::Error && error->line == 0;
-    finish(entry.outcome);
-  });
+    co_return entry.outcome;
+  }
+  if (!stage)
+    co_return replaced();
+
+  bool isExported = !options.bundleDirectory.isEmpty();
+  Stage::BundleRequest request{QDir(bundlePath()).absolutePath().toStdString(),
+                               targetOf(options.device),
+                               *entry.value,
+                               isExported,
+                               options.sanitize,
+                               options.countWork && !options.sanitize};
+  QElapsedTimer clock;
+  clock.start();
+  Result<Manifest> compiled = co_await stage->compile(request, this);
+  compileNs = clock.nsecsElapsed();
+  if (!compiled.value) {
+    if (compiled.outcome.status != Status::Error && !compiled.outcome.diagnostics.empty())
+      compiled.outcome.diagnostics.front().message.insert(0, "compiling the stage to run it: ");
+    co_return compiled.outcome;
+  }
+  theResult.manifest = *compiled.value;
+  Result<Manifest> roofs = co_await compileRoofs();
+  if (!roofs.value)
+    co_return roofs.outcome;
+  if (!isExported)
+    co_return true;
+  Result<bool> written = co_await writeOrigin();
+  if (!written.value)
+    co_return written.outcome;
+  co_return true;
 }
 
-void Run::compile(const EntrySignature &entry) {
+Later<Manifest> Run::compileRoofs() {
+  QDir folder(QDir(bundlePath()).absoluteFilePath(bundle::roofsFolder));
+  if (!options.measureRoofs || options.sanitize || theResult.manifest.kernels.empty()) {
+    // An earlier export may have left some, for another target.
+    folder.remove(bundle::manifestFile);
+    co_return Manifest();
+  }
   if (!stage)
-    return;
-  Stage::BundleRequest request{QDir(bundlePath()).absolutePath().toStdString(),
-                               targetOf(options.device), entry, !options.bundleDirectory.isEmpty(),
-                               options.sanitize};
-  stage->compile(request, this).then(this, [this](const Result<Manifest> &compiled) {
-    if (compiled.value) {
-      manifest = *compiled.value;
-      return launch();
-    }
-    Outcome outcome = compiled.outcome;
-    if (outcome.status != Status::Error && !outcome.diagnostics.empty())
-      outcome.diagnostics.front().message.insert(0, "compiling the stage to run it: ");
-    finish(outcome);
+    co_return replaced();
+  folder.mkpath(".");
+  std::string target = targetOf(options.device);
+  Stage probe(stage->itsEngine(), {readSource(":/roofs.mlir")});
+  Stage *last = probe.afterAll(parsePipeline(
+      "gpu-launch-sink-index-computations,gpu-kernel-outlining,lower-kernels{target=" + target +
+      "},propagate-abi-knowledge"));
+  Result<EntrySignature> entry = co_await probe.describeEntry({});
+  if (!entry.value)
+    co_return entry.outcome;
+  Stage::BundleRequest request{.directory = folder.path().toStdString(),
+                               .target = target,
+                               .entry = *entry.value,
+                               .portable = !options.bundleDirectory.isEmpty(),
+                               .countsWork = true};
+  Result<Manifest> compiled = co_await last->compile(request, &probe);
+  if (!compiled.value)
+    co_return compiled.outcome;
+  co_return *compiled.value;
+}
+
+Later<bool> Run::writeOrigin() {
+  if (!stage)
+    co_return replaced();
+  BundleOrigin origin{QFileInfo(stage->source().name).fileName().toStdString(),
+                      stage->source().bytes.toStdString(), printPipeline(stage->pipeline()),
+                      stage->allowsUnregisteredDialects(), compileNs};
+  if (stage->source().isBytecode()) {
+    Result<Listing> listed = co_await inputStage->listing();
+    if (!listed.value)
+      co_return listed.outcome;
+    origin.text = listed.value->text;
+  }
+  Later<bool> writing = inBackground(this, [origin, folder = QDir(bundlePath())] {
+    writeFile(folder.filePath(bundle::originFile), QByteArray::fromStdString(printOrigin(origin)));
+    return true;
   });
+  Result<bool> written = co_await writing;
+  theResult.badCall = !written.value;
+  if (!written.value)
+    co_return written.outcome;
+  co_return true;
 }
 
 void Run::launch() {
   if (isFinished())
     return;
-  QStringList arguments{"--report",  scratch->filePath("report"),
-                        "--device",  QString::fromStdString(options.device),
-                        "--timeout", QString::number(options.limits.seconds)};
+  QStringList arguments{"--for-passlight",
+                        "--report",
+                        scratch->filePath("report"),
+                        "--device",
+                        QString::fromStdString(options.device),
+                        "--timeout",
+                        QString::number(options.limits.seconds)};
   if (options.repeats >= 0)
     arguments += {"--repeat", QString::number(options.repeats)};
   if (!savePath().isEmpty())
@@ -145,6 +231,7 @@ Outcome Run::explainDeath(const QByteArray &reportText) const {
 
   Diagnostic &error = outcome.diagnostics.front();
   error.message.insert(0, "the program ");
+  const Manifest &manifest = theResult.manifest;
   if (size_t site = reportText.toUInt(); site > 0 && site < manifest.sites.size()) {
     error.message += ", in " + manifest.sites[site].name;
     error.line = manifest.sites[site].sourceLine;
@@ -153,54 +240,64 @@ Outcome Run::explainDeath(const QByteArray &reportText) const {
 }
 
 void Run::collect() {
-  QByteArray text = contentsOf(scratch->filePath("report"));
-  Json json = Json::parse(text.toStdString(), nullptr, false);
-  Outcome outcome{Status::Ok};
-  if (!json.is_object()) {
-    outcome = explainDeath(text);
-  } else if (const RunReport &report = theResult.report = json; !report.error.empty()) {
+  // With its timeline, a report may take megabytes.
+  inBackground(this, [path = scratch->filePath("report")] {
+    return parseReportFile("the report", contentsOf(path).toStdString()).report;
+  }).then(this, [this](const Result<RunReport> &read) {
+    if (!read.value)
+      return finish(explainDeath(contentsOf(scratch->filePath("report"))));
+    RunReport &report = theResult.report = *read.value;
+    report.compileNs = compileNs;
     theResult.badCall = report.badCall;
-    outcome = {Status::Error, {{Severity::Error, report.error, report.errorSite.sourceLine}}};
-  }
-  if (options.keepValues) {
-    theResult.savedIn = savePath().toStdString();
-    theResult.scratch = scratch;
-  }
-  if (outcome.ok() && options.check && inputStage)
-    checkAgainstInput();
-  else
-    finish(outcome);
+    if (!report.error.empty())
+      return finish(
+          {Status::Error, {{Severity::Error, report.error, report.errorSite.sourceLine}}});
+    if (options.check && inputStage)
+      checkAgainstInput();
+    else
+      finish({Status::Ok});
+  });
 }
 
 void Run::checkAgainstInput() {
-  RunOptions reference{.entry = options.entry,
-                       .repeats = 0,
-                       .arguments = options.arguments,
-                       .saveDirectory = scratch->filePath("reference"),
-                       .limits = options.limits};
-  auto *other = new Run(inputStage, reference, this);
-  connect(other, &Run::finished, this, [this, other, reference] {
-    if (!other->result().outcome.ok()) {
-      theResult.check = {Verdict::Inconclusive,
-                         "stage 0 does not run: " + other->result().outcome.errorMessage()};
-      return finish({Status::Ok});
+  runReference(inputStage, options, this).then(this, [this](const Result<RunResult> &reference) {
+    compareWithReference(this, *reference.value, theResult)
+        .then(this, [this](const Result<Comparison> &compared) {
+          theResult.check = *compared.value;
+          finish({Status::Ok});
+        });
+  });
+}
+
+Later<RunResult> runReference(Stage *input, const RunOptions &options, QObject *owner) {
+  return runOnce(input,
+                 {.entry = options.entry,
+                  .repeats = 0,
+                  .arguments = options.arguments,
+                  .keepValues = true,
+                  .limits = options.limits},
+                 owner);
+}
+
+static Comparison compare(const RunResult &reference, const RunResult &result) {
+  if (!reference.outcome.ok())
+    return {Verdict::Inconclusive, "stage 0 does not run: " + reference.outcome.errorMessage()};
+  Comparison comparison =
+      compareRuns({reference.output, reference.savedIn}, {result.output, result.savedIn});
+  if (result.readsClock && comparison.verdict == Verdict::Different &&
+      compareRuns({"", reference.savedIn}, {"", result.savedIn}).verdict != Verdict::Different)
+    return {Verdict::Inconclusive, "the program reads the clock, and " + comparison.explanation};
+  return comparison;
+}
+
+Later<Comparison> compareWithReference(QObject *context, const RunResult &reference,
+                                       const RunResult &result) {
+  return inBackground(context, [=]() -> Comparison {
+    try {
+      return compare(reference, result);
+    } catch (const std::exception &error) {
+      return {Verdict::Inconclusive, error.what()};
     }
-    const QByteArray &program = inputStage ? inputStage->source().bytes : QByteArray();
-    bool readsClock = program.contains("rtclock") || program.contains("nanoTime");
-    RunValues expected{other->result().output, reference.saveDirectory.toStdString()};
-    RunValues actual{theResult.output, savePath().toStdString()};
-    inBackground(this, [=] {
-      Comparison comparison = compareRuns(expected, actual);
-      if (readsClock && comparison.verdict == Verdict::Different &&
-          compareRuns({"", expected.saved}, {"", actual.saved}).verdict != Verdict::Different)
-        comparison = {Verdict::Inconclusive,
-                      "the program reads the clock, and " + comparison.explanation};
-      return comparison;
-    }).then(this, [this](const auto &compared) {
-      if (compared.value)
-        theResult.check = *compared.value;
-      finish(compared.outcome);
-    });
   });
 }
 

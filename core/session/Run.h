@@ -28,6 +28,12 @@ struct RunOptions {
   bool sanitize = false;
   /// Save the values in a folder that lasts as long as the result.
   bool keepValues = false;
+  /// Count each kernel's flops and bytes.
+  bool countWork = false;
+  /// Also run the kernels that find the device's roofs, if the program has any of its own.
+  bool measureRoofs = false;
+  /// Stop once the bundle is written.
+  bool compileOnly = false;
   Limits limits;
 };
 
@@ -37,12 +43,16 @@ struct RunResult {
   bool badCall = false;
   /// It was compiled, and the program began.
   bool hasStarted = false;
+  Manifest manifest;
   RunReport report;
   /// Up to Run::longestOutput bytes.
   std::string output;
   std::optional<Comparison> check;
-  /// Holds the files of `report.saved`.
+  /// The program may then print what no other run does.
+  bool readsClock = false;
+  /// These two are there for as long as `scratch` is. The first has the files of `report.saved`.
   std::filesystem::path savedIn;
+  QString bundle;
   std::shared_ptr<QTemporaryDir> scratch;
 };
 
@@ -63,8 +73,9 @@ signals:
   void finished();
 
 private:
-  void start();
-  void compile(const EntrySignature &entry);
+  Later<bool> prepare();
+  Later<Manifest> compileRoofs();
+  Later<bool> writeOrigin();
   void launch();
   void collect();
   Outcome explainDeath(const QByteArray &reportText) const;
@@ -77,12 +88,19 @@ private:
   QPointer<Stage> inputStage;
   RunOptions options;
   std::shared_ptr<QTemporaryDir> scratch;
-  Manifest manifest;
+  int64_t compileNs = 0;
   ChildProcess *runner = nullptr;
   RunResult theResult;
 };
 
 /// A Run as a Later, which never fails: the result tells how it went.
 Later<RunResult> runOnce(Stage *stage, RunOptions options, QObject *owner);
+
+/// A run of stage 0 on the CPU, with the same arguments, to compare others with.
+Later<RunResult> runReference(Stage *input, const RunOptions &options, QObject *owner);
+
+/// Both runs must have kept their values. Never fails.
+Later<Comparison> compareWithReference(QObject *context, const RunResult &reference,
+                                       const RunResult &result);
 
 } // namespace passlight

@@ -1,5 +1,7 @@
 #include "core/session/Session.h"
 
+#include "core/session/Coroutine.h"
+
 #include <QDateTime>
 #include <QFileInfo>
 
@@ -94,6 +96,16 @@ int Session::lastGoodStage() const {
 
 bool Session::isSettled() const {
   return parsed.status != Status::Pending && (chain.empty() || chain.back()->summary().isReady());
+}
+
+Later<Stage *> Session::lastStage() {
+  Stage *start = candidate ? candidate.get() : root.get();
+  Result<StageSummary> input = co_await start->summary();
+  Stage *last = input.value ? chain.back() : start;
+  Result<StageSummary> summary = co_await last->summary();
+  if (!summary.value)
+    co_return last->explainFailure();
+  co_return last;
 }
 
 std::vector<Stage *> Session::stagesOf(const Pipeline &pipeline) {

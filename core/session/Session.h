@@ -48,6 +48,9 @@ public:
   /// The index of the last stage that has been made, or -1.
   int lastGoodStage() const;
   bool isSettled() const;
+  /// The last stage once it is made, or why it cannot be. Input and pipeline must not change
+  /// before.
+  Later<Stage *> lastStage();
 
 signals:
   void inputChecked();

@@ -20,6 +20,27 @@ Stage *Stage::after(const PassStep &next) {
   return new Stage(this, next);
 }
 
+Stage *Stage::afterAll(const Pipeline &steps) {
+  Stage *last = this;
+  for (const PassStep &next : steps)
+    last = last->after(next);
+  return last;
+}
+
+Pipeline Stage::pipeline() const {
+  Pipeline steps;
+  for (const Stage *stage = this; stage->previous(); stage = stage->previous())
+    steps.insert(steps.begin(), stage->step);
+  return steps;
+}
+
+Outcome Stage::explainFailure() const {
+  if (previous() && !outcome().failed())
+    return previous()->explainFailure();
+  return Outcome::failure(Status::Error, (previous() ? step.pass : "the parser") +
+                                             " fails: " + outcome().errorMessage());
+}
+
 Later<Server> Stage::server() {
   bool hasDied =
       outcome().ok() && listening && listening->isReady() && !(process && process->isAlive());
@@ -230,9 +251,10 @@ Later<EntrySignature> Stage::describeEntry(const std::string &name) {
 }
 
 Later<Manifest> Stage::compile(const BundleRequest &bundle, QObject *owner) {
-  Json request{{"kind", RequestKind::Compile}, {"directory", bundle.directory},
-               {"target", bundle.target},      {"entry", bundle.entry},
-               {"portable", bundle.portable},  {"sanitize", bundle.sanitize}};
+  Json request{{"kind", RequestKind::Compile},   {"directory", bundle.directory},
+               {"target", bundle.target},        {"entry", bundle.entry},
+               {"portable", bundle.portable},    {"sanitize", bundle.sanitize},
+               {"countsWork", bundle.countsWork}};
   // Compiling is many passes, so a limit that is tight for one pass does not apply.
   Limits limits = engine.limits;
   if (limits.seconds > 0)

@@ -34,9 +34,14 @@ public:
 
   /// The stage after this one and the step, which is started if it is new.
   Stage *after(const PassStep &next);
+  Stage *afterAll(const Pipeline &steps);
 
   Stage *previous() const { return static_cast<Stage *>(parent()); }
   Stage *root() { return previous() ? previous()->root() : this; }
+  /// The passes that lead to it.
+  Pipeline pipeline() const;
+  /// The error of the first pass that failed on the way to it, which names that pass.
+  Outcome explainFailure() const;
   const PassStep &pass() const { return step; }
   bool allowsUnregisteredDialects() { return root()->input.allowUnregisteredDialects; }
   const Source &source() const { return previous() ? previous()->source() : input.source; }
@@ -68,10 +73,12 @@ public:
     EntrySignature entry;
     bool portable = false;
     bool sanitize = false;
+    bool countsWork = false;
   };
   /// Deleting `owner` cancels it.
   Later<Manifest> compile(const BundleRequest &bundle, QObject *owner);
 
+  Engine &itsEngine() const { return engine; }
   QString scratchFolder() const { return engine.scratchFolder(); }
 
   /// The process that holds the IR or is making it, or 0.

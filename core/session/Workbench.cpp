@@ -1,6 +1,7 @@
 #include "core/session/Workbench.h"
 
 #include "core/diff/Arrangement.h"
+#include "core/model/RunChange.h"
 #include "core/model/RunTables.h"
 #include "core/session/debug/Tracing.h"
 
@@ -26,6 +27,8 @@ Workbench::Workbench() {
     if (index <= stageIndexOf(row))
       refreshSoon.start();
   });
+  connect(&theSession, &Session::stageFinished, this, &Workbench::finishAdopting);
+  connect(&theSession, &Session::stagesReplaced, this, &Workbench::finishAdopting);
 }
 
 int Workbench::stageIndexOf(int ofRow) const {
@@ -177,7 +180,8 @@ void Workbench::show(Shown next) {
 void Workbench::refreshDevices() {
   findDevices(this).then(this, [this](const Result<std::vector<DeviceInfo>> &found) {
     foundDevices = *found.value;
-    if (std::string best = defaultDevice(foundDevices); best != theSession.device())
+    if (std::string best = defaultDevice(foundDevices);
+        !std::exchange(isDeviceChosen, false) && best != theSession.device())
       theSession.setDevice(best);
     emit devicesChanged();
   });
@@ -195,37 +199,48 @@ void Workbench::run(int stageIndex) {
   delete running;
   Stage *stage = theSession.stages().at(stageIndex);
   RunOptions options = runOptions();
-  options.keepValues = true;
+  options.keepValues = options.countWork = true;
+  options.measureRoofs = !roofs[options.device].areKnown();
   PastRun past{{}, stageIndex, stage, nullptr, theSession.effectivePipeline(), options};
   running = new Run(stage, std::move(options), this);
   connect(running, &Run::printed, this, &Workbench::runPrinted);
   connect(running, &Run::finished, this, [this, past, listing = stage->listing()]() mutable {
     past.result = running->result();
+    Roofs &known = roofs[past.options.device];
+    past.result.report.roofs = known = known.areKnown() ? known : past.result.report.roofs;
     if (!past.stage || !past.result.outcome.ok()) {
       past.listing = listing.result().value;
       return finishRun(past);
     }
     connect(
-        past.stage, &QObject::destroyed, running, [this, past] { finishRun(past); },
+        past.stage, &QObject::destroyed, running,
+        [this, past, run = running] {
+          if (running == run)
+            finishRun(past);
+        },
         Qt::QueuedConnection);
-    listing.then(running, [this, past](const Result<Listing> &listed) mutable {
+    listing.then(running, [this, past, run = running](const Result<Listing> &listed) mutable {
       past.listing = listed.value;
-      finishRun(past);
+      if (running == run)
+        finishRun(past);
     });
   });
   emit runStateChanged();
 }
 
 void Workbench::finishRun(PastRun past) {
-  if (!running)
-    return;
-  std::exchange(running, nullptr)->deleteLater();
+  if (running)
+    std::exchange(running, nullptr)->deleteLater();
   latest = std::move(past);
   bool hasTimes = latest->result.outcome.ok() && latest->listing;
   if (hasTimes && timed && timed->options.sanitize)
     earlierSanitized = timed;
-  if (hasTimes)
-    timed = latest;
+  if (hasTimes) {
+    explainedChange.clear();
+    explaining.renew();
+    if (std::optional<PastRun> before = std::exchange(timed, latest))
+      compareWithRunBefore(*before);
+  }
   refreshOverlay();
   // The stage on screen may be too early to have the launches that were timed.
   if (hasTimes && times.byLine.empty() && !times.isStale &&
@@ -233,6 +248,57 @@ void Workbench::finishRun(PastRun past) {
     selectRow(rowOfStage(timed->stageIndex));
   emit memoryChanged();
   emit runStateChanged();
+}
+
+void Workbench::compareWithRunBefore(const PastRun &before) {
+  const RunResult &was = before.result;
+  const RunResult &is = timed->result;
+  auto isWrong = [](const RunResult &run) {
+    return run.check && run.check->verdict == Verdict::Different;
+  };
+  if (was.report.isSanitized || is.report.isSanitized || was.savedIn.empty() || isWrong(is) ||
+      was.report.device.name != is.report.device.name)
+    return;
+  QObject *context = explaining.renew();
+  compareWithReference(context, was, is)
+      .then(context, [this, earlier = was.report](const Result<Comparison> &compared) {
+        explainedChange = compared.value->verdict == Verdict::Same
+                              ? explainChange(earlier, timed->result.report)
+                          : compared.value->verdict == Verdict::Different
+                              ? "Its results were different, so the times are not compared."
+                              : "";
+        emit changeExplained();
+      });
+}
+
+void Workbench::adoptRun(const RunReport &report) {
+  Outcome outcome{Status::Ok};
+  if (!report.error.empty())
+    outcome = {Status::Error, {{Severity::Error, report.error, report.errorSite.sourceLine}}};
+  isDeviceChosen = foundDevices.empty();
+  theSession.setDevice(backEndOf(report.device.id));
+  emit devicesChanged();
+  adopted = {.result = {.outcome = outcome, .report = report},
+             .stageIndex = stageIndexOf(rowCount()),
+             .pipeline = theSession.effectivePipeline(),
+             .options = {.device = theSession.device(), .sanitize = report.isSanitized}};
+  adopted->result.report.saved.clear();
+  finishAdopting();
+}
+
+void Workbench::finishAdopting() {
+  if (!adopted || theSession.stages().empty() || !theSession.isSettled() ||
+      printPipeline(theSession.effectivePipeline()) != printPipeline(adopted->pipeline))
+    return;
+  PastRun past = *std::exchange(adopted, std::nullopt);
+  past.stage = theSession.stages().back();
+  past.pipeline = theSession.effectivePipeline();
+  past.stage->listing().then(explaining.renew(),
+                             [this, past](const Result<Listing> &listed) mutable {
+                               if ((past.listing = listed.value))
+                                 moveSitesTo(*past.listing, past.result.report);
+                               QTimer::singleShot(0, this, [this, past] { finishRun(past); });
+                             });
 }
 
 void Workbench::stopRun() {
@@ -247,6 +313,9 @@ void Workbench::forgetRuns() {
   latest.reset();
   timed.reset();
   earlierSanitized.reset();
+  adopted.reset();
+  explainedChange.clear();
+  explaining.renew();
   refreshOverlay();
   emit runStateChanged();
 }
@@ -264,6 +333,8 @@ void Workbench::refreshOverlay() {
         "Stage " + std::to_string(timed->stageIndex) +
         (report.isSanitized ? ", counted in a sanitized run"
                             : " on " + report.device.name + ", " + describeMethod(report));
+    if (timed->result.check && timed->result.check->verdict == Verdict::Different)
+      times.caption += ", with a WRONG RESULT";
     if (current.diff.value)
       times.byLine = placeCosts(report, *timed->listing, *current.diff.value->after);
   }

@@ -99,6 +99,11 @@ public:
   const std::optional<PastRun> &timedRun() const { return timed; }
   /// The last sanitized run before that one, to compare traffic with.
   const std::optional<PastRun> &earlierSanitizedRun() const { return earlierSanitized; }
+  /// Of the timed run against the one before it, or empty.
+  const std::string &change() const { return explainedChange; }
+  /// Takes a report from elsewhere for a run of the pipeline, once that has made its stages.
+  /// It chooses the report's kind of device, even if there is none here.
+  void adoptRun(const RunReport &report);
   void forgetRuns();
   const CostOverlay &overlay() const { return times; }
 
@@ -114,12 +119,15 @@ signals:
   void runStateChanged();
   void runPrinted(const QByteArray &output);
   void overlayChanged();
+  void changeExplained();
 
 private:
   void refreshShown();
   Later<Diff> present(QObject *context, const Later<Diff> &plain) const;
   void show(Shown next);
   void finishRun(PastRun past);
+  void compareWithRunBefore(const PastRun &before);
+  void finishAdopting();
   void refreshOverlay();
 
   Session theSession;
@@ -138,6 +146,12 @@ private:
   std::optional<PastRun> timed;
   std::optional<PastRun> earlierSanitized;
   CostOverlay times;
+  /// By the device's id. They are measured with its first run.
+  std::map<std::string, Roofs> roofs;
+  std::string explainedChange;
+  LatestRequest explaining;
+  std::optional<PastRun> adopted;
+  bool isDeviceChosen = false;
 };
 
 } // namespace passlight

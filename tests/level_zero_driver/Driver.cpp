@@ -3,18 +3,19 @@
 //
 // It is as strict as Intel's where that matters: the host cannot touch device memory, a kernel
 // takes only pointers that the driver allocated, and timestamps have 32 bits. ZE_TEST_DRIVER_FAULT
-// makes it misbehave: "no-f64", "build", "out-of-memory" or "device-lost".
+// makes it misbehave: "no-f64", "old-spirv", "few-arguments", "build", "out-of-memory",
+// "device-lost", "lost-while-waiting", "timestamp-wrap", "no-timestamps", "no-large-buffers", or
+// "two-devices", of which the second is the better and has more workgroup memory.
 
 #include "tests/level_zero_driver/Pocl.h"
 #include "tests/level_zero_driver/Spirv.h"
+#include "tests/support/DeviceMemory.h"
 
 #include <level_zero/ze_ddi.h>
 
 #include <array>
 #include <chrono>
 #include <cstring>
-#include <map>
-#include <sys/mman.h>
 #include <vector>
 
 using namespace passlight::test;
@@ -26,11 +27,9 @@ constexpr uint64_t nanosecondsPerTick = 10;
 
 Pocl pocl;
 
-struct Allocation {
-  size_t bytes;
-  bool shared;
-};
-std::map<char *, Allocation> allocations;
+DeviceMemory memory;
+std::array<char, 2> devices;
+bool hasHugeBuffer = false;
 
 struct Event {
   bool signalled = false;
@@ -40,11 +39,13 @@ struct Event {
 struct Module {
   cl_program program;
   std::vector<uint32_t> spirv;
+  bool takesHugeBuffers;
 };
 
 struct Kernel {
   cl_kernel kernel;
   std::vector<bool> takesPointer;
+  bool takesHugeBuffers;
   std::array<size_t, 3> group{1, 1, 1};
 };
 
@@ -81,41 +82,32 @@ ze_result_t destroy(Handle handle) {
 
 constexpr auto ignore = [](auto) { return ok; };
 
-bool isAllocated(char *address) {
-  auto after = allocations.upper_bound(address);
-  return after != allocations.begin() &&
-         address <= std::prev(after)->first + std::prev(after)->second.bytes;
+bool isSecond(ze_device_handle_t device) { return static_cast<void *>(device) == &devices[1]; }
+
+ze_result_t allocate(const ze_device_mem_alloc_desc_t &request, size_t bytes, bool shared,
+                     void **allocated) {
+  if (bytes > UINT32_MAX && !request.pNext)
+    return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
+  hasHugeBuffer |= bytes > UINT32_MAX;
+  *allocated = hasFault("out-of-memory") ? nullptr : memory.allocate(bytes, shared);
+  return *allocated ? ok : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 
-void protectDeviceMemory(int protection) {
-  for (const auto &[address, allocation] : allocations)
-    if (!allocation.shared)
-      mprotect(address, allocation.bytes, protection);
-}
-
-ze_result_t allocate(size_t bytes, bool shared, void **memory) {
-  *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (*memory == MAP_FAILED || hasFault("out-of-memory"))
-    return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
-  allocations[static_cast<char *>(*memory)] = {bytes, shared};
-  protectDeviceMemory(PROT_NONE);
-  return ok;
-}
-
-/// Device memory can be touched only while a command runs.
 template <typename Command>
 ze_result_t execute(ze_event_handle_t signal, Command command) {
   auto ticks = [] {
     std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
     return static_cast<uint32_t>(now.count() / nanosecondsPerTick);
   };
-  protectDeviceMemory(PROT_READ | PROT_WRITE);
-  uint32_t start = ticks();
-  bool done = command();
-  if (signal)
-    *reinterpret_cast<Event *>(signal) = {true, {start, ticks()}};
-  protectDeviceMemory(PROT_NONE);
-  return done ? ok : ZE_RESULT_ERROR_UNKNOWN;
+  return memory.unlockedFor([&] {
+    uint32_t start = ticks();
+    bool done = command();
+    // With the fault, each command starts at the counter's last tick.
+    uint32_t shift = hasFault("timestamp-wrap") ? UINT32_MAX - start : 0;
+    if (signal)
+      *reinterpret_cast<Event *>(signal) = {true, {start + shift, ticks() + shift}};
+    return done ? ok : ZE_RESULT_ERROR_UNKNOWN;
+  });
 }
 
 ze_result_t createModule(ze_context_handle_t, ze_device_handle_t, const ze_module_desc_t *request,
@@ -126,7 +118,11 @@ ze_result_t createModule(ze_context_handle_t, ze_device_handle_t, const ze_modul
   cl_program program = hasFault("build") ? nullptr : pocl.build(words, log);
   if (logHandle)
     give(logHandle, new std::string(log));
-  return program ? give(module, new Module{program, words}) : ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+  return program
+             ? give(module,
+                    new Module{program, words,
+                               std::strstr(request->pBuildFlags, "greater-than-4GB") != nullptr})
+             : ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
 }
 
 ze_result_t setArgument(ze_kernel_handle_t handle, uint32_t index, size_t bytes,
@@ -139,8 +135,8 @@ ze_result_t setArgument(ze_kernel_handle_t handle, uint32_t index, size_t bytes,
                ? ok
                : ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE;
   char *pointer = *static_cast<char *const *>(value);
-  bool isSet =
-      isAllocated(pointer) && clSetKernelArgSVMPointer(kernel.kernel, index, pointer) == CL_SUCCESS;
+  bool isSet = memory.holds(pointer, 0) &&
+               clSetKernelArgSVMPointer(kernel.kernel, index, pointer) == CL_SUCCESS;
   return isSet ? ok : ZE_RESULT_ERROR_INVALID_ARGUMENT;
 }
 
@@ -149,7 +145,9 @@ ze_result_t launch(ze_command_list_handle_t, ze_kernel_handle_t handle,
                    ze_event_handle_t *) {
   if (hasFault("device-lost"))
     return ZE_RESULT_ERROR_DEVICE_LOST;
-  const auto &[kernel, takesPointer, group] = *reinterpret_cast<Kernel *>(handle);
+  const auto &[kernel, takesPointer, takesHugeBuffers, group] = *reinterpret_cast<Kernel *>(handle);
+  if (hasHugeBuffer && !takesHugeBuffers)
+    return ZE_RESULT_ERROR_INVALID_ARGUMENT;
   std::array<size_t, 3> threads{groups->groupCountX * group[0], groups->groupCountY * group[1],
                                 groups->groupCountZ * group[2]};
   return execute(signal, [&] {
@@ -173,31 +171,47 @@ ze_result_t zeGetGlobalProcAddrTable(ze_api_version_t, ze_global_dditable_t *tab
 
 ze_result_t zeGetDriverProcAddrTable(ze_api_version_t, ze_driver_dditable_t *table) {
   table->pfnGet = giveOne;
+  table->pfnGetProperties = [](auto, auto) { return ok; };
+  table->pfnGetExtensionProperties = [](auto, uint32_t *count, auto *extensions) {
+    *count = hasFault("no-large-buffers") ? 0 : 1;
+    if (extensions && *count > 0)
+      std::snprintf(extensions->name, sizeof extensions->name,
+                    ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME);
+    return ok;
+  };
   return ok;
 }
 
 ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t, ze_device_dditable_t *table) {
-  table->pfnGet = [](auto, uint32_t *count, auto *devices) { return giveOne(count, devices); };
-  table->pfnGetProperties = [](auto, ze_device_properties_t *properties) {
+  table->pfnGet = [](auto, uint32_t *count, auto *handles) {
+    *count = hasFault("two-devices") ? 2 : 1;
+    for (uint32_t at = 0; handles && at < *count; ++at)
+      give(handles + at, &devices[at]);
+    return ok;
+  };
+  table->pfnGetProperties = [](auto device, ze_device_properties_t *properties) {
     properties->type = ZE_DEVICE_TYPE_CPU;
+    properties->flags = isSecond(device) ? 0 : ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
     properties->maxMemAllocSize = uint64_t{1} << 32;
     properties->kernelTimestampValidBits = 32;
     properties->timerResolution = properties->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2
                                       ? 1'000'000'000 / nanosecondsPerTick
                                       : nanosecondsPerTick;
     std::snprintf(properties->name, sizeof properties->name,
-                  "Test driver (PoCL on the CPU, not a GPU)");
+                  "Test driver%s (PoCL on the CPU, not a GPU)", isSecond(device) ? " 2" : "");
     return ok;
   };
-  table->pfnGetComputeProperties = [](auto, ze_device_compute_properties_t *limits) {
+  table->pfnGetComputeProperties = [](auto device, ze_device_compute_properties_t *limits) {
     limits->maxTotalGroupSize = limits->maxGroupSizeX = limits->maxGroupSizeY =
         limits->maxGroupSizeZ = 1024;
     limits->maxGroupCountX = limits->maxGroupCountY = limits->maxGroupCountZ = UINT32_MAX;
-    limits->maxSharedLocalMemory = 64 << 10;
+    limits->maxSharedLocalMemory = (isSecond(device) ? 128 : 64) << 10;
     return ok;
   };
   table->pfnGetModuleProperties = [](auto, ze_device_module_properties_t *features) {
     features->flags = hasFault("no-f64") ? 0 : ZE_DEVICE_MODULE_FLAG_FP64;
+    features->spirvVersionSupported = ZE_MAKE_VERSION(1, (hasFault("old-spirv") ? 0 : 2));
+    features->maxArgumentsSize = hasFault("few-arguments") ? 16 : 2048;
     return ok;
   };
   table->pfnGetCommandQueueGroupProperties = [](auto, uint32_t *count, auto *groups) {
@@ -236,6 +250,8 @@ ze_result_t zeGetEventProcAddrTable(ze_api_version_t, ze_event_dditable_t *table
   table->pfnCreate = [](auto, auto, auto *event) { return give(event, new Event); };
   table->pfnDestroy = destroy<Event>;
   table->pfnHostSynchronize = [](auto event, auto) {
+    if (hasFault("lost-while-waiting"))
+      return ZE_RESULT_ERROR_DEVICE_LOST;
     return reinterpret_cast<Event *>(event)->signalled ? ok : ZE_RESULT_NOT_READY;
   };
   table->pfnHostReset = [](auto event) {
@@ -245,24 +261,21 @@ ze_result_t zeGetEventProcAddrTable(ze_api_version_t, ze_event_dditable_t *table
   table->pfnQueryKernelTimestamp = [](auto handle, ze_kernel_timestamp_result_t *result) {
     const Event &event = *reinterpret_cast<Event *>(handle);
     result->global = result->context = event.ticks;
-    return event.signalled ? ok : ZE_RESULT_NOT_READY;
+    return event.signalled && !hasFault("no-timestamps") ? ok : ZE_RESULT_NOT_READY;
   };
   return ok;
 }
 
 ze_result_t zeGetMemProcAddrTable(ze_api_version_t, ze_mem_dditable_t *table) {
-  table->pfnAllocDevice = [](auto, auto, size_t bytes, auto, auto, void **memory) {
-    return allocate(bytes, /*shared=*/false, memory);
+  table->pfnAllocDevice = [](auto, auto *request, size_t bytes, auto, auto, void **allocated) {
+    return allocate(*request, bytes, /*shared=*/false, allocated);
   };
-  table->pfnAllocShared = [](auto, auto, auto, size_t bytes, auto, auto, void **memory) {
-    return allocate(bytes, /*shared=*/true, memory);
+  table->pfnAllocShared = [](auto, auto *request, auto, size_t bytes, auto, auto,
+                             void **allocated) {
+    return allocate(*request, bytes, /*shared=*/true, allocated);
   };
-  table->pfnFree = [](auto, void *memory) {
-    auto entry = allocations.extract(static_cast<char *>(memory));
-    if (!entry)
-      return ZE_RESULT_ERROR_INVALID_ARGUMENT;
-    munmap(memory, entry.mapped().bytes);
-    return ok;
+  table->pfnFree = [](auto, void *allocated) {
+    return memory.release(allocated) ? ok : ZE_RESULT_ERROR_INVALID_ARGUMENT;
   };
   return ok;
 }
@@ -291,11 +304,11 @@ ze_result_t zeGetModuleBuildLogProcAddrTable(ze_api_version_t,
 
 ze_result_t zeGetKernelProcAddrTable(ze_api_version_t, ze_kernel_dditable_t *table) {
   table->pfnCreate = [](auto module, const ze_kernel_desc_t *request, auto *handle) {
-    const auto &[program, spirv] = *reinterpret_cast<Module *>(module);
+    const auto &[program, spirv, takesHugeBuffers] = *reinterpret_cast<Module *>(module);
     cl_kernel kernel = clCreateKernel(program, request->pKernelName, nullptr);
-    return kernel
-               ? give(handle, new Kernel{kernel, findGlobalPointers(spirv, request->pKernelName)})
-               : ZE_RESULT_ERROR_INVALID_KERNEL_NAME;
+    return kernel ? give(handle, new Kernel{kernel, findGlobalPointers(spirv, request->pKernelName),
+                                            takesHugeBuffers})
+                  : ZE_RESULT_ERROR_INVALID_KERNEL_NAME;
   };
   table->pfnDestroy = [](auto handle) {
     clReleaseKernel(reinterpret_cast<Kernel *>(handle)->kernel);
@@ -305,6 +318,7 @@ ze_result_t zeGetKernelProcAddrTable(ze_api_version_t, ze_kernel_dditable_t *tab
     reinterpret_cast<Kernel *>(handle)->group = {x, y, z};
     return ok;
   };
+  table->pfnGetProperties = [](auto, auto) { return ok; };
   table->pfnSetArgumentValue = setArgument;
   return ok;
 }

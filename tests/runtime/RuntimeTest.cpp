@@ -14,10 +14,12 @@ class RuntimeTest : public QObject {
   Q_OBJECT
 
 private slots:
-  void timestampsMayWrapOnce() {
-    QCOMPARE(elapsedNanoseconds(100, 292, 32, 19'200'000), 10'000);
-    QCOMPARE(elapsedNanoseconds(0xffffff9c, 92, 32, 19'200'000), 10'000);
-    QCOMPARE(elapsedNanoseconds(5, 15, 64, 1'000'000'000), 10);
+  void timestampsMayWrap() {
+    QCOMPARE(elapsedNanoseconds(100, 292, 32, 19'200'000, 50'000), 10'000);
+    QCOMPARE(elapsedNanoseconds(0xffffff9c, 92, 32, 19'200'000, 50'000), 10'000);
+    QCOMPARE(elapsedNanoseconds(5, 15, 64, 1'000'000'000, 50'000), 10);
+    // This counter goes round in 65,536 ns.
+    QCOMPARE(elapsedNanoseconds(5, 15, 16, 1'000'000'000, 140'000), 2 * 65'536 + 10);
   }
 
   void saysWhyThereIsNoDevice() {

@@ -25,6 +25,7 @@ QString fileWith(const QString &name, const QByteArray &text) {
 
 void useTestDriver() {
   qputenv("ZE_ENABLE_ALT_DRIVERS", PASSLIGHT_TEST_DRIVER);
+  qputenv("LD_LIBRARY_PATH", PASSLIGHT_CUDA_STAND_IN);
   qputenv("ZE_ENABLE_VALIDATION_LAYER", "1");
   qputenv("ZE_ENABLE_PARAMETER_VALIDATION", "1");
 }

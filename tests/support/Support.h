@@ -30,7 +30,7 @@ void load(Session &session, const QByteArray &text, const std::string &pipeline 
 QString fileWith(const QString &name, const QByteArray &text);
 QString scratchPath(const QString &name);
 
-/// Makes `level-zero` the test driver, under the loader's validation.
+/// Makes `level-zero` the test driver, under the loader's validation, and `cuda` the stand-in.
 void useTestDriver();
 
 RunResult runToEnd(Stage *stage, RunOptions options);

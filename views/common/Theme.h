@@ -27,6 +27,9 @@ QIcon icon(const QString &name, QColor color = {});
 /// Keeps users' text from being taken for rich text in a tool tip.
 QString plainToolTip(const QString &text);
 
+/// Messages begin in lower case, as compilers' do.
+inline QString asSentence(const QString &text) { return text.left(1).toUpper() + text.mid(1); }
+
 inline QString toQt(std::string_view text) { return QString::fromUtf8(QByteArrayView(text)); }
 
 } // namespace passlight

@@ -1,6 +1,7 @@
 #include "views/debug/ComparePanel.h"
 
 #include "core/diff/DiffText.h"
+#include "core/model/RunChange.h"
 #include "core/model/Text.h"
 #include "core/session/debug/Tracing.h"
 #include "views/common/Banner.h"
@@ -128,16 +129,26 @@ void ComparePanel::time() {
     timing.renew();
     banner->hide();
   });
-  timingOf(*context, session.pinnedStages().back(), workbench.runOptions())
-      .then(context, [=, this](const Result<Profile> &ofA) {
-        addFigures(0, ofA);
-        timingOf(*context, workbench.session().stages().back(), workbench.runOptions())
-            .then(context, [this](const Result<Profile> &ofB) {
-              banner->hide();
-              addFigures(1, ofB);
-              table->scrollToBottom();
-            });
-      });
+  auto *trials = new Trials(session.stages().front(), workbench.runOptions());
+  trials->setParent(context);
+  trials->of(session.pinnedStages().back()).then(context, [=, this](const Result<Trial> &ofA) {
+    addFigures(0, Result<Profile>::of(profileOf(*ofA.value)));
+    trials->of(workbench.session().stages().back())
+        .then(context, [this, ofA](const Result<Trial> &ofB) {
+          addFigures(1, Result<Profile>::of(profileOf(*ofB.value)));
+          table->scrollToBottom();
+          showChange(*ofA.value, *ofB.value);
+        });
+  });
+}
+
+void ComparePanel::showChange(const Trial &a, const Trial &b) {
+  if (a.status == TrialStatus::Right && b.status == TrialStatus::Right)
+    return banner->showMessage(Severity::Remark, toQt("From A to B, on " + a.report.device.name +
+                                                      ". " + explainChange(a.report, b.report)));
+  bool isA = a.status != TrialStatus::Right;
+  banner->showMessage(Severity::Warning, toQt(std::string("The times are not compared. ") +
+                                              (isA ? "A: " : "B: ") + (isA ? a : b).detail));
 }
 
 } // namespace passlight

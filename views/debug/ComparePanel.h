@@ -31,6 +31,7 @@ protected:
 private:
   void refresh();
   void time();
+  void showChange(const Trial &a, const Trial &b);
   /// The side is 0 for A.
   void addFigures(int side, const Result<Profile> &profile);
 

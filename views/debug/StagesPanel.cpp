@@ -115,7 +115,7 @@ void StagesPanel::endReducing(const QString &how) {
   std::unique_ptr<Reduction> ended = std::move(reduction);
   const ReducedCase &best = ended->best();
   if (best.text.empty())
-    return reducing->showMessage(Severity::Warning, how.left(1).toUpper() + how.mid(1) + ".", "OK",
+    return reducing->showMessage(Severity::Warning, asSentence(how) + ".", "OK",
                                  [this] { reducing->hide(); });
   Source source{"reduced.mlir", {}, QByteArray::fromStdString(ended->fileText())};
   reducing->showMessage(Severity::Remark,

@@ -3,11 +3,10 @@
 #include "core/graph/Dot.h"
 #include "core/model/Text.h"
 #include "core/session/GraphWorker.h"
+#include "views/common/Dialogs.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 #include "views/graph/GraphView.h"
-
-#include <QFileDialog>
 
 namespace passlight {
 
@@ -141,12 +140,8 @@ void GraphPanel::followLine(int line) {
 }
 
 void GraphPanel::askToExport(const QString &suffix, const QString &filter) {
-  auto *dialog = new QFileDialog(this, "Export the Buffer Graph", "buffers." + suffix, filter);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setDefaultSuffix(suffix);
-  connect(dialog, &QFileDialog::fileSelected, this, &GraphPanel::exportTo);
-  dialog->open();
+  askWhereToSave(this, {"Export the Buffer Graph", "buffers." + suffix, filter},
+                 [this](const QString &path) { exportTo(path); });
 }
 
 Later<bool> GraphPanel::exportTo(const QString &path) {

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "core/session/Workbench.h"
+#include "views/common/Banner.h"
 
 #include <QTreeWidget>
 
 namespace passlight {
 
-/// All that the last run timed, slowest first.
+/// All that the last run timed, slowest first, and what changed since the run before.
 class TimingsPanel : public QWidget {
   Q_OBJECT
 
@@ -15,10 +16,12 @@ public:
 
 private:
   void refresh();
+  void showSummary();
   void showStaleness();
   void revealInIr(QTreeWidgetItem *item);
 
   Workbench &workbench;
+  Banner *summary = new Banner;
   QTreeWidget *table = new QTreeWidget;
 };
 

@@ -158,10 +158,25 @@ void PipelineEditor::adoptOwnPipeline() {
   });
 }
 
-void PipelineEditor::adopt(const OptCommand &command) {
+void PipelineEditor::adoptReport(const ReportFile &file) {
+  ++replacements;
+  try {
+    OptCommand command{parsePipeline(file.origin->pipeline),
+                       file.origin->allowUnregisteredDialects};
+    // The target then follows the device, as it did for the user who made the bundle.
+    for (PassStep &step : command.pipeline)
+      if (step.pass == "lower-kernels")
+        step.options = withOption(step.options, {"target", ""});
+    adopt(command, [this, report = file.report] { workbench.adoptRun(report); });
+  } catch (const InputError &error) {
+    emit failed(QString("The report's pipeline cannot be read: ") + error.what());
+  }
+}
+
+void PipelineEditor::adopt(const OptCommand &command, const std::function<void()> &then) {
   if (command.allowUnregisteredDialects)
     document.setAllowUnregisteredDialects(true);
-  resolve(command.pipeline, [this, command, request = replacements](Pipeline steps) {
+  resolve(command.pipeline, [this, command, then, request = replacements](Pipeline steps) {
     if (request != replacements)
       return;
     std::string note = "The pipeline is the file's own.";
@@ -172,6 +187,7 @@ void PipelineEditor::adopt(const OptCommand &command) {
       note += " Left out, as they name no pass: " + join(command.ignoredFlags, " ");
     apply("Take the File's Pipeline", steps, static_cast<int>(steps.size()));
     emit noted(toQt(note));
+    then();
   });
 }
 

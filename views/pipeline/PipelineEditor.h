@@ -29,6 +29,8 @@ public:
   void pasteCommand(const QString &text);
   /// If the input is a lit test or a reproducer, takes its pipeline.
   void adoptOwnPipeline();
+  /// Takes the pipeline that a bundle was made with, and hands the workbench the bundle's report.
+  void adoptReport(const ReportFile &file);
 
   /// An opt command line that does the same to the input's file.
   QString command() const;
@@ -43,7 +45,7 @@ private:
   Pipeline pipeline() const { return workbench.session().pipeline(); }
   bool isStep(int row) const { return row >= 1 && row < workbench.rowCount(); }
   void apply(const QString &description, Pipeline edited, int selectedRow);
-  void adopt(const OptCommand &command);
+  void adopt(const OptCommand &command, const std::function<void()> &then = [] {});
   void resolve(const Pipeline &steps, const std::function<void(const Pipeline &)> &use);
 
   Workbench &workbench;

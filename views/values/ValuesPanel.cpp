@@ -2,12 +2,13 @@
 
 #include "core/model/Text.h"
 #include "views/common/Banner.h"
+#include "views/common/Dialogs.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 #include "views/values/HeatMap.h"
 #include "views/values/ValueTable.h"
 
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QHeaderView>
 
 namespace passlight {
@@ -180,12 +181,8 @@ void ValuesPanel::goToNextDifference() {
 
 void ValuesPanel::askToSave() {
   QString name = QFileInfo(toQt(inspector->values()[values->currentIndex()].file)).fileName();
-  auto *dialog = new QFileDialog(this, "Save the Values", name, "NumPy (*.npy)");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setDefaultSuffix("npy");
-  connect(dialog, &QFileDialog::fileSelected, this, &ValuesPanel::saveTo);
-  dialog->open();
+  askWhereToSave(this, {"Save the Values", name, "NumPy (*.npy)"},
+                 [this](const QString &path) { saveTo(path); });
 }
 
 void ValuesPanel::saveTo(const QString &path) {

@@ -1,10 +1,8 @@
 #include "views/window/ExportActions.h"
 
+#include "views/common/Dialogs.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
-#include "views/window/FileActions.h"
-
-#include <QFileDialog>
 
 namespace passlight {
 
@@ -21,26 +19,11 @@ void ExportActions::exportSelected(ExportKind kind) {
                  (kind == ExportKind::LitTest ? ".mlir" : "-reproducer.mlir");
   exportStage(*this, stage, kind).then(this, [this, name](const Result<std::string> &text) {
     if (text.value)
-      askWhere(name, text.value);
+      askToWrite(window, {"Export the Pass", name, "MLIR (*.mlir)"},
+                 [text](const QString &) { return *text.value; });
     else
       showError(window, toQt(text.outcome.errorMessage()));
   });
-}
-
-void ExportActions::askWhere(const QString &name, const std::shared_ptr<const std::string> &text) {
-  auto *dialog = new QFileDialog(window, "Export the Pass", name, "MLIR (*.mlir)");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  connect(dialog, &QFileDialog::fileSelected, this, [this, text](const QString &path) {
-    inBackground(this, [=] {
-      writeFile(path, QByteArray::fromStdString(*text));
-      return true;
-    }).then(this, [this](const Result<bool> &written) {
-      if (!written.value)
-        showError(window, toQt(written.outcome.errorMessage()));
-    });
-  });
-  dialog->open();
 }
 
 } // namespace passlight

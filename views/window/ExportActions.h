@@ -16,7 +16,6 @@ public:
 
 private:
   void exportSelected(ExportKind kind);
-  void askWhere(const QString &name, const std::shared_ptr<const std::string> &text);
 
   Workbench &workbench;
   QWidget *window;

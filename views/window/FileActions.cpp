@@ -1,6 +1,7 @@
 #include "views/window/FileActions.h"
 
 #include "core/session/Library.h"
+#include "views/common/Dialogs.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
@@ -10,19 +11,8 @@
 namespace passlight {
 
 constexpr const char *fileFilter = "MLIR (*.mlir *.mlirbc);;All files (*)";
-
-static QMessageBox *openMessageBox(QWidget *window, const QString &text,
-                                   QMessageBox::StandardButtons buttons) {
-  auto *box = new QMessageBox(QMessageBox::Warning, "Passlight", text, buttons, window);
-  box->setTextFormat(Qt::PlainText);
-  box->setAttribute(Qt::WA_DeleteOnClose);
-  box->open();
-  return box;
-}
-
-void showError(QWidget *window, const QString &message) {
-  openMessageBox(window, message.left(1).toUpper() + message.mid(1), QMessageBox::Ok);
-}
+constexpr const char *openFilter =
+    "MLIR, or a bundle's report (*.mlir *.mlirbc *.json);;All files (*)";
 
 FileActions::FileActions(Document &document, QWidget *window)
     : QObject(window), document(document), window(window), actions(new QMenu("&File", window)),
@@ -95,7 +85,7 @@ void FileActions::listRecentFiles(QMenu *menu) {
 
 void FileActions::askToOpen() {
   auto *dialog =
-      new QFileDialog(window, "Open MLIR", QFileInfo(document.source().path).path(), fileFilter);
+      new QFileDialog(window, "Open MLIR", QFileInfo(document.source().path).path(), openFilter);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::ExistingFile);
   connect(dialog, &QFileDialog::fileSelected, this, &FileActions::openFile, Qt::QueuedConnection);
@@ -144,11 +134,7 @@ void FileActions::save(bool askForName, const std::function<void()> &proceed) {
     return write(source.path);
   QString suggested =
       source.name.endsWith(".mlir") || !source.path.isEmpty() ? source.name : "input.mlir";
-  auto *dialog = new QFileDialog(window, "Save the Input", suggested, fileFilter);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  connect(dialog, &QFileDialog::fileSelected, this, write);
-  dialog->open();
+  askWhereToSave(window, {"Save the Input", suggested, fileFilter}, write);
 }
 
 } // namespace passlight

@@ -43,7 +43,4 @@ private:
   QAction *open;
 };
 
-/// A message box that does not hold up the caller.
-void showError(QWidget *window, const QString &message);
-
 } // namespace passlight

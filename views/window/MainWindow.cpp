@@ -1,6 +1,7 @@
 #include "views/window/MainWindow.h"
 
 #include "core/session/Library.h"
+#include "views/common/Dialogs.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 #include "views/debug/ComparePanel.h"
@@ -16,9 +17,14 @@
 #include "views/messages/ProblemsPanel.h"
 #include "views/messages/TimingsPanel.h"
 #include "views/messages/TrafficPanel.h"
+#include "views/performance/KernelsPanel.h"
+#include "views/performance/StageTimesPanel.h"
+#include "views/performance/SweepPanel.h"
+#include "views/performance/TimelinePanel.h"
 #include "views/pipeline/PipelinePanel.h"
 #include "views/start/StartPage.h"
 #include "views/values/ValuesPanel.h"
+#include "views/window/BundleMenu.h"
 #include "views/window/ExportActions.h"
 #include "views/window/FileActions.h"
 #include "views/window/RunActions.h"
@@ -44,6 +50,8 @@ MainWindow::MainWindow(const StartUp &startUp)
       output(new OutputPanel(theWorkbench)), traffic(new TrafficPanel(theWorkbench)),
       history(new HistoryPanel(theWorkbench)), rewrites(new RewritesPanel(theWorkbench)),
       compare(new ComparePanel(theWorkbench)), stages(new StagesPanel(theWorkbench)),
+      timeline(new TimelinePanel(theWorkbench)), kernels(new KernelsPanel(theWorkbench)),
+      stageTimes(new StageTimesPanel(theWorkbench)), sweep(new SweepPanel(theWorkbench)),
       hasGivenPipeline(startUp.pipeline && !(startUp.file + startUp.example).isEmpty()) {
   setWindowTitle("Passlight");
   setWindowIcon(QIcon(icon("passlight").pixmap(128)));
@@ -59,6 +67,7 @@ MainWindow::MainWindow(const StartUp &startUp)
   followEvents();
   followPanels();
   followDebugPanels();
+  followPerformancePanels();
 
   theWorkbench.session().setLimits(startUp.limits);
   theWorkbench.refreshDevices();
@@ -74,7 +83,7 @@ MainWindow::MainWindow(const StartUp &startUp)
 /// The panels refer to the workbench and the document, so they have to go first.
 MainWindow::~MainWindow() {
   delete takeCentralWidget();
-  qDeleteAll(QObjectList{statusBar(), debugMenu, runs, files, editor});
+  qDeleteAll(QObjectList{statusBar(), debugMenu, measureMenu, runs, files, editor});
 }
 
 QWidget *MainWindow::arrangePanels() {
@@ -84,11 +93,15 @@ QWidget *MainWindow::arrangePanels() {
   codeTabs->addTab(rewrites, "Rewrites");
   codeTabs->addTab(compare, "A / B");
   codeTabs->addTab(values, "Values");
+  codeTabs->addTab(kernels, "Kernels");
+  codeTabs->addTab(stageTimes, "Time by Stage");
+  codeTabs->addTab(sweep, "Sweep");
   messageTabs->setDocumentMode(true);
   messageTabs->addTab(problems, "Problems");
   messageTabs->addTab(history, "Op History");
   messageTabs->addTab(stages, "Stage Check");
   messageTabs->addTab(timings, "Timings");
+  messageTabs->addTab(timeline, "Timeline");
   messageTabs->addTab(traffic, "Traffic");
   messageTabs->addTab(output, "Output");
   QSplitter *right = split(Qt::Vertical, {codeTabs, buffers, messageTabs}, {4600, 3700, 1700});
@@ -111,16 +124,26 @@ QWidget *MainWindow::makeStartPage() {
   return page;
 }
 
-void MainWindow::buildMenus() {
+QMenu *MainWindow::makeViewMenu() {
   auto *view = new QMenu("&View", this);
   const std::tuple<QString, QWidget *, QTabWidget *> panels[] = {
-      {"&Pipeline", pipeline, nullptr},     {"&Diff", diff, codeTabs},
-      {"&Input", input, codeTabs},          {"&Buffers", buffers, nullptr},
-      {"P&roblems", problems, messageTabs}, {"&Timings", timings, messageTabs},
-      {"&Output", output, messageTabs},     {"Tr&affic", traffic, messageTabs},
-      {"&Values", values, codeTabs},        {"Op &History", history, messageTabs},
-      {"Re&writes", rewrites, codeTabs},    {"A / B &Comparison", compare, codeTabs},
-      {"&Stage Check", stages, messageTabs}};
+      {"&Pipeline", pipeline, nullptr},
+      {"&Diff", diff, codeTabs},
+      {"&Input", input, codeTabs},
+      {"&Buffers", buffers, nullptr},
+      {"P&roblems", problems, messageTabs},
+      {"&Timings", timings, messageTabs},
+      {"&Output", output, messageTabs},
+      {"Tr&affic", traffic, messageTabs},
+      {"&Values", values, codeTabs},
+      {"Op &History", history, messageTabs},
+      {"Re&writes", rewrites, codeTabs},
+      {"A / B &Comparison", compare, codeTabs},
+      {"&Stage Check", stages, messageTabs},
+      {"Time&line", timeline, messageTabs},
+      {"&Kernels", kernels, codeTabs},
+      {"Time by Sta&ge", stageTimes, codeTabs},
+      {"Sw&eep", sweep, codeTabs}};
   for (const auto &[title, panel, tabs] : panels) {
     auto number = view->actions().size();
     QKeySequence key(number < 9 ? QString("Alt+%1").arg(number + 1)
@@ -131,6 +154,23 @@ void MainWindow::buildMenus() {
       panel->setFocus();
     }));
   }
+  return view;
+}
+
+QMenu *MainWindow::makeMeasureMenu() {
+  auto *menu = new QMenu("&Measure", this);
+  menu->addActions({stageTimes->startAction(), sweep->startAction()});
+  menu->addSeparator();
+  menu->addActions(timeline->menuActions());
+  auto *bundles = new BundleMenu(theWorkbench, this, menu);
+  menu->addMenu(bundles);
+  connect(bundles, &BundleMenu::aboutToStart, this, &MainWindow::applyEdits);
+  return menu;
+}
+
+void MainWindow::buildMenus() {
+  QMenu *view = makeViewMenu();
+  measureMenu = makeMeasureMenu();
   runs->menu()->addSeparator();
   runs->menu()->addActions(values->menuActions());
   debugMenu = new QMenu("Debu&g", this);
@@ -149,9 +189,10 @@ void MainWindow::buildMenus() {
         "Apache License 2.0 with LLVM Exceptions.\nIt is built on MLIR, Qt and Graphviz.");
   });
   for (QMenu *menu : {files->menu(), pipeline->menu(), diff->menu(), buffers->menu(), runs->menu(),
-                      debugMenu, view, help})
+                      measureMenu, debugMenu, view, help})
     menuBar()->addMenu(menu);
-  for (QMenu *menu : {pipeline->menu(), diff->menu(), buffers->menu(), debugMenu, view}) {
+  for (QMenu *menu :
+       {pipeline->menu(), diff->menu(), buffers->menu(), measureMenu, debugMenu, view}) {
     menu->menuAction()->setEnabled(false);
     connect(&document, &Document::opened, menu, [menu] { menu->menuAction()->setEnabled(true); });
   }
@@ -180,8 +221,8 @@ void MainWindow::buildToolBar() {
 
 void MainWindow::followEvents() {
   connect(&document, &Document::editsNeeded, input, &InputPanel::flush);
-  connect(runs, &RunActions::aboutToRun, input, &InputPanel::flush);
-  connect(runs, &RunActions::aboutToRun, editor, &PipelineEditor::fieldsNeeded);
+  connect(&document, &Document::reportOpened, editor, &PipelineEditor::adoptReport);
+  connect(runs, &RunActions::aboutToRun, this, &MainWindow::applyEdits);
   connect(files, &FileActions::exampleOpened, this, [this](const QString &preset) {
     editor->replaceAll(findPreset(preset).pipeline, "Load " + preset);
   });
@@ -245,8 +286,7 @@ void MainWindow::followDebugPanels() {
   connect(compare, &ComparePanel::restoreRequested, this,
           [this](const Pipeline &steps) { editor->replaceAll(steps, "Go Back to A"); });
   connect(stages, &StagesPanel::wanted, this, [this] { messageTabs->setCurrentWidget(stages); });
-  connect(stages, &StagesPanel::aboutToStart, input, &InputPanel::flush);
-  connect(stages, &StagesPanel::aboutToStart, editor, &PipelineEditor::fieldsNeeded);
+  connect(stages, &StagesPanel::aboutToStart, this, &MainWindow::applyEdits);
   connect(stages, &StagesPanel::rewriteRequested, this, [this](int number) {
     rewrites->showRewrite(number);
     codeTabs->setCurrentWidget(rewrites);
@@ -258,6 +298,24 @@ void MainWindow::followDebugPanels() {
               editor->replaceAll(steps, "Take the Reduced Pipeline");
             });
           });
+}
+
+void MainWindow::followPerformancePanels() {
+  connect(timeline, &TimelinePanel::opPicked, this, [this] { codeTabs->setCurrentWidget(diff); });
+  connect(stageTimes, &StageTimesPanel::wanted, this,
+          [this] { codeTabs->setCurrentWidget(stageTimes); });
+  connect(stageTimes, &StageTimesPanel::aboutToStart, this, &MainWindow::applyEdits);
+  connect(sweep, &SweepPanel::wanted, this, [this] { codeTabs->setCurrentWidget(sweep); });
+  connect(sweep, &SweepPanel::aboutToStart, this, &MainWindow::applyEdits);
+  connect(sweep, &SweepPanel::variantChosen, this,
+          [this](const Pipeline &steps, const QString &title) {
+            editor->replaceAll(steps, "Apply " + title);
+          });
+}
+
+void MainWindow::applyEdits() {
+  input->flush();
+  emit editor->fieldsNeeded();
 }
 
 void MainWindow::showSource(int line, int column) {
@@ -275,8 +333,10 @@ void MainWindow::showRunResult() {
     front = problems;
   else if (result.outcome.ok() && result.report.isSanitized && !result.check)
     front = traffic;
-  messageTabs->setCurrentWidget(front);
-  if (result.outcome.ok() && codeTabs->currentWidget() != values)
+  if (front != timings || messageTabs->currentWidget() != timeline)
+    messageTabs->setCurrentWidget(front);
+  if (result.outcome.ok() && codeTabs->currentWidget() != values &&
+      codeTabs->currentWidget() != kernels)
     codeTabs->setCurrentWidget(diff);
 }
 

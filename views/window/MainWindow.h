@@ -15,6 +15,7 @@ class DiffPanel;
 class FileActions;
 class HistoryPanel;
 class InputPanel;
+class KernelsPanel;
 class OutputPanel;
 class PipelineEditor;
 class PipelinePanel;
@@ -22,6 +23,9 @@ class ProblemsPanel;
 class RewritesPanel;
 class RunActions;
 class StagesPanel;
+class StageTimesPanel;
+class SweepPanel;
+class TimelinePanel;
 class TimingsPanel;
 class TrafficPanel;
 class ValuesPanel;
@@ -57,11 +61,15 @@ protected:
 private:
   QWidget *arrangePanels();
   QWidget *makeStartPage();
+  QMenu *makeViewMenu();
+  QMenu *makeMeasureMenu();
   void buildMenus();
   void buildToolBar();
   void followEvents();
   void followPanels();
   void followDebugPanels();
+  void followPerformancePanels();
+  void applyEdits();
   void showSource(int line, int column);
   void showRunResult();
 
@@ -83,7 +91,12 @@ private:
   RewritesPanel *rewrites;
   ComparePanel *compare;
   StagesPanel *stages;
+  TimelinePanel *timeline;
+  KernelsPanel *kernels;
+  StageTimesPanel *stageTimes;
+  SweepPanel *sweep;
   QMenu *debugMenu = nullptr;
+  QMenu *measureMenu = nullptr;
   QStackedWidget *pages = new QStackedWidget;
   QTabWidget *codeTabs = new QTabWidget;
   QTabWidget *messageTabs = new QTabWidget;

@@ -2,6 +2,7 @@
 
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
+#include "views/performance/SelfTestDialog.h"
 #include "views/window/RunSettingsDialog.h"
 
 #include <QActionGroup>
@@ -78,7 +79,7 @@ void RunActions::proceed() {
 }
 
 static QAction *explanation(const QString &text, QObject *parent) {
-  auto *label = new QLabel(text.left(1).toUpper() + text.mid(1));
+  auto *label = new QLabel(asSentence(text));
   label->setTextFormat(Qt::PlainText);
   label->setWordWrap(true);
   label->setContentsMargins(30, 0, 12, 8);
@@ -113,6 +114,10 @@ void RunActions::listDevices() {
   }
   devices->addSeparator();
   devices->addAction("&Look Again", &workbench, &Workbench::refreshDevices);
+  devices->addAction("Self-&Test…", this, [this] {
+    emit workbench.aboutToTime();
+    (new SelfTestDialog(workbench.devices(), window))->open();
+  });
 }
 
 void RunActions::editSettings() {

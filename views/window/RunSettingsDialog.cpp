@@ -25,7 +25,7 @@ RunSettingsDialog::RunSettingsDialog(const RunOptions &options, QWidget *parent)
   arguments->setFixedHeight(5 * fontMetrics().height());
   auto *repeats = new QSpinBox;
   repeats->setRange(-1, 1'000'000);
-  repeats->setSpecialValueText("up to 10, within 2 s");
+  repeats->setSpecialValueText("until the time is stable");
   repeats->setValue(options.repeats);
   auto *check = new QCheckBox("Compare the results with those of the input on the CPU");
   check->setChecked(options.check);

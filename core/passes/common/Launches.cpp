@@ -13,6 +13,13 @@ struct Dimension {
   unsigned position;
   Value trips;
   int64_t threads = 1;
+  int64_t perThread = 1;
+
+  int64_t perBlock() const { return threads * perThread; }
+  bool fillsItsBlocks() const {
+    std::optional<int64_t> known = getConstantIntValue(trips);
+    return known && *known % perBlock() == 0;
+  }
 
   int64_t threadsWithin(int64_t most) const {
     std::optional<int64_t> known = getConstantIntValue(trips);
@@ -41,9 +48,8 @@ SmallVector<Value> enterThread(IndexBuilder &b, WorkgroupLaunch &launch,
   gpu::KernelDim3 ids = launch.op.getThreadIds();
   for (auto [dimension, iteration, thread] :
        llvm::zip(llvm::reverse(dimensions), llvm::reverse(iterations), std::array{ids.x, ids.y})) {
-    iteration = b.add(b.multiply(iteration, b.constant(dimension.threads)), thread);
-    std::optional<int64_t> trips = getConstantIntValue(dimension.trips);
-    if (dimension.threads == 1 || (trips && *trips % dimension.threads == 0))
+    iteration = b.add(b.multiply(iteration, b.constant(dimension.perBlock())), thread);
+    if (dimension.threads == 1 || dimension.fillsItsBlocks())
       continue;
     Value below = arith::CmpIOp::create(b, arith::CmpIPredicate::ult, iteration, dimension.trips);
     inBounds = inBounds ? arith::AndIOp::create(b, inBounds, below) : below;
@@ -51,6 +57,55 @@ SmallVector<Value> enterThread(IndexBuilder &b, WorkgroupLaunch &launch,
   if (inBounds)
     b.setInsertionPointToStart(scf::IfOp::create(b, inBounds, false).thenBlock());
   return iterations;
+}
+
+int64_t choosePerThread(scf::ParallelOp loop, ArrayRef<Dimension> dimensions, int64_t wanted) {
+  constexpr int64_t usual = 4;
+  constexpr uint64_t manyIterations = 1 << 20;
+  constexpr size_t shortBody = 48;
+  Block &body = *loop.getBody();
+  if (dimensions.size() < loop.getNumLoops() ||
+      llvm::any_of(body.without_terminator(), [](Operation &op) { return op.getNumRegions() > 0; }))
+    return 1;
+  if (wanted > 0)
+    return wanted;
+  uint64_t iterations = 1;
+  for (const Dimension &dimension : dimensions)
+    iterations = llvm::SaturatingMultiply<uint64_t>(
+        iterations, getConstantIntValue(dimension.trips).value_or(0));
+  return iterations >= manyIterations && body.getOperations().size() <= shortBody &&
+                 getConstantIntValue(dimensions.back().trips) >= usual * dimensions.back().threads
+             ? usual
+             : 1;
+}
+
+/// Builds the body for each of a thread's iterations along the last dimension, of which `first` is
+/// the first. Where all are in bounds, their ops take turns, so that all loads start early.
+void buildIterations(IndexBuilder &b, scf::ParallelOp loop, SmallVector<Value> indices,
+                     const Dimension &last, Value first) {
+  auto build = [&](ValueRange iterations) {
+    SmallVector<IRMapping, 0> mappings(iterations.size());
+    for (auto [mapping, iteration] : llvm::zip(mappings, iterations)) {
+      indices.back() =
+          b.add(b.multiply(iteration, loop.getStep().back()), loop.getLowerBound().back());
+      mapping.map(loop.getInductionVars(), indices);
+    }
+    OpBuilder plain(b.getInsertionBlock(), b.getInsertionPoint());
+    for (Operation &op : loop.getBody()->without_terminator())
+      for (IRMapping &mapping : mappings)
+        plain.clone(op, mapping);
+  };
+  SmallVector<Value> iterations;
+  for (int64_t at = 0; at < last.perThread; ++at)
+    iterations.push_back(b.add(first, b.constant(at * last.threads)));
+  if (last.fillsItsBlocks())
+    return build(iterations);
+  auto choice = scf::IfOp::create(
+      b, arith::CmpIOp::create(b, arith::CmpIPredicate::ult, iterations.back(), last.trips), true);
+  b.setInsertionPointToStart(choice.thenBlock());
+  build(iterations);
+  b.setInsertionPointToStart(choice.elseBlock());
+  build(b.enterLoop(first, last.trips, b.constant(last.threads)).getInductionVar());
 }
 
 } // namespace
@@ -111,7 +166,7 @@ scf::ParallelOp innerParallelLoopOf(scf::ParallelOp loop) {
   return isAlone ? inner : nullptr;
 }
 
-gpu::LaunchOp launchParallelLoop(scf::ParallelOp loop, int64_t threads) {
+gpu::LaunchOp launchParallelLoop(scf::ParallelOp loop, int64_t threads, int64_t perThread) {
   hoistGlobalHandles(loop);
   ConstantTidier constants;
   IndexBuilder b(loop.getLoc(), loop, &constants);
@@ -127,8 +182,10 @@ gpu::LaunchOp launchParallelLoop(scf::ParallelOp loop, int64_t threads) {
       dimensions.push_back({at, trips});
   }
   WorkgroupSize size = chooseBlockShape(dimensions, threads);
+  if (perThread = choosePerThread(loop, dimensions, perThread); perThread > 1)
+    dimensions.back().perThread = perThread;
   auto blocks = llvm::map_to_vector(dimensions, [&](const Dimension &dimension) {
-    return b.divideUp(dimension.trips, b.constant(dimension.threads));
+    return b.divideUp(dimension.trips, b.constant(dimension.perBlock()));
   });
 
   WorkgroupLaunch launch = launchWorkgroups(b, blocks, size);
@@ -146,10 +203,17 @@ gpu::LaunchOp launchParallelLoop(scf::ParallelOp loop, int64_t threads) {
   }
 
   emitRemark(loop.getLoc()) << "parallel loop runs on the device, in blocks of " << size.x << "x"
-                            << size.y << " threads";
-  IRRewriter rewriter(b.getContext());
-  loop.getBody()->getTerminator()->erase();
-  rewriter.inlineBlockBefore(loop.getBody(), b.getInsertionBlock(), b.getInsertionPoint(), indices);
+                            << size.y << " threads"
+                            << (perThread > 1
+                                    ? ", with " + std::to_string(perThread) + " iterations each"
+                                    : "");
+  if (perThread > 1) {
+    buildIterations(b, loop, indices, dimensions.back(), iterations.back());
+  } else {
+    loop.getBody()->getTerminator()->erase();
+    IRRewriter(b.getContext())
+        .inlineBlockBefore(loop.getBody(), b.getInsertionBlock(), b.getInsertionPoint(), indices);
+  }
   loop.erase();
   constants.tidy();
   return launch.op;

@@ -27,7 +27,8 @@ struct WorkgroupLaunch {
 WorkgroupLaunch launchWorkgroups(IndexBuilder &b, ValueRange counts, WorkgroupSize size);
 
 /// Replaces the loop by a launch with a thread for each iteration, at most `threads` in a block.
-gpu::LaunchOp launchParallelLoop(scf::ParallelOp loop, int64_t threads);
+/// If the body is straight code, each thread does `perThread` of them instead; 0 chooses how many.
+gpu::LaunchOp launchParallelLoop(scf::ParallelOp loop, int64_t threads, int64_t perThread = 1);
 
 /// The parallel loop that is all of this one's body, apart from pure ops; or null.
 scf::ParallelOp innerParallelLoopOf(scf::ParallelOp loop);

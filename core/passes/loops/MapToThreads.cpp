@@ -31,6 +31,10 @@ struct MapToThreads : impl::MapToThreadsBase<MapToThreads> {
       emitError(getOperation().getLoc()) << "threads must be a power of two up to 1024";
       return signalPassFailure();
     }
+    if (constexpr unsigned most = 16; perThread > most) {
+      emitError(getOperation().getLoc()) << "per-thread must be at most " << most;
+      return signalPassFailure();
+    }
     SetVector<Operation *> deviceCode = findDeviceCode(getOperation());
     SymbolTableCollection symbols;
     SmallVector<scf::ParallelOp> loops;
@@ -60,7 +64,7 @@ struct MapToThreads : impl::MapToThreadsBase<MapToThreads> {
           return WalkResult::advance();
         });
     for (scf::ParallelOp loop : loops)
-      launchParallelLoop(loop, threads);
+      launchParallelLoop(loop, threads, perThread);
   }
 };
 

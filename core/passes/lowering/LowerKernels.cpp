@@ -57,6 +57,17 @@ void applyNotes(gpu::GPUModuleOp module, const ArgumentNotes &notes) {
                                                            UnitAttr::get(module.getContext()));
 }
 
+/// The limit takes the place of the one that the block's size implies, so it must not be higher.
+void limitRegisters(gpu::GPUModuleOp module, int64_t most) {
+  constexpr int64_t registersOfBlock = 65536;
+  constexpr int64_t registersOfThread = 255;
+  for (auto kernel : module.getOps<LLVM::LLVMFuncOp>())
+    if (auto block = kernel->getAttrOfType<DenseI32ArrayAttr>("nvvm.maxntid");
+        block && most <= registersOfThread &&
+        most * llvm::product_of(block.asArrayRef()) <= registersOfBlock)
+      kernel->setAttr("nvvm.maxnreg", Builder(kernel).getI32IntegerAttr(most));
+}
+
 void runWorkgroupOpsOnce(gpu::GPUFuncOp kernel) {
   Uniformity uniformity(kernel);
   SmallVector<Operation *> ops;
@@ -88,6 +99,15 @@ void numberAddressSpaces(gpu::GPUModuleOp module, AddressSpace byDefault) {
                    : isThree(space) && !threeIsFromHost)
       number = AddressSpace::Workgroup;
     return builder.getI64IntegerAttr(llvm::to_underlying(number));
+  });
+  // This op insists on the space's name.
+  module.walk([&](gpu::DynamicSharedMemoryOp op) {
+    MemRefType numbered = op.getType();
+    op.getResult().setType(MemRefType::Builder(numbered).setMemorySpace(
+        builder.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup)));
+    OpBuilder after(op->getNextNode());
+    auto cast = memref::MemorySpaceCastOp::create(after, op.getLoc(), numbered, op);
+    op.getResult().replaceAllUsesExcept(cast, cast);
   });
 }
 
@@ -138,8 +158,8 @@ private:
 
   OpPassManager preparation() const {
     OpPassManager passes(gpu::GPUModuleOp::getOperationName());
-    if (chosenTarget() == "spirv") {
-      // SPIR-V has no bf16, and not every driver has mathematics on f16.
+    if (chosenTarget() != "cpu") {
+      // Not every GPU has bf16, or mathematics on f16.
       (void)parsePassPipeline("convert-linalg-to-loops,"
                               "math-extend-to-supported-types{target-type=f32},"
                               "arith-emulate-unsupported-floats{source-types=bf16 target-type=f32},"
@@ -159,12 +179,11 @@ private:
     lowerDmasToCopies(module);
     simplifyKernelOps(module);
     bool forSpirv = chosenTarget() == "spirv";
-    if (forSpirv)
+    if (chosenTarget() != "cpu")
       widenShortFmas(module);
-    if (chosenTarget() != "nvvm") {
+    if (chosenTarget() != "nvvm")
       module.walk(replaceDynamicSharedMemory);
-      numberAddressSpaces(module, forSpirv ? AddressSpace::Global : AddressSpace::Private);
-    }
+    numberAddressSpaces(module, forSpirv ? AddressSpace::Global : AddressSpace::Private);
 
     OpPassManager passes = preparation();
     if (failed(runPipeline(passes, module)) ||
@@ -172,6 +191,8 @@ private:
         failed(finishLowering(module, "in a kernel for " + chosenTarget())))
       return failure();
     applyNotes(module, notes);
+    if (chosenTarget() == "nvvm" && mostRegisters > 0)
+      limitRegisters(module, mostRegisters);
     module->setAttr(kernelTargetAttribute, StringAttr::get(&getContext(), chosenTarget()));
     return success();
   }

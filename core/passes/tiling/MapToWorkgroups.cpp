@@ -70,18 +70,34 @@ struct MapToWorkgroups : ReadsModule<impl::MapToWorkgroupsBase<MapToWorkgroups>>
 private:
   LogicalResult checkTile() {
     constexpr int64_t largest = 1 << 20;
-    if (tile.empty() || (tile.size() == 2 && llvm::all_of(tile, [](int64_t size) {
-                           return size > 0 && size <= largest;
-                         })))
+    if (tile.empty() || isTileChosen() || (tile.size() == 2 && llvm::all_of(tile, [](int64_t size) {
+                                             return size > 0 && size <= largest;
+                                           })))
       return success();
-    return emitError(getOperation().getLoc())
-           << "tile must be two sizes from 1 to " << largest << ", such as 128,128";
+    return emitError(getOperation().getLoc()) << "tile must be two sizes from 1 to " << largest
+                                              << ", such as 128,128; or 0,0 to have them chosen";
+  }
+
+  bool isTileChosen() const { return tile.size() == 2 && tile[0] == 0 && tile[1] == 0; }
+
+  /// Large tiles load less, but there must be enough of them to fill a GPU.
+  static SmallVector<int64_t> chooseTile(LinalgOp op, WorkgroupSize size) {
+    constexpr int64_t enoughWorkgroups = 64;
+    SmallVector<int64_t> large{8 * size.y, 8 * size.x};
+    SmallVector<int64_t> extents = op.getStaticLoopRanges();
+    SmallVector<unsigned> loops = parallelLoopsOf(op);
+    uint64_t workgroups = 1;
+    for (auto [fromEnd, loop] : llvm::enumerate(llvm::reverse(loops)))
+      workgroups = llvm::SaturatingMultiply<uint64_t>(
+          workgroups, std::max<int64_t>(extents[loop], 1) / (fromEnd < 2 ? large[1 - fromEnd] : 1));
+    return workgroups >= enoughWorkgroups ? large : SmallVector<int64_t>{4 * size.y, 4 * size.x};
   }
 
   /// A size for each parallel loop.
-  SmallVector<int64_t> tileSizesFor(LinalgOp op) const {
-    SmallVector<int64_t> sizes = tile.empty() ? SmallVector<int64_t>{128, 128}
-                                              : SmallVector<int64_t>(tile.begin(), tile.end());
+  SmallVector<int64_t> tileSizesFor(LinalgOp op, WorkgroupSize size) const {
+    SmallVector<int64_t> sizes = tile.empty()     ? SmallVector<int64_t>{128, 128}
+                                 : isTileChosen() ? chooseTile(op, size)
+                                                  : SmallVector<int64_t>(tile.begin(), tile.end());
     if (op.getNumParallelLoops() == 1)
       return {sizes[0] * sizes[1]};
     sizes.insert(sizes.begin(), op.getNumParallelLoops() - 2, 1);
@@ -129,7 +145,7 @@ private:
     const auto *matmul = llvm::find_if(group, isMatmul);
     LinalgOp lead = matmul == group.end() ? group.front() : *matmul;
     IndexBuilder b(lead.getLoc(), group.back());
-    SmallVector<int64_t> sizes = tileSizesFor(lead);
+    SmallVector<int64_t> sizes = tileSizesFor(lead, size);
     Tile whole(b, lead);
     SmallVector<Value> counts;
     for (auto [loop, tileSize] : llvm::zip(parallelLoopsOf(lead), sizes))

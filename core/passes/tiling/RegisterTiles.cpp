@@ -15,7 +15,7 @@
 #include "core/passes/common/ReadsModule.h"
 #include "core/passes/common/Remarks.h"
 #include "core/passes/common/Workgroup.h"
-#include "core/passes/tiling/Tiles.h"
+#include "core/passes/tiling/InputLines.h"
 
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 
@@ -27,89 +27,122 @@ namespace passlight {
 namespace {
 
 struct RegisterTile {
-  LinalgOp op;
+  /// The ops that make up a thread's tile, row by row.
+  SmallVector<LinalgOp, 4> parts;
+  int64_t partsInRow = 1;
+  /// Of one part.
   VectorType type;
-  /// The loop around the op in which nothing else touches its output, or null.
+  /// The loop around them in which nothing else touches their outputs, or null.
   scf::ForOp loop;
+
+  int64_t partsInColumn() const { return std::ssize(parts) / partsInRow; }
+  VectorType wholeType() const {
+    return VectorType::get({type.getDimSize(0) * partsInColumn(), type.getDimSize(1) * partsInRow},
+                           type.getElementType());
+  }
+  SmallVector<int64_t, 2> offsetsOf(int64_t part) const {
+    return {part / partsInRow * type.getDimSize(0), part % partsInRow * type.getDimSize(1)};
+  }
 };
 
 Value outputOf(LinalgOp op) { return op.getDpsInits()[0]; }
 
-/// Reads one input at step `k`: its column or row along the loop `along`. Past the end of an edge
-/// tile it repeats the last element, for sums that are never stored.
-Value readLine(IndexBuilder &b, LinalgOp op, unsigned input, const Tile &tile, unsigned along,
-               int64_t length, Value k) {
-  OpOperand *operand = op.getDpsInputOperand(input);
-  AffineMap map = op.getMatchingIndexingMap(operand);
-  auto type = cast<MemRefType>(operand->get().getType());
-  auto lineType = VectorType::get(length, type.getElementType());
-  SmallVector<Value> point(op.getNumLoops(), b.constant(0));
-  point.back() = k;
-  bool isFull = getConstantIntValue(tile.sizes[along]) == length;
-  if (isFull && map.getResults().back() == b.getAffineDimExpr(along) && type.isLastDimUnitStride())
-    return vector::LoadOp::create(b, lineType, operand->get(),
-                                  applyPermutationMap<Value>(map, point));
-
-  Value last = b.subtract(b.valueOf(tile.sizes[along]), b.constant(1));
-  SmallVector<Value> elements;
-  for (int64_t at = 0; at < length; ++at) {
-    point[along] = b.createOrFold<arith::MinSIOp>(b.constant(at), last);
-    elements.push_back(
-        memref::LoadOp::create(b, operand->get(), applyPermutationMap<Value>(map, point)));
+/// One step along K: the sums grow by the product of a column and a row.
+Value addProducts(IndexBuilder &b, const RegisterTile &tile, Value k, Value sums) {
+  std::array<Value, 2> lines;
+  for (unsigned input : {0, 1}) {
+    int64_t length = tile.type.getDimSize(input);
+    int64_t count = input == 0 ? tile.partsInColumn() : tile.partsInRow;
+    auto type = VectorType::get(length * count, tile.type.getElementType());
+    lines[input] = arith::ConstantOp::create(b, b.getZeroAttr(type));
+    for (int64_t at = 0; at < count; ++at) {
+      InputLines part(tile.parts[input == 0 ? at * tile.partsInRow : at], input, length);
+      lines[input] = b.createOrFold<vector::InsertStridedSliceOp>(
+          part.read(b, k), lines[input], ArrayRef<int64_t>{at * length}, ArrayRef<int64_t>{1});
+    }
   }
-  return vector::FromElementsOp::create(b, lineType, elements);
+  return vector::OuterProductOp::create(b, lines[0], lines[1], sums);
 }
 
-Value accumulate(IndexBuilder b, LinalgOp op, Value sums) {
-  Tile tile(b, op);
-  unsigned rows = op.getNumLoops() - 3;
-  unsigned columns = rows + 1;
-  Value steps = b.valueOf(tile.sizes.back());
-  for (unsigned loop : {rows, columns}) {
-    Value isEmpty = b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::sle,
-                                                  b.valueOf(tile.sizes[loop]), b.constant(0));
+Value accumulate(const RegisterTile &tile, Value sums, bool unroll) {
+  constexpr int64_t mostUnrolled = 32;
+  LinalgOp op = tile.parts.back();
+  IndexBuilder b(op.getLoc(), op);
+  Tile sizes(b, op);
+  Value steps = b.valueOf(sizes.sizes.back());
+  for (unsigned input : {0, 1}) {
+    if (InputLines(op, input, tile.type.getDimSize(input)).areWhole())
+      continue;
+    Value isEmpty = b.createOrFold<arith::CmpIOp>(
+        arith::CmpIPredicate::sle, b.valueOf(sizes.sizes[op.getNumLoops() - 3 + input]),
+        b.constant(0));
     steps = b.createOrFold<arith::SelectOp>(isEmpty, b.constant(0), steps);
+  }
+  if (std::optional<int64_t> count = getConstantIntValue(steps);
+      unroll && count && *count <= mostUnrolled) {
+    for (int64_t k = 0; k < *count; ++k)
+      sums = addProducts(b, tile, b.constant(k), sums);
+    return sums;
   }
   auto loop = scf::ForOp::create(b, b.constant(0), steps, b.constant(1), sums);
   b.setInsertionPointToStart(loop.getBody());
-  auto type = cast<VectorType>(sums.getType());
-  Value left = readLine(b, op, 0, tile, rows, type.getDimSize(0), loop.getInductionVar());
-  Value right = readLine(b, op, 1, tile, columns, type.getDimSize(1), loop.getInductionVar());
-  scf::YieldOp::create(
-      b, ValueRange{vector::OuterProductOp::create(b, left, right, loop.getRegionIterArg(0))});
+  scf::YieldOp::create(b, addProducts(b, tile, loop.getInductionVar(), loop.getRegionIterArg(0)));
   return loop.getResult(0);
 }
 
+/// Where a transfer of a part's sums starts, and along which dimensions it cannot pass the end.
+std::pair<SmallVector<Value>, SmallVector<bool>> transferOf(IndexBuilder &b, LinalgOp part) {
+  auto type = cast<MemRefType>(outputOf(part).getType());
+  return {SmallVector<Value>(type.getRank(), b.constant(0)),
+          llvm::map_to_vector(type.getShape().take_back(2), ShapedType::isStatic)};
+}
+
+Value readSums(IndexBuilder &b, const RegisterTile &tile) {
+  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(tile.type.getElementType()));
+  Value sums = arith::ConstantOp::create(b, b.getZeroAttr(tile.wholeType()));
+  for (auto [at, part] : llvm::enumerate(tile.parts)) {
+    auto [origin, inBounds] = transferOf(b, part);
+    sums = b.createOrFold<vector::InsertStridedSliceOp>(
+        vector::TransferReadOp::create(b, tile.type, outputOf(part), origin, zero, inBounds), sums,
+        tile.offsetsOf(at), ArrayRef<int64_t>{1, 1});
+  }
+  return sums;
+}
+
+void writeSums(IndexBuilder &b, const RegisterTile &tile, Value sums) {
+  for (auto [at, part] : llvm::enumerate(tile.parts)) {
+    auto [origin, inBounds] = transferOf(b, part);
+    Value own = b.createOrFold<vector::ExtractStridedSliceOp>(
+        sums, tile.offsetsOf(at), tile.type.getShape(), ArrayRef<int64_t>{1, 1});
+    vector::TransferWriteOp::create(b, own, outputOf(part), origin, inBounds);
+  }
+}
+
 /// Gives whether the sums stay in registers all through the loop.
-bool rewrite(RegisterTile tile) {
-  LinalgOp op = tile.op;
-  Value output = outputOf(op);
+bool rewrite(RegisterTile tile, bool unroll) {
   if (tile.loop)
     moveLoopInvariantCode(tile.loop);
-  bool hoists = tile.loop && tile.loop.isDefinedOutsideOfLoop(output);
-  IndexBuilder b(op.getLoc(), hoists ? tile.loop.getOperation() : op.getOperation());
-  auto type = cast<MemRefType>(output.getType());
-  SmallVector<Value> origin(type.getRank(), b.constant(0));
-  SmallVector<bool> inBounds;
-  for (int64_t size : type.getShape().take_back(2))
-    inBounds.push_back(ShapedType::isStatic(size));
-  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(type.getElementType()));
-  Value sums = vector::TransferReadOp::create(b, tile.type, output, origin, zero, inBounds);
-
+  bool hoists = tile.loop && llvm::all_of(tile.parts, [&](LinalgOp part) {
+                  return tile.loop.isDefinedOutsideOfLoop(outputOf(part));
+                });
+  LinalgOp last = tile.parts.back();
+  IndexBuilder b(last.getLoc(), hoists ? tile.loop.getOperation() : last.getOperation());
+  Value sums = readSums(b, tile);
   if (hoists) {
-    IRRewriter rewriter(op);
+    IRRewriter rewriter(last);
     auto loop = cast<scf::ForOp>(*tile.loop.replaceWithAdditionalYields(
         rewriter, sums, /*replaceInitOperandUsesInLoop=*/false,
         [&](OpBuilder &, Location, ArrayRef<BlockArgument> carried) {
-          return SmallVector<Value>{accumulate({op.getLoc(), op}, op, carried[0])};
+          return SmallVector<Value>{accumulate(tile, carried[0], unroll)};
         }));
     sums = loop.getResults().back();
     b.setInsertionPointAfter(loop);
   } else {
-    sums = accumulate(b, op, sums);
+    sums = accumulate(tile, sums, unroll);
   }
-  vector::TransferWriteOp::create(b, sums, output, origin, inBounds);
-  op->erase();
+  writeSums(b, tile, sums);
+  for (LinalgOp part : tile.parts)
+    part->erase();
   return hoists;
 }
 
@@ -119,12 +152,15 @@ struct RegisterTiles : ReadsModule<impl::RegisterTilesBase<RegisterTiles>> {
   void runOnOperation() override {
     BufferAnalysis analysis(getOperation());
     SmallVector<RegisterTile> tiles;
+    DenseSet<Operation *> taken;
     getOperation().walk([&](LinalgOp op) {
       auto launch = op->getParentOfType<gpu::LaunchOp>();
-      if (!launch || !isMatmul(op) || !op.hasPureBufferSemantics())
+      if (!launch || !isMatmul(op) || !op.hasPureBufferSemantics() || taken.contains(op))
         return;
       Uniformity uniformity(launch);
-      RegisterTile tile{op, vectorTypeFor(op), findLoop(op, uniformity, analysis)};
+      RegisterTile tile = tileStartingAt(op);
+      taken.insert_range(tile.parts);
+      tile.loop = findLoop(tile.parts, uniformity, analysis);
       if (std::string obstacle = obstacleTo(tile, uniformity, analysis); obstacle.empty())
         tiles.push_back(tile);
       else
@@ -133,13 +169,14 @@ struct RegisterTiles : ReadsModule<impl::RegisterTilesBase<RegisterTiles>> {
 
     // Hoisting replaces a loop, which may be around the next op too.
     for (RegisterTile tile : tiles) {
+      LinalgOp first = tile.parts.front();
       if (tile.loop)
-        tile.loop = cast<scf::ForOp>(tile.op->getParentOp());
-      Location loc = tile.op.getLoc();
-      auto launch = tile.op->getParentOfType<gpu::LaunchOp>();
-      bool hoists = rewrite(tile);
+        tile.loop = cast<scf::ForOp>(first->getParentOp());
+      Location loc = first.getLoc();
+      auto launch = first->getParentOfType<gpu::LaunchOp>();
+      bool hoists = rewrite(tile, unroll);
       eraseUnusedPureOps(launch);
-      emitRemark(loc) << "each thread keeps " << describeShape(tile.type.getShape())
+      emitRemark(loc) << "each thread keeps " << describeShape(tile.wholeType().getShape())
                       << " sums in registers"
                       << (hoists ? ", from one step along K to the next" : "");
     }
@@ -156,9 +193,32 @@ private:
     return fits && element.isIntOrFloat() ? VectorType::get({rows, columns}, element) : nullptr;
   }
 
+  /// The op by itself, unless it is the first of a thread's parts that can all be read whole.
+  RegisterTile tileStartingAt(LinalgOp first) const {
+    RegisterTile alone{{first}, 1, vectorTypeFor(first)};
+    auto counts = first->getAttrOfType<DenseI64ArrayAttr>(threadPartsAttribute);
+    if (!alone.type || !counts || counts.size() != 2 || counts[0] < 1 || counts[1] < 1 ||
+        std::max(counts[0], counts[1]) > mostSums)
+      return alone;
+    RegisterTile tile{{}, counts[1], alone.type};
+    for (Operation *op = first; std::ssize(tile.parts) < counts[0] * counts[1];
+         op = op->getNextNode()) {
+      if (op && isPure(op))
+        continue;
+      auto part = dyn_cast_or_null<LinalgOp>(op);
+      if (!part || op->getAttrDictionary() != first->getAttrDictionary() ||
+          vectorTypeFor(part) != tile.type ||
+          !InputLines(part, 0, tile.type.getDimSize(0)).areWhole() ||
+          !InputLines(part, 1, tile.type.getDimSize(1)).areWhole())
+        return alone;
+      tile.parts.push_back(part);
+    }
+    return tile;
+  }
+
   std::string obstacleTo(RegisterTile tile, Uniformity &uniformity,
                          const BufferAnalysis &analysis) {
-    LinalgOp op = tile.op;
+    LinalgOp op = tile.parts.front();
     auto output = cast<MemRefType>(outputOf(op).getType());
     Type element = output.getElementType();
     if (isWorkgroupOp(op, uniformity) || isFirstThreadGuard(op->getParentOp()))
@@ -169,7 +229,7 @@ private:
           return getElementTypeOrSelf(operand) == element;
         }))
       return "the operands are not all of one type among f32, f64, i16, i32 and i64";
-    if (!tile.type)
+    if (!tile.type || tile.wholeType().getNumElements() > mostSums)
       return "there may be more than " + std::to_string(mostSums) + " of them";
     AffineMap plain = AffineMap::getMultiDimIdentityMap(op.getNumLoops(), op.getContext())
                           .dropResult(op.getNumLoops() - 1);
@@ -179,13 +239,18 @@ private:
     return obstacleToTiling(op, analysis, summary()).value_or("").str();
   }
 
-  scf::ForOp findLoop(LinalgOp op, Uniformity &uniformity, const BufferAnalysis &analysis) {
+  scf::ForOp findLoop(ArrayRef<LinalgOp> parts, Uniformity &uniformity,
+                      const BufferAnalysis &analysis) {
+    LinalgOp op = parts.front();
     auto loop = dyn_cast<scf::ForOp>(op->getParentOp());
     auto interferes = [&](Operation *other) {
-      return other != op && (summary().hasHiddenAccesses(other) ||
-                             llvm::any_of(accessesOf(other), [&](const Access &access) {
-                               return summary().mayOverlap(access.buffer, outputOf(op), analysis);
-                             }));
+      return !llvm::is_contained(parts, other) &&
+             (summary().hasHiddenAccesses(other) ||
+              llvm::any_of(accessesOf(other), [&](const Access &access) {
+                return llvm::any_of(parts, [&](LinalgOp part) {
+                  return summary().mayOverlap(access.buffer, outputOf(part), analysis);
+                });
+              }));
     };
     return loop && uniformity.isReachedByAll(op) && !findOpIn(loop, interferes) ? loop : nullptr;
   }

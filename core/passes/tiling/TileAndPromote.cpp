@@ -3,11 +3,9 @@
 //   gpu.launch {                              gpu.launch workgroup(%a, %b) {
 //                                               scf.for %k = 0 to K step 16 {
 //                                                 gpu.barrier
-//     linalg.matmul ins(%A, %B)      =>           all threads copy %A[:, %k] to %a, and %B[%k, :]
-//     to %b
+//     linalg.matmul ins(%A, %B)      =>           all threads copy slices of %A and %B to %a and %b
 //                   outs(%C)                      gpu.barrier
-//                                                 linalg.matmul on this thread's part of %a, %b and
-//                                                 %C
+//                                                 linalg.matmul on this thread's part of them
 //                                               }
 //   }                                         }
 
@@ -51,16 +49,24 @@ void tileReduction(LinalgOp op, int64_t size) {
   restrictToTile(b, op, tile);
 }
 
+template <typename Sizes>
+Sizes swappedIf(bool isTransposed, Sizes sizes) {
+  if (isTransposed)
+    std::swap(sizes.back(), sizes[sizes.size() - 2]);
+  return sizes;
+}
+
 /// Each thread copies the vectors that fall to it in turn. What lies past an edge tile is filled
 /// with zeros.
-void copyTogether(IndexBuilder b, ThreadAxis threads, Value from, Value to, int64_t lanes) {
-  auto type = cast<MemRefType>(to.getType());
-  SmallVector<int64_t> vectorShape(type.getRank(), 1);
-  vectorShape.back() = lanes;
+void copyTogether(IndexBuilder b, ThreadAxis threads, Value from, Value to,
+                  const Promotion &promotion) {
+  Type element = getElementTypeOrSelf(to);
+  SmallVector<int64_t> vectorShape(promotion.shape.size(), 1);
+  vectorShape.back() = promotion.vectorWidth;
   SmallVector<Value> vectorCounts;
   SmallVector<bool> inBounds;
   for (auto [size, each, given] :
-       llvm::zip(type.getShape(), vectorShape, cast<MemRefType>(from.getType()).getShape())) {
+       llvm::zip(promotion.shape, vectorShape, cast<MemRefType>(from.getType()).getShape())) {
     vectorCounts.push_back(b.constant(size / each));
     inBounds.push_back(given == size);
   }
@@ -69,12 +75,22 @@ void copyTogether(IndexBuilder b, ThreadAxis threads, Value from, Value to, int6
   if (getConstantIntValue(total) != getConstantIntValue(threads.count))
     position = b.add(b.enterLoop(b.constant(0), total, threads.count).getInductionVar(), position);
   SmallVector<Value> indices = b.delinearize(position, vectorCounts);
-  indices.back() = b.multiply(indices.back(), b.constant(lanes));
-  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(type.getElementType()));
+  indices.back() = b.multiply(indices.back(), b.constant(promotion.vectorWidth));
+  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(element));
   b.setLoc(asPartOfCopy(b.getLoc()));
-  Value vector = vector::TransferReadOp::create(
-      b, VectorType::get(vectorShape, type.getElementType()), from, indices, zero, inBounds);
-  vector::TransferWriteOp::create(b, vector, to, indices, SmallVector<bool>(type.getRank(), true));
+  Value vector = vector::TransferReadOp::create(b, VectorType::get(vectorShape, element), from,
+                                                indices, zero, inBounds);
+  vector = b.createOrFold<vector::ShapeCastOp>(
+      VectorType::get(swappedIf(promotion.isTransposed, vectorShape), element), vector);
+  vector::TransferWriteOp::create(b, vector, to, swappedIf(promotion.isTransposed, indices),
+                                  SmallVector<bool>(indices.size(), true));
+}
+
+void readLeftInputTransposed(LinalgOp op) {
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  maps[0] = AffineMap::get(op.getNumLoops(), 0,
+                           swappedIf(true, llvm::to_vector(maps[0].getResults())), op.getContext());
+  op->setAttr("indexing_maps", Builder(op).getAffineMapArrayAttr(maps));
 }
 
 /// Step 2: the op reads its inputs from workgroup memory.
@@ -88,16 +104,19 @@ void promote(LinalgOp op, gpu::LaunchOp launch, ArrayRef<Promotion> promotions) 
     if (!promotion.obstacle.empty())
       continue;
     Value slow = input->get();
-    auto type = MemRefType::get(promotion.shape, getElementTypeOrSelf(slow),
-                                MemRefLayoutAttrInterface(), workgroupSpace(b.getContext()));
+    auto type = MemRefType::get(swappedIf(promotion.isTransposed, promotion.shape),
+                                getElementTypeOrSelf(slow), MemRefLayoutAttrInterface(),
+                                workgroupSpace(b.getContext()));
     Value fast = launch.addWorkgroupAttribution(type, op.getLoc());
-    copyTogether(b, threads, slow, fast, promotion.vectorWidth);
-    if (cast<MemRefType>(slow.getType()).getShape() != type.getShape())
+    copyTogether(b, threads, slow, fast, promotion);
+    if (cast<MemRefType>(slow.getType()).getShape() != ArrayRef(promotion.shape))
       fast = memref::SubViewOp::create(
           b, fast, SmallVector<OpFoldResult>(type.getRank(), b.getIndexAttr(0)),
-          memref::getMixedSizes(b, b.getLoc(), slow),
+          swappedIf(promotion.isTransposed, memref::getMixedSizes(b, b.getLoc(), slow)),
           SmallVector<OpFoldResult>(type.getRank(), b.getIndexAttr(1)));
     input->set(fast);
+    if (promotion.isTransposed)
+      readLeftInputTransposed(op);
   }
   addBarrier(b, op.getLoc());
 }
@@ -117,6 +136,7 @@ void tileToThreads(LinalgOp op, gpu::LaunchOp launch, ArrayRef<int64_t> sizes) {
     // Without a loop here, register-tiles can keep a matmul's sums all along K.
     if (isOneRound && isMatmul(op) && (!extent || *extent % size != 0)) {
       tile.narrowWithin(b, loop, first, size);
+      op->setAttr(threadPartsAttribute, b.getDenseI64ArrayAttr({1, 1}));
       continue;
     }
     if (!extent || extent != getConstantIntValue(round) || *extent == size)
@@ -125,6 +145,30 @@ void tileToThreads(LinalgOp op, gpu::LaunchOp launch, ArrayRef<int64_t> sizes) {
     tile.narrow(b, loop, first, size);
   }
   restrictToTile(b, op, tile);
+}
+
+/// Step 3 for a thread whose only tile is in parts, each of which is dealt out cyclically.
+void tileToThreadsInParts(LinalgOp op, gpu::LaunchOp launch, const TilingChoices &choices) {
+  IndexBuilder b(op.getLoc(), op);
+  op->setAttr(threadPartsAttribute, b.getDenseI64ArrayAttr(choices.parts));
+  SmallVector<ThreadAxis, 2> axes = ThreadGrid(b, launch).axesFor(b, 2);
+  auto narrow = [&](Tile tile, unsigned axis, int64_t part) {
+    unsigned loop = op.getNumLoops() - 3 + axis;
+    int64_t size = choices.threadTile[axis] / choices.parts[axis];
+    int64_t round = size * *getConstantIntValue(axes[axis].count);
+    OpFoldResult first = affine::makeComposedFoldedAffineApply(
+        b, b.getLoc(), b.getAffineDimExpr(0) * size + part * round, {axes[axis].id});
+    if (getConstantIntValue(tile.sizes[loop]) == round * choices.parts[axis])
+      tile.narrow(b, loop, first, size);
+    else
+      tile.narrowWithin(b, loop, first, size);
+    return tile;
+  };
+  Tile whole(b, op);
+  for (int64_t row = 0; row < choices.parts[0]; ++row)
+    for (int64_t column = 0; column < choices.parts[1]; ++column)
+      restrictToTile(b, cast<LinalgOp>(b.clone(*op)), narrow(narrow(whole, 0, row), 1, column));
+  op->erase();
 }
 
 void carryOut(const Job &job, gpu::LaunchOp launch) {
@@ -142,7 +186,10 @@ void carryOut(const Job &job, gpu::LaunchOp launch) {
     tileReduction(job.op, job.choices->reductionTile);
     promote(job.op, launch, job.choices->promotions);
   }
-  tileToThreads(job.op, launch, job.choices->threadTile);
+  if (llvm::product_of(job.choices->parts) > 1)
+    tileToThreadsInParts(job.op, launch, *job.choices);
+  else
+    tileToThreads(job.op, launch, job.choices->threadTile);
 }
 
 /// The job that the op is, or guards.
@@ -165,6 +212,8 @@ void remarkOn(Job job, ValueNames &names) {
   InFlightDiagnostic remark = emitRemark(job.op.getLoc());
   remark << job.op->getName().getStringRef() << " is dealt out to the threads in tiles of "
          << describeShape(choices.threadTile);
+  if (llvm::product_of(choices.parts) > 1)
+    remark << ", each in " << describeShape(choices.parts) << " parts";
   if (isMatmul(job.op))
     remark << ", and goes along K in steps of " << choices.reductionTile;
   remark.report();
@@ -174,7 +223,7 @@ void remarkOn(Job job, ValueNames &names) {
     if (promotion.obstacle.empty())
       fate << " promoted: " << formatBytes(promotion.bytes) << " of " << formatBytes(choices.budget)
            << ", a " << describeShape(promotion.shape) << " tile copied in vectors of "
-           << promotion.vectorWidth;
+           << promotion.vectorWidth << (promotion.isTransposed ? ", and stored transposed" : "");
     else
       fate << " is not promoted: " << promotion.obstacle;
   }
@@ -193,7 +242,9 @@ struct TileAndPromote : ReadsModule<impl::TileAndPromoteBase<TileAndPromote>> {
                          {threadTile.begin(), threadTile.end()},
                          given(subgroupSize),
                          chosenIfZero(vectorWidth),
-                         given(sharedMemoryBytes)};
+                         given(sharedMemoryBytes),
+                         chosenIfZero(cyclicGroup),
+                         transposeLeft};
     if (failed(options.verify(function.getLoc())))
       return signalPassFailure();
 

@@ -113,9 +113,13 @@ void Tile::narrow(IndexBuilder &b, unsigned loop, OpFoldResult offset, int64_t s
 void Tile::narrowWithin(IndexBuilder &b, unsigned loop, OpFoldResult offset, int64_t size) {
   AffineExpr extent = b.getAffineDimExpr(0);
   AffineExpr start = b.getAffineDimExpr(1);
-  offsets[loop] = least(b, {start, extent}, sizes[loop], offset);
-  sizes[loop] =
-      least(b, {b.getAffineConstantExpr(size), extent - start}, sizes[loop], offsets[loop]);
+  // An empty tile starts at a multiple of the size too, so that vector accesses are aligned.
+  offsets[loop] = least(b, {start, extent.floorDiv(size) * size}, sizes[loop], offset);
+  AffineExpr zero = b.getAffineConstantExpr(0);
+  OpFoldResult rest = affine::makeComposedFoldedAffineMax(
+      b, b.getLoc(), AffineMap::get(2, 0, {zero, extent - start}, b.getContext()),
+      {sizes[loop], offset});
+  sizes[loop] = least(b, {b.getAffineConstantExpr(size), extent}, rest, rest);
   isNarrowed.set(loop);
 }
 

@@ -11,6 +11,11 @@ namespace passlight {
 
 using linalg::LinalgOp;
 
+/// On the matmuls that tile-and-promote makes of one thread's tile, which follow each other: how
+/// many rows and columns of them there are. Their outputs are disjoint, and their inputs in
+/// workgroup memory are views of buffers that are padded to a whole tile.
+constexpr StringLiteral threadPartsAttribute = "passlight.thread_parts";
+
 inline bool isMatmul(Operation *op) { return isa<linalg::MatmulOp, linalg::BatchMatmulOp>(op); }
 
 /// Why the op's tiles cannot run side by side, or nothing if they can.

@@ -25,6 +25,7 @@ LogicalResult TilingWishes::verify(Location loc) const {
       llvm::all_of(threadTile,
                    [&](int64_t size) { return check("thread-tile", size, 1, largest); }) &&
       check("subgroup-size", subgroupSize, 1, largest) &&
+      check("cyclic-group", cyclicGroup, 1, largest) &&
       check("vector-width", vectorWidth, 1, widest) &&
       check("shared-memory-bytes", sharedMemoryBytes, 0, std::numeric_limits<int32_t>::max()));
 }
@@ -34,6 +35,10 @@ static std::optional<int64_t> numberIn(Attribute attribute) {
 }
 
 static bool readEntry(NamedAttribute entry, TilingWishes &wishes) {
+  if (entry.getName() == "transpose_left") {
+    wishes.transposesLeft = numberIn(entry.getValue()).value_or(1) != 0;
+    return isa<IntegerAttr, UnitAttr>(entry.getValue());
+  }
   if (entry.getName() == "thread_tile") {
     wishes.threadTile.clear();
     if (auto dense = dyn_cast<DenseI64ArrayAttr>(entry.getValue()))
@@ -46,6 +51,7 @@ static bool readEntry(NamedAttribute entry, TilingWishes &wishes) {
   auto *wish = llvm::StringSwitch<std::optional<int64_t> *>(entry.getName())
                    .Case("reduction_tile", &wishes.reductionTile)
                    .Case("subgroup_size", &wishes.subgroupSize)
+                   .Case("cyclic_group", &wishes.cyclicGroup)
                    .Case("vector_width", &wishes.vectorWidth)
                    .Case("shared_memory_bytes", &wishes.sharedMemoryBytes)
                    .Default(nullptr);
@@ -61,7 +67,8 @@ FailureOr<TilingWishes> TilingWishes::forOp(Operation *op) const {
       return emitError(op->getLoc())
              << tilingAttribute
              << " must be a dictionary with thread_tile = [rows, columns], and numbers for "
-                "reduction_tile, subgroup_size, vector_width or shared_memory_bytes";
+                "reduction_tile, subgroup_size, vector_width, cyclic_group, transpose_left or "
+                "shared_memory_bytes";
   }
   for (Operation *scope = op; scope; scope = scope->getParentOp()) {
     if (auto target = scope->getAttrOfType<spirv::TargetEnvAttr>(spirv::getTargetEnvAttrName())) {
@@ -117,7 +124,26 @@ public:
       return llvm::count_if(promotions(within(size), room),
                             [](const Promotion &promotion) { return promotion.obstacle.empty(); });
     };
-    return within(std::ranges::max({16, 8, 4}, {}, promotedAt));
+    // Beside that many sums, the registers do not hold a prefetched tile of 16.
+    constexpr int64_t manySums = 64;
+    return within(llvm::product_of(threadTile()) >= manySums
+                      ? std::ranges::max({8, 16, 4}, {}, promotedAt)
+                      : std::ranges::max({16, 8, 4}, {}, promotedAt));
+  }
+
+  std::array<int64_t, 2> parts(const TilingChoices &choices) const {
+    constexpr int64_t mostParts = 64;
+    std::array<int64_t, 2> counts{1, 1};
+    for (size_t axis = 0; wishes.cyclicGroup && axis < 2; ++axis) {
+      int64_t size = choices.threadTile[axis];
+      if (!choices.promotions[axis].obstacle.empty() ||
+          bounds[bounds.size() - 3 + axis] > size * threads[axis])
+        return {1, 1};
+      if (size % *wishes.cyclicGroup == 0 &&
+          bounds[bounds.size() - 3 + axis] == size * threads[axis])
+        counts[axis] = size / *wishes.cyclicGroup;
+    }
+    return counts[0] * counts[1] <= mostParts ? counts : std::array<int64_t, 2>{1, 1};
   }
 
   SmallVector<Promotion, 2> promotions(int64_t reductionTile, int64_t room) const {
@@ -126,7 +152,11 @@ public:
     SmallVector<Promotion, 2> both;
     for (OpOperand *input : op.getDpsInputOperands()) {
       Promotion &promotion = both.emplace_back();
-      promotion.shape = applyPermutationMap<int64_t>(op.getMatchingIndexingMap(input), sizes);
+      AffineMap map = op.getMatchingIndexingMap(input);
+      promotion.shape = applyPermutationMap<int64_t>(map, sizes);
+      promotion.isTransposed = wishes.transposesLeft && both.size() == 1 &&
+                               map.getNumResults() == sizes.size() - 1 &&
+                               map.getDimPosition(map.getNumResults() - 1) == sizes.size() - 1;
       promotion.obstacle = complete(promotion, input->get(), room);
       if (promotion.obstacle.empty())
         room -= promotion.bytes;
@@ -172,8 +202,7 @@ private:
       return countOf(threadCount, "thread") + " cannot copy its " + describeShape(promotion.shape) +
              " tile in whole vectors of " + std::to_string(lanes);
     if (promotion.bytes > room)
-      return "its tile takes " + formatBytes(promotion.bytes) + ", and the budget has " +
-             formatBytes(std::max<int64_t>(room, 0)) + " left";
+      return "its tile takes " + describeOverBudget(promotion.bytes, room);
     return {};
   }
 
@@ -196,6 +225,7 @@ TilingChoices chooseTiling(LinalgOp op, gpu::LaunchOp launch, const TilingWishes
     return choices;
   choices.reductionTile = chooser.reductionTile(choices.budget - usedBytes);
   choices.promotions = chooser.promotions(choices.reductionTile, choices.budget - usedBytes);
+  choices.parts = chooser.parts(choices);
   for (const Promotion &promotion : choices.promotions)
     usedBytes += promotion.obstacle.empty() ? promotion.bytes : 0;
   return choices;

@@ -16,6 +16,8 @@ struct TilingWishes {
   std::optional<int64_t> subgroupSize;
   std::optional<int64_t> vectorWidth;
   std::optional<int64_t> sharedMemoryBytes;
+  std::optional<int64_t> cyclicGroup;
+  bool transposesLeft = false;
 
   /// Reports at `loc` a value that is out of range.
   LogicalResult verify(Location loc) const;
@@ -29,6 +31,8 @@ struct Promotion {
   SmallVector<int64_t> shape;
   int64_t vectorWidth = 0;
   int64_t bytes = 0;
+  /// Its buffer has the last two dimensions of `shape` swapped.
+  bool isTransposed = false;
   std::string obstacle;
 };
 
@@ -39,6 +43,8 @@ struct TilingChoices {
   /// These are for matmuls.
   int64_t reductionTile = 0;
   SmallVector<Promotion, 2> promotions;
+  /// Into how many parts a thread's tile is split, along its rows and its columns.
+  std::array<int64_t, 2> parts{1, 1};
 };
 
 /// Adds what it promotes to `usedBytes`, the launch's workgroup memory.

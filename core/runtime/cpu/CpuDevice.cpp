@@ -2,6 +2,7 @@
 
 #include "core/model/Text.h"
 #include "core/runtime/Sanitizer.h"
+#include "core/runtime/cpu/ThreadIds.h"
 #include "core/runtime/cpu/WorkerThreads.h"
 
 #include <boost/context/fiber.hpp>
@@ -17,18 +18,7 @@ namespace {
 
 namespace context = boost::context;
 
-/// As core/codegen/CpuKernels.h lays it out.
-struct ThreadIds {
-  std::array<int64_t, 3> gridSize;
-  std::array<int64_t, 3> blockSize;
-  std::array<int64_t, 3> block;
-  std::array<int64_t, 3> thread;
-};
 using KernelEntry = void(void *const *arguments, const ThreadIds *ids);
-
-std::array<int64_t, 3> unflatten(int64_t index, const std::array<int64_t, 3> &sizes) {
-  return {index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]};
-}
 
 /// Lends fibers their stacks, which are too slow to map anew for each block.
 class StackPool {
@@ -130,7 +120,6 @@ private:
 
 class CpuDevice : public Device {
 public:
-  const DeviceInfo &info() const override { return description; }
   bool reachesHostMemory() const override { return true; }
 
   void load(const Manifest &manifest, const std::filesystem::path &, void *hostLibrary) override {
@@ -152,15 +141,15 @@ public:
 
   void release(void *memory) override { std::free(memory); }
 
-  int64_t copy(void *to, const void *from, size_t bytes) override {
+  DeviceTime copy(void *to, const void *from, size_t bytes) override {
     return timeOnHost([&] { std::memmove(to, from, bytes); });
   }
 
-  int64_t launch(size_t index, const LaunchSizes &sizes, void *const *given) override {
+  DeviceTime launch(size_t index, const LaunchSizes &sizes, void *const *given) override {
     constexpr int64_t mostFibers = 1024;
     const KernelInfo &kernel = kernels.at(index);
     if (kernel.hasBarriers && sizes.threadCount() > mostFibers)
-      throw RunError(
+      throw LimitError(
           "a kernel with barriers, or a sanitized one, may have at most 1024 threads in a block");
 
     constexpr int64_t chunksPerCore = 16;
@@ -182,6 +171,10 @@ public:
     return timeOnHost([&] { alone ? runBlocks() : threads.runOnAll(runBlocks); });
   }
 
+  KernelResources resourcesOf(size_t index, const LaunchSizes &sizes) const override {
+    return {.workgroupBytes = workgroupBytesOf(kernels.at(index), sizes)};
+  }
+
 private:
   void runBlock(size_t kernel, const BlockArguments &arguments, const ThreadIds &ids,
                 int64_t threadCount) {
@@ -196,7 +189,6 @@ private:
       sanitizer->endWorkgroup();
   }
 
-  DeviceInfo description = describeCpu();
   int64_t cores = WorkerThreads::count();
   WorkerThreads threads;
   std::vector<KernelInfo> kernels;

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/runtime/Device.h"
 #include "core/runtime/level_zero/Loader.h"
-
-#include <filesystem>
 
 namespace passlight {
 
@@ -11,17 +10,24 @@ struct FoundDevice {
   ze_device_handle_t device = nullptr;
   /// Asked for as version 1.2, which gives `timerResolution` in ticks per second.
   ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2};
+  ze_device_compute_properties_t compute{ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
+  ze_device_module_properties_t features{ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
+
+  LaunchLimits limits() const;
+  DeviceInfo describe() const;
+  bool hasExtension(std::string_view name) const;
 };
 
-/// A discrete GPU if there is one, else an integrated one, else any device. Throws RunError with
+/// Discrete GPUs, then integrated ones, then other devices; each kind by UUID. Throws RunError with
 /// advice if there is none.
-FoundDevice findLevelZeroDevice();
+std::vector<FoundDevice> findLevelZeroDevices();
 
 /// Why Level Zero would find no device on the machine whose /sys and /dev are under `root`.
 std::string explainMissingDevice(const std::filesystem::path &root);
 
-/// The time between two readings of a counter of `validBits` bits, which may have wrapped once.
+/// The time between two readings of a counter of `validBits` bits. They do not tell how often it
+/// wrapped, so that is taken from the longer time that the host waited.
 int64_t elapsedNanoseconds(uint64_t start, uint64_t end, uint32_t validBits,
-                           uint64_t ticksPerSecond);
+                           uint64_t ticksPerSecond, int64_t waitedNs);
 
 } // namespace passlight

@@ -3,9 +3,6 @@
 #include "core/model/Text.h"
 #include "core/runtime/level_zero/Discovery.h"
 
-#include <fstream>
-#include <sstream>
-
 namespace passlight {
 namespace {
 
@@ -21,82 +18,108 @@ Owned<Handle> create(const std::string &what, ze_result_t (*destroy)(Handle), Cr
   return {handle, destroy};
 }
 
-DeviceInfo describe(const FoundDevice &found) {
-  return {"level-zero", found.properties.name, found.properties.type == ZE_DEVICE_TYPE_GPU};
-}
-
 class LevelZeroDevice : public Device {
 public:
-  LevelZeroDevice() {
-    check(ze.zeDeviceGetComputeProperties(found.device, &limits), "read the device's limits");
-    check(ze.zeDeviceGetModuleProperties(found.device, &features), "read the device's features");
-  }
+  explicit LevelZeroDevice(size_t index) : found(findLevelZeroDevices().at(index)) {}
 
-  const DeviceInfo &info() const override { return description; }
   bool reachesHostMemory() const override { return false; }
 
   void load(const Manifest &manifest, const std::filesystem::path &bundle, void *) override {
-    for (size_t index = kernels.size(); index < manifest.kernels.size(); ++index) {
-      const KernelInfo &kernel = manifest.kernels[index];
-      if (kernel.usesF64 && !(features.flags & ZE_DEVICE_MODULE_FLAG_FP64))
-        throw RunError("the kernel " + kernel.name + " uses f64, which " + description.name +
-                       " lacks");
-      if (!module)
-        module = build(bundle / bundle::spirvFile);
-      ze_kernel_desc_t request{ZE_STRUCTURE_TYPE_KERNEL_DESC, nullptr, 0, kernel.symbol.c_str()};
-      kernels.emplace_back(kernel, create("the kernel " + kernel.name, ze.zeKernelDestroy,
-                                          ze.zeKernelCreate, module.get(), &request));
-    }
+    if (module || manifest.kernels.empty())
+      return;
+    kernels = manifest.kernels;
+    for (const KernelInfo &kernel : kernels)
+      checkFeatures(kernel);
+    spirv = readBundleFile(bundle / bundle::spirvFile);
+    buildKernels();
   }
 
   void *allocate(size_t bytes, bool shared) override {
     std::string action = "allocate " + formatBytes(static_cast<int64_t>(bytes));
-    if (bytes > found.properties.maxMemAllocSize)
-      throw RunError("cannot " + action + ": the device's limit for one buffer is " +
-                     formatBytes(static_cast<int64_t>(found.properties.maxMemAllocSize)));
+    ze_relaxed_allocation_limits_exp_desc_t anySize{
+        ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, nullptr,
+        ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE};
     ze_device_mem_alloc_desc_t onDevice{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
     ze_host_mem_alloc_desc_t onHost{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+    if (bytes >= found.properties.maxMemAllocSize) {
+      if (!found.hasExtension(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME))
+        throw RunError("cannot " + action + ": the device's limit for one buffer is " +
+                       formatBytes(static_cast<int64_t>(found.properties.maxMemAllocSize)));
+      onDevice.pNext = &anySize;
+    }
     void *memory = nullptr;
     check(shared ? ze.zeMemAllocShared(context.get(), &onDevice, &onHost, bytes,
                                        allocationAlignment, found.device, &memory)
                  : ze.zeMemAllocDevice(context.get(), &onDevice, bytes, allocationAlignment,
                                        found.device, &memory),
           action);
+    // Kernels are otherwise compiled with offsets of 32 bits.
+    if (bytes > UINT32_MAX && !std::exchange(hasHugeBuffers, true) && module)
+      buildKernels();
     return memory;
   }
 
   void release(void *memory) override { ze.zeMemFree(context.get(), memory); }
 
-  int64_t copy(void *to, const void *from, size_t bytes) override {
-    check(ze.zeCommandListAppendMemoryCopy(commands.get(), to, from, bytes, done.get(), 0, nullptr),
-          "start a copy");
-    return finish("finish a copy");
+  DeviceTime copy(void *to, const void *from, size_t bytes) override {
+    return execute("start a copy", "finish a copy", [&] {
+      return ze.zeCommandListAppendMemoryCopy(commands.get(), to, from, bytes, done.get(), 0,
+                                              nullptr);
+    });
   }
 
-  int64_t launch(size_t index, const LaunchSizes &sizes, void *const *arguments) override {
-    const auto &[kernel, handle] = kernels.at(index);
-    checkLimits(kernel, sizes);
+  DeviceTime launch(size_t index, const LaunchSizes &sizes, void *const *arguments) override {
+    const KernelInfo &kernel = kernels.at(index);
+    ze_kernel_handle_t handle = handles[index].get();
+    found.limits().check(sizes, workgroupBytesOf(kernel, sizes), info.name);
     for (uint32_t at = 0; at < kernel.parameters.size(); ++at) {
       const KernelParameter &parameter = kernel.parameters[at];
+      int64_t bytes =
+          parameter.bytes ? parameter.bytes : std::max<int64_t>(sizes.dynamicWorkgroupBytes, 1);
       bool isLocal = parameter.kind == ParameterKind::Workgroup;
-      check(ze.zeKernelSetArgumentValue(handle.get(), at, bytesOf(parameter, sizes),
-                                        isLocal ? nullptr : *arguments++),
+      check(ze.zeKernelSetArgumentValue(handle, at, bytes, isLocal ? nullptr : *arguments++),
             "set argument " + std::to_string(at) + " of " + kernel.name);
     }
-    check(ze.zeKernelSetGroupSize(handle.get(), sizes.block[0], sizes.block[1], sizes.block[2]),
+    check(ze.zeKernelSetGroupSize(handle, sizes.block[0], sizes.block[1], sizes.block[2]),
           "set the block size");
     ze_group_count_t grid{static_cast<uint32_t>(sizes.grid[0]),
                           static_cast<uint32_t>(sizes.grid[1]),
                           static_cast<uint32_t>(sizes.grid[2])};
-    check(ze.zeCommandListAppendLaunchKernel(commands.get(), handle.get(), &grid, done.get(), 0,
-                                             nullptr),
-          "launch " + kernel.name);
-    return finish("finish " + kernel.name);
+    return execute("launch " + kernel.name, "finish " + kernel.name, [&] {
+      return ze.zeCommandListAppendLaunchKernel(commands.get(), handle, &grid, done.get(), 0,
+                                                nullptr);
+    });
+  }
+
+  KernelResources resourcesOf(size_t index, const LaunchSizes &sizes) const override {
+    ze_kernel_properties_t properties{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+    check(ze.zeKernelGetProperties(handles.at(index).get(), &properties), "describe a kernel");
+    return {.spillBytes = info.isGpu ? int64_t{properties.spillMemSize} : -1,
+            .workgroupBytes = workgroupBytesOf(kernels[index], sizes)};
   }
 
 private:
-  static int64_t bytesOf(const KernelParameter &parameter, const LaunchSizes &sizes) {
-    return parameter.bytes ? parameter.bytes : std::max<int64_t>(sizes.dynamicWorkgroupBytes, 1);
+  void checkFeatures(const KernelInfo &kernel) const {
+    if (kernel.usesF64 && !(found.features.flags & ZE_DEVICE_MODULE_FLAG_FP64))
+      throw RunError("the kernel " + kernel.name + " uses f64, which " + info.name + " lacks");
+    int64_t bytes = 0;
+    for (const KernelParameter &parameter : kernel.parameters)
+      bytes += parameter.kind == ParameterKind::Workgroup ? 4 : parameter.bytes;
+    if (bytes > found.features.maxArgumentsSize)
+      throw LimitError("the kernel " + kernel.name + " has " + std::to_string(bytes) +
+                       " bytes of arguments, and " + info.name + " allows " +
+                       std::to_string(found.features.maxArgumentsSize));
+  }
+
+  /// A module has to outlive its kernels.
+  void buildKernels() {
+    handles.clear();
+    module = build();
+    for (const KernelInfo &kernel : kernels) {
+      ze_kernel_desc_t request{ZE_STRUCTURE_TYPE_KERNEL_DESC, nullptr, 0, kernel.symbol.c_str()};
+      handles.push_back(create("the kernel " + kernel.name, ze.zeKernelDestroy, ze.zeKernelCreate,
+                               module.get(), &request));
+    }
   }
 
   Owned<ze_context_handle_t> createContext() const {
@@ -117,6 +140,8 @@ private:
     while (queue.ordinal < count &&
            !(groups[queue.ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
       ++queue.ordinal;
+    if (queue.ordinal == count)
+      throw RunError("the device has no queue that can run kernels");
     return create("a command list", ze.zeCommandListDestroy, ze.zeCommandListCreateImmediate,
                   context.get(), found.device, &queue);
   }
@@ -135,23 +160,20 @@ private:
     return create("an event", ze.zeEventDestroy, ze.zeEventCreate, events.get(), &request);
   }
 
-  Owned<ze_module_handle_t> build(const std::filesystem::path &file) const {
-    std::string code =
-        (std::ostringstream() << std::ifstream(file, std::ios::binary).rdbuf()).str();
-    if (code.empty())
-      throw RunError("cannot read " + file.string());
+  Owned<ze_module_handle_t> build() const {
     ze_module_desc_t request{ZE_STRUCTURE_TYPE_MODULE_DESC,
                              nullptr,
                              ZE_MODULE_FORMAT_IL_SPIRV,
-                             code.size(),
-                             reinterpret_cast<const uint8_t *>(code.data()),
-                             ""};
+                             spirv.size(),
+                             reinterpret_cast<const uint8_t *>(spirv.data()),
+                             hasHugeBuffers ? "-ze-opt-greater-than-4GB-buffer-required" : ""};
     ze_module_handle_t built = nullptr;
     ze_module_build_log_handle_t logHandle = nullptr;
     ze_result_t result =
         ze.zeModuleCreate(context.get(), found.device, &request, &built, &logHandle);
     Owned<ze_module_build_log_handle_t> log(logHandle, ze.zeModuleBuildLogDestroy);
-    if (result == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE && log) {
+    if (log && (result == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ||
+                result == ZE_RESULT_ERROR_MODULE_LINK_FAILURE)) {
       size_t size = 0;
       ze.zeModuleBuildLogGetString(log.get(), &size, nullptr);
       std::vector<char> text(size + 1);
@@ -162,59 +184,48 @@ private:
     return {built, ze.zeModuleDestroy};
   }
 
-  void checkLimits(const KernelInfo &kernel, const LaunchSizes &sizes) const {
-    auto require = [&](int64_t wanted, int64_t limit, const std::string &what) {
-      if (wanted > limit)
-        throw RunError("the launch has " + std::to_string(wanted) + " " + what + ", and " +
-                       description.name + " allows " + std::to_string(limit));
-    };
-    require(sizes.threadCount(), limits.maxTotalGroupSize, "threads in a block");
-    require(sizes.block[0], limits.maxGroupSizeX, "threads along x");
-    require(sizes.block[1], limits.maxGroupSizeY, "threads along y");
-    require(sizes.block[2], limits.maxGroupSizeZ, "threads along z");
-    require(sizes.grid[0], limits.maxGroupCountX, "blocks along x");
-    require(sizes.grid[1], limits.maxGroupCountY, "blocks along y");
-    require(sizes.grid[2], limits.maxGroupCountZ, "blocks along z");
-    int64_t localBytes = 0;
-    for (const KernelParameter &parameter : kernel.parameters)
-      if (parameter.kind == ParameterKind::Workgroup)
-        localBytes += bytesOf(parameter, sizes);
-    require(localBytes, limits.maxSharedLocalMemory, "bytes of workgroup memory");
-  }
-
-  int64_t finish(const std::string &action) {
-    check(ze.zeEventHostSynchronize(done.get(), UINT64_MAX), action);
+  /// `append` starts one command, which signals the event.
+  template <typename Append>
+  DeviceTime execute(const std::string &starting, const std::string &finishing, Append append) {
+    int64_t waitedNs = timeOnHost([&] {
+      check(append(), starting);
+      check(ze.zeEventHostSynchronize(done.get(), UINT64_MAX), finishing);
+    });
     ze_kernel_timestamp_result_t stamps{};
-    check(ze.zeEventQueryKernelTimestamp(done.get(), &stamps), "read the device's timestamps");
+    ze_result_t result = ze.zeEventQueryKernelTimestamp(done.get(), &stamps);
     check(ze.zeEventHostReset(done.get()), "reset an event");
+    if (result == ZE_RESULT_NOT_READY || found.properties.timerResolution == 0)
+      return std::nullopt;
+    check(result, "read the device's timestamps");
     return elapsedNanoseconds(stamps.context.kernelStart, stamps.context.kernelEnd,
                               found.properties.kernelTimestampValidBits,
-                              found.properties.timerResolution);
+                              found.properties.timerResolution, waitedNs);
   }
 
   const LevelZeroApi &ze = LevelZeroApi::get();
-  FoundDevice found = findLevelZeroDevice();
-  DeviceInfo description = describe(found);
-  ze_device_compute_properties_t limits{ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
-  ze_device_module_properties_t features{ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
+  FoundDevice found;
+  std::vector<KernelInfo> kernels;
+  std::string spirv;
+  bool hasHugeBuffers = false;
   Owned<ze_context_handle_t> context = createContext();
   Owned<ze_event_pool_handle_t> events = createEventPool();
   Owned<ze_event_handle_t> done = createEvent();
   Owned<ze_module_handle_t> module{nullptr, ze.zeModuleDestroy};
-  std::vector<std::pair<KernelInfo, Owned<ze_kernel_handle_t>>> kernels;
+  std::vector<Owned<ze_kernel_handle_t>> handles;
   Owned<ze_command_list_handle_t> commands = createCommandList();
 };
 
 } // namespace
 
-DeviceInfo describeLevelZero() {
-  try {
-    return describe(findLevelZeroDevice());
-  } catch (const RunError &error) {
-    return {"level-zero", "Intel GPU", true, error.what()};
-  }
+std::vector<DeviceInfo> listLevelZero() {
+  std::vector<DeviceInfo> devices;
+  for (const FoundDevice &found : findLevelZeroDevices())
+    devices.push_back(found.describe());
+  return devices;
 }
 
-std::unique_ptr<Device> openLevelZero() { return std::make_unique<LevelZeroDevice>(); }
+std::unique_ptr<Device> openLevelZero(size_t index) {
+  return std::make_unique<LevelZeroDevice>(index);
+}
 
 } // namespace passlight

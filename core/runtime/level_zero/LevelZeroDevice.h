@@ -4,9 +4,9 @@
 
 namespace passlight {
 
-DeviceInfo describeLevelZero();
+std::vector<DeviceInfo> listLevelZero();
 
 /// Runs SPIR-V kernels on a Level Zero device, and times them by its timestamps.
-std::unique_ptr<Device> openLevelZero();
+std::unique_ptr<Device> openLevelZero(size_t index);
 
 } // namespace passlight

@@ -1,26 +1,17 @@
 #include "core/runtime/level_zero/Loader.h"
 
-#include "core/runtime/Device.h"
+#include "core/runtime/SharedLibrary.h"
 
-#include <dlfcn.h>
 #include <sstream>
 
 namespace passlight {
 
-template <typename Function>
-static void resolve(void *library, const char *name, Function &function) {
-  function = reinterpret_cast<Function>(dlsym(library, name));
-  if (!function)
-    throw RunError(std::string("the Level Zero loader is too old: it lacks ") + name);
-}
-
 static LevelZeroApi openLoader() {
-  void *library = dlopen("libze_loader.so.1", RTLD_NOW);
-  if (!library)
-    throw RunError("the Level Zero loader is not installed. Install libze1 and " +
-                   std::string(driverPackages) + ".");
+  SharedLibrary library("libze_loader.so.1",
+                        "the Level Zero loader is not installed. Install libze1 and " +
+                            std::string(driverPackages) + ".");
   LevelZeroApi api;
-#define PASSLIGHT_RESOLVE(NAME) resolve(library, #NAME, api.NAME);
+#define PASSLIGHT_RESOLVE(NAME) library.resolve(#NAME, api.NAME);
   PASSLIGHT_LEVEL_ZERO_FUNCTIONS(PASSLIGHT_RESOLVE)
 #undef PASSLIGHT_RESOLVE
   return api;
@@ -41,6 +32,8 @@ static std::string explain(ze_result_t result) {
     return "the host is out of memory";
   case ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION:
     return "the kernel cannot have that many threads in a block";
+  case ZE_RESULT_ERROR_UNSUPPORTED_SIZE:
+    return "the device does not take that size";
   default:
     return (std::ostringstream() << "Level Zero returned 0x" << std::hex << result).str();
   }

@@ -19,7 +19,8 @@ constexpr const char *driverPackages =
   X(zeEventDestroy) X(zeEventHostSynchronize) X(zeEventHostReset) X(zeEventQueryKernelTimestamp)   \
   X(zeMemAllocDevice) X(zeMemAllocShared) X(zeMemFree) X(zeModuleCreate) X(zeModuleDestroy)        \
   X(zeModuleBuildLogGetString) X(zeModuleBuildLogDestroy) X(zeKernelCreate) X(zeKernelDestroy)     \
-  X(zeKernelSetGroupSize) X(zeKernelSetArgumentValue)
+  X(zeKernelSetGroupSize) X(zeKernelSetArgumentValue) X(zeKernelGetProperties)                     \
+  X(zeDriverGetProperties) X(zeDriverGetExtensionProperties)
 // clang-format on
 
 /// The Level Zero loader, opened at run time so that Passlight works without it.

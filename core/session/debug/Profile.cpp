@@ -1,6 +1,5 @@
 #include "core/session/debug/Profile.h"
 
-#include "core/model/Text.h"
 #include "core/session/Coroutine.h"
 
 namespace passlight {
@@ -8,12 +7,8 @@ namespace passlight {
 // NOLINTNEXTLINE(misc-unused-parameters): it owns the coroutine.
 Later<Profile> profileOf([[maybe_unused]] QObject &context, Stage *last) {
   Result<StageSummary> summary = co_await last->summary();
-  if (!summary.value) {
-    while (!last->outcome().failed())
-      last = last->previous();
-    co_return Outcome::failure(Status::Error,
-                               last->pass().pass + " fails: " + last->outcome().errorMessage());
-  }
+  if (!summary.value)
+    co_return last->explainFailure();
   Profile profile{{"Ops", std::to_string(summary.value->ops)},
                   {"Launches", std::to_string(summary.value->launches)}};
   Result<MemoryReport> memory = co_await last->memory();
@@ -35,26 +30,12 @@ Later<Profile> profileOf([[maybe_unused]] QObject &context, Stage *last) {
   co_return profile;
 }
 
-Later<Profile> timingOf(QObject &context, Stage *last, RunOptions options) {
-  options.check = true;
-  options.sanitize = false;
-  Result<RunResult> ran = co_await runOnce(last, options, &context);
-  if (!ran.value->outcome.ok())
-    co_return Profile{{"Result", "does not run: " + ran.value->outcome.errorMessage()}};
-  const RunReport &report = ran.value->report;
-  Verdict verdict = ran.value->check->verdict;
-  Profile profile{{"Result", verdict == Verdict::Same ? "right" : ran.value->check->explanation}};
-  if (verdict == Verdict::Different)
-    co_return profile;
-  profile.emplace_back("Timed on", report.device.name);
-  std::map<std::string, int64_t> times;
-  for (const TimedEvent &event : report.events)
-    times[std::string("Time, ") + nameOf(event.site.kind) +
-          (event.measuredOn == report.device.name ? "" : ", on " + event.measuredOn)] +=
-        event.medianNs;
-  for (const auto &[title, nanoseconds] : times)
-    profile.emplace_back(title, formatDuration(nanoseconds));
-  co_return profile;
+Profile profileOf(const Trial &trial) {
+  Profile profile{{"Result", trial.status == TrialStatus::Right ? "right" : trial.detail}};
+  if (trial.report.whole.samples > 0)
+    profile.insert(profile.end(), {{"Time, whole run", trial.describe(Measure::Whole)},
+                                   {"Time, kernels", trial.describe(Measure::Kernels)}});
+  return profile;
 }
 
 } // namespace passlight

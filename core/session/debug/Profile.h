@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/Run.h"
+#include "core/session/perf/Trials.h"
 
 namespace passlight {
 
@@ -10,7 +10,7 @@ using Profile = std::vector<std::pair<std::string, std::string>>;
 /// Of the pipeline that ends in this stage. It fails if a pass does.
 Later<Profile> profileOf(QObject &context, Stage *last);
 
-/// Runs the stage, checked against the input. A wrong result has no time.
-Later<Profile> timingOf(QObject &context, Stage *last, RunOptions options);
+/// A wrong result has no time.
+Profile profileOf(const Trial &trial);
 
 } // namespace passlight

@@ -1,0 +1,82 @@
+#include "app/commands/Job.h"
+
+#include "core/model/InputError.h"
+#include "core/session/perf/ChipCode.h"
+
+namespace passlight {
+namespace {
+
+struct KernelsOptions : CommonOptions {
+  std::string chip = "dg2";
+  std::string entry;
+  std::string shown;
+};
+
+Output toJson(const ChipCode &code, const Chip &chip) {
+  Output kernels = Output::array();
+  for (const KernelCode &kernel : code.kernels)
+    kernels.push_back({{"name", kernel.name},
+                       {"symbol", kernel.symbol},
+                       {"simd_width", orNull(kernel.simdWidth)},
+                       {"registers", orNull(kernel.resources.registers, -1)},
+                       {"spill_bytes", orNull(kernel.resources.spillBytes, -1)}});
+  return {
+      {"chip", chip.name}, {"kernels", kernels}, {"portable", code.portable}, {"isa", code.isa}};
+}
+
+ExitStatus describeKernels(const KernelsOptions &options) {
+  const Chip &chip = findChip(options.chip);
+  bool showsPortable = !options.shown.empty() && options.shown != "isa";
+  if (showsPortable && chip.device != (options.shown == "ptx" ? "cuda" : "level-zero"))
+    throw InputError("the chip " + chip.name + " takes no " + options.shown +
+                     "; choose another with --chip");
+  Job job(options, options.file, chip.device);
+  if (!job.chosenStage())
+    return job.fail(toJson({}, chip));
+  job.requireEntry(options.entry);
+  QObject context;
+  Result<ChipCode> code =
+      await(compileForChip(context, job.session().input(), job.session().pipeline(),
+                           {.entry = options.entry, .limits = options.limits}, chip));
+  if (!code.value) {
+    job.report(code.outcome);
+    return job.fail(toJson({}, chip));
+  }
+  const std::string &text = showsPortable ? code.value->portable : code.value->isa;
+  if (code.value->kernels.empty())
+    job.report({Status::Ok, {{Severity::Warning, "this stage has no kernel"}}});
+  else if (!options.shown.empty() && text.empty())
+    throw InputError(code.value->gap);
+  else if (!code.value->gap.empty() && options.shown.empty())
+    job.report({Status::Ok, {{Severity::Warning, code.value->gap}}});
+
+  if (options.json)
+    printJson(toJson(*code.value, chip));
+  else if (!options.shown.empty())
+    std::cout << text;
+  else
+    for (const KernelCode &kernel : code.value->kernels)
+      std::cout << kernel.name << " (" << kernel.symbol << ") for " << chip.name
+                << (kernel.resources.registers < 0 ? "" : ": ") << kernel.describeResources()
+                << '\n';
+  return Success;
+}
+
+} // namespace
+
+Action declareKernels(CLI::App &command) {
+  auto options = std::make_shared<KernelsOptions>();
+  options->declare(command);
+  options->declareStage(command, "The stage to compile; default: the last");
+  command
+      .add_option("--chip", options->chip,
+                  "cpu, tgllp, dg2, pvc, or one of NVIDIA's, such as sm_90")
+      ->capture_default_str();
+  command.add_option("--entry", options->entry,
+                     "The function whose kernels these are; default: main, or the only public one");
+  command.add_option("--show", options->shown, "Print the code, in place of registers and spills")
+      ->check(CLI::IsMember({"spirv", "ptx", "isa"}));
+  return [options] { return describeKernels(*options); };
+}
+
+} // namespace passlight

@@ -1,0 +1,102 @@
+#include "app/commands/TimingOutput.h"
+
+#include "core/model/Text.h"
+#include "core/session/perf/Sweep.h"
+
+namespace passlight {
+namespace {
+
+struct SweepOptions : CommonOptions, TimingOptions {
+  std::vector<std::string> varied;
+  std::string csvFile;
+};
+
+Output toJson(const Sweep &sweep, const Pipeline &pipeline, Measure measure) {
+  Output variants = Output::array();
+  for (const Variant &variant : sweep.variants()) {
+    Output item{{"values", Output::object()}};
+    for (size_t axis = 0; axis < variant.choices.size(); ++axis)
+      item["values"][sweep.axes()[axis].title()] = sweep.axes()[axis].values[variant.choices[axis]];
+    item.update(passlight::toJson(variant.trial, sweep.baseline(), measure));
+    item["pipeline"] = printPipeline(sweep.appliedTo(pipeline, variant));
+    variants.push_back(item);
+  }
+  const Variant *best = sweep.best(measure);
+  return {{"device_name", sweep.deviceName()},
+          {"baseline", passlight::toJson(sweep.baseline(), {}, measure)},
+          {"variants", variants},
+          {"best", best ? Output(best - sweep.variants().data()) : Output()}};
+}
+
+void printTable(const Sweep &sweep, const Pipeline &pipeline, Measure measure) {
+  const Variant *best = sweep.best(measure);
+  std::vector<std::vector<std::string>> rows{{"", "variant", "time", "change", ""}};
+  auto addRow = [&](const char *mark, const std::string &title, const Trial &trial) {
+    rows.push_back(
+        {trial.isOverBudget ? "over budget" : mark, title, trial.describe(measure),
+         &trial == &sweep.baseline() ? "" : trial.describeChangeFrom(sweep.baseline(), measure),
+         trial.detail.substr(0, trial.detail.find('\n'))});
+  };
+  addRow("", "as it is", sweep.baseline());
+  for (const Variant &variant : sweep.variants())
+    addRow(&variant == best ? "best" : "", sweep.titleOf(variant), variant.trial);
+  std::cout << describeTrials(sweep.deviceName(), measure) << formatColumns(rows, "llrll") << '\n'
+            << sweep.conclude(measure) << '\n';
+  if (best)
+    std::cout << printPipeline(sweep.appliedTo(pipeline, *best)) << '\n';
+}
+
+ExitStatus runSweep(const SweepOptions &options) {
+  RunOptions settings = options.toTimedRunOptions(options.limits);
+  Job job(options, options.file, settings.device);
+  if (!job.requireParse())
+    return job.fail({{"variants", Output::array()}, {"best", nullptr}});
+  Session &session = job.session();
+  Pipeline pipeline = session.pipeline();
+  // The sweep runs the passes itself, and these would take a core.
+  session.setPipeline({});
+  job.requireEntry(options.entry);
+  Sweep sweep(session.input(), pipeline,
+              parseAxes(options.varied, pipeline, *await(session.engine().catalog()).value),
+              settings);
+  QObject::connect(&sweep, &Sweep::progressed, [&](int count) {
+    showProgress(QString("Variant %1 of %2").arg(count + 1).arg(sweep.variants().size()));
+  });
+  Result<bool> done = await(sweep.result());
+  showProgress({});
+  if (!done.value) {
+    job.report(done.outcome);
+    return job.fail({{"variants", Output::array()}, {"best", nullptr}});
+  }
+  if (options.json)
+    printJson(toJson(sweep, pipeline, options.measure));
+  else
+    printTable(sweep, pipeline, options.measure);
+  if (!options.csvFile.empty())
+    writeFile(QString::fromStdString(options.csvFile),
+              QByteArray::fromStdString(sweep.toCsv(options.measure)));
+  auto count = [&](TrialStatus status) {
+    return std::ranges::count(sweep.variants(), status,
+                              [](auto &each) { return each.trial.status; });
+  };
+  return count(TrialStatus::Wrong) > 0 || count(TrialStatus::Fails) == std::ssize(sweep.variants())
+             ? Fault
+             : Success;
+}
+
+} // namespace
+
+Action declareSweep(CLI::App &command) {
+  auto options = std::make_shared<SweepOptions>();
+  options->declare(command);
+  command
+      .add_option("--vary", options->varied,
+                  "PASS.OPTION=A/B/C, or PASS=on/off; give it once for each")
+      ->required();
+  options->declareTiming(command);
+  options->declareMeasure(command);
+  command.add_option("--csv", options->csvFile, "Also write the table to this file");
+  return [options] { return runSweep(*options); };
+}
+
+} // namespace passlight

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/analysis/Mlir.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+namespace passlight {
+
+using LlvmBuilder = llvm::IRBuilder<>;
+
+/// `rewrite` returns what replaces the instruction, or null to keep it.
+template <typename Inst>
+void rewriteEach(llvm::Module &module, function_ref<llvm::Value *(Inst &, LlvmBuilder &)> rewrite) {
+  SmallVector<Inst *> found;
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *match = dyn_cast<Inst>(&instruction))
+        found.push_back(match);
+  for (Inst *instruction : found) {
+    LlvmBuilder b(instruction);
+    if (llvm::Value *replacement = rewrite(*instruction, b)) {
+      instruction->replaceAllUsesWith(replacement);
+      instruction->eraseFromParent();
+    }
+  }
+}
+
+} // namespace passlight

@@ -1,0 +1,89 @@
+#include "core/model/ReportFile.h"
+
+#include "core/model/InputError.h"
+#include "core/model/Json.h"
+#include "core/model/Text.h"
+
+namespace passlight {
+
+static void to_json(Json &json, const Span &span) { // NOLINT(readability-identifier-naming)
+  json = {span.event, span.startNs, span.durationNs};
+}
+
+static void from_json(const Json &json, Span &span) { // NOLINT(readability-identifier-naming)
+  span = {json.at(0), json.at(1), json.at(2)};
+}
+
+#define PASSLIGHT_JSON NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+PASSLIGHT_JSON(Timing, medianNs, lowNs, highNs, samples)
+PASSLIGHT_JSON(KernelResources, registers, spillBytes, workgroupBytes)
+PASSLIGHT_JSON(LaunchFacts, grid, block, resources)
+PASSLIGHT_JSON(TimedEvent, site, time, calls, measuredOn, bytes, flops, launch)
+PASSLIGHT_JSON(Roofs, flopsPerSecond, bytesPerSecond)
+PASSLIGHT_JSON(SavedValue, file, name, space, place)
+PASSLIGHT_JSON(RunReport, device, repeats, events, whole, kernels, compileNs, loadNs, timeline,
+               roofs, returned, error, badCall, isOverLimit, errorSite, isSanitized, findings,
+               traffic, saved)
+PASSLIGHT_JSON(BundleOrigin, name, text, pipeline, allowUnregisteredDialects, compileNs)
+#undef PASSLIGHT_JSON
+
+constexpr std::string_view formatName = "passlight-run-report";
+
+std::string printOrigin(const BundleOrigin &origin) { return toText(Json(origin), 1) + '\n'; }
+
+std::string printReportFile(const ReportFile &file) {
+  return toText(Json{{"format", formatName},
+                     {"version", ReportFile::formatVersion},
+                     {"origin", file.origin ? Json(*file.origin) : Json()},
+                     {"report", file.report}}) +
+         '\n';
+}
+
+bool isReportFile(std::string_view text) {
+  std::string_view start = trim(text.substr(0, 200));
+  return start.starts_with('{') && start.find(formatName) != std::string_view::npos;
+}
+
+template <typename Read>
+static auto parse(const std::string &name, std::string_view text, Read read) {
+  try {
+    return read(Json::parse(text));
+  } catch (const Json::exception &error) {
+    throw InputError(name + " is damaged: " + error.what());
+  }
+}
+
+BundleOrigin parseOrigin(const std::string &name, std::string_view text) {
+  return parse(name, text, [](const Json &json) -> BundleOrigin { return json; });
+}
+
+/// These numbers are used as indices.
+static bool isConsistent(const RunReport &report) {
+  return std::ranges::all_of(report.timeline,
+                             [&](const Span &span) {
+                               return span.event >= 0 && span.event < std::ssize(report.events) &&
+                                      span.startNs >= 0 && span.durationNs >= 0;
+                             }) &&
+         std::ranges::all_of(report.traffic,
+                             [](const Traffic &traffic) {
+                               return static_cast<size_t>(traffic.space) < memorySpaceCount;
+                             }) &&
+         std::ranges::all_of(report.findings, [](const Finding &finding) {
+           return finding.kind <= FindingKind::OverBudget && !finding.places.empty();
+         });
+}
+
+ReportFile parseReportFile(const std::string &name, std::string_view text) {
+  return parse(name, text, [&](const Json &json) {
+    if (json.at("version") > ReportFile::formatVersion)
+      throw InputError(name + " was made by a newer Passlight");
+    ReportFile file{json.at("report")};
+    if (!isConsistent(file.report))
+      throw InputError(name + " is damaged: it refers to what it does not have");
+    if (!json.at("origin").is_null())
+      file.origin = json.at("origin").get<BundleOrigin>();
+    return file;
+  });
+}
+
+} // namespace passlight

@@ -1,0 +1,14 @@
+#include "core/model/RunReport.h"
+
+#include "core/model/InputError.h"
+
+namespace passlight {
+
+const DeviceInfo &findDevice(const std::vector<DeviceInfo> &devices, const std::string &id) {
+  for (const DeviceInfo &device : devices)
+    if (device.id == id || device.id + ":0" == id)
+      return device;
+  throw InputError("there is no device called '" + id + "'; 'passlight devices' lists them");
+}
+
+} // namespace passlight

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/model/RunReport.h"
+
+namespace passlight {
+
+/// A lane of the timeline.
+enum class Track : uint8_t { Host, Copy, Kernel };
+constexpr std::array allTracks{Track::Host, Track::Copy, Track::Kernel};
+
+inline const char *nameOf(Track track) {
+  constexpr const char *names[] = {"host", "copy", "kernel"};
+  return names[static_cast<int>(track)];
+}
+
+/// Allocations are the host's work.
+inline Track trackOf(EventKind kind) {
+  return kind == EventKind::Kernel ? Track::Kernel
+         : kind == EventKind::Copy ? Track::Copy
+                                   : Track::Host;
+}
+
+/// CSV if the name ends in ".csv", and else the JSON trace format that Perfetto opens.
+std::string exportTimeline(const RunReport &report, std::string_view fileName);
+
+} // namespace passlight

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace passlight {
+
+/// Repeated measurements of one thing.
+struct Timing {
+  int64_t medianNs = 0;
+  /// The quartiles.
+  int64_t lowNs = 0;
+  int64_t highNs = 0;
+  /// Zero if there was nothing to measure.
+  int samples = 0;
+
+  static Timing of(std::vector<int64_t> nanoseconds);
+
+  /// Half the distance between the quartiles.
+  int64_t spreadNs() const { return (highNs - lowNs) / 2; }
+  /// The median is known to within 2%, from at least five samples.
+  bool isStable() const;
+  /// "±2%", or nothing if the samples are too few to tell.
+  std::string describeSpread() const;
+  /// "1.84 ms ±2%"
+  std::string describe() const;
+};
+
+enum class TimeChange : uint8_t { Unknown, None, Faster, Slower };
+
+inline const char *nameOf(TimeChange change) {
+  constexpr const char *names[] = {"unknown", "none", "faster", "slower"};
+  return names[static_cast<int>(change)];
+}
+
+/// None unless the medians are further apart than the noise: both distances between quartiles
+/// together, and 5% for what varies from one process to the next. Unknown with under three samples.
+TimeChange changeBetween(const Timing &before, const Timing &after);
+
+/// "1.82× as fast", "1.2× as slow" or "no difference".
+std::string describeChange(const Timing &before, const Timing &after);
+
+} // namespace passlight

@@ -1,0 +1,46 @@
+#include "core/runtime/Device.h"
+
+#include "core/model/RunTables.h"
+#include "core/model/Text.h"
+
+#include <fstream>
+#include <sstream>
+
+namespace passlight {
+
+void LaunchLimits::check(const LaunchSizes &sizes, int64_t wantedBytes,
+                         const std::string &deviceName) const {
+  auto require = [&](int64_t wanted, int64_t limit, const std::string &what) {
+    if (wanted > limit)
+      throw LimitError("the launch has " + std::to_string(wanted) + " " + what + ", and " +
+                       deviceName + " allows " + std::to_string(limit));
+  };
+  require(sizes.threadCount(), threads, "threads in a block");
+  for (size_t axis = 0; axis < 3; ++axis) {
+    require(sizes.block[axis], block[axis], std::string("threads along ") + "xyz"[axis]);
+    require(sizes.grid[axis], grid[axis], std::string("blocks along ") + "xyz"[axis]);
+  }
+  require(wantedBytes, workgroupBytes, "bytes of workgroup memory");
+}
+
+std::string LaunchLimits::describe() const {
+  return std::to_string(threads) + " threads in a block, " + describeSizes(grid) + " blocks, " +
+         formatBytes(workgroupBytes) + " of workgroup memory";
+}
+
+int64_t workgroupBytesOf(const KernelInfo &kernel, const LaunchSizes &sizes) {
+  int64_t bytes = 0;
+  for (const KernelParameter &parameter : kernel.parameters)
+    if (parameter.kind == ParameterKind::Workgroup)
+      bytes += parameter.bytes ? parameter.bytes : sizes.dynamicWorkgroupBytes;
+  return bytes;
+}
+
+std::string readBundleFile(const std::filesystem::path &file) {
+  std::string bytes = (std::ostringstream() << std::ifstream(file, std::ios::binary).rdbuf()).str();
+  if (bytes.empty())
+    throw RunError("cannot read " + file.string());
+  return bytes;
+}
+
+} // namespace passlight

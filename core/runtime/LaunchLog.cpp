@@ -1,0 +1,63 @@
+#include "core/runtime/LaunchLog.h"
+
+#include "core/runtime/cpu/ThreadIds.h"
+
+#include <dlfcn.h>
+
+namespace passlight {
+
+void LaunchLog::add(int64_t site, size_t kernel, const LaunchSizes &sizes, void *const *arguments) {
+  Launch launch{kernel, sizes};
+  for (const KernelParameter &parameter : manifest.kernels.at(kernel).parameters) {
+    const void *value = parameter.kind == ParameterKind::Workgroup ? nullptr : *arguments++;
+    launch.values.push_back(parameter.kind == ParameterKind::Value
+                                ? std::string(static_cast<const char *>(value), parameter.bytes)
+                                : std::string(sizeof(void *), 0));
+  }
+  ++launches[site][launch];
+}
+
+bool LaunchLog::count(const Launch &launch, void *hostLibrary, std::array<int64_t, 2> &counts) {
+  constexpr int64_t patienceNs = 2'000'000'000;
+  std::string symbol = manifest.kernels[launch.kernel].symbol + bundle::counterSuffix;
+  auto *counter = reinterpret_cast<void (*)(const void *const *, const ThreadIds *)>(
+      dlsym(hostLibrary, symbol.c_str()));
+  if (!counter)
+    return false;
+  std::vector<const void *> arguments;
+  for (const std::string &value : launch.values)
+    arguments.push_back(value.data());
+  auto &totals = *static_cast<std::array<int64_t, 2> *>(dlsym(hostLibrary, bundle::countsSymbol));
+  totals = {};
+  ThreadIds ids{launch.sizes.grid, launch.sizes.block};
+  for (int64_t block = 0; block < launch.sizes.blockCount(); ++block) {
+    if (countingNs > patienceNs)
+      return false;
+    ids.block = unflatten(block, launch.sizes.grid);
+    countingNs += timeOnHost([&] { counter(arguments.data(), &ids); });
+  }
+  counts = totals;
+  return true;
+}
+
+void LaunchLog::describe(int64_t site, const Device &device, void *hostLibrary, TimedEvent &event) {
+  int64_t mostThreads = 0;
+  bool isCounted = true;
+  std::array<int64_t, 2> total{};
+  for (const auto &[launch, times] : launches[site]) {
+    const LaunchSizes &sizes = launch.sizes;
+    if (sizes.blockCount() * sizes.threadCount() > mostThreads) {
+      mostThreads = sizes.blockCount() * sizes.threadCount();
+      event.launch = {sizes.grid, sizes.block, device.resourcesOf(launch.kernel, sizes)};
+    }
+    std::array<int64_t, 2> counts{};
+    isCounted = isCounted && count(launch, hostLibrary, counts);
+    total = {total[0] + times * counts[0], total[1] + times * counts[1]};
+  }
+  if (isCounted) {
+    event.flops = total[0];
+    event.bytes = total[1];
+  }
+}
+
+} // namespace passlight

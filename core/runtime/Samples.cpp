@@ -1,0 +1,72 @@
+#include "core/runtime/Samples.h"
+
+#include <algorithm>
+
+namespace passlight {
+
+void Samples::add(Recording recording) {
+  if (!runs.empty())
+    runs.back().spans = std::vector<Span>();
+  runs.push_back(std::move(recording));
+}
+
+Timing Samples::timingOf(const std::function<int64_t(const Recording &)> &measure) const {
+  std::vector<int64_t> nanoseconds(runs.size());
+  std::ranges::transform(runs, nanoseconds.begin(), measure);
+  return Timing::of(std::move(nanoseconds));
+}
+
+Timing Samples::whole() const { return timingOf(&Recording::wholeNs); }
+
+/// A kernel that its device gave no time for makes the sum worthless.
+Timing Samples::kernels() const {
+  std::vector<size_t> launched;
+  for (size_t site = 0; site < manifest.sites.size(); ++site) {
+    const SiteTime &last = runs.back().sites[site];
+    if (manifest.sites[site].kind != EventKind::Kernel || last.calls == 0)
+      continue;
+    if (!last.onDevice)
+      return {};
+    launched.push_back(site);
+  }
+  return launched.empty() ? Timing() : timingOf([&](const Recording &run) {
+    int64_t total = 0;
+    for (size_t site : launched)
+      total += run.sites[site].nanoseconds;
+    return total;
+  });
+}
+
+void Samples::fill(RunReport &report, const std::string &hostName,
+                   const std::function<void(int64_t, TimedEvent &)> &completeKernel) const {
+  const Recording &last = runs.back();
+  std::vector<int> order;
+  for (int site = 0; site < std::ssize(last.sites); ++site)
+    if (last.sites[site].calls > 0)
+      order.push_back(site);
+  std::ranges::sort(order, {}, [&](int index) {
+    const Site &site = manifest.sites[index];
+    return std::tuple(site.line, site.kind, index);
+  });
+
+  std::vector<int> eventOfSite(last.sites.size());
+  for (int site : order) {
+    eventOfSite[site] = static_cast<int>(report.events.size());
+    const SiteTime &time = last.sites[site];
+    TimedEvent event{manifest.sites[site],
+                     timingOf([&](const Recording &run) { return run.sites[site].nanoseconds; }),
+                     time.calls, time.onDevice ? report.device.name : hostName};
+    if (event.site.kind == EventKind::Copy)
+      event.bytes = time.bytes;
+    if (event.site.kind == EventKind::Kernel)
+      completeKernel(site, event);
+    report.events.push_back(std::move(event));
+  }
+  report.timeline = last.spans;
+  for (Span &span : report.timeline)
+    span.event = eventOfSite[span.event];
+  report.whole = whole();
+  report.kernels = kernels();
+}
+
+} // namespace passlight

@@ -1,0 +1,192 @@
+#include "core/runtime/cuda/CudaDevice.h"
+
+#include "core/model/Text.h"
+#include "core/runtime/cuda/Driver.h"
+
+#include <cmath>
+
+namespace passlight {
+namespace {
+
+using namespace cuda;
+
+using Owned = std::unique_ptr<void, Result (*)(Handle)>;
+
+/// One of the driver's devices, which need not be open to be asked about.
+struct Gpu {
+  explicit Gpu(size_t index) {
+    cu.check(cu.cuDeviceGet(&number, static_cast<int>(index)), "find the device");
+  }
+
+  int attribute(DeviceAttribute first, int axis = 0) const {
+    int value = 0;
+    cu.check(cu.cuDeviceGetAttribute(
+                 &value, static_cast<DeviceAttribute>(static_cast<int>(first) + axis), number),
+             "describe the device");
+    return value;
+  }
+
+  LaunchLimits limits() const {
+    auto along = [&](DeviceAttribute x) {
+      return std::array<int64_t, 3>{attribute(x), attribute(x, 1), attribute(x, 2)};
+    };
+    return {along(DeviceAttribute::MostBlocksAlongX), along(DeviceAttribute::MostThreadsAlongX),
+            attribute(DeviceAttribute::MostThreads), attribute(DeviceAttribute::MostSharedBytes)};
+  }
+
+  DeviceInfo describe() const {
+    constexpr int oldestCapability = 70;
+    std::array<char, 256> name{};
+    int version = 0;
+    cu.check(cu.cuDeviceGetName(name.data(), name.size() - 1, number), "describe the device");
+    cu.check(cu.cuDriverGetVersion(&version), "describe the driver");
+    int capability = 10 * attribute(DeviceAttribute::CapabilityMajor) +
+                     attribute(DeviceAttribute::CapabilityMinor);
+    std::string chip = "sm_" + std::to_string(capability);
+    return {.name = name.data(),
+            .isGpu = attribute(DeviceAttribute::Multiprocessors) > 0,
+            .problem = capability < oldestCapability
+                           ? name.data() + (" is " + chip) + ", and kernels need sm_70 or later."
+                           : "",
+            .details = chip + ", CUDA " + std::to_string(version / 1000) + '.' +
+                       std::to_string(version % 1000 / 10) + ", " + limits().describe()};
+  }
+
+  const Driver &cu = Driver::get();
+  int number = 0;
+};
+
+class CudaDevice : public Device {
+public:
+  explicit CudaDevice(size_t index) : gpu(index) {
+    Handle context = nullptr;
+    cu.check(cu.cuDevicePrimaryCtxRetain(&context, gpu.number), "create a context");
+    cu.check(cu.cuCtxSetCurrent(context), "use the context");
+  }
+  CudaDevice(const CudaDevice &) = delete;
+  CudaDevice &operator=(const CudaDevice &) = delete;
+  ~CudaDevice() override {
+    module.reset();
+    cu.cuDevicePrimaryCtxRelease(gpu.number);
+  }
+
+  bool reachesHostMemory() const override { return false; }
+
+  void load(const Manifest &manifest, const std::filesystem::path &bundle, void *) override {
+    if (module || manifest.kernels.empty())
+      return;
+    module = build(readBundleFile(bundle / bundle::ptxFile));
+    for (const KernelInfo &kernel : manifest.kernels) {
+      Handle function = nullptr;
+      cu.check(cu.cuModuleGetFunction(&function, module.get(), kernel.symbol.c_str()),
+               "find the kernel " + kernel.name);
+      kernels.emplace_back(kernel.name, function);
+    }
+  }
+
+  void *allocate(size_t bytes, bool shared) override {
+    void *memory = nullptr;
+    cu.check(shared ? cu.cuMemAllocManaged(&memory, bytes, attachToAllStreams)
+                    : cu.cuMemAlloc(&memory, bytes),
+             "allocate " + formatBytes(static_cast<int64_t>(bytes)));
+    return memory;
+  }
+
+  void release(void *memory) override { cu.cuMemFree(memory); }
+
+  DeviceTime copy(void *to, const void *from, size_t bytes) override {
+    return timeOnCuda("finish a copy",
+                      [&] { cu.check(cu.cuMemcpy(to, from, bytes), "start a copy"); });
+  }
+
+  DeviceTime launch(size_t index, const LaunchSizes &sizes, void *const *arguments) override {
+    const std::string &name = kernels.at(index).first;
+    Handle function = kernels[index].second;
+    // A kernel's registers may allow fewer threads than the device does.
+    LaunchLimits allowed = limits;
+    allowed.threads = attribute(index, FunctionAttribute::MostThreads);
+    allowed.check(sizes, resourcesOf(index, sizes).workgroupBytes, info.name);
+    if (sizes.dynamicWorkgroupBytes > 0)
+      cu.check(cu.cuFuncSetAttribute(function, FunctionAttribute::MostDynamicSharedBytes,
+                                     static_cast<int>(sizes.dynamicWorkgroupBytes)),
+               "give " + name + " its workgroup memory");
+    return timeOnCuda("finish " + name, [&] {
+      cu.check(cu.cuLaunchKernel(function, sizes.grid[0], sizes.grid[1], sizes.grid[2],
+                                 sizes.block[0], sizes.block[1], sizes.block[2],
+                                 sizes.dynamicWorkgroupBytes, nullptr, arguments, nullptr),
+               "launch " + name);
+    });
+  }
+
+  /// The driver does not tell spills from the rest of a thread's local memory.
+  KernelResources resourcesOf(size_t index, const LaunchSizes &sizes) const override {
+    int registers = attribute(index, FunctionAttribute::Registers);
+    return {registers > 0 ? registers : -1,
+            registers > 0 ? attribute(index, FunctionAttribute::LocalBytes) : -1,
+            attribute(index, FunctionAttribute::SharedBytes) + sizes.dynamicWorkgroupBytes};
+  }
+
+private:
+  int attribute(size_t kernel, FunctionAttribute which) const {
+    int value = 0;
+    cu.check(cu.cuFuncGetAttribute(&value, which, kernels.at(kernel).second), "describe a kernel");
+    return value;
+  }
+
+  Owned build(const std::string &ptx) const {
+    std::vector<char> log(1 << 16);
+    std::array options{JitOption::ErrorLog, JitOption::ErrorLogBytes};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the API passes the size in a pointer's place.
+    std::array<void *, 2> values{log.data(), reinterpret_cast<void *>(log.size() - 1)};
+    Handle built = nullptr;
+    Result result =
+        cu.cuModuleLoadDataEx(&built, ptx.c_str(), options.size(), options.data(), values.data());
+    if (result != 0 && log.front())
+      throw RunError(std::string("the driver cannot compile the kernels:\n") + log.data());
+    cu.check(result, "compile the kernels");
+    return {built, cu.cuModuleUnload};
+  }
+
+  const Driver &cu = Driver::get();
+  Gpu gpu;
+  LaunchLimits limits = gpu.limits();
+  Owned module{nullptr, cu.cuModuleUnload};
+  std::vector<std::pair<std::string, Handle>> kernels;
+};
+
+} // namespace
+
+std::vector<DeviceInfo> listCuda() {
+  const Driver &cu = Driver::get();
+  int count = 0;
+  cu.check(cu.cuDeviceGetCount(&count), "list devices");
+  if (count == 0)
+    cu.check(noDevice, "list devices");
+  std::vector<DeviceInfo> devices;
+  for (int index = 0; index < count; ++index)
+    devices.push_back(Gpu(index).describe());
+  return devices;
+}
+
+std::unique_ptr<Device> openCuda(size_t index) { return std::make_unique<CudaDevice>(index); }
+
+int64_t timeOnCuda(const std::string &action, const std::function<void()> &submit) {
+  const Driver &cu = Driver::get();
+  auto newEvent = [&] {
+    Handle event = nullptr;
+    cu.check(cu.cuEventCreate(&event, 0), "create an event");
+    return Owned(event, cu.cuEventDestroy);
+  };
+  Owned start = newEvent();
+  Owned end = newEvent();
+  cu.check(cu.cuEventRecord(start.get(), nullptr), action);
+  submit();
+  cu.check(cu.cuEventRecord(end.get(), nullptr), action);
+  // Unlike a wait for the event, this is sure to flush what a kernel printed.
+  cu.check(cu.cuCtxSynchronize(), action);
+  float milliseconds = 0;
+  cu.check(cu.cuEventElapsedTime(&milliseconds, start.get(), end.get()), "read the device's time");
+  return std::llround(milliseconds * 1e6);
+}
+
+} // namespace passlight

@@ -1,0 +1,87 @@
+#pragma once
+
+// The part of CUDA's driver API that Passlight uses, declared here so that no toolkit is needed.
+
+#include <cstddef>
+#include <string>
+
+namespace passlight::cuda {
+
+/// Zero is success.
+using Result = int;
+/// A context, module, function, event or stream.
+using Handle = void *;
+
+// NOLINTBEGIN(performance-enum-size)
+enum class DeviceAttribute : int {
+  MostThreads = 1,
+  /// These two are followed by those for y and z.
+  MostThreadsAlongX = 2,
+  MostBlocksAlongX = 5,
+  Multiprocessors = 16,
+  CapabilityMajor = 75,
+  CapabilityMinor = 76,
+  MostSharedBytes = 97,
+};
+
+enum class FunctionAttribute : int {
+  MostThreads = 0,
+  SharedBytes = 1,
+  LocalBytes = 3,
+  Registers = 4,
+  MostDynamicSharedBytes = 8,
+};
+
+enum class JitOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
+// NOLINTEND(performance-enum-size)
+
+constexpr Result noDevice = 100;
+constexpr unsigned attachToAllStreams = 1;
+
+// clang-format off
+#define PASSLIGHT_CUDA_FUNCTIONS(X)                                                                \
+  X(cuInit, , unsigned flags)                                                                      \
+  X(cuDriverGetVersion, , int *version)                                                            \
+  X(cuGetErrorString, , Result result, const char **text)                                          \
+  X(cuDeviceGetCount, , int *count)                                                                \
+  X(cuDeviceGet, , int *device, int ordinal)                                                       \
+  X(cuDeviceGetName, , char *name, int size, int device)                                           \
+  X(cuDeviceGetAttribute, , int *value, DeviceAttribute attribute, int device)                     \
+  X(cuDevicePrimaryCtxRetain, , Handle *context, int device)                                       \
+  X(cuDevicePrimaryCtxRelease, _v2, int device)                                                    \
+  X(cuCtxSetCurrent, , Handle context)                                                             \
+  X(cuCtxSynchronize, , void)                                                                      \
+  X(cuModuleLoadDataEx, , Handle *module, const void *image, unsigned count, JitOption *options,   \
+    void **values)                                                                                 \
+  X(cuModuleUnload, , Handle module)                                                               \
+  X(cuModuleGetFunction, , Handle *function, Handle module, const char *name)                      \
+  X(cuFuncGetAttribute, , int *value, FunctionAttribute attribute, Handle function)                \
+  X(cuFuncSetAttribute, , Handle function, FunctionAttribute attribute, int value)                 \
+  X(cuMemAlloc, _v2, void **memory, size_t bytes)                                                  \
+  X(cuMemAllocManaged, , void **memory, size_t bytes, unsigned flags)                              \
+  X(cuMemFree, _v2, void *memory)                                                                  \
+  X(cuMemcpy, , void *to, const void *from, size_t bytes)                                          \
+  X(cuEventCreate, , Handle *event, unsigned flags)                                                \
+  X(cuEventDestroy, _v2, Handle event)                                                             \
+  X(cuEventRecord, , Handle event, Handle stream)                                                  \
+  X(cuEventElapsedTime, , float *milliseconds, Handle start, Handle end)                           \
+  X(cuLaunchKernel, , Handle function, unsigned gridX, unsigned gridY, unsigned gridZ,             \
+    unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes, Handle stream,        \
+    void *const *arguments, void **extra)
+// clang-format on
+
+/// NVIDIA's driver, opened at run time so that Passlight works without it.
+struct Driver {
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define PASSLIGHT_DECLARE(NAME, VERSION, ...) Result (*NAME)(__VA_ARGS__) = nullptr;
+  PASSLIGHT_CUDA_FUNCTIONS(PASSLIGHT_DECLARE)
+#undef PASSLIGHT_DECLARE
+
+  /// Throws RunError, with advice, if it is not installed or finds no GPU.
+  static const Driver &get();
+
+  /// Throws RunError, saying what `action` was, unless the result is a success.
+  void check(Result result, const std::string &action) const;
+};
+
+} // namespace passlight::cuda

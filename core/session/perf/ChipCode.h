@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/session/Run.h"
+
+namespace passlight {
+
+struct Chip {
+  std::string name;
+  std::string description;
+  /// The back end whose kernels it runs.
+  std::string device;
+  /// As iga64 names an Intel chip's instruction set.
+  std::string platform;
+};
+
+/// This machine's CPU, and then Intel's and NVIDIA's GPUs.
+const std::vector<Chip> &chips();
+/// Throws InputError, listing what there is.
+const Chip &findChip(const std::string &name);
+/// One that stands for the device's kind.
+const Chip &usualChipOf(const std::string &deviceId);
+
+struct KernelCode {
+  std::string name;
+  std::string symbol;
+  KernelResources resources;
+  /// How many threads share the registers of an Intel chip. Zero on others.
+  int simdWidth = 0;
+  /// Where it starts in each text, from 0.
+  int portableLine = 0;
+  int isaLine = 0;
+
+  /// "126 registers, no spills", or nothing if they are not known.
+  std::string describeResources() const;
+};
+
+/// A stage's kernels as a chip would get them.
+struct ChipCode {
+  std::vector<KernelCode> kernels;
+  /// SPIR-V or PTX. The CPU has none.
+  std::string portable;
+  std::string isa;
+  /// What is missing from these, and which tool that needs.
+  std::string gap;
+};
+
+/// Needs no GPU, but the vendor's offline compiler. Deleting `context` cancels it.
+Later<ChipCode> compileForChip(QObject &context, Stage::Input input, Pipeline pipeline,
+                               RunOptions options, Chip chip);
+
+} // namespace passlight

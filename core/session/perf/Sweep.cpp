@@ -1,0 +1,141 @@
+#include "core/session/perf/Sweep.h"
+
+#include "core/model/Text.h"
+#include "core/session/Coroutine.h"
+
+namespace passlight {
+
+Sweep::Sweep(Stage::Input input, Pipeline given, std::vector<SweepAxis> varied, RunOptions settings)
+    : pipeline(std::move(given)), theAxes(std::move(varied)), options(std::move(settings)), all(1) {
+  for (const SweepAxis &axis : theAxes)
+    for (const Variant &shorter : std::exchange(all, {}))
+      for (size_t value = 0; value < axis.values.size(); ++value)
+        all.emplace_back(shorter).choices.push_back(value);
+  session.setLimits(options.limits);
+  session.setDevice(options.device);
+  session.setInput(std::move(input));
+  done = tryAll();
+}
+
+/// The work has stages of the session, so it has to end first.
+void Sweep::stop() {
+  qDeleteAll(QObjectList(children()));
+  session.clearInput();
+}
+
+Pipeline Sweep::appliedTo(Pipeline steps, const Variant &variant) const {
+  for (size_t axis = 0; axis < theAxes.size(); ++axis)
+    theAxes[axis].apply(variant.choices[axis], steps);
+  return steps;
+}
+
+std::string Sweep::titleOf(const Variant &variant, size_t axisCount) const {
+  std::vector<std::string> parts;
+  for (size_t at = 0; at < std::min(axisCount, theAxes.size()); ++at) {
+    const SweepAxis &axis = theAxes[at];
+    parts.push_back((axis.option.empty() ? axis.pass : axis.option) + '=' +
+                    axis.values[variant.choices[at]]);
+  }
+  return join(parts, " ");
+}
+
+/// Either a pass gave something up for the budget's sake, or a kernel takes more than it.
+static std::string findExcess(const std::vector<Stage *> &stages, const RunReport &report,
+                              int64_t budget) {
+  for (Stage *stage : stages)
+    for (const Diagnostic &remark : stage->outcome().diagnostics)
+      if (remark.message.find(overBudgetMark) != std::string::npos)
+        return remark.message;
+  for (const TimedEvent &event : report.events)
+    if (int64_t bytes = event.launch.resources.workgroupBytes; bytes > budget)
+      return event.site.name + " takes " + describeOverBudget(bytes, budget);
+  return {};
+}
+
+Later<Trial> Sweep::tryPipeline(Pipeline steps, Trials *timer, int64_t budget) {
+  session.setPipeline(std::move(steps));
+  Result<Trial> tried = co_await timer->of(session.stages().back());
+  Trial trial = *tried.value;
+  std::string excess = findExcess(session.stages(), trial.report, budget);
+  trial.isOverBudget |= !excess.empty();
+  if (trial.detail.empty())
+    trial.detail = excess;
+  co_return trial;
+}
+
+Later<bool> Sweep::tryAll() {
+  Result<Stage *> input = co_await session.lastStage();
+  if (!input.value)
+    co_return input.outcome;
+  Result<MemoryReport> memory = co_await (*input.value)->memory();
+  if (!memory.value)
+    co_return memory.outcome;
+  Trials timer(*input.value, options);
+  Result<Trial> first = co_await tryPipeline(pipeline, &timer, memory.value->workgroupBudget);
+  asGiven = *first.value;
+  for (int count = 0; Variant &variant : all) {
+    emit progressed(count++);
+    Result<Trial> trial =
+        co_await tryPipeline(appliedTo(pipeline, variant), &timer, memory.value->workgroupBudget);
+    variant.trial = *trial.value;
+  }
+  session.clearInput();
+  co_return true;
+}
+
+const Variant *Sweep::best(Measure measure) const {
+  const Variant *fastest = nullptr;
+  for (const Variant &variant : all) {
+    const Timing &time = variant.trial.time(measure);
+    if (variant.trial.status == TrialStatus::Right && !variant.trial.isOverBudget &&
+        time.samples > 0 && (!fastest || time.medianNs < fastest->trial.time(measure).medianNs))
+      fastest = &variant;
+  }
+  return fastest;
+}
+
+std::string Sweep::conclude(Measure measure) const {
+  const Variant *fastest = best(measure);
+  if (!fastest)
+    return "There is no best: no variant is timed, within budget, and known to be right.";
+  std::string text = "Best: " + titleOf(*fastest) + ", " + fastest->trial.describe(measure) + ".";
+  if (fastest->trial.changeFrom(fastest->trial, measure) == TimeChange::Unknown)
+    return text + " With so few repeats, that may well be noise.";
+  if (std::string change = fastest->trial.describeChangeFrom(asGiven, measure); !change.empty())
+    text += " Against the pipeline as it was: " + change + ".";
+  auto ties = std::ranges::count_if(all, [&](const Variant &other) {
+    return &other != fastest && other.trial.changeFrom(fastest->trial, measure) == TimeChange::None;
+  });
+  return ties ? text + " Within the noise of it: " + countOf(ties, "other") + "." : text;
+}
+
+std::string Sweep::deviceName() const {
+  for (const Variant &variant : all)
+    if (!variant.trial.report.device.name.empty())
+      return variant.trial.report.device.name;
+  return asGiven.report.device.name;
+}
+
+std::string Sweep::toCsv(Measure measure) const {
+  std::vector<std::string> cells;
+  for (const SweepAxis &axis : theAxes)
+    cells.push_back(axis.title());
+  cells.insert(cells.end(),
+               {"status", "over_budget", "median_ns", "spread_ns", "change", "device", "detail"});
+  std::string text = formatCsvRow(cells);
+  for (const auto &[choices, trial] : all) {
+    cells.clear();
+    for (size_t axis = 0; axis < theAxes.size(); ++axis)
+      cells.push_back(theAxes[axis].values[choices[axis]]);
+    const Timing &time = trial.time(measure);
+    cells.insert(cells.end(), {nameOf(trial.status), trial.isOverBudget ? "true" : "false",
+                               time.samples ? std::to_string(time.medianNs) : "",
+                               time.samples ? std::to_string(time.spreadNs()) : "",
+                               nameOf(trial.changeFrom(asGiven, measure)), trial.report.device.name,
+                               trial.detail});
+    text += formatCsvRow(cells);
+  }
+  return text;
+}
+
+} // namespace passlight

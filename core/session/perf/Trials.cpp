@@ -1,0 +1,55 @@
+#include "core/session/perf/Trials.h"
+
+#include "core/session/Coroutine.h"
+
+namespace passlight {
+
+std::string Trial::describe(Measure measure) const {
+  if (time(measure).samples > 0)
+    return time(measure).describe();
+  constexpr const char *texts[] = {"", "no kernel", "no kernel", "wrong result", "fails"};
+  return isOverBudget && status == TrialStatus::Fails ? "over budget"
+                                                      : texts[static_cast<int>(status)];
+}
+
+TimeChange Trial::changeFrom(const Trial &before, Measure measure) const {
+  return status == TrialStatus::Right && before.status == TrialStatus::Right
+             ? changeBetween(before.time(measure), time(measure))
+             : TimeChange::Unknown;
+}
+
+std::string Trial::describeChangeFrom(const Trial &before, Measure measure) const {
+  return changeFrom(before, measure) == TimeChange::Unknown
+             ? ""
+             : describeChange(before.time(measure), time(measure));
+}
+
+Trials::Trials(Stage *input, RunOptions given) : input(input), options(std::move(given)) {
+  options.keepValues = options.countWork = true;
+  options.check = options.sanitize = options.measureRoofs = false;
+}
+
+Later<Trial> Trials::of(Stage *stage) {
+  Result<StageSummary> summary = co_await stage->summary();
+  if (!summary.value)
+    co_return Trial{TrialStatus::Fails, stage->explainFailure().errorMessage()};
+  if (!reference)
+    reference = runReference(input, options, this);
+  Result<RunResult> expected = co_await *reference;
+  Result<RunResult> ran = co_await runOnce(stage, options, this);
+  if (!ran.value->outcome.ok())
+    co_return Trial{TrialStatus::Fails, ran.value->outcome.errorMessage(),
+                    ran.value->report.isOverLimit};
+  Result<Comparison> compared = co_await compareWithReference(this, *expected.value, *ran.value);
+  if (compared.value->verdict == Verdict::Different)
+    co_return Trial{TrialStatus::Wrong, compared.value->explanation};
+  Trial trial{.status = TrialStatus::Right, .report = ran.value->report};
+  trial.report.timeline = std::vector<Span>();
+  if (compared.value->verdict == Verdict::Inconclusive) {
+    trial.status = TrialStatus::Unchecked;
+    trial.detail = "not checked: " + compared.value->explanation;
+  }
+  co_return trial;
+}
+
+} // namespace passlight

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/session/Run.h"
+
+namespace passlight {
+
+/// What times are compared by.
+enum class Measure : uint8_t { Whole, Kernels };
+
+enum class TrialStatus : uint8_t {
+  Pending,
+  Right,
+  /// It ran, but there is nothing to hold its result against.
+  Unchecked,
+  Wrong,
+  /// A pass failed, or it does not run.
+  Fails,
+};
+
+inline const char *nameOf(TrialStatus status) {
+  constexpr const char *names[] = {"pending", "right", "unchecked", "wrong-result", "fails"};
+  return names[static_cast<int>(status)];
+}
+
+/// A timed run of a stage, checked against the input.
+struct Trial {
+  TrialStatus status = TrialStatus::Pending;
+  /// Why it is not right, or else why it is over budget.
+  std::string detail;
+  /// It wants more of the device than there is, whether or not it runs without.
+  bool isOverBudget = false;
+  /// It has no times unless the status is Right or Unchecked.
+  RunReport report;
+
+  const Timing &time(Measure measure) const {
+    return measure == Measure::Whole ? report.whole : report.kernels;
+  }
+  /// Its time with the spread, or the status in its place.
+  std::string describe(Measure measure) const;
+  /// Unknown unless both are right.
+  TimeChange changeFrom(const Trial &before, Measure measure) const;
+  /// That in words, or nothing.
+  std::string describeChangeFrom(const Trial &before, Measure measure) const;
+};
+
+/// Times stages of one input, which is run only once to check them all. Ask for one at a time, so
+/// that they do not take each other's cores.
+class Trials : public QObject {
+public:
+  Trials(Stage *input, RunOptions given);
+
+  /// The stage must outlive the answer. Never fails.
+  Later<Trial> of(Stage *stage);
+
+private:
+  Stage *input;
+  RunOptions options;
+  std::optional<Later<RunResult>> reference;
+};
+
+} // namespace passlight

@@ -1,0 +1,128 @@
+#include "views/performance/Chart.h"
+
+#include "core/model/Text.h"
+#include "views/common/Theme.h"
+
+#include <QKeyEvent>
+#include <QToolTip>
+
+namespace passlight {
+
+Chart::Chart(const QString &name) {
+  setAccessibleName(name);
+  setFocusPolicy(Qt::StrongFocus);
+  setBackgroundRole(QPalette::Base);
+  setAutoFillBackground(true);
+}
+
+void Chart::select(int item) {
+  chosen = item;
+  update();
+}
+
+void Chart::pick(int item) {
+  select(item);
+  emit picked(item);
+}
+
+QRectF Chart::placeOf(int item) const { return places.contains(item) ? places.at(item) : QRectF(); }
+
+int Chart::itemAt(QPointF position) const {
+  int nearest = -1;
+  auto distanceTo = [&](int item) { return QLineF(position, places.at(item).center()).length(); };
+  for (const auto &[item, area] : places)
+    if (area.contains(position) && (nearest < 0 || distanceTo(item) < distanceTo(nearest)))
+      nearest = item;
+  return nearest;
+}
+
+void Chart::paintEvent(QPaintEvent *) {
+  places.clear();
+  QPainter painter(this);
+  painter.setRenderHint(QPainter::Antialiasing);
+  paintChart(painter);
+}
+
+void Chart::paintHint(QPainter &painter, const QString &text) const {
+  painter.setPen(Theme::current().dimText);
+  painter.drawText(rect().adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap, text);
+}
+
+void Chart::paintGrid(QPainter &painter, const QRectF &plot, const Scale &scale,
+                      Qt::Orientation along, const TickLabel &labelOf) {
+  const Theme &theme = Theme::current();
+  double line = painter.fontMetrics().height();
+  bool isAcross = along == Qt::Horizontal;
+  painter.setPen(theme.dimText);
+  for (double tick : scale.ticks(isAcross ? 4.2 * line : 1.5 * line)) {
+    double at = std::round(scale.pixelOf(tick));
+    painter.fillRect(isAcross ? QRectF(at, plot.top(), 1, plot.height())
+                              : QRectF(plot.left(), at, plot.width(), 1),
+                     tint(theme.line, 0.6));
+    if (isAcross)
+      painter.drawText(QRectF(at - 60, plot.bottom() + 2, 120, line), Qt::AlignCenter,
+                       labelOf(tick));
+    else
+      painter.drawText(QRectF(0, at - line / 2, plot.left() - 6, line), Qt::AlignRight,
+                       labelOf(tick));
+  }
+}
+
+bool Chart::event(QEvent *event) {
+  if (event->type() != QEvent::ToolTip)
+    return QWidget::event(event);
+  auto *help = static_cast<QHelpEvent *>(event);
+  int item = itemAt(help->pos());
+  QToolTip::showText(help->globalPos(), item < 0 ? "" : plainToolTip(describe(item)), this);
+  return true;
+}
+
+void Chart::mousePressEvent(QMouseEvent *event) {
+  if (int item = itemAt(event->position()); item >= 0)
+    pick(item);
+}
+
+void Chart::mouseDoubleClickEvent(QMouseEvent *event) {
+  if (int item = itemAt(event->position()); item >= 0)
+    emit activated(item);
+}
+
+void Chart::keyPressEvent(QKeyEvent *event) {
+  int key = event->key();
+  if (key == Qt::Key_Right || key == Qt::Key_Down) {
+    if (auto next = places.upper_bound(chosen); next != places.end())
+      pick(next->first);
+  } else if (key == Qt::Key_Left || key == Qt::Key_Up) {
+    if (auto here = places.lower_bound(chosen); here != places.begin())
+      pick(std::prev(here)->first);
+  } else if ((key == Qt::Key_Return || key == Qt::Key_Enter) && places.contains(chosen)) {
+    emit activated(chosen);
+  } else {
+    QWidget::keyPressEvent(event);
+  }
+}
+
+QString labelOfTime(double nanoseconds) {
+  return nanoseconds == 0 ? "0" : toQt(formatDuration(std::llround(nanoseconds)));
+}
+
+QColor colorOf(TimeChange change) {
+  const Theme &theme = Theme::current();
+  return change == TimeChange::Faster   ? theme.good
+         : change == TimeChange::Slower ? theme.error
+                                        : theme.time;
+}
+
+Scale scaleFor(const std::vector<const Trial *> &trials, Measure measure, double from, double to) {
+  int64_t least = std::numeric_limits<int64_t>::max();
+  int64_t most = 0;
+  for (const Trial *trial : trials) {
+    if (const Timing &time = trial->time(measure); time.samples > 0) {
+      least = std::min(least, time.lowNs);
+      most = std::max(most, time.highNs);
+    }
+  }
+  return Scale::covering(static_cast<double>(least), static_cast<double>(most), from, to);
+}
+
+} // namespace passlight

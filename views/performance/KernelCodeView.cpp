@@ -1,0 +1,116 @@
+#include "views/performance/KernelCodeView.h"
+
+#include "views/common/Theme.h"
+
+#include <QScrollBar>
+
+namespace passlight {
+
+KernelCodeView::KernelCodeView(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench) {
+  for (const Chip &each : chips())
+    chip->addItem(toQt(each.name + ": " + each.description));
+  auto *bar = new PanelBar({});
+  for (auto [box, name] : {std::pair(chip, "Chip"), {form, "Form"}, {kernel, "Kernel"}}) {
+    box->setObjectName(name);
+    box->setAccessibleName(name);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    box->setMinimumWidth(70);
+    bar->add(box);
+  }
+  resources->setObjectName("kernelResources");
+  resources->setContentsMargins(8, 0, 0, 0);
+  resources->isDim = false;
+  bar->add(resources, 1);
+  text->setReadOnly(true);
+  text->setFont(codeFont());
+  text->setFrameShape(QFrame::NoFrame);
+  text->setLineWrapMode(QPlainTextEdit::NoWrap);
+  text->setTabStopDistance(4.0 * text->fontMetrics().averageCharWidth());
+  stack(this, {bar, gap, text});
+
+  soon.setSingleShot(true);
+  soon.setInterval(std::chrono::milliseconds(200));
+  connect(&soon, &QTimer::timeout, this, &KernelCodeView::compileIfNeeded);
+  connect(chip, &QComboBox::currentIndexChanged, this, &KernelCodeView::outdate);
+  connect(form, &QComboBox::activated, this, &KernelCodeView::showText);
+  connect(kernel, &QComboBox::activated, this, &KernelCodeView::goToKernel);
+  connect(&workbench.session(), &Session::stagesReplaced, this, &KernelCodeView::outdate);
+  connect(&workbench, &Workbench::aboutToTime, this, [this] { compiling.renew(); });
+  connect(&workbench, &Workbench::runStateChanged, &soon, qOverload<>(&QTimer::start));
+}
+
+void KernelCodeView::outdate() {
+  if (std::string now = workbench.session().device(); std::exchange(device, now) != now)
+    chip->setCurrentIndex(static_cast<int>(&usualChipOf(now) - chips().data()));
+  compiling.renew();
+  isWanted = true;
+  text->setEnabled(false);
+  resources->setText("Compiling…");
+  soon.start();
+}
+
+void KernelCodeView::compileIfNeeded() {
+  const Session &session = workbench.session();
+  if (!isWanted || !isVisible() || workbench.isRunning() || session.stages().empty())
+    return;
+  QObject *context = compiling.renew();
+  compileForChip(*context, session.input(), session.pipeline(), workbench.runOptions(),
+                 chosenChip())
+      .then(context, [this](const Result<ChipCode> &compiled) { showCode(compiled); });
+}
+
+void KernelCodeView::showCode(const Result<ChipCode> &compiled) {
+  isWanted = false;
+  code = compiled.value ? compiled.value : std::make_shared<ChipCode>();
+  if (!compiled.value)
+    gap->showMessage(Severity::Error, asSentence(toQt(compiled.outcome.errorMessage())));
+  else if (code->kernels.empty())
+    gap->showMessage(Severity::Note,
+                     "The last stage has no kernel. A preset such as offload makes some.");
+  else if (!code->gap.empty())
+    gap->showMessage(Severity::Warning, toQt(code->gap));
+  else
+    gap->hide();
+
+  QString chosenKernel = kernel->currentText();
+  kernel->clear();
+  for (const KernelCode &each : code->kernels)
+    kernel->addItem(toQt(each.name));
+  kernel->setCurrentIndex(std::max(0, kernel->findText(chosenKernel)));
+  kernel->setVisible(kernel->count() > 1);
+  QString chosenForm = form->currentText();
+  form->clear();
+  if (!code->isa.empty())
+    form->addItem("ISA");
+  if (!code->portable.empty())
+    form->addItem(chosenChip().device == "cuda" ? "PTX" : "SPIR-V");
+  form->setCurrentIndex(chosenForm == "ISA" || chosenForm.isEmpty() ? 0 : form->count() - 1);
+  form->setVisible(form->count() > 0);
+  text->setEnabled(true);
+  showText();
+}
+
+void KernelCodeView::showText() {
+  text->setPlainText(toQt(form->currentText() == "ISA" ? code->isa : code->portable));
+  goToKernel();
+}
+
+void KernelCodeView::showKernel(const std::string &name) {
+  if (int index = kernel->findText(toQt(name)); index >= 0 && !isWanted) {
+    kernel->setCurrentIndex(index);
+    goToKernel();
+  }
+}
+
+void KernelCodeView::goToKernel() {
+  resources->clear();
+  if (kernel->currentIndex() < 0)
+    return;
+  const KernelCode &chosen = code->kernels[kernel->currentIndex()];
+  resources->setText(toQt(chosen.describeResources()));
+  text->verticalScrollBar()->setValue(form->currentText() == "ISA" ? chosen.isaLine
+                                                                   : chosen.portableLine);
+}
+
+} // namespace passlight

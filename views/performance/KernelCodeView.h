@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/session/Workbench.h"
+#include "core/session/perf/ChipCode.h"
+#include "views/common/Banner.h"
+#include "views/common/PanelBar.h"
+
+#include <QComboBox>
+#include <QPlainTextEdit>
+
+namespace passlight {
+
+/// The pipeline's kernels as a chosen chip gets them. It compiles only while it is on screen.
+class KernelCodeView : public QWidget {
+  Q_OBJECT
+
+public:
+  explicit KernelCodeView(Workbench &workbench, QWidget *parent = nullptr);
+
+  void showKernel(const std::string &name);
+
+protected:
+  void showEvent(QShowEvent *) override { compileIfNeeded(); }
+
+private:
+  const Chip &chosenChip() const { return chips()[chip->currentIndex()]; }
+  void outdate();
+  void compileIfNeeded();
+  void showCode(const Result<ChipCode> &compiled);
+  void showText();
+  void goToKernel();
+
+  Workbench &workbench;
+  QComboBox *chip = new QComboBox;
+  QComboBox *form = new QComboBox;
+  QComboBox *kernel = new QComboBox;
+  ElidedLabel *resources = new ElidedLabel;
+  Banner *gap = new Banner;
+  QPlainTextEdit *text = new QPlainTextEdit;
+  std::shared_ptr<const ChipCode> code;
+  LatestRequest compiling;
+  QTimer soon;
+  /// The chip follows the device, when that changes.
+  std::string device;
+  bool isWanted = false;
+};
+
+} // namespace passlight

@@ -1,0 +1,73 @@
+#include "views/performance/KernelsPanel.h"
+
+#include "core/model/RunTables.h"
+#include "views/common/Theme.h"
+
+#include <QHeaderView>
+
+namespace passlight {
+
+KernelsPanel::KernelsPanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench), code(new KernelCodeView(workbench)) {
+  caption->setObjectName("kernelsCaption");
+  auto *bar = new PanelBar({});
+  bar->add(caption, 1);
+  table->setHeaderLabels(QStringList(kernelColumns.begin(), kernelColumns.end()));
+  makeFlatList(table);
+  table->setMinimumHeight(3 * fontMetrics().height());
+  stack(this,
+        {bar, split(Qt::Vertical, {table, split(Qt::Horizontal, {roofline, code}, {3600, 6400})},
+                    {2000, 8000})});
+  setFocusProxy(table);
+  onRowPicked(table, this, [this](QTreeWidgetItem *item) {
+    int index = table->indexOfTopLevelItem(item);
+    showKernel(index);
+    if (!this->workbench.overlay().isStale)
+      this->workbench.reveal(this->workbench.timedRun()->stageIndex, kernels[index].site.line);
+  });
+  connect(roofline, &Chart::picked, this,
+          [this](int index) { table->setCurrentItem(table->topLevelItem(index)); });
+  connect(&workbench, &Workbench::runStateChanged, this, &KernelsPanel::showRun);
+  connect(&workbench, &Workbench::overlayChanged, this, &KernelsPanel::showCaption);
+  showRun();
+}
+
+void KernelsPanel::showKernel(int index) {
+  roofline->select(index);
+  code->showKernel(kernels[index].site.name);
+}
+
+void KernelsPanel::showCaption() {
+  const CostOverlay &overlay = workbench.overlay();
+  caption->setText(
+      kernels.empty() ? "" : toQt((overlay.isStale ? "Out of date. " : "") + overlay.caption));
+}
+
+void KernelsPanel::showRun() {
+  if (workbench.isRunning())
+    return;
+  const std::optional<PastRun> &run = workbench.timedRun();
+  kernels.clear();
+  if (run && !run->options.sanitize)
+    kernels = run->result.report.events;
+  std::erase_if(kernels,
+                [](const TimedEvent &event) { return event.site.kind != EventKind::Kernel; });
+  std::ranges::sort(kernels, std::greater(),
+                    [](const TimedEvent &event) { return event.time.medianNs; });
+  Roofs roofs = kernels.empty() ? Roofs() : run->result.report.roofs;
+  roofline->showKernels(kernels, roofs);
+  showCaption();
+  QSignalBlocker blocker(table);
+  table->clear();
+  if (kernels.empty())
+    return addPlaceholder(table, "Run a stage that has kernels (F5), to see what each achieves.");
+  for (const TimedEvent &kernel : kernels) {
+    auto *item = new QTreeWidgetItem(table);
+    for (int column = 0; const std::string &cell : kernelRowOf(kernel, roofs))
+      item->setText(column++, toQt(cell));
+  }
+  table->header()->resizeSections(QHeaderView::ResizeToContents);
+  showKernel(0);
+}
+
+} // namespace passlight

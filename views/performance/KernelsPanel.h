@@ -1,0 +1,28 @@
+#pragma once
+
+#include "views/performance/KernelCodeView.h"
+#include "views/performance/Roofline.h"
+
+namespace passlight {
+
+/// What each kernel of the last run achieved and took, with its place on the roofline and its code.
+class KernelsPanel : public QWidget {
+  Q_OBJECT
+
+public:
+  explicit KernelsPanel(Workbench &workbench, QWidget *parent = nullptr);
+
+private:
+  void showRun();
+  void showCaption();
+  void showKernel(int index);
+
+  Workbench &workbench;
+  ElidedLabel *caption = new ElidedLabel;
+  QTreeWidget *table = new QTreeWidget;
+  Roofline *roofline = new Roofline;
+  KernelCodeView *code;
+  std::vector<TimedEvent> kernels;
+};
+
+} // namespace passlight

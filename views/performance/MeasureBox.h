@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/session/perf/Trials.h"
+
+#include <QComboBox>
+
+namespace passlight {
+
+/// The choice of what times are compared by.
+class MeasureBox : public QComboBox {
+public:
+  MeasureBox() {
+    addItems({"Whole run", "Kernels only"});
+    setAccessibleName("What is timed");
+  }
+
+  Measure measure() const { return static_cast<Measure>(currentIndex()); }
+};
+
+} // namespace passlight

@@ -1,0 +1,96 @@
+#include "views/performance/Roofline.h"
+
+#include "core/model/RunTables.h"
+#include "core/model/Text.h"
+#include "views/common/Theme.h"
+
+#include <cmath>
+
+namespace passlight {
+
+/// Its flops per byte, and per second. A kernel that lacks flops or bytes has no place.
+static std::optional<QPointF> pointOf(const TimedEvent &kernel) {
+  if (kernel.flops <= 0 || kernel.bytes <= 0)
+    return std::nullopt;
+  return QPointF(static_cast<double>(kernel.flops) / static_cast<double>(kernel.bytes),
+                 kernel.perSecond(kernel.flops));
+}
+
+void Roofline::showKernels(std::vector<TimedEvent> timed, const Roofs &measured) {
+  kernels = std::move(timed);
+  roofs = measured;
+  select(-1);
+}
+
+QString Roofline::describe(int kernel) const {
+  const TimedEvent &event = kernels[kernel];
+  return toQt(event.site.name + '\n' + describeRate(event, event.flops, "FLOP/s") + ", " +
+              describeRate(event, event.bytes, "B/s") + '\n' + describeBound(event, roofs) +
+              "\nTimed on " + event.measuredOn);
+}
+
+void Roofline::paintRoofs(QPainter &painter, const Scale &across, const Scale &up) const {
+  auto under = [&](double intensity) {
+    return QPointF(across.pixelOf(intensity),
+                   up.pixelOf(std::min(roofs.flopsPerSecond, intensity * roofs.bytesPerSecond)));
+  };
+  QPolygonF roof{under(std::max(across.low, up.low / roofs.bytesPerSecond)),
+                 under(roofs.flopsPerSecond / roofs.bytesPerSecond), under(across.high)};
+  painter.setPen(QPen(Theme::current().accent, 2));
+  painter.drawPolyline(roof);
+  QString top = toQt(formatQuantity(roofs.flopsPerSecond, "FLOP/s"));
+  painter.drawText(roof[2] - QPointF(fontMetrics().horizontalAdvance(top), 5), top);
+  painter.save();
+  painter.translate(roof[0]);
+  painter.rotate(-QLineF(roof[0], roof[1]).angle());
+  painter.drawText(QPointF(16, -5), toQt(formatQuantity(roofs.bytesPerSecond, "B/s")));
+  painter.restore();
+}
+
+void Roofline::paintChart(QPainter &painter) {
+  if (!roofs.areKnown())
+    return paintHint(
+        painter,
+        "The roofline appears once kernels have run, and the device's roofs are measured.");
+  const Theme &theme = Theme::current();
+  double line = fontMetrics().height();
+  QRectF plot = QRectF(rect()).adjusted(fontMetrics().horizontalAdvance("100 GFLOP/s") + 16, line,
+                                        -16, -2 * line - 8);
+  double ridge = roofs.flopsPerSecond / roofs.bytesPerSecond;
+  Scale across{ridge / 30, ridge * 10, plot.left(), plot.right(), true};
+  Scale up{roofs.flopsPerSecond / 40, roofs.flopsPerSecond * 1.8, plot.bottom(), plot.top(), true};
+  for (const TimedEvent &kernel : kernels) {
+    if (std::optional<QPointF> point = pointOf(kernel)) {
+      for (auto [scale, value] : {std::pair(&across, point->x()), {&up, point->y()}}) {
+        scale->low = std::min(scale->low, value / 2);
+        scale->high = std::max(scale->high, value * 2);
+      }
+    }
+  }
+  paintGrid(painter, plot, across, Qt::Horizontal,
+            [](double tick) { return QString::number(tick); });
+  paintGrid(painter, plot, up, Qt::Vertical,
+            [](double tick) { return toQt(formatQuantity(tick, "FLOP/s")); });
+  painter.drawText(QRectF(0, plot.bottom() + line + 3, width(), line), Qt::AlignCenter,
+                   "FLOP per byte of global memory");
+  paintRoofs(painter, across, up);
+  for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
+    std::optional<QPointF> point = pointOf(kernels[kernel]);
+    if (!point)
+      continue;
+    QPointF center(across.pixelOf(point->x()), up.pixelOf(point->y()));
+    place(kernel, QRectF(center - QPointF(10, 10), QSizeF(20, 20)));
+    painter.setPen(kernel == selected() ? QPen(theme.value, 2) : QPen(tint(theme.time, 0)));
+    painter.setBrush(theme.time);
+    painter.drawEllipse(center, 5, 5);
+    if (kernel != selected())
+      continue;
+    QString name = toQt(kernels[kernel].site.name);
+    double nameWidth = fontMetrics().horizontalAdvance(name);
+    painter.drawText(
+        center + QPointF(center.x() + nameWidth + 10 < width() ? 10 : -10 - nameWidth, line * 0.8),
+        name);
+  }
+}
+
+} // namespace passlight

@@ -1,0 +1,38 @@
+#include "views/performance/Scale.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace passlight {
+
+Scale Scale::covering(double least, double most, double from, double to) {
+  least = std::max(least, 1.0);
+  if (most > 25 * least)
+    return {least / 2, most * 1.3, from, to, true};
+  return {0, std::max(most, 1.0) * 1.08, from, to};
+}
+
+double Scale::pixelOf(double value) const {
+  double share = isLogarithmic ? std::log(std::max(value, low) / low) / std::log(high / low)
+                               : (value - low) / (high - low);
+  return from + share * (to - from);
+}
+
+std::vector<double> Scale::ticks(double spacing) const {
+  double count = std::max(1.0, std::abs(to - from) / spacing);
+  double leastStep = isLogarithmic ? std::log10(high / low) / count : (high - low) / count;
+  double step = std::pow(10, std::floor(std::log10(leastStep)));
+  step *= leastStep <= 2 * step ? 2 : leastStep <= 5 * step ? 5 : 10;
+  step = isLogarithmic ? std::ceil(leastStep) : step;
+  std::vector<double> values;
+  for (auto index = std::llround(std::ceil((isLogarithmic ? std::log10(low) : low) / step));;
+       ++index) {
+    double place = static_cast<double>(index) * step;
+    double value = isLogarithmic ? std::pow(10, place) : place;
+    if (value > high)
+      return values;
+    values.push_back(value);
+  }
+}
+
+} // namespace passlight

@@ -1,0 +1,51 @@
+#include "views/performance/SelfTestDialog.h"
+
+#include "views/common/Banner.h"
+#include "views/common/Dialogs.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+
+#include <QDialogButtonBox>
+#include <QPlainTextEdit>
+
+namespace passlight {
+
+SelfTestDialog::SelfTestDialog(const std::vector<DeviceInfo> &devices, QWidget *parent)
+    : QDialog(parent), test(devices, {}) {
+  setWindowTitle("Self-Test");
+  setAttribute(Qt::WA_DeleteOnClose);
+  resize(860, 560);
+  auto *state = new Banner;
+  state->setObjectName("selfTestState");
+  auto *report = new QPlainTextEdit;
+  report->setReadOnly(true);
+  report->setFont(codeFont());
+  auto *buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Close);
+  auto *column = new QVBoxLayout(this);
+  column->addWidget(state);
+  column->addWidget(report, 1);
+  column->addWidget(buttons);
+
+  connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+  connect(buttons, &QDialogButtonBox::accepted, this, [this] {
+    askToWrite(this, {"Save the Report", "self-test.txt", "Text (*.txt)"},
+               [text = test.report()](const QString &) { return text; });
+  });
+  auto tell = [=, this](Severity severity, const QString &text) {
+    state->showMessage(severity, text);
+    report->setPlainText(toQt(test.report()));
+  };
+  tell(Severity::Note, "Starting…");
+  connect(&test, &SelfTest::progressed, this,
+          [tell](const QString &activity) { tell(Severity::Note, "Running " + activity + "…"); });
+  test.result().then(this, [tell](const Result<bool> &isRight) {
+    if (!isRight.value)
+      tell(Severity::Error, asSentence(toQt(isRight.outcome.errorMessage())));
+    else if (*isRight.value)
+      tell(Severity::Remark, "Every example gave the right result.");
+    else
+      tell(Severity::Error, "Some examples failed. Please save this report and send it to us.");
+  });
+}
+
+} // namespace passlight

@@ -1,0 +1,93 @@
+#include "views/performance/StageChart.h"
+
+#include "core/session/perf/StageTimes.h"
+#include "views/common/Theme.h"
+
+namespace passlight {
+
+void StageChart::showTrials(QStringList stageTitles, std::vector<Trial> stageTrials, Measure by) {
+  titles = std::move(stageTitles);
+  trials = std::move(stageTrials);
+  measure = by;
+  setMinimumHeight(static_cast<int>(trials.size() + 2) * fontMetrics().height());
+  update();
+}
+
+const Trial &StageChart::trialBefore(int stage) const {
+  static const Trial none;
+  int before = predecessorOf(trials, stage, measure);
+  return before < 0 ? none : trials[before];
+}
+
+QString StageChart::describe(int stage) const {
+  const Trial &trial = trials[stage];
+  QStringList lines{titles[stage], toQt(trial.describe(measure)),
+                    toQt(trial.describeChangeFrom(trialBefore(stage), measure)),
+                    toQt(trial.report.device.name), toQt(trial.detail)};
+  lines.removeAll("");
+  return lines.join('\n');
+}
+
+void StageChart::paintBar(QPainter &painter, int stage, const QRectF &row,
+                          const Scale &scale) const {
+  const Theme &theme = Theme::current();
+  const Trial &trial = trials[stage];
+  const Timing &time = trial.time(measure);
+  QString text = toQt(trial.describe(measure));
+  if (time.samples == 0) {
+    painter.setPen(trial.status == TrialStatus::Wrong ? theme.error : theme.dimText);
+    text += trial.detail.empty() ? "" : ": " + toQt(trial.detail).simplified();
+    QRectF room = row.adjusted(6, 0, -6, 0);
+    return painter.drawText(room, Qt::AlignVCenter,
+                            fontMetrics().elidedText(text, Qt::ElideRight, qRound(room.width())));
+  }
+  TimeChange change = trial.changeFrom(trialBefore(stage), measure);
+  bool isNews = change == TimeChange::Faster || change == TimeChange::Slower;
+  auto xOf = [&](int64_t nanoseconds) { return scale.pixelOf(static_cast<double>(nanoseconds)); };
+  QRectF bar = row.adjusted(0, row.height() * 0.16, 0, -row.height() * 0.16);
+  bar.setRight(std::max(xOf(time.medianNs), bar.left() + 2));
+  painter.fillRect(bar, tint(isNews ? colorOf(change) : theme.dimText, isNews ? 0.65 : 0.35));
+  painter.setPen(theme.value);
+  painter.drawLine(QLineF(xOf(time.lowNs), row.center().y(), xOf(time.highNs), row.center().y()));
+  if (isNews)
+    text += ", " + toQt(trial.describeChangeFrom(trialBefore(stage), measure));
+  else if (trial.status == TrialStatus::Unchecked)
+    text += ", not checked";
+  painter.setPen(isNews ? colorOf(change) : theme.dimText);
+  painter.drawText(row.adjusted(xOf(time.highNs) - row.left() + 6, 0, 0, 0), Qt::AlignVCenter,
+                   text);
+}
+
+void StageChart::paintChart(QPainter &painter) {
+  if (trials.empty())
+    return paintHint(painter, "Time Every Stage (F9) checks and times each stage, and shows which "
+                              "pass won or lost the time.");
+  const Theme &theme = Theme::current();
+  double line = fontMetrics().height();
+  double titleWidth = 0;
+  std::vector<const Trial *> all;
+  for (int stage = 0; stage < titles.size(); ++stage) {
+    titleWidth = std::max<double>(titleWidth, fontMetrics().horizontalAdvance(titles[stage]) + 20);
+    all.push_back(&trials[stage]);
+  }
+  auto count = static_cast<double>(trials.size());
+  double rowHeight = std::min(1.7 * line, (height() - 1.8 * line) / count);
+  QRectF plot(titleWidth, 0.4 * line, width() - titleWidth, rowHeight * count);
+  Scale scale = scaleFor(
+      all, measure, plot.left(),
+      std::max(plot.right() - fontMetrics().horizontalAdvance("000 ms ±00%, 0.00× as slow"),
+               plot.left() + 40));
+  if (selected() >= 0 && selected() < titles.size())
+    painter.fillRect(QRectF(0, plot.top() + selected() * rowHeight, width(), rowHeight),
+                     tint(theme.accent, 0.14));
+  paintGrid(painter, plot, scale, Qt::Horizontal, labelOfTime);
+  for (int stage = 0; stage < titles.size(); ++stage) {
+    QRectF row(0, plot.top() + stage * rowHeight, width(), rowHeight);
+    place(stage, row);
+    painter.setPen(theme.value);
+    painter.drawText(row.adjusted(8, 0, 0, 0), Qt::AlignVCenter, titles[stage]);
+    paintBar(painter, stage, row.adjusted(titleWidth, 0, 0, 0), scale);
+  }
+}
+
+} // namespace passlight

@@ -1,0 +1,94 @@
+#include "views/performance/StageTimesPanel.h"
+
+#include "views/common/Theme.h"
+#include "views/diff/DiffChoices.h"
+
+#include <QScrollArea>
+
+namespace passlight {
+
+StageTimesPanel::StageTimesPanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench),
+      timeAll(newAction(
+          this, "&Time Every Stage", {"F9"}, [this] { start(); },
+          icon("run", Theme::current().good))) {
+  auto *bar = new PanelBar({});
+  bar->addButton(timeAll)->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  bar->add(measure);
+  device->setContentsMargins(8, 0, 0, 0);
+  bar->add(device, 1);
+  verdict->setObjectName("stageTimesVerdict");
+  auto *scrolling = new QScrollArea;
+  scrolling->setFrameShape(QFrame::NoFrame);
+  scrolling->setWidgetResizable(true);
+  scrolling->setWidget(chart);
+  stack(this, {bar, verdict, scrolling});
+  setFocusProxy(chart);
+
+  connect(measure, &QComboBox::currentIndexChanged, this, &StageTimesPanel::refresh);
+  connect(chart, &Chart::picked, this, [this](int stage) {
+    if (!isStale)
+      this->workbench.selectRow(this->workbench.rowOfStage(stage));
+  });
+  connect(&workbench, &Workbench::rowSelected, this,
+          [this](int row) { chart->select(isStale ? -1 : this->workbench.stageIndexOf(row)); });
+  connect(&workbench, &Workbench::aboutToTime, this, [this] {
+    if (times && !times->result().isReady())
+      stop("Stopped, since another measurement began.");
+  });
+  connect(&workbench.session(), &Session::stagesReplaced, this, [this] {
+    isStale = true;
+    bool hasInput = !this->workbench.session().stages().empty();
+    timeAll->setEnabled(hasInput);
+    if (!hasInput)
+      trials.clear();
+    stop("Out of date: the input, the pipeline or the device has changed.");
+  });
+  timeAll->setEnabled(false);
+}
+
+void StageTimesPanel::start() {
+  emit aboutToStart();
+  emit wanted();
+  Session &session = workbench.session();
+  if (session.inputOutcome().status == Status::Pending) {
+    connect(&session, &Session::inputChecked, this, &StageTimesPanel::start,
+            Qt::ConnectionType(Qt::QueuedConnection | Qt::SingleShotConnection));
+    return;
+  }
+  if (session.inputOutcome().failed())
+    return verdict->showMessage(Severity::Error, "The input does not parse.");
+  emit workbench.aboutToTime();
+  isStale = false;
+  titles.clear();
+  for (int stage = 0; stage < std::ssize(session.stages()); ++stage)
+    titles += titleOfStage(workbench, stage);
+  times = std::make_unique<StageTimes>(session.stages(), workbench.runOptions());
+  auto showActivity = [this](const QString &activity) {
+    refresh();
+    verdict->showMessage(Severity::Note, activity + "…", "Stop", [this] { stop("Stopped."); });
+  };
+  showActivity("Starting");
+  connect(times.get(), &StageTimes::progressed, this, showActivity);
+  times->result().then(times.get(), [this](const Result<bool> &) { refresh(); });
+}
+
+void StageTimesPanel::stop(const QString &why) {
+  times.reset();
+  refresh();
+  verdict->showMessage(Severity::Warning, why, "Time Again", [this] { start(); });
+  verdict->setVisible(!trials.empty());
+}
+
+void StageTimesPanel::refresh() {
+  if (times)
+    trials = times->trials();
+  chart->showTrials(titles, trials, measure->measure());
+  auto timed = std::ranges::find_if(
+      trials, [](const Trial &trial) { return trial.report.whole.samples > 0; });
+  device->setText(timed == trials.end() ? "" : "Timed on " + toQt(timed->report.device.name));
+  if (times && times->result().isReady())
+    verdict->showMessage(Severity::Remark, toQt(times->conclude(measure->measure())));
+}
+
+} // namespace passlight

@@ -1,0 +1,193 @@
+#include "views/performance/SweepChart.h"
+
+#include "views/common/Theme.h"
+
+#include <cmath>
+
+namespace passlight {
+
+void SweepChart::showSweep(const Sweep *shown, Measure by, Style as) {
+  sweep = shown;
+  best = sweep ? sweep->best(by) : nullptr;
+  measure = by;
+  style = as;
+  int line = fontMetrics().height();
+  setMinimumSize(sweep ? QSize(qRound(widestRowTitle()) + (columnCount() + 1) * 4 * line,
+                               std::max(8, rowCount() + 3) * (line + 4))
+                       : QSize(0, 0));
+  update();
+}
+
+QString SweepChart::describe(int variant) const {
+  const Trial &trial = trialOf(variant);
+  QString change = toQt(trial.describeChangeFrom(sweep->baseline(), measure));
+  QStringList lines{toQt(sweep->titleOf(sweep->variants()[variant])), toQt(trial.describe(measure)),
+                    change.isEmpty() ? "" : "against the pipeline as it was: " + change,
+                    (trial.isOverBudget ? "over budget: " : "") + toQt(trial.detail)};
+  lines.removeAll("");
+  return lines.join('\n');
+}
+
+QString SweepChart::titleOfRow(int row) const {
+  return toQt(sweep->titleOf(sweep->variants()[static_cast<size_t>(row) * columnCount()],
+                             sweep->axes().size() - 1));
+}
+
+double SweepChart::widestRowTitle() const {
+  int widest = 0;
+  for (int row = 0; row < rowCount(); ++row)
+    widest = std::max(widest, fontMetrics().horizontalAdvance(titleOfRow(row)));
+  return widest;
+}
+
+Scale SweepChart::scaleOver(double from, double to) const {
+  std::vector<const Trial *> trials{&sweep->baseline()};
+  for (const Variant &variant : sweep->variants())
+    trials.push_back(&variant.trial);
+  return scaleFor(trials, measure, from, to);
+}
+
+void SweepChart::paintColumnTitles(QPainter &painter, const QRectF &plot) const {
+  const SweepAxis &axis = sweep->axes().back();
+  double line = fontMetrics().height();
+  double width = plot.width() / columnCount();
+  painter.setPen(Theme::current().value);
+  for (int column = 0; column < columnCount(); ++column)
+    painter.drawText(
+        QRectF(plot.left() + column * width, plot.bottom() + 4, width, line), Qt::AlignCenter,
+        fontMetrics().elidedText(toQt(axis.values[column]), Qt::ElideRight, qRound(width)));
+  painter.setPen(Theme::current().dimText);
+  painter.drawText(QRectF(plot.left(), plot.bottom() + line + 5, plot.width(), line),
+                   Qt::AlignCenter, toQt(axis.title()));
+}
+
+/// One that is over budget or not checked is hollow, and one without a time is a cross.
+void SweepChart::paintPoint(QPainter &painter, int variant, QPointF center, const QColor &color) {
+  const Theme &theme = Theme::current();
+  const Trial &trial = trialOf(variant);
+  place(variant, QRectF(center - QPointF(12, 12), QSizeF(24, 24)));
+  painter.setBrush(Qt::NoBrush);
+  painter.setPen(QPen(theme.accent, 2));
+  if (variant == selected())
+    painter.drawEllipse(center, 9, 9);
+  painter.setPen(QPen(color, 1.8));
+  QString label = trial.isOverBudget                    ? "over budget"
+                  : &sweep->variants()[variant] == best ? "best"
+                                                        : "";
+  if (trial.time(measure).samples > 0) {
+    painter.setBrush(trial.isOverBudget || trial.status != TrialStatus::Right ? tint(color, 0)
+                                                                              : color);
+    painter.drawEllipse(center, 4, 4);
+  } else {
+    painter.drawLine(center - QPointF(4, 4), center + QPointF(4, 4));
+    painter.drawLine(center - QPointF(4, -4), center + QPointF(4, -4));
+    label = toQt(trial.describe(measure));
+  }
+  painter.setPen(label == "best" ? theme.good : theme.warning);
+  painter.drawText(center + QPointF(11, trial.time(measure).samples > 0 ? -7 : 4), label);
+}
+
+void SweepChart::paintLines(QPainter &painter) {
+  const Theme &theme = Theme::current();
+  const std::array colors{theme.time,   theme.accent,  theme.type,
+                          theme.symbol, theme.changed, theme.dimText};
+  double line = fontMetrics().height();
+  double legendWidth = rowCount() > 1 ? widestRowTitle() + 36 : 0;
+  QRectF plot = QRectF(rect()).adjusted(4.4 * line, line, -legendWidth - 12, -2 * line - 10);
+  Scale scale = scaleOver(plot.bottom(), plot.top());
+  auto yOf = [&](int64_t nanoseconds) { return scale.pixelOf(static_cast<double>(nanoseconds)); };
+  paintGrid(painter, plot, scale, Qt::Vertical, labelOfTime);
+  paintColumnTitles(painter, plot);
+  if (const Timing &given = sweep->baseline().time(measure); given.samples > 0) {
+    painter.setPen(QPen(theme.dimText, 1, Qt::DashLine));
+    painter.drawLine(QLineF(plot.left(), yOf(given.medianNs), plot.right(), yOf(given.medianNs)));
+    painter.drawText(QPointF(plot.left() + 4, yOf(given.medianNs) - 4), "as it was");
+  }
+  for (int row = 0; row < rowCount(); ++row) {
+    const QColor &color = colors[row % colors.size()];
+    std::optional<QPointF> before;
+    for (int column = 0; column < columnCount(); ++column) {
+      int variant = row * columnCount() + column;
+      const Timing &time = trialOf(variant).time(measure);
+      QPointF center(plot.left() + (column + 0.5) * plot.width() / columnCount(),
+                     time.samples > 0 ? yOf(time.medianNs) : plot.top() + row * line);
+      painter.setPen(QPen(color, 1.5));
+      if (time.samples > 0)
+        painter.drawLine(QLineF(center.x(), yOf(time.lowNs), center.x(), yOf(time.highNs)));
+      if (before && time.samples > 0)
+        painter.drawLine(
+            QLineF(QLineF(*before, center).pointAt(5 / QLineF(*before, center).length()), center));
+      before = time.samples > 0 ? std::optional(center) : std::nullopt;
+      if (trialOf(variant).status != TrialStatus::Pending)
+        paintPoint(painter, variant, center, color);
+    }
+    if (rowCount() == 1)
+      continue;
+    QRectF entry(plot.right() + 12, plot.top() + row * (line + 4), legendWidth, line);
+    painter.fillRect(QRectF(entry.left(), entry.center().y() - 1.5, 16, 3), color);
+    painter.setPen(theme.value);
+    painter.drawText(entry.adjusted(22, 0, 0, 0), Qt::AlignVCenter, titleOfRow(row));
+  }
+}
+
+void SweepChart::paintHeatMap(QPainter &painter) {
+  const Theme &theme = Theme::current();
+  double line = fontMetrics().height();
+  QRectF plot = QRectF(rect()).adjusted(widestRowTitle() + 18, 10, -12, -2 * line - 10);
+  QSizeF size(std::min(plot.width() / columnCount(), 12 * line),
+              std::min(plot.height() / rowCount(), 4 * line));
+  plot.setSize({size.width() * columnCount(), size.height() * rowCount()});
+  paintColumnTitles(painter, plot);
+  double slowest =
+      std::max(2.0, scaleOver(0, 1).high /
+                        static_cast<double>(best ? best->trial.time(measure).medianNs : 1));
+  for (int variant = 0; variant < std::ssize(sweep->variants()); ++variant) {
+    const Trial &trial = trialOf(variant);
+    int row = variant / columnCount();
+    QRectF cell(plot.topLeft() +
+                    QPointF(variant % columnCount() * size.width(), row * size.height()),
+                size);
+    place(variant, cell);
+    painter.setPen(theme.value);
+    if (variant % columnCount() == 0)
+      painter.drawText(QRectF(0, cell.top(), plot.left() - 8, cell.height()),
+                       Qt::AlignRight | Qt::AlignVCenter, titleOfRow(row));
+    cell.adjust(1, 1, -1, -1);
+    QColor fill = theme.bar;
+    if (const Timing &time = trial.time(measure); best && time.samples > 0) {
+      double slowness = static_cast<double>(time.medianNs) /
+                        static_cast<double>(best->trial.time(measure).medianNs);
+      bool isTied =
+          trial.changeFrom(best->trial, measure) == TimeChange::None || &trial == &best->trial;
+      fill = isTied
+                 ? tint(theme.good, 0.3)
+                 : tint(theme.time,
+                        0.12 + 0.6 * std::clamp(std::log(slowness) / std::log(slowest), 0.0, 1.0));
+    }
+    painter.fillRect(cell, fill);
+    if (trial.isOverBudget)
+      painter.fillRect(cell, QBrush(tint(theme.dimText, 0.45), Qt::BDiagPattern));
+    QString text = toQt(trial.describe(measure));
+    if (trial.time(measure).samples > 0 && cell.height() > 2 * line)
+      text += trial.isOverBudget ? "\nover budget" : best && &trial == &best->trial ? "\nbest" : "";
+    painter.setPen(trial.status == TrialStatus::Wrong ? theme.error : theme.value);
+    painter.drawText(cell, Qt::AlignCenter,
+                     fontMetrics().size(0, text).width() > cell.width() ? text.section(" ±", 0, 0)
+                                                                        : text);
+    painter.setPen(QPen(theme.accent, 2));
+    if (variant == selected())
+      painter.drawRect(cell);
+  }
+}
+
+void SweepChart::paintChart(QPainter &painter) {
+  if (!sweep)
+    paintHint(painter, "Choose what to vary, and start the sweep (F10). Each variant is checked "
+                       "against the input, and then timed.");
+  else if (style == Style::Lines)
+    paintLines(painter);
+  else
+    paintHeatMap(painter);
+}
+
+} // namespace passlight

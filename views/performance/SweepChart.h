@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/session/perf/Sweep.h"
+#include "views/performance/Chart.h"
+
+namespace passlight {
+
+/// A sweep's variants. The last axis goes across, and the others make the lines or the rows.
+class SweepChart : public Chart {
+  Q_OBJECT
+
+public:
+  enum class Style : uint8_t { Lines, HeatMap };
+
+  SweepChart() : Chart("Times of the variants") {}
+
+  /// The sweep may be null, and must last until the next call.
+  void showSweep(const Sweep *shown, Measure by, Style as);
+  QString describe(int variant) const override;
+
+protected:
+  void paintChart(QPainter &painter) override;
+
+private:
+  int columnCount() const { return static_cast<int>(sweep->axes().back().values.size()); }
+  int rowCount() const { return static_cast<int>(sweep->variants().size()) / columnCount(); }
+  const Trial &trialOf(int variant) const { return sweep->variants()[variant].trial; }
+  QString titleOfRow(int row) const;
+  double widestRowTitle() const;
+  Scale scaleOver(double from, double to) const;
+  void paintColumnTitles(QPainter &painter, const QRectF &plot) const;
+  void paintLines(QPainter &painter);
+  void paintPoint(QPainter &painter, int variant, QPointF center, const QColor &color);
+  void paintHeatMap(QPainter &painter);
+
+  const Sweep *sweep = nullptr;
+  const Variant *best = nullptr;
+  Measure measure = Measure::Whole;
+  Style style = Style::Lines;
+};
+
+} // namespace passlight

@@ -1,0 +1,158 @@
+#include "views/performance/SweepPanel.h"
+
+#include "core/model/InputError.h"
+#include "views/common/Dialogs.h"
+#include "views/common/Theme.h"
+
+#include <QScrollArea>
+
+namespace passlight {
+
+SweepPanel::SweepPanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench),
+      sweepAll(newAction(
+          this, "S&weep", {"F10"}, [this] { start(); }, icon("run", Theme::current().good))),
+      applySelected(newAction(this, "Apply Selected", {},
+                              [this] { apply(sweep->variants()[chart->selected()]); })),
+      save(newAction(
+          this, "Export as CSV…", {},
+          [this] {
+            askToWrite(this, {"Export the Sweep", "sweep.csv", "CSV (*.csv)"},
+                       [text = sweep->toCsv(measure->measure())](const QString &) { return text; });
+          },
+          icon("export"))) {
+  auto *bar = new PanelBar({});
+  for (AxisField *field : fields) {
+    bar->add(new QLabel(field == fields.front() ? "Vary" : "and"));
+    bar->add(field, 1);
+    connect(field, &AxisField::entered, this, &SweepPanel::start);
+  }
+  bar->addButton(sweepAll)->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  verdict->setObjectName("sweepVerdict");
+  auto *scrolling = new QScrollArea;
+  scrolling->setFrameShape(QFrame::NoFrame);
+  scrolling->setWidgetResizable(true);
+  scrolling->setWidget(chart);
+  stack(this, {bar, makeResultBar(), verdict, scrolling});
+  setFocusProxy(chart);
+
+  connect(chart, &Chart::picked, this, &SweepPanel::refresh);
+  connect(chart, &Chart::activated, applySelected, &QAction::trigger);
+  connect(&workbench, &Workbench::aboutToTime, this,
+          [this] { stop("Stopped, since another measurement began."); });
+  Session *session = &workbench.session();
+  connect(session, &Session::pipelineChanged, this, &SweepPanel::offerAxes);
+  connect(session, &Session::stagesReplaced, this, [this, session] {
+    sweepAll->setEnabled(!session->stages().empty());
+    if (sweepAll->isEnabled())
+      return;
+    sweep.reset();
+    verdict->hide();
+    refresh();
+  });
+  sweepAll->setEnabled(false);
+  refresh();
+}
+
+QWidget *SweepPanel::makeResultBar() {
+  style->addItems({"Lines", "Heat map"});
+  style->setAccessibleName("Kind of plot");
+  caption->setObjectName("sweepCaption");
+  caption->setContentsMargins(8, 0, 0, 0);
+  auto *bar = new PanelBar({});
+  for (QComboBox *box : std::array<QComboBox *, 2>{measure, style}) {
+    bar->add(box);
+    connect(box, &QComboBox::currentIndexChanged, this, &SweepPanel::refresh);
+  }
+  bar->add(caption, 1);
+  bar->addButton(applySelected);
+  bar->addButton(save);
+  return bar;
+}
+
+void SweepPanel::offerAxes() {
+  if (!isVisible())
+    return;
+  workbench.session().engine().catalog().then(this, [this](const Result<PassCatalog> &catalog) {
+    if (catalog.value)
+      for (AxisField *field : fields)
+        field->offer(suggestAxes(workbench.session().pipeline(), *catalog.value));
+  });
+}
+
+void SweepPanel::start() {
+  emit aboutToStart();
+  emit wanted();
+  workbench.session().engine().catalog().then(this, [this](const Result<PassCatalog> &catalog) {
+    if (!catalog.value)
+      return verdict->showMessage(Severity::Error, toQt(catalog.outcome.errorMessage()));
+    std::vector<std::string> texts{fields[1]->text(), fields[0]->text()};
+    std::erase(texts, "");
+    if (texts.empty())
+      return verdict->showMessage(Severity::Warning, "The pipeline has no pass to vary.");
+    try {
+      begin(parseAxes(texts, workbench.session().pipeline(), *catalog.value));
+    } catch (const InputError &error) {
+      verdict->showMessage(Severity::Error, asSentence(error.what()));
+    }
+  });
+}
+
+void SweepPanel::begin(std::vector<SweepAxis> axes) {
+  emit workbench.aboutToTime();
+  const Session &session = workbench.session();
+  sweep = std::make_unique<Sweep>(session.input(), session.pipeline(), std::move(axes),
+                                  workbench.runOptions());
+  whyStopped.clear();
+  chart->select(-1);
+  style->setCurrentIndex(sweep->axes().size() > 1);
+  connect(sweep.get(), &Sweep::progressed, this, &SweepPanel::refresh);
+  sweep->result().then(this, [this](const Result<bool> &) { refresh(); });
+  refresh();
+}
+
+void SweepPanel::stop(const QString &why) {
+  if (!sweep || sweep->result().isReady() || !whyStopped.isEmpty())
+    return;
+  sweep->stop();
+  whyStopped = why + ' ';
+  refresh();
+}
+
+void SweepPanel::refresh() {
+  Measure by = measure->measure();
+  chart->showSweep(sweep.get(), by, static_cast<SweepChart::Style>(style->currentIndex()));
+  save->setEnabled(sweep != nullptr);
+  applySelected->setEnabled(sweep && chart->selected() >= 0);
+  QString device = sweep ? toQt(sweep->deviceName()) : "";
+  QStringList parts{
+      device.isEmpty() ? "" : "Timed on " + device,
+      applySelected->isEnabled() ? chart->describe(chart->selected()).replace('\n', ", ") : ""};
+  parts.removeAll("");
+  caption->setText(parts.join(" · "));
+  if (!sweep)
+    return;
+  const Result<bool> &result = sweep->result().result();
+  const std::vector<Variant> &variants = sweep->variants();
+  if (result.outcome.failed())
+    return verdict->showMessage(Severity::Error, asSentence(toQt(result.outcome.errorMessage())));
+  if (!result.value && whyStopped.isEmpty()) {
+    auto done = std::ranges::count_if(variants, [](const Variant &variant) {
+      return variant.trial.status != TrialStatus::Pending;
+    });
+    return verdict->showMessage(
+        Severity::Note, QString("%1 of %2 variants are timed…").arg(done).arg(variants.size()),
+        "Stop", [this] { stop("Stopped."); });
+  }
+  const Variant *best = sweep->best(by);
+  verdict->showMessage(best ? Severity::Remark : Severity::Warning,
+                       whyStopped + toQt(sweep->conclude(by)), best ? "Apply the Best" : "",
+                       [this, best] { apply(*best); });
+}
+
+void SweepPanel::apply(const Variant &variant) {
+  emit variantChosen(sweep->appliedTo(workbench.session().pipeline(), variant),
+                     toQt(sweep->titleOf(variant)));
+}
+
+} // namespace passlight

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/session/Workbench.h"
+#include "views/common/Banner.h"
+#include "views/common/PanelBar.h"
+#include "views/performance/AxisField.h"
+#include "views/performance/MeasureBox.h"
+#include "views/performance/SweepChart.h"
+
+namespace passlight {
+
+/// Varies one or two options of the pipeline, plots the times, and applies a variant.
+class SweepPanel : public QWidget {
+  Q_OBJECT
+
+public:
+  explicit SweepPanel(Workbench &workbench, QWidget *parent = nullptr);
+
+  QAction *startAction() const { return sweepAll; }
+
+signals:
+  void wanted();
+  /// Edits that have been typed but not applied should be, now.
+  void aboutToStart();
+  void variantChosen(const passlight::Pipeline &pipeline, const QString &title);
+
+protected:
+  void showEvent(QShowEvent *) override { offerAxes(); }
+
+private:
+  QWidget *makeResultBar();
+  void offerAxes();
+  void start();
+  void begin(std::vector<SweepAxis> axes);
+  void stop(const QString &why);
+  void refresh();
+  void apply(const Variant &variant);
+
+  Workbench &workbench;
+  QAction *sweepAll;
+  QAction *applySelected;
+  QAction *save;
+  std::array<AxisField *, 2> fields{new AxisField(false), new AxisField(true)};
+  MeasureBox *measure = new MeasureBox;
+  QComboBox *style = new QComboBox;
+  ElidedLabel *caption = new ElidedLabel;
+  Banner *verdict = new Banner;
+  SweepChart *chart = new SweepChart;
+  std::unique_ptr<Sweep> sweep;
+  /// Empty while it runs, and if it came to its end.
+  QString whyStopped;
+};
+
+} // namespace passlight

@@ -1,0 +1,83 @@
+#include "views/performance/TimelinePanel.h"
+
+#include "views/common/Dialogs.h"
+#include "views/common/Theme.h"
+
+#include <QMenu>
+
+namespace passlight {
+
+TimelinePanel::TimelinePanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench),
+      exports{addExport("Export the Timeline for &Perfetto…", "timeline.json", "Trace (*.json)"),
+              addExport("Export the Timeline as &CSV…", "timeline.csv", "CSV (*.csv)")} {
+  caption->setObjectName("timelineCaption");
+  auto *bar = new PanelBar({});
+  bar->add(caption, 1);
+  for (QAction *action :
+       {newAction(
+            this, "Zoom Out", {"-"}, [this] { view->zoomBy(0.5); }, icon("minus")),
+        newAction(
+            this, "Zoom In", {"+"}, [this] { view->zoomBy(2); }, icon("plus")),
+        newAction(this, "Fit", {"0"}, [this] { view->fit(); }, icon("fit"))}) {
+    action->setShortcutContext(Qt::WidgetShortcut);
+    view->addAction(action);
+    bar->addButton(action);
+  }
+  auto *menu = new QMenu("Export", this);
+  menu->setIcon(icon("export"));
+  menu->addActions(exports);
+  bar->addButton(menu->menuAction())->setPopupMode(QToolButton::InstantPopup);
+  stack(this, {bar, view});
+  setFocusProxy(view);
+
+  connect(view, &Chart::picked, this, [this](int span) {
+    int line = view->run().events[view->run().timeline[span].event].site.line;
+    if (line == 0 || this->workbench.overlay().isStale)
+      return;
+    this->workbench.reveal(this->workbench.timedRun()->stageIndex, line);
+    emit opPicked();
+  });
+  connect(&workbench, &Workbench::runStateChanged, this, &TimelinePanel::showRun);
+  connect(&workbench, &Workbench::overlayChanged, this, &TimelinePanel::followSelection);
+  connect(&workbench, &Workbench::lineSelected, this, &TimelinePanel::followSelection);
+  showRun();
+}
+
+QAction *TimelinePanel::addExport(const QString &text, const QString &name, const QString &filter) {
+  return newAction(this, text, {}, [=, this] {
+    askToWrite(this, {"Export the Timeline", name, filter},
+               [report = view->run()](const QString &path) {
+                 return exportTimeline(report, path.toStdString());
+               });
+  });
+}
+
+void TimelinePanel::showRun() {
+  if (workbench.isRunning())
+    return;
+  const std::optional<PastRun> &run = workbench.timedRun();
+  view->showRun(run && !run->options.sanitize ? run->result.report : RunReport());
+  for (QAction *action : std::as_const(exports))
+    action->setEnabled(!view->run().timeline.empty());
+  followSelection();
+}
+
+void TimelinePanel::followSelection() {
+  const std::optional<PastRun> &run = workbench.timedRun();
+  const CostOverlay &overlay = workbench.overlay();
+  size_t spans = view->run().timeline.size();
+  view->setStale(overlay.isStale);
+  view->markLine(run && workbench.shown().stage == run->stageIndex ? workbench.selectedLine() : 0);
+  caption->setText(!run || spans == 0
+                       ? ""
+                       : QString("%1The last run of stage %2%3, on %4")
+                             .arg(overlay.isStale ? "Out of date. " : "")
+                             .arg(run->stageIndex)
+                             .arg(spans < RunReport::mostSpans
+                                      ? ""
+                                      : QString(", as far as its first %1 spans").arg(spans),
+                                  toQt(view->run().device.name)));
+}
+
+} // namespace passlight

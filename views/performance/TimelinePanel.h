@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/session/Workbench.h"
+#include "views/common/PanelBar.h"
+#include "views/performance/TimelineView.h"
+
+namespace passlight {
+
+/// The last run's timeline, in step with the selected op.
+class TimelinePanel : public QWidget {
+  Q_OBJECT
+
+public:
+  explicit TimelinePanel(Workbench &workbench, QWidget *parent = nullptr);
+
+  const QList<QAction *> &menuActions() const { return exports; }
+
+signals:
+  void opPicked();
+
+private:
+  QAction *addExport(const QString &text, const QString &name, const QString &filter);
+  void showRun();
+  void followSelection();
+
+  Workbench &workbench;
+  ElidedLabel *caption = new ElidedLabel;
+  TimelineView *view = new TimelineView;
+  QList<QAction *> exports;
+};
+
+} // namespace passlight

@@ -1,0 +1,149 @@
+#include "views/performance/TimelineView.h"
+
+#include "core/model/Text.h"
+#include "views/common/Theme.h"
+
+#include <QWheelEvent>
+
+#include <cmath>
+
+namespace passlight {
+
+TimelineView::TimelineView() : Chart("Timeline") { setMinimumHeight(5 * fontMetrics().height()); }
+
+void TimelineView::showRun(RunReport shown) {
+  report = std::move(shown);
+  endNs = 1;
+  for (const Span &span : report.timeline)
+    endNs = std::max(endNs, static_cast<double>(span.startNs + span.durationNs));
+  select(-1);
+  fit();
+}
+
+void TimelineView::markLine(int line) {
+  markedLine = line;
+  update();
+}
+
+void TimelineView::setStale(bool stale) {
+  isStale = stale;
+  update();
+}
+
+void TimelineView::showRange(double startNs, double lengthNs) {
+  fromNs = std::clamp(startNs, 0.0, endNs - lengthNs);
+  toNs = fromNs + lengthNs;
+  update();
+}
+
+void TimelineView::fit() { showRange(0, endNs); }
+
+void TimelineView::zoomAround(double timeNs, double factor) {
+  constexpr double shortestNs = 200;
+  double length = std::min(std::max(shownNanoseconds() / factor, shortestNs), endNs);
+  showRange(timeNs - (timeNs - fromNs) * length / shownNanoseconds(), length);
+}
+
+void TimelineView::zoomBy(double factor) {
+  double center = (fromNs + toNs) / 2;
+  if (selected() >= 0) {
+    const Span &span = report.timeline[selected()];
+    center = static_cast<double>(span.startNs) + static_cast<double>(span.durationNs) / 2;
+  }
+  zoomAround(std::clamp(center, fromNs, toNs), factor);
+}
+
+QRectF TimelineView::plot() const {
+  return QRectF(rect()).adjusted(fontMetrics().horizontalAdvance("kernel") + 20, 2, -12,
+                                 -fontMetrics().height() - 4);
+}
+
+QRectF TimelineView::laneOf(Track track) const {
+  QRectF all = plot();
+  double height = std::min(all.height() / allTracks.size(), 3.0 * fontMetrics().height());
+  return {all.left(), all.top() + static_cast<int>(track) * height, all.width(), height};
+}
+
+double TimelineView::timeAt(double x) const {
+  return fromNs + (x - plot().left()) / plot().width() * shownNanoseconds();
+}
+
+void TimelineView::wheelEvent(QWheelEvent *event) {
+  QPointF notches = QPointF(event->angleDelta()) / 120;
+  zoomAround(timeAt(event->position().x()), std::pow(1.4, notches.y()));
+  showRange(fromNs - notches.x() * shownNanoseconds() / 10, shownNanoseconds());
+}
+
+void TimelineView::mousePressEvent(QMouseEvent *event) {
+  grabbedNs = timeAt(event->position().x());
+  Chart::mousePressEvent(event);
+}
+
+void TimelineView::mouseMoveEvent(QMouseEvent *event) {
+  showRange(fromNs + grabbedNs - timeAt(event->position().x()), shownNanoseconds());
+}
+
+QString TimelineView::describe(int span) const {
+  const auto &[index, startNs, durationNs] = report.timeline[span];
+  const TimedEvent &event = report.events[index];
+  return toQt(event.site.name + '\n' + formatDuration(durationNs) + ", from " +
+              formatDuration(startNs) + "\nTimed on " + event.measuredOn);
+}
+
+void TimelineView::paintSpan(QPainter &painter, int span, const QRectF &area) const {
+  const Theme &theme = Theme::current();
+  const Site &site = report.events[report.timeline[span].event].site;
+  const std::array colors{theme.time, theme.accent, theme.moved, theme.dimText};
+  QColor color = isStale ? theme.dimText : colors[static_cast<size_t>(site.kind)];
+  bool isWide = area.width() > 4;
+  painter.fillRect(area, tint(color, isWide ? 0.4 : 0.9));
+  painter.fillRect(QRectF(area.topLeft(), QSizeF(1, area.height())), color);
+  if (span == selected() || (site.line > 0 && site.line == markedLine)) {
+    painter.setPen(QPen(theme.value, span == selected() ? 2 : 1));
+    painter.drawRect(area);
+  }
+  if (area.width() < 30)
+    return;
+  QRectF room = area.adjusted(5, 0, -3, 0);
+  painter.setPen(theme.value);
+  painter.drawText(room, Qt::AlignVCenter,
+                   fontMetrics().elidedText(
+                       toQt(site.name + "  " + formatDuration(report.timeline[span].durationNs)),
+                       Qt::ElideRight, qRound(room.width())));
+}
+
+void TimelineView::paintChart(QPainter &painter) {
+  if (report.timeline.empty())
+    return paintHint(painter, "Run the program (F5) to see when its kernels and copies ran.");
+  QRectF area = plot();
+  area.setBottom(laneOf(allTracks.back()).bottom());
+  // Far into a run, three digits would not tell the ticks apart, so they count from the left edge.
+  double origin = fromNs > 10 * shownNanoseconds() ? fromNs : 0;
+  Scale scale{fromNs - origin, toNs - origin, area.left(), area.right()};
+  paintGrid(painter, area, scale, Qt::Horizontal, [origin](double tick) {
+    return origin == 0 ? labelOfTime(tick)
+           : tick == 0 ? labelOfTime(origin)
+                       : '+' + labelOfTime(tick);
+  });
+  for (Track track : allTracks)
+    painter.drawText(laneOf(track).adjusted(8 - area.left(), 0, 0, 0), Qt::AlignVCenter,
+                     nameOf(track));
+  std::array<double, allTracks.size()> paintedTo{};
+  for (int index = 0; index < std::ssize(report.timeline); ++index) {
+    const Span &span = report.timeline[index];
+    double left = scale.pixelOf(static_cast<double>(span.startNs) - origin);
+    double right = scale.pixelOf(static_cast<double>(span.startNs + span.durationNs) - origin);
+    Track track = trackOf(report.events[span.event].site.kind);
+    double &edge = paintedTo[static_cast<size_t>(track)];
+    // Of spans that share a pixel, one is enough.
+    if (right < area.left() || left > area.right() || (right < edge && index != selected()))
+      continue;
+    QRectF box = laneOf(track).adjusted(0, 2, 0, -2);
+    box.setLeft(std::max(left, area.left()));
+    box.setRight(edge = std::max(std::min(right, area.right()), box.left() + 1));
+    place(index, box.adjusted(-2, 0, 2, 0));
+    paintSpan(painter, index, box);
+  }
+}
+
+} // namespace passlight

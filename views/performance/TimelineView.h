@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/model/Timeline.h"
+#include "views/performance/Chart.h"
+
+namespace passlight {
+
+/// The spans of one run, in lanes. The wheel zooms, and a drag moves it. Its items are the spans.
+class TimelineView : public Chart {
+  Q_OBJECT
+
+public:
+  TimelineView();
+
+  void showRun(RunReport shown);
+  const RunReport &run() const { return report; }
+  /// Outlines the spans of the op at this line.
+  void markLine(int line);
+  void setStale(bool stale);
+  /// Around the selected span, or else the middle.
+  void zoomBy(double factor);
+  void fit();
+  double shownNanoseconds() const { return toNs - fromNs; }
+  QString describe(int span) const override;
+
+protected:
+  void paintChart(QPainter &painter) override;
+  void wheelEvent(QWheelEvent *event) override;
+  void mousePressEvent(QMouseEvent *event) override;
+  void mouseMoveEvent(QMouseEvent *event) override;
+
+private:
+  QRectF plot() const;
+  QRectF laneOf(Track track) const;
+  double timeAt(double x) const;
+  void showRange(double startNs, double lengthNs);
+  void zoomAround(double timeNs, double factor);
+  void paintSpan(QPainter &painter, int span, const QRectF &area) const;
+
+  RunReport report;
+  double endNs = 1;
+  double fromNs = 0;
+  double toNs = 1;
+  double grabbedNs = 0;
+  int markedLine = 0;
+  bool isStale = false;
+};
+
+} // namespace passlight

@@ -1,0 +1,47 @@
+#include "views/window/BundleMenu.h"
+
+#include "core/session/perf/CrossCompiler.h"
+#include "views/common/Dialogs.h"
+#include "views/common/Theme.h"
+
+#include <QDir>
+
+namespace passlight {
+
+BundleMenu::BundleMenu(Workbench &workbench, QWidget *window, QMenu *parent)
+    : QMenu("Export a &Bundle", parent), workbench(workbench), mainWindow(window) {
+  for (auto [backEnd, target] : backEndTargets) {
+    addAction("For &" + toQt(backEnd) + "…", this, [this, window, id = std::string(backEnd)] {
+      askWhereToSave(window, {"Export a Bundle: Name Its Folder", "bundle", {}},
+                     [this, id](const QString &folder) { exportTo(folder, id); });
+    });
+  }
+  setEnabled(false);
+  connect(&workbench.session(), &Session::stagesReplaced, this,
+          [this] { setEnabled(!this->workbench.session().stages().empty()); });
+}
+
+void BundleMenu::exportTo(const QString &folder, const std::string &backEnd) {
+  emit aboutToStart();
+  RunOptions options = workbench.runOptions();
+  options.device = backEnd;
+  options.bundleDirectory = folder;
+  options.sanitize = false;
+  options.countWork = options.measureRoofs = true;
+  auto *compiler = new CrossCompiler(this);
+  compiler->compile(workbench.session().input(), workbench.session().pipeline(), options)
+      .then(this, [this, folder, compiler](const Result<RunResult> &result) {
+        compiler->deleteLater();
+        if (!result.value)
+          return showError(mainWindow, toQt(result.outcome.errorMessage()));
+        openMessageBox(mainWindow,
+                       QString("The bundle is written. Copy it and the program passlight-run to "
+                               "the other machine, and run there:\n\npasslight-run %1 --report "
+                               "report.json\n\nThen open report.json here.")
+                           .arg(QDir(folder).dirName()),
+                       QMessageBox::Ok)
+            ->setIcon(QMessageBox::Information);
+      });
+}
+
+} // namespace passlight

@@ -12,6 +12,12 @@ target_link_options(passlight-run PRIVATE LINKER:--no-as-needed)
 # It travels with bundles, to machines that may have an older C++ library. A GPU's driver brings its own.
 target_link_options(passlight-run PRIVATE -static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
 
+passlight_library(options commands/Job.cpp commands/Options.cpp LINKS passlight_session CLI11::CLI11)
+target_precompile_headers(passlight_options PRIVATE <QtCore> <CLI/CLI.hpp> <nlohmann/json.hpp>)
+
+add_executable(passlight-window Window.cpp)
+target_link_libraries(passlight-window PRIVATE passlight_options passlight_views)
+
 add_executable(passlight
   Passlight.cpp
   commands/Advise.cpp
@@ -22,10 +28,8 @@ add_executable(passlight
   commands/Export.cpp
   commands/Findings.cpp
   commands/History.cpp
-  commands/Job.cpp
   commands/Kernels.cpp
   commands/MemoryOutput.cpp
-  commands/Options.cpp
   commands/Passes.cpp
   commands/Reduce.cpp
   commands/Rewrites.cpp
@@ -33,8 +37,7 @@ add_executable(passlight
   commands/Sweep.cpp
   commands/Times.cpp
   commands/TimingOutput.cpp
-  commands/Trace.cpp
-  commands/Window.cpp)
-target_link_libraries(passlight PRIVATE passlight_views CLI11::CLI11)
-target_precompile_headers(passlight PRIVATE <QtCore> <CLI/CLI.hpp> <nlohmann/json.hpp>)
-add_dependencies(passlight passlight-engine passlight-run)
+  commands/Trace.cpp)
+target_link_libraries(passlight PRIVATE passlight_options)
+target_precompile_headers(passlight REUSE_FROM passlight_options)
+add_dependencies(passlight passlight-engine passlight-run passlight-window)

@@ -1,10 +1,15 @@
-// passlight: the window, and the subcommands. It never links MLIR.
+// passlight: the subcommands, and the way to the window. It never links MLIR.
 
 #include "app/commands/Command.h"
+#include "app/commands/Options.h"
 #include "core/session/GraphWorker.h"
+#include "core/session/Process.h"
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
+#include <QFile>
+
+#include <unistd.h>
 
 using namespace passlight;
 
@@ -45,7 +50,8 @@ int runCommandLine(int argc, char **argv) {
                "passlight");
   app.set_version_flag("--version", "Passlight " PASSLIGHT_VERSION);
   app.require_subcommand(0, 1);
-  Action openWindow = declareWindow(app);
+  WindowOptions window;
+  window.declareWindow(app);
   Action chosen;
   for (const Subcommand &subcommand : subcommands) {
     CLI::App *command = app.add_subcommand(subcommand.name, subcommand.description);
@@ -58,11 +64,13 @@ int runCommandLine(int argc, char **argv) {
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? Success : BadCall;
   }
-  if (!chosen)
-    return openWindow();
   int qtArgumentCount = 1;
   QCoreApplication application(qtArgumentCount, argv);
-  return chosen();
+  if (chosen)
+    return chosen();
+  QByteArray program = QFile::encodeName(siblingPath("passlight-window"));
+  execv(program.data(), argv);
+  throw std::system_error(errno, std::generic_category(), "cannot start " + program.toStdString());
 }
 
 } // namespace

@@ -1,3 +1,9 @@
 add_executable(bench-flow-layout FlowLayout.cpp)
 target_link_libraries(bench-flow-layout PRIVATE passlight_session)
 add_dependencies(bench-flow-layout passlight-engine)
+
+# It travels with a kit of bundles, as passlight-run does.
+add_executable(bench-gpu Gpu.cpp)
+target_link_libraries(bench-gpu PRIVATE passlight_runtime)
+target_link_options(bench-gpu PRIVATE -static-libstdc++)
+add_dependencies(bench-gpu passlight-run)

@@ -33,6 +33,5 @@ Action declareReduce(CLI::App &command);
 Action declareExport(CLI::App &command);
 Action declareDevices(CLI::App &command);
 Action declarePasses(CLI::App &command);
-Action declareWindow(CLI::App &command);
 
 } // namespace passlight

@@ -41,7 +41,8 @@ void showProgress(const QString &activity) {
     std::cerr << "\r\x1b[K" << activity.toStdString() << std::flush;
 }
 
-Job::Job(const CommonOptions &options, const std::string &file, const std::string &device)
+Job::Job(const CommonOptions &options, const std::string &file, const std::string &device,
+         Purpose purpose)
     : options(options) {
   theSession.setLimits(options.limits);
   theSession.setDevice(device);
@@ -60,12 +61,14 @@ Job::Job(const CommonOptions &options, const std::string &file, const std::strin
   if (!pipeline.value)
     throw InputError(pipeline.outcome.errorMessage());
   // The passes after the chosen stage would only compete with the work on it.
-  Pipeline steps = *pipeline.value;
+  steps = *pipeline.value;
   if (options.stage && (*options.stage < 0 || *options.stage > std::ssize(steps)))
     throw InputError("there is no stage " + std::to_string(*options.stage) +
                      ": they go from 0 to " + std::to_string(steps.size()));
   steps.resize(options.stage.value_or(steps.size()));
-  theSession.setPipeline(steps);
+  constexpr qsizetype smallBytes = 64 << 10;
+  if (purpose == Purpose::ToExamine || source.bytes.size() > smallBytes)
+    theSession.setPipeline(steps);
 
   QEventLoop loop;
   QObject::connect(&theSession, &Session::inputChecked, &loop, &QEventLoop::quit);
@@ -74,7 +77,7 @@ Job::Job(const CommonOptions &options, const std::string &file, const std::strin
 }
 
 std::string Job::titleOf(int index) const {
-  return std::to_string(index) + " " + (index ? theSession.pipeline()[index - 1].pass : "input");
+  return std::to_string(index) + " " + (index ? steps[index - 1].pass : "input");
 }
 
 Stage *Job::waitFor(int index) {
@@ -87,7 +90,7 @@ Stage *Job::waitFor(int index) {
   return stage;
 }
 
-int Job::chosenIndex() const { return static_cast<int>(theSession.pipeline().size()); }
+int Job::chosenIndex() const { return static_cast<int>(steps.size()); }
 
 bool Job::requireParse() {
   if (!hasParsed())
@@ -104,6 +107,12 @@ void Job::requireEntry(const std::string &name) {
 Stage *Job::chosenStage() {
   if (!requireParse())
     return nullptr;
+  if (theSession.pipeline() != steps) {
+    Stage *last = theSession.stages().front()->skipOver(theSession.effectiveFormOf(steps));
+    if (await(last->summary()).value)
+      return last;
+    theSession.setPipeline(steps);
+  }
   for (int index = 0; index <= chosenIndex(); ++index) {
     if (!waitFor(index)->outcome().ok()) {
       reportStage(index);

@@ -35,8 +35,13 @@ void showProgress(const QString &activity);
 /// A subcommand's session: one file and one pipeline, waited for as they are needed.
 class Job {
 public:
+  /// With `ToRun`, only chosenStage() starts the passes, and the session may get no stage of
+  /// theirs.
+  enum class Purpose : uint8_t { ToExamine, ToRun };
+
   /// Throws InputError if the file cannot be read or the pipeline does not resolve.
-  Job(const CommonOptions &options, const std::string &file, const std::string &device = "cpu");
+  Job(const CommonOptions &options, const std::string &file, const std::string &device = "cpu",
+      Purpose purpose = Purpose::ToExamine);
 
   Session &session() { return theSession; }
   bool hasParsed() const { return theSession.inputOutcome().ok(); }
@@ -76,6 +81,7 @@ public:
 private:
   const CommonOptions &options;
   Session theSession;
+  Pipeline steps;
   mutable Outcome lastFailure;
 };
 

@@ -94,4 +94,12 @@ Pipeline CommonOptions::pipeline() const {
   return parsePipeline(pipelineText.value_or(""));
 }
 
+void WindowOptions::declareWindow(CLI::App &command) {
+  CLI::Option *given =
+      command.add_option("FILE", file, "MLIR text or bytecode, or - for standard input");
+  command.add_option("--example", example, "Open a built-in example, such as matmul")
+      ->excludes(given);
+  declareShared(command);
+}
+
 } // namespace passlight

@@ -53,4 +53,10 @@ struct TimingOptions : EntryOptions {
   RunOptions toTimedRunOptions(Limits limits, bool needsDevice = true) const;
 };
 
+struct WindowOptions : CommonOptions {
+  std::string example;
+
+  void declareWindow(CLI::App &command);
+};
+
 } // namespace passlight

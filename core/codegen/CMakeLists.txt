@@ -14,8 +14,9 @@ passlight_library(codegen
   SpirvTypes.cpp
   WorkCounters.cpp
   LINKS passlight_passes passlight_checker)
-find_program(LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
-set_source_files_properties(HostLibrary.cpp PROPERTIES COMPILE_DEFINITIONS PASSLIGHT_LLD="${LLD}")
+# GNU's linker has linked a bundle before lld has loaded LLVM.
+find_program(BUNDLE_LINKER ld REQUIRED)
+set_source_files_properties(HostLibrary.cpp PROPERTIES COMPILE_DEFINITIONS PASSLIGHT_LINKER="${BUNDLE_LINKER}")
 find_file(LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/lib64/clc /usr/share/clc REQUIRED)
 set_source_files_properties(PtxKernels.cpp PROPERTIES COMPILE_DEFINITIONS PASSLIGHT_LIBCLC="${LIBCLC}")
 target_precompile_headers(passlight_codegen REUSE_FROM passlight_analysis)

@@ -211,6 +211,11 @@ private:
       exported.insert(kernel);
       allowWritesByOtherThreads(*kernel);
       KernelInfo info{kernelNameOf(source.getName(), function.getName()), kernel->getName().str()};
+      if (options.target == "nvvm" && function->hasAttr(checkAlignmentAttribute)) {
+        llvm::Function *unaligned = splitByAlignment(*kernel);
+        exported.insert(unaligned);
+        info.unalignedSymbol = unaligned->getName();
+      }
       // The sanitizer has to know which thread is running.
       info.hasBarriers = options.checks != nullptr;
       std::vector<int64_t> widths;

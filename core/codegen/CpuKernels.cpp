@@ -35,6 +35,14 @@ std::optional<int> idReadBy(StringRef name) {
       .Default(std::nullopt);
 }
 
+llvm::MDNode *neverUnroll(llvm::LLVMContext &context) {
+  llvm::Metadata *hint =
+      llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.disable"));
+  llvm::MDNode *loop = llvm::MDNode::getDistinct(context, {nullptr, hint});
+  loop->replaceOperandWith(0, loop);
+  return loop;
+}
+
 class EntryBuilder {
 public:
   EntryBuilder(llvm::Function &kernel, const KernelInfo &info) : b(kernel.getContext()) {
@@ -45,6 +53,11 @@ public:
     ids = b.CreateAlloca(llvm::ArrayType::get(b.getInt64Ty(), IdCount));
     b.CreateMemCpy(ids, llvm::Align(8), entry->getArg(1), llvm::Align(8),
                    IdCount * sizeof(int64_t));
+
+    if (llvm::MDNode *sizes = kernel.getMetadata("reqd_work_group_size"))
+      for (auto [axis, size] : llvm::enumerate(sizes->operands()))
+        b.CreateStore(b.getInt64(llvm::mdconst::extract<llvm::ConstantInt>(size)->getZExtValue()),
+                      addressOfId(b.getInt32(BlockSize + axis)));
 
     for (llvm::Argument &parameter : kernel.args()) {
       llvm::Value *slot =
@@ -92,7 +105,9 @@ private:
     thread->addIncoming(b.getInt64(0), before);
     thread->addIncoming(next, b.GetInsertBlock());
     auto *after = llvm::BasicBlock::Create(b.getContext(), "", entry);
-    b.CreateCondBr(b.CreateICmpULT(next, count), body, after);
+    // Copies of a whole kernel take long to compile, and gain nothing.
+    b.CreateCondBr(b.CreateICmpULT(next, count), body, after)
+        ->setMetadata(llvm::LLVMContext::MD_loop, neverUnroll(b.getContext()));
     b.SetInsertPoint(after);
   }
 

@@ -99,9 +99,9 @@ llvm::Error emitHostLibrary(llvm::Module &module, const LlvmTarget &target,
     return error;
 
   std::string problem;
-  if (llvm::sys::ExecuteAndWait(PASSLIGHT_LLD, {"ld.lld", "-shared", object, "-o", path},
+  if (llvm::sys::ExecuteAndWait(PASSLIGHT_LINKER, {"ld", "-shared", object, "-o", path},
                                 std::nullopt, {}, 0, 0, &problem) != 0)
-    return llvm::createStringError("linking with " PASSLIGHT_LLD " failed. " + problem);
+    return llvm::createStringError("linking with " PASSLIGHT_LINKER " failed. " + problem);
   return llvm::Error::success();
 }
 

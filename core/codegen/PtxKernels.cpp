@@ -1,6 +1,7 @@
 #include "core/codegen/PtxKernels.h"
 
 #include "core/codegen/Rewriting.h"
+#include "core/model/Bundle.h"
 #include "core/passes/lowering/KernelPatterns.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -8,6 +9,7 @@
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 namespace passlight {
 namespace {
@@ -93,7 +95,39 @@ llvm::Value *addFastPath(llvm::IntrinsicInst &call, LlvmBuilder &b) {
   return loaded;
 }
 
+void prepareWorkgroupMemory(llvm::GlobalVariable &global) {
+  if (global.getAddressSpace() != llvm::to_underlying(AddressSpace::Workgroup))
+    return;
+  // Without this, vector accesses turn scalar.
+  global.setAlignment(std::max(global.getAlign().valueOrOne(), llvm::Align(16)));
+  // The launch sizes only what is external; convert-gpu-to-nvvm leaves it internal and empty.
+  if (global.getValueType()->isEmptyTy()) {
+    global.setInitializer(nullptr);
+    global.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  }
+}
+
+/// The back end gets these the wrong way round: it tests for zero.
+llvm::Value *widenCastToBoolean(llvm::CastInst &cast, LlvmBuilder &b) {
+  llvm::Type *type = cast.getType();
+  if (!isa<llvm::FPToUIInst, llvm::FPToSIInst>(cast) || !type->isIntOrIntVectorTy(1))
+    return nullptr;
+  return b.CreateIsNotNull(b.CreateFPToSI(cast.getOperand(0), type->getWithNewBitWidth(32)));
+}
+
 } // namespace
+
+llvm::Function *splitByAlignment(llvm::Function &kernel) {
+  llvm::ValueToValueMapTy copies;
+  llvm::Function *unaligned = llvm::CloneFunction(&kernel, copies);
+  unaligned->setName(kernel.getName() + "_unaligned");
+  for (llvm::Argument &parameter : kernel.args())
+    if (parameter.getType()->isPointerTy() &&
+        parameter.getParamAlign().valueOrOne() < bundle::vectorAlignment)
+      parameter.addAttr(llvm::Attribute::getWithAlignment(kernel.getContext(),
+                                                          llvm::Align(bundle::vectorAlignment)));
+  return unaligned;
+}
 
 llvm::Error emitPtx(llvm::Module &module, const LlvmTarget &target, const Twine &path) {
   if (llvm::Error error = linkMathematics(module))
@@ -105,16 +139,14 @@ llvm::Error emitPtx(llvm::Module &module, const LlvmTarget &target, const Twine 
   for (llvm::Function &function : module)
     if (!function.isDeclaration() && !isKernel(function))
       markForInlining(function);
-  // Without this, vector accesses of workgroup memory turn scalar.
-  for (llvm::GlobalVariable &global : module.globals())
-    if (global.getAddressSpace() == llvm::to_underlying(AddressSpace::Workgroup))
-      global.setAlignment(std::max(global.getAlign().valueOrOne(), llvm::Align(16)));
+  llvm::for_each(module.globals(), prepareWorkgroupMemory);
   target.runPasses(module, "always-inline,globaldce");
   if (llvm::Error error = checkKernelCalls(
           module, [](StringRef name) { return name == "vprintf" || name == "__assertfail"; }))
     return error;
   rewriteEach<llvm::IntrinsicInst>(module, addFastPath);
   target.runPasses(module, "function(scalarize-masked-mem-intrin),default<O3>");
+  rewriteEach<llvm::CastInst>(module, widenCastToBoolean);
   return target.emit(module, path, llvm::CodeGenFileType::AssemblyFile);
 }
 

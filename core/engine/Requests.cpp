@@ -45,7 +45,7 @@ public:
     case RequestKind::Load:
       return load();
     case RequestKind::RunPass:
-      return giveIfOk(runPass(stage, request.at("step")));
+      return runPasses();
     case RequestKind::TraceOrigins:
       return trace();
     case RequestKind::ListRewrites:
@@ -109,6 +109,13 @@ private:
     StageSummary summary = summarize(stage);
     summary.changed = false;
     return give(summary);
+  }
+
+  LogicalResult runPasses() {
+    for (const PassStep &step : request.value("passedOver", Pipeline()))
+      if (failed(runStep(stage, step, /*verify=*/true)))
+        return failure();
+    return giveIfOk(runPass(stage, request.at("step")));
   }
 
   LogicalResult trace() {

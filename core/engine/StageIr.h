@@ -36,7 +36,9 @@ struct StageIr {
   SourceMap sourceMap;
   /// Null if the input did not parse.
   OwningOpRef<ModuleOp> module;
+  /// These two are as of the last summary.
   uint64_t fingerprint = 0;
+  int64_t ops = 0;
 };
 
 } // namespace passlight

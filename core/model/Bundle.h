@@ -24,6 +24,8 @@ constexpr const char *checkPlanFile = "checks.json";
 constexpr const char *entrySymbol = "passlight_entry";
 /// Each argument and result scalar is passed to the entry in a slot of this size.
 constexpr int slotBytes = 8;
+/// What a GPU's widest loads need.
+constexpr int vectorAlignment = 16;
 } // namespace bundle
 
 enum class EventKind : uint8_t { Kernel, Copy, Alloc, Host };
@@ -58,6 +60,8 @@ struct KernelInfo {
   bool hasBarriers = false;
   bool prints = false;
   bool usesF64 = false;
+  /// If not empty, this runs in its place unless all pointers have `vectorAlignment`.
+  std::string unalignedSymbol;
 };
 
 struct Manifest {

@@ -1,4 +1,5 @@
 passlight_library(model
+  Comparison.cpp
   FindingHistory.cpp
   Listing.cpp
   MemoryFlow.cpp

@@ -151,6 +151,12 @@ std::vector<OptionValue> parseOptions(std::string_view options) {
   return values;
 }
 
+bool followsDevice(const PassStep &step) {
+  return step.pass == "lower-kernels" ||
+         (step.pass == "map-to-workgroups" &&
+          std::ranges::count(parseOptions(step.options), OptionValue{"tile", "0,0"}) > 0);
+}
+
 std::string withOption(std::string_view options, const OptionValue &option) {
   std::vector<OptionValue> values = parseOptions(options);
   auto found = std::ranges::find(values, option.name, &OptionValue::name);

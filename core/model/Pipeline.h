@@ -40,6 +40,9 @@ std::string printStep(const PassStep &step);
 
 Pipeline enabledSteps(const Pipeline &pipeline);
 
+/// Whether its option `target`, if that is not given, is to be that of the chosen device.
+bool followsDevice(const PassStep &step);
+
 struct OptionValue {
   std::string name;
   std::string value;

@@ -13,6 +13,9 @@ constexpr StringLiteral kernelTargetAttribute = "passlight.target";
 /// Set by `insert-gpu-allocs{is-usm-args}` on each argument that kernels use as it is.
 constexpr StringLiteral usmArgumentAttribute = "passlight.usm";
 
+/// On a kernel that is worth compiling twice: for aligned pointers, and for others.
+constexpr StringLiteral checkAlignmentAttribute = "passlight.check_alignment";
+
 /// Registers upstream's passes and ours.
 void registerPasses();
 

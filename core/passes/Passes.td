@@ -127,11 +127,16 @@ def PropagateAbiKnowledge : Pass<"propagate-abi-knowledge", "::mlir::ModuleOp"> 
     A pointer is `noalias` only if no other operand of the launch may reach its allocation, and a kernel
     keeps only what holds at every launch. A bare-pointer kernel gets the attributes alone. External
     kernels, and those that other device code uses, are left as they are.
+
+    A kernel with a barrier is compiled without `noalias` on what it writes, since LLVM would carry those
+    values past the barrier.
   }];
   let options = [
     Option<"alignment", "alignment", "unsigned", "16",
            "What the runtime guarantees for its allocations and for entry arguments; Passlight's "
-           "gives 256">
+           "gives 256">,
+    Option<"checkAtLaunch", "check-at-launch", "bool", "false",
+           "Where alignment is not known, let the cuda device compile the kernel with it and without, and choose at each launch">
   ];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
@@ -269,13 +274,18 @@ def MapToWorkgroups : Pass<"map-to-workgroups", "::mlir::func::FuncOp"> {
     The last two parallel loops are cut by `tile`, and any before them, such as a batch, by 1. Neighbouring
     ops share a launch if each workgroup then needs only its own results, as with a fill, a matmul and an
     activation on one buffer. The first thread does all of a tile until `tile-and-promote` shares it out.
+
+    A chosen tile gives each thread 8×8 results if that makes at least 64 workgroups, and else 4×4. For `spirv`
+    it is always 4×4, since a lane of an Intel GPU has 64 registers.
   }];
   let options = [
-    ListOption<"tile", "tile", "int64_t", "The rows and columns of a tile; 128,128 if not given. 0,0 chooses 8 for each thread where that makes 64 workgroups, and else 4">,
+    ListOption<"tile", "tile", "int64_t", "The rows and columns of a tile; 128,128 if not given. 0,0 has them chosen">,
     ListOption<"workgroupSize", "workgroup-size", "int64_t",
                "Threads along x and y; 16,16 if not given">,
     Option<"matmulsOnly", "matmuls-only", "bool", "false",
-           "Leave the ops that share no launch with a matmul">
+           "Leave the ops that share no launch with a matmul">,
+    Option<"target", "target", "std::string", [{""}],
+           "What a chosen tile is for: cpu, spirv or nvvm. If not given: that of the chosen device">
   ];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::gpu::GPUDialect", "::mlir::memref::MemRefDialect",
@@ -418,7 +428,9 @@ def LowerKernels : Pass<"lower-kernels", "::mlir::ModuleOp"> {
     Option<"target", "target", "std::string", [{""}],
            "cpu, spirv or nvvm. If not given: that of the chosen device, or else cpu">,
     Option<"mostRegisters", "most-registers", "unsigned", "0",
-           "For nvvm: the registers that a thread may use, so that more workgroups run at once; 0 leaves it to the driver">
+           "For nvvm: the registers that a thread may use, so that more workgroups run at once; 0 leaves it to the driver">,
+    Option<"simdWidth", "simd-width", "unsigned", "0",
+           "For spirv: the threads that run as one in a kernel with workgroup memory; fewer have more registers each. 0 leaves it to the driver">
   ];
 }
 

@@ -6,6 +6,7 @@ add_library(passlight_runtime OBJECT
   Devices.cpp
   Execution.cpp
   HostApi.cpp
+  HostMemory.cpp
   LaunchLog.cpp
   Recording.cpp
   Roofs.cpp

@@ -37,10 +37,10 @@ int64_t workgroupBytesOf(const KernelInfo &kernel, const LaunchSizes &sizes) {
 }
 
 std::string readBundleFile(const std::filesystem::path &file) {
-  std::string bytes = (std::ostringstream() << std::ifstream(file, std::ios::binary).rdbuf()).str();
-  if (bytes.empty())
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream)
     throw RunError("cannot read " + file.string());
-  return bytes;
+  return (std::ostringstream() << stream.rdbuf()).str();
 }
 
 } // namespace passlight

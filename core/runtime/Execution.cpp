@@ -1,5 +1,6 @@
 #include "core/runtime/Execution.h"
 
+#include "core/runtime/HostMemory.h"
 #include "core/runtime/Sanitizer.h"
 
 #include <algorithm>
@@ -46,7 +47,7 @@ Execution::Execution(Device &device, const Manifest &manifest)
 Execution::~Execution() {
   for (const auto &[address, allocation] : allocations) {
     void *memory = const_cast<char *>(address);
-    allocation.onDevice ? device.release(memory) : std::free(memory);
+    allocation.onDevice ? device.release(memory) : freeHostMemory(memory);
   }
   running = nullptr;
 }
@@ -65,8 +66,9 @@ static DeviceTime sum(DeviceTime first, DeviceTime second) {
 }
 
 void *Execution::allocateOnHost(size_t bytes, size_t alignment) {
-  void *memory = nullptr;
-  if (posix_memalign(&memory, std::max(alignment, allocationAlignment), std::max<size_t>(bytes, 1)))
+  void *memory =
+      allocateHostMemory(std::max<size_t>(bytes, 1), std::max(alignment, allocationAlignment));
+  if (!memory)
     throw RunError("cannot allocate " + std::to_string(bytes) + " bytes of host memory");
   std::scoped_lock lock(mutex);
   allocations[static_cast<char *>(memory)] = {bytes, false};
@@ -100,7 +102,7 @@ void Execution::release(void *memory) {
   auto entry = allocations.extract(static_cast<char *>(memory));
   if (!entry)
     throw RunError("the program frees memory that it did not allocate, or has freed already");
-  entry.mapped().onDevice ? device.release(memory) : std::free(memory);
+  entry.mapped().onDevice ? device.release(memory) : freeHostMemory(memory);
 }
 
 bool Execution::isOnDevice(const void *address) const {

@@ -10,7 +10,6 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <fstream>
-#include <malloc.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -213,9 +212,6 @@ private:
 void runBundle(const RunSettings &settings, Manifest &manifest, RunReport &report) {
   manifest = readManifest(settings.bundle);
   restartTimer(settings.timeoutSeconds);
-  // Freed memory is kept, so that a repeat does not time the operating system's page faults.
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, -1);
   std::string id = settings.device;
   for (auto [backEnd, target] : backEndTargets)
     if (id.empty() && target == manifest.target)

@@ -1,5 +1,4 @@
 passlight_library(session
-  Comparison.cpp
   CostOverlay.cpp
   Document.cpp
   Engine.cpp

@@ -17,8 +17,12 @@ Outcome Limits::explain(Status exceeded) const {
   return Outcome::failure(exceeded, message.toStdString());
 }
 
+QString siblingPath(const QString &program) {
+  return QDir(QCoreApplication::applicationDirPath()).filePath(program);
+}
+
 void startSibling(QProcess &process, const QString &program, const QStringList &arguments) {
-  process.start(QDir(QCoreApplication::applicationDirPath()).filePath(program), arguments);
+  process.start(siblingPath(program), arguments);
 }
 
 void abandon(QProcess *process) {

@@ -19,8 +19,10 @@ struct Limits {
   Outcome explain(Status exceeded) const;
 };
 
-/// Starts one of Passlight's programs, which lie beside the running one. Returns at once.
-/// An absolute path names any other program.
+/// Passlight's programs lie beside the running one. An absolute path names any other program.
+QString siblingPath(const QString &program);
+
+/// Returns at once.
 void startSibling(QProcess &process, const QString &program, const QStringList &arguments);
 
 /// Kills the process, and deletes the object once it has ended, without waiting for that.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/model/Comparison.h"
 #include "core/model/RunReport.h"
-#include "core/session/Comparison.h"
 #include "core/session/Stage.h"
 
 #include <QTemporaryDir>

@@ -67,8 +67,7 @@ Pipeline Session::effectiveFormOf(const Pipeline &pipeline) const {
     if (QString script = scriptOf(step); !script.isEmpty())
       step.revision = QFileInfo(script).lastModified().toMSecsSinceEpoch();
     std::vector<OptionValue> options = parseOptions(step.options);
-    if (step.pass == "lower-kernels" &&
-        std::ranges::count(options, "target", &OptionValue::name) == 0)
+    if (followsDevice(step) && std::ranges::count(options, "target", &OptionValue::name) == 0)
       step.options = withOption(step.options, {"target", targetOf(deviceId)});
   }
   return effective;

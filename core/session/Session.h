@@ -28,7 +28,7 @@ public:
   /// Stages before the first difference are kept, and so are recent ones that an undo brings back.
   void setPipeline(Pipeline pipeline);
   const Pipeline &pipeline() const { return steps; }
-  /// The enabled steps, with `lower-kernels` set to the device's target.
+  /// The enabled steps, with those that follow the device set to the device's target.
   Pipeline effectivePipeline() const { return effectiveFormOf(steps); }
   Pipeline effectiveFormOf(const Pipeline &pipeline) const;
 

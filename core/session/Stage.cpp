@@ -8,14 +8,15 @@ namespace passlight {
 
 Stage::Stage(Engine &engine, Input input) : engine(engine), input(std::move(input)) { server(); }
 
-Stage::Stage(Stage *previous, PassStep step)
-    : QObject(previous), engine(previous->engine), step(std::move(step)) {
+Stage::Stage(Stage *previous, PassStep step, Pipeline passedOver)
+    : QObject(previous), engine(previous->engine), step(std::move(step)),
+      passedOver(std::move(passedOver)) {
   server();
 }
 
 Stage *Stage::after(const PassStep &next) {
   for (Stage *child : findChildren<Stage *>(Qt::FindDirectChildrenOnly))
-    if (child->step == next)
+    if (child->step == next && child->passedOver.empty())
       return child;
   return new Stage(this, next);
 }
@@ -27,10 +28,20 @@ Stage *Stage::afterAll(const Pipeline &steps) {
   return last;
 }
 
+Stage *Stage::skipOver(Pipeline steps) {
+  if (steps.size() < 2)
+    return afterAll(steps);
+  PassStep last = steps.back();
+  steps.pop_back();
+  return new Stage(this, std::move(last), std::move(steps));
+}
+
 Pipeline Stage::pipeline() const {
-  Pipeline steps;
-  for (const Stage *stage = this; stage->previous(); stage = stage->previous())
-    steps.insert(steps.begin(), stage->step);
+  if (!previous())
+    return {};
+  Pipeline steps = previous()->pipeline();
+  steps.insert(steps.end(), passedOver.begin(), passedOver.end());
+  steps.push_back(step);
   return steps;
 }
 
@@ -61,13 +72,17 @@ Later<Server> Stage::server() {
 }
 
 void Stage::startProcess(const Server &from) {
-  Message request{toText(Json{{"kind", RequestKind::RunPass}, {"step", step}})};
+  Message request{
+      toText(Json{{"kind", RequestKind::RunPass}, {"step", step}, {"passedOver", passedOver}})};
   if (!previous())
     request = {toText(Json{{"kind", RequestKind::Load},
                            {"name", input.source.name.toStdString()},
                            {"allowUnregisteredDialects", input.allowUnregisteredDialects}}),
                input.source.bytes.toStdString()};
-  process = new Worker(from, std::move(request), engine.limits, this);
+  Limits limits = engine.limits;
+  if (!passedOver.empty() && (limits.seconds == 0 || limits.seconds > 1))
+    limits.seconds = 1;
+  process = new Worker(from, std::move(request), limits, this);
   valueOf<StageSummary>(this, process->answer())
       .then(this, [this, later = *listening](const Result<StageSummary> &result) {
         Result<Server> server{result.outcome, std::make_shared<const Server>(process->asServer())};
@@ -246,8 +261,10 @@ Later<MemoryReport> Stage::withKernelFindings(const std::shared_ptr<const Memory
 }
 
 Later<EntrySignature> Stage::describeEntry(const std::string &name) {
-  Json request{{"kind", RequestKind::DescribeEntry}, {"entry", name}};
-  return valueOf<EntrySignature>(this, ask(this, server(), request, engine.limits));
+  return remembered(entries[name], [this, name] {
+    Json request{{"kind", RequestKind::DescribeEntry}, {"entry", name}};
+    return valueOf<EntrySignature>(this, ask(this, server(), request, engine.limits));
+  });
 }
 
 Later<Manifest> Stage::compile(const BundleRequest &bundle, QObject *owner) {

@@ -35,6 +35,9 @@ public:
   /// The stage after this one and the step, which is started if it is new.
   Stage *after(const PassStep &next);
   Stage *afterAll(const Pipeline &steps);
+  /// The same in one process, which is quicker for a small program. The stage is of use only to be
+  /// run. It fails after a second, and does not tell which pass is at fault.
+  Stage *skipOver(Pipeline steps);
 
   Stage *previous() const { return static_cast<Stage *>(parent()); }
   Stage *root() { return previous() ? previous()->root() : this; }
@@ -88,7 +91,7 @@ public:
   uint64_t lastUsed = 0;
 
 private:
-  Stage(Stage *previous, PassStep step);
+  Stage(Stage *previous, PassStep step, Pipeline passedOver = {});
 
   Later<Server> server();
   void startProcess(const Server &from);
@@ -107,6 +110,8 @@ private:
   Engine &engine;
   Input input;
   PassStep step;
+  /// These run before `step`.
+  Pipeline passedOver;
   Worker *process = nullptr;
   std::optional<Later<Server>> listening;
   Later<StageSummary> made;
@@ -117,6 +122,7 @@ private:
   std::optional<Later<Diff>> compared;
   std::optional<Later<BufferGraph>> graphed;
   std::optional<Later<MemoryReport>> analyzed;
+  std::map<std::string, std::optional<Later<EntrySignature>>> entries;
 };
 
 } // namespace passlight

@@ -1,6 +1,6 @@
+#include "core/model/Comparison.h"
 #include "core/model/InputError.h"
 #include "core/model/NpyFile.h"
-#include "core/session/Comparison.h"
 
 #include <QTemporaryDir>
 #include <QTest>

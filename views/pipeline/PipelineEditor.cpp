@@ -165,7 +165,7 @@ void PipelineEditor::adoptReport(const ReportFile &file) {
                        file.origin->allowUnregisteredDialects};
     // The target then follows the device, as it did for the user who made the bundle.
     for (PassStep &step : command.pipeline)
-      if (step.pass == "lower-kernels")
+      if (followsDevice(step))
         step.options = withOption(step.options, {"target", ""});
     adopt(command, [this, report = file.report] { workbench.adoptRun(report); });
   } catch (const InputError &error) {

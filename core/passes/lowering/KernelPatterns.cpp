@@ -5,6 +5,7 @@
 #include "core/passes/common/Launches.h"
 
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -98,6 +99,16 @@ void expandAllReduce(gpu::AllReduceOp reduce) {
   reduce.erase();
 }
 
+/// As C does for variadic arguments.
+void widenPrintedIntegers(gpu::PrintfOp print) {
+  ImplicitLocOpBuilder b(print.getLoc(), print);
+  for (OpOperand &argument : print.getArgsMutable())
+    if (Type type = argument.get().getType();
+        type.isSignlessInteger() && type.getIntOrFloatBitWidth() < 32)
+      argument.set(convertScalarToDtype(b, b.getLoc(), argument.get(), b.getI32Type(),
+                                        /*isUnsignedCast=*/type.isInteger(1)));
+}
+
 struct LowerPrintf : ConvertOpToLLVMPattern<gpu::PrintfOp> {
   LowerPrintf(const LLVMTypeConverter &converter, AddressSpace formatSpace)
       : ConvertOpToLLVMPattern(converter), space(llvm::to_underlying(formatSpace)) {}
@@ -137,10 +148,6 @@ private:
     Type wide = space == 0 ? builder.getF64Type() : builder.getF32Type();
     if (isa<FloatType>(type) && type.getIntOrFloatBitWidth() < wide.getIntOrFloatBitWidth())
       return LLVM::FPExtOp::create(builder, value.getLoc(), wide, value);
-    if (type.isInteger(1))
-      return LLVM::ZExtOp::create(builder, value.getLoc(), builder.getI32Type(), value);
-    if (type.isInteger() && type.getIntOrFloatBitWidth() < 32)
-      return LLVM::SExtOp::create(builder, value.getLoc(), builder.getI32Type(), value);
     return value;
   }
 
@@ -150,6 +157,7 @@ private:
 } // namespace
 
 void simplifyKernelOps(gpu::GPUModuleOp module) {
+  module.walk(widenPrintedIntegers);
   SmallVector<Operation *> ops;
   module.walk([&](Operation *op) {
     if (isa<memref::CopyOp, memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,

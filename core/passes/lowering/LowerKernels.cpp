@@ -17,7 +17,6 @@
 
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/GPUToLLVMSPV/GPUToLLVMSPVPass.h"
-#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
 #include "mlir/Pass/PassRegistry.h"
 
@@ -66,6 +65,17 @@ void limitRegisters(gpu::GPUModuleOp module, int64_t most) {
         block && most <= registersOfThread &&
         most * llvm::product_of(block.asArrayRef()) <= registersOfBlock)
       kernel->setAttr("nvvm.maxnreg", Builder(kernel).getI32IntegerAttr(most));
+}
+
+void setSimdWidth(gpu::GPUModuleOp module, unsigned width) {
+  auto isWorkgroupMemory = [](Type type) {
+    auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
+    return pointer && pointer.getAddressSpace() == llvm::to_underlying(AddressSpace::Workgroup);
+  };
+  for (auto kernel : module.getOps<LLVM::LLVMFuncOp>())
+    if (gpu::GPUDialect::isKernel(kernel) &&
+        llvm::any_of(kernel.getArgumentTypes(), isWorkgroupMemory))
+      kernel.setIntelReqdSubGroupSize(width);
 }
 
 void runWorkgroupOpsOnce(gpu::GPUFuncOp kernel) {
@@ -139,6 +149,11 @@ struct LowerKernels : impl::LowerKernelsBase<LowerKernels> {
           << "unknown target '" << chosenTarget() << "': expected cpu, spirv or nvvm";
       return signalPassFailure();
     }
+    if (!llvm::is_contained({0u, 8u, 16u, 32u}, simdWidth.getValue())) {
+      emitError(getOperation().getLoc())
+          << "simd-width must be 8, 16 or 32, or 0 to leave it to the driver";
+      return signalPassFailure();
+    }
     SmallVector<gpu::GPUModuleOp> modules;
     getOperation().walk([&](Operation *op) {
       if (isa<gpu::LaunchOp>(op))
@@ -167,8 +182,9 @@ private:
                               passes);
     }
     addStructureLowering(passes);
+    // The second is for what libdevice lacks.
     if (chosenTarget() == "nvvm")
-      passes.addPass(createConvertGpuOpsToNVVMOps());
+      (void)parsePassPipeline("convert-gpu-to-nvvm,convert-math-to-llvm", passes);
     return passes;
   }
 
@@ -193,6 +209,8 @@ private:
     applyNotes(module, notes);
     if (chosenTarget() == "nvvm" && mostRegisters > 0)
       limitRegisters(module, mostRegisters);
+    if (forSpirv && simdWidth > 0)
+      setSimdWidth(module, simdWidth);
     module->setAttr(kernelTargetAttribute, StringAttr::get(&getContext(), chosenTarget()));
     return success();
   }

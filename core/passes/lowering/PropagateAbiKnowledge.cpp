@@ -9,6 +9,7 @@
 // and %stride. A kernel keeps only the facts that hold at all of its launches.
 
 #include "core/analysis/Buffers.h"
+#include "core/model/Bundle.h"
 #include "core/passes/Passes.h"
 #include "core/passes/common/Remarks.h"
 #include "core/passes/lowering/AbiFacts.h"
@@ -143,7 +144,7 @@ struct PropagateAbiKnowledge : impl::PropagateAbiKnowledgeBase<PropagateAbiKnowl
   }
 
 private:
-  static void tell(LLVM::LLVMFuncOp function, Kernel &kernel, Location loc) {
+  void tell(LLVM::LLVMFuncOp function, Kernel &kernel, Location loc) const {
     if (function.isExternal())
       kernel.obstacle = "it is external";
     else if (!SymbolTable::symbolKnownUseEmpty(function, function->getParentOp()))
@@ -156,6 +157,10 @@ private:
       if (!operand.type)
         continue;
       SmallVector<std::string> told = apply(function, operand);
+      if (checkAtLaunch && operand.facts.alignment < bundle::vectorAlignment) {
+        function->setAttr(checkAlignmentAttribute, UnitAttr::get(function.getContext()));
+        told.emplace_back("alignment checked at launch");
+      }
       emitRemark(loc) << "operand " << at << ": "
                       << (told.empty() ? "nothing is known at every launch"
                                        : llvm::join(told, ", "))

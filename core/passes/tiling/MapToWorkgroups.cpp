@@ -81,7 +81,7 @@ private:
   bool isTileChosen() const { return tile.size() == 2 && tile[0] == 0 && tile[1] == 0; }
 
   /// Large tiles load less, but there must be enough of them to fill a GPU.
-  static SmallVector<int64_t> chooseTile(LinalgOp op, WorkgroupSize size) {
+  SmallVector<int64_t> chooseTile(LinalgOp op, WorkgroupSize size) const {
     constexpr int64_t enoughWorkgroups = 64;
     SmallVector<int64_t> large{8 * size.y, 8 * size.x};
     SmallVector<int64_t> extents = op.getStaticLoopRanges();
@@ -90,7 +90,9 @@ private:
     for (auto [fromEnd, loop] : llvm::enumerate(llvm::reverse(loops)))
       workgroups = llvm::SaturatingMultiply<uint64_t>(
           workgroups, std::max<int64_t>(extents[loop], 1) / (fromEnd < 2 ? large[1 - fromEnd] : 1));
-    return workgroups >= enoughWorkgroups ? large : SmallVector<int64_t>{4 * size.y, 4 * size.x};
+    return workgroups >= enoughWorkgroups && target != "spirv"
+               ? large
+               : SmallVector<int64_t>{4 * size.y, 4 * size.x};
   }
 
   /// A size for each parallel loop.

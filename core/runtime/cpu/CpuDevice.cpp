@@ -1,4 +1,5 @@
 #include "core/runtime/cpu/CpuDevice.h"
+#include "core/runtime/HostMemory.h"
 
 #include "core/model/Text.h"
 #include "core/runtime/Sanitizer.h"
@@ -133,13 +134,13 @@ public:
   }
 
   void *allocate(size_t bytes, bool) override {
-    void *memory = nullptr;
-    if (posix_memalign(&memory, allocationAlignment, bytes) != 0)
+    void *memory = allocateHostMemory(bytes, allocationAlignment);
+    if (!memory)
       throw RunError("cannot allocate " + std::to_string(bytes) + " bytes");
     return memory;
   }
 
-  void release(void *memory) override { std::free(memory); }
+  void release(void *memory) override { freeHostMemory(memory); }
 
   DeviceTime copy(void *to, const void *from, size_t bytes) override {
     return timeOnHost([&] { std::memmove(to, from, bytes); });

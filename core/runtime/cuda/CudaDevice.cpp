@@ -56,6 +56,22 @@ struct Gpu {
   int number = 0;
 };
 
+struct Kernel {
+  KernelInfo info;
+  Handle aligned = nullptr;
+  Handle unaligned = nullptr;
+  /// For the last launch.
+  Handle chosen = aligned;
+
+  Handle chooseFor(void *const *arguments) {
+    uintptr_t addresses = 0;
+    for (size_t at = 0; at < info.parameters.size(); ++at)
+      if (info.parameters[at].kind == ParameterKind::Pointer)
+        addresses |= *static_cast<const uintptr_t *>(arguments[at]);
+    return chosen = addresses % bundle::vectorAlignment == 0 ? aligned : unaligned;
+  }
+};
+
 class CudaDevice : public Device {
 public:
   explicit CudaDevice(size_t index) : gpu(index) {
@@ -77,10 +93,15 @@ public:
       return;
     module = build(readBundleFile(bundle / bundle::ptxFile));
     for (const KernelInfo &kernel : manifest.kernels) {
-      Handle function = nullptr;
-      cu.check(cu.cuModuleGetFunction(&function, module.get(), kernel.symbol.c_str()),
-               "find the kernel " + kernel.name);
-      kernels.emplace_back(kernel.name, function);
+      auto find = [&](const std::string &symbol) {
+        Handle function = nullptr;
+        cu.check(cu.cuModuleGetFunction(&function, module.get(), symbol.c_str()),
+                 "find the kernel " + kernel.name);
+        return function;
+      };
+      kernels.push_back(
+          {kernel, find(kernel.symbol),
+           find(kernel.unalignedSymbol.empty() ? kernel.symbol : kernel.unalignedSymbol)});
     }
   }
 
@@ -100,8 +121,8 @@ public:
   }
 
   DeviceTime launch(size_t index, const LaunchSizes &sizes, void *const *arguments) override {
-    const std::string &name = kernels.at(index).first;
-    Handle function = kernels[index].second;
+    const std::string &name = kernels.at(index).info.name;
+    Handle function = kernels[index].chooseFor(arguments);
     // A kernel's registers may allow fewer threads than the device does.
     LaunchLimits allowed = limits;
     allowed.threads = attribute(index, FunctionAttribute::MostThreads);
@@ -129,7 +150,7 @@ public:
 private:
   int attribute(size_t kernel, FunctionAttribute which) const {
     int value = 0;
-    cu.check(cu.cuFuncGetAttribute(&value, which, kernels.at(kernel).second), "describe a kernel");
+    cu.check(cu.cuFuncGetAttribute(&value, which, kernels.at(kernel).chosen), "describe a kernel");
     return value;
   }
 
@@ -151,7 +172,7 @@ private:
   Gpu gpu;
   LaunchLimits limits = gpu.limits();
   Owned module{nullptr, cu.cuModuleUnload};
-  std::vector<std::pair<std::string, Handle>> kernels;
+  std::vector<Kernel> kernels;
 };
 
 } // namespace

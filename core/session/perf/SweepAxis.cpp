@@ -78,6 +78,7 @@ std::vector<SweepAxis> suggestAxes(const Pipeline &pipeline, const PassCatalog &
       {"tile-affine-loops.tile-size", {"16", "32", "64"}},
       {"map-to-threads.threads", {"64", "128", "256", "512"}},
       {"map-to-threads.per-thread", {"1", "2", "4", "8"}},
+      {"lower-kernels.simd-width", {"8", "16", "32"}},
       {"lower-kernels.most-registers", {"64", "128", "255"}}};
   std::vector<SweepAxis> axes;
   std::vector<SweepAxis> others;

@@ -1,11 +1,13 @@
-#include "core/session/Comparison.h"
+#include "core/model/Comparison.h"
 
 #include "core/model/Text.h"
 
-#include <QRegularExpression>
-
+#include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <optional>
 #include <set>
+#include <sstream>
 
 namespace passlight {
 namespace {
@@ -23,6 +25,29 @@ bool areClose(double wanted, double got, double tolerance, double floor) {
   if (!std::isfinite(wanted) || !std::isfinite(got))
     return wanted == got || (std::isnan(wanted) && std::isnan(got));
   return std::abs(wanted - got) <= tolerance * std::max(std::abs(wanted), floor);
+}
+
+/// An address, a number, or one other character of a program's output.
+struct Token {
+  std::string_view text;
+  std::optional<double> number;
+
+  bool isAddress() const { return text.starts_with("0x"); }
+  bool isWhole() const { return text.find_first_of(".eE") == std::string_view::npos; }
+};
+
+/// At the end, its text is empty.
+Token takeToken(std::string_view &rest) {
+  rest.remove_prefix(std::min(rest.find_first_not_of(" \t\n\r"), rest.size()));
+  Token token{rest.substr(0, 1)};
+  double number = 0;
+  auto [end, error] = std::from_chars(rest.begin(), rest.end(), number);
+  if (rest.starts_with("0x"))
+    token = {rest.substr(0, rest.find_first_not_of("0123456789abcdef", 2))};
+  else if (error == std::errc())
+    token = {{rest.begin(), end}, number};
+  rest.remove_prefix(token.text.size());
+  return token;
 }
 
 class Comparer {
@@ -43,19 +68,16 @@ public:
     mostlyNan |= 2 * ownNans > std::ssize(wanted);
   }
 
-  void compareOutputs(const std::string &expected, const std::string &actual) {
-    static const QRegularExpression token(R"(0x[0-9a-f]+|-?(nan|inf|\d+(\.\d*)?(e[-+]?\d+)?)|\S)");
-    QRegularExpressionMatchIterator wanted = token.globalMatch(QString::fromStdString(expected));
-    QRegularExpressionMatchIterator got = token.globalMatch(QString::fromStdString(actual));
-    while (wanted.hasNext() && got.hasNext()) {
-      QRegularExpressionMatch want = wanted.next();
-      QRegularExpressionMatch have = got.next();
+  void compareOutputs(std::string_view expected, std::string_view actual) {
+    Token want = takeToken(expected);
+    Token have = takeToken(actual);
+    for (; !want.text.empty() && !have.text.empty();
+         want = takeToken(expected), have = takeToken(actual))
       if (!areSameToken(want, have))
-        return differ("the output has " + have.captured().toStdString() + " where stage 0 prints " +
-                      want.captured().toStdString());
-    }
-    if (wanted.hasNext() || got.hasNext())
-      differ(std::string("the output is ") + (got.hasNext() ? "longer" : "shorter") +
+        return differ("the output has " + std::string(have.text) + " where stage 0 prints " +
+                      std::string(want.text));
+    if (!want.text.empty() || !have.text.empty())
+      differ(std::string("the output is ") + (want.text.empty() ? "longer" : "shorter") +
              " than stage 0's");
     mostlyNan |= 2 * nans > compared;
   }
@@ -78,30 +100,24 @@ public:
   }
 
 private:
-  bool areSameToken(const QRegularExpressionMatch &want, const QRegularExpressionMatch &have) {
-    if (want.capturedView().startsWith(u"0x") && have.capturedView().startsWith(u"0x"))
-      return true;
-    if (!want.hasCaptured(1) || !have.hasCaptured(1))
-      return want.capturedView() == have.capturedView();
-    auto isWhole = [](const auto &match) { return !match.hasCaptured(2) && !match.hasCaptured(3); };
-    auto valueOf = [](const auto &match) {
-      return match.captured().replace("-nan", "nan").toDouble();
-    };
+  bool areSameToken(const Token &want, const Token &have) {
+    if (!want.number || !have.number)
+      return want.text == have.text || (want.isAddress() && have.isAddress());
     // A float of six digits before the point is printed as if it were an integer.
-    bool mayBeFloat = slack > 1 && want.captured().remove('-').size() == 6;
-    bool isExact = isWhole(want) && isWhole(have) && !mayBeFloat;
+    bool mayBeFloat = slack > 1 && want.text.size() - want.text.starts_with('-') == 6;
+    bool isExact = want.isWhole() && have.isWhole() && !mayBeFloat;
     constexpr double smallest = 1e-2;
     ++compared;
-    nans += std::isnan(valueOf(want)) && std::isnan(valueOf(have));
-    return areClose(valueOf(want), valueOf(have), isExact ? 0 : printedTolerance * slack,
+    nans += std::isnan(*want.number) && std::isnan(*have.number);
+    return areClose(*want.number, *have.number, isExact ? 0 : printedTolerance * slack,
                     smallest * slack);
   }
 
   void differ(const std::string &place, double wanted, double got) {
-    differ(place + QString(" is %1, and %2 at stage 0")
-                       .arg(got, 0, 'g', 9)
-                       .arg(wanted, 0, 'g', 9)
-                       .toStdString());
+    std::ostringstream text;
+    text.precision(9);
+    text << place << " is " << got << ", and " << wanted << " at stage 0";
+    differ(text.str());
   }
 
   double slack;

@@ -1,3 +1,6 @@
+// passlight-window: what passlight turns into when it gets no subcommand. It is a program of its
+// own since Qt's graphics libraries take longer to load than a small pipeline takes to run.
+
 #include "app/commands/Command.h"
 #include "app/commands/Options.h"
 #include "core/model/InputError.h"
@@ -6,14 +9,9 @@
 #include <QApplication>
 #include <QFile>
 
-namespace passlight {
-namespace {
+using namespace passlight;
 
-struct WindowOptions : CommonOptions {
-  std::string example;
-};
-
-ExitStatus openWindow(const WindowOptions &options) {
+[[noreturn]] static void openWindow(const WindowOptions &options) {
   StartUp startUp{.file = QString::fromStdString(options.file),
                   .example = QString::fromStdString(options.example),
                   .limits = options.limits,
@@ -41,16 +39,15 @@ ExitStatus openWindow(const WindowOptions &options) {
   std::_Exit(Success);
 }
 
-} // namespace
-
-Action declareWindow(CLI::App &command) {
-  auto options = std::make_shared<WindowOptions>();
-  CLI::Option *file =
-      command.add_option("FILE", options->file, "MLIR text or bytecode, or - for standard input");
-  command.add_option("--example", options->example, "Open a built-in example, such as matmul")
-      ->excludes(file);
-  options->declareShared(command);
-  return [options] { return openWindow(*options); };
+int main(int argc, char **argv) {
+  try {
+    CLI::App app;
+    WindowOptions options;
+    options.declareWindow(app);
+    app.parse(argc, argv);
+    openWindow(options);
+  } catch (const std::exception &error) {
+    std::cerr << "passlight: error: " << error.what() << '\n';
+    return BadCall;
+  }
 }
-
-} // namespace passlight

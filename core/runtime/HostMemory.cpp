@@ -1,0 +1,64 @@
+#include "core/runtime/HostMemory.h"
+
+#include <cstdlib>
+#include <map>
+#include <mutex>
+
+namespace passlight {
+namespace {
+
+constexpr size_t leastKeptBytes = 64 << 10;
+/// Past this, a request that no idle block serves frees them all.
+constexpr size_t mostIdleBytes = 256 << 20;
+
+/// A size and an alignment.
+using Request = std::pair<size_t, size_t>;
+
+std::mutex mutex;
+std::map<void *, Request> inUse;
+std::multimap<Request, void *> idle;
+size_t idleBytes = 0;
+
+void *allocateAfresh(Request request) {
+  void *memory = nullptr;
+  return posix_memalign(&memory, request.second, request.first) == 0 ? memory : nullptr;
+}
+
+void *reuseOrAllocate(Request request) {
+  if (auto kept = idle.extract(request)) {
+    idleBytes -= request.first;
+    return kept.mapped();
+  }
+  if (idleBytes > mostIdleBytes) {
+    for (const auto &[unused, memory] : idle)
+      std::free(memory);
+    idle.clear();
+    idleBytes = 0;
+  }
+  return allocateAfresh(request);
+}
+
+} // namespace
+
+void *allocateHostMemory(size_t bytes, size_t alignment) {
+  Request request(bytes, alignment);
+  if (bytes < leastKeptBytes)
+    return allocateAfresh(request);
+  std::scoped_lock lock(mutex);
+  void *memory = reuseOrAllocate(request);
+  if (memory)
+    inUse.emplace(memory, request);
+  return memory;
+}
+
+void freeHostMemory(void *memory) {
+  std::scoped_lock lock(mutex);
+  if (auto block = inUse.extract(memory)) {
+    idle.emplace(block.mapped(), memory);
+    idleBytes += block.mapped().first;
+  } else {
+    std::free(memory);
+  }
+}
+
+} // namespace passlight

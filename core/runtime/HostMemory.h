@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+
+namespace passlight {
+
+/// Null if there is no memory. Large blocks are kept when they are freed, and handed out again, so
+/// that a repeat does not time the operating system's page faults.
+void *allocateHostMemory(size_t bytes, size_t alignment);
+void freeHostMemory(void *memory);
+
+} // namespace passlight

@@ -24,6 +24,7 @@ function(passlight_test name source)
 endfunction()
 
 passlight_test(pipeline-text model/PipelineTest.cpp)
+passlight_test(timing model/TimingTest.cpp)
 passlight_test(npy model/NpyTest.cpp)
 passlight_test(diff diff/DiffTest.cpp)
 passlight_test(graph graph/GraphTest.cpp)
@@ -40,6 +41,7 @@ passlight_test(main-job views/MainJobTest.cpp)
 passlight_test(panels views/PanelsTest.cpp)
 passlight_test(debug-views views/DebugViewsTest.cpp)
 passlight_test(memory-views views/MemoryViewsTest.cpp)
+passlight_test(performance-views views/PerformanceViewsTest.cpp)
 
 foreach(suite cli passes run)
   add_test(NAME lit-${suite}

@@ -19,6 +19,8 @@ config.environment["POCL_CACHE_DIR"] = os.path.join(build, "tests", "pocl-cache"
 config.substitutions += [
     ("%tools", os.path.join(config.test_source_root, "tools")),
     ("%examples", os.path.join(os.path.dirname(config.test_source_root), "resources", "examples")),
+    ("%bench", os.path.join(os.path.dirname(config.test_source_root), "bench")),
+    ("%bin", os.path.join(build, "bin")),
     ("%llvm", llvm),
     ("%{python}", sys.executable),
     (

@@ -76,7 +76,9 @@ PASSLIGHT_JSON(ValueSpec, element, isBuffer, shape, isDynamic, strides, offset, 
 PASSLIGHT_JSON(EntrySignature, name, arguments, results, extent)
 PASSLIGHT_JSON(Site, kind, name, line, sourceLine)
 PASSLIGHT_JSON(KernelParameter, kind, bytes)
-PASSLIGHT_JSON(KernelInfo, name, symbol, parameters, hasBarriers, prints, usesF64, unalignedSymbol)
+// Stored bundles may lack its last key.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KernelInfo, name, symbol, parameters, hasBarriers,
+                                                prints, usesF64, unalignedSymbol)
 PASSLIGHT_JSON(Manifest, version, target, entry, sites, kernels)
 PASSLIGHT_JSON(DeviceInfo, id, name, isGpu, problem, details)
 #undef PASSLIGHT_JSON

@@ -15,7 +15,7 @@ static void from_json(const Json &json, Span &span) { // NOLINT(readability-iden
 }
 
 #define PASSLIGHT_JSON NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
-PASSLIGHT_JSON(Timing, medianNs, lowNs, highNs, samples)
+PASSLIGHT_JSON(Timing, medianNs, lowNs, highNs, samples, driftPercent)
 PASSLIGHT_JSON(KernelResources, registers, spillBytes, workgroupBytes)
 PASSLIGHT_JSON(LaunchFacts, grid, block, resources)
 PASSLIGHT_JSON(TimedEvent, site, time, calls, measuredOn, bytes, flops, launch)

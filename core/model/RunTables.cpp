@@ -51,13 +51,14 @@ std::string describeBound(const TimedEvent &event, const Roofs &roofs) {
          (ofCompute > ofMemory ? "compute" : "memory");
 }
 
-std::vector<std::string> kernelRowOf(const TimedEvent &event, const Roofs &roofs) {
+std::vector<std::string> kernelRowOf(const TimedEvent &event, const RunReport &report) {
   const KernelResources &resources = event.launch.resources;
   return {event.site.name,
-          event.time.describe(),
+          event.time.describe() +
+              (event.measuredOn == report.device.name ? "" : ", timed on " + event.measuredOn),
           describeRate(event, event.flops, "FLOP/s"),
           describeRate(event, event.bytes, "B/s"),
-          describeBound(event, roofs),
+          describeBound(event, report.roofs),
           describeSizes(event.launch.grid),
           describeSizes(event.launch.block),
           formatBytes(resources.workgroupBytes),
@@ -69,7 +70,7 @@ std::string formatKernelTable(const RunReport &report) {
   std::vector<std::vector<std::string>> rows{{kernelColumns.begin(), kernelColumns.end()}};
   for (const TimedEvent &event : report.events)
     if (event.site.kind == EventKind::Kernel)
-      rows.push_back(kernelRowOf(event, report.roofs));
+      rows.push_back(kernelRowOf(event, report));
   if (rows.size() == 1)
     return {};
   return formatColumns(rows, "lrrrlllrrr") + (report.roofs.areKnown()

@@ -23,7 +23,7 @@ std::string describeBound(const TimedEvent &event, const Roofs &roofs);
 
 constexpr std::array kernelColumns{"Kernel", "Time",  "Compute",          "Memory",    "Roof",
                                    "Grid",   "Group", "Workgroup memory", "Registers", "Spills"};
-std::vector<std::string> kernelRowOf(const TimedEvent &event, const Roofs &roofs);
+std::vector<std::string> kernelRowOf(const TimedEvent &event, const RunReport &report);
 
 /// Those rows for a terminal, with the roofs. Nothing if no kernel ran.
 std::string formatKernelTable(const RunReport &report);

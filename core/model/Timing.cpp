@@ -42,11 +42,13 @@ TimeChange changeBetween(const Timing &before, const Timing &after) {
   if (std::min(before.samples, after.samples) < fewestForSpread ||
       std::min(before.medianNs, after.medianNs) <= 0)
     return TimeChange::Unknown;
-  int64_t noise =
-      2 * (before.spreadNs() + after.spreadNs()) + std::max(before.medianNs, after.medianNs) / 20;
-  if (std::abs(before.medianNs - after.medianNs) <= noise)
-    return TimeChange::None;
-  return after.medianNs < before.medianNs ? TimeChange::Faster : TimeChange::Slower;
+  int drift = std::max(before.driftPercent, after.driftPercent);
+  auto isClearlyBelow = [drift](const Timing &fast, const Timing &slow) {
+    return slow.lowNs - fast.highNs > slow.medianNs / 100 * drift;
+  };
+  return isClearlyBelow(after, before)   ? TimeChange::Faster
+         : isClearlyBelow(before, after) ? TimeChange::Slower
+                                         : TimeChange::None;
 }
 
 std::string describeChange(const Timing &before, const Timing &after) {

@@ -6,6 +6,10 @@
 
 namespace passlight {
 
+constexpr int hostDriftPercent = 15;
+/// A GPU's clock counts little but the work itself.
+constexpr int gpuDriftPercent = 5;
+
 /// Repeated measurements of one thing.
 struct Timing {
   int64_t medianNs = 0;
@@ -14,6 +18,8 @@ struct Timing {
   int64_t highNs = 0;
   /// Zero if there was nothing to measure.
   int samples = 0;
+  /// How far the median may move from one process to the next, which no repeats in one can show.
+  int driftPercent = hostDriftPercent;
 
   static Timing of(std::vector<int64_t> nanoseconds);
 
@@ -34,8 +40,8 @@ inline const char *nameOf(TimeChange change) {
   return names[static_cast<int>(change)];
 }
 
-/// None unless the medians are further apart than the noise: both distances between quartiles
-/// together, and 5% for what varies from one process to the next. Unknown with under three samples.
+/// None unless the faster one's upper quartile is below the slower one's lower by more than the
+/// drift. Unknown with under three samples.
 TimeChange changeBetween(const Timing &before, const Timing &after);
 
 /// "1.82× as fast", "1.2× as slow" or "no difference".

@@ -56,6 +56,8 @@ void Samples::fill(RunReport &report, const std::string &hostName,
     TimedEvent event{manifest.sites[site],
                      timingOf([&](const Recording &run) { return run.sites[site].nanoseconds; }),
                      time.calls, time.onDevice ? report.device.name : hostName};
+    if (time.onDevice && report.device.isGpu)
+      event.time.driftPercent = gpuDriftPercent;
     if (event.site.kind == EventKind::Copy)
       event.bytes = time.bytes;
     if (event.site.kind == EventKind::Kernel)
@@ -67,6 +69,8 @@ void Samples::fill(RunReport &report, const std::string &hostName,
     span.event = eventOfSite[span.event];
   report.whole = whole();
   report.kernels = kernels();
+  if (report.device.isGpu)
+    report.kernels.driftPercent = gpuDriftPercent;
 }
 
 } // namespace passlight

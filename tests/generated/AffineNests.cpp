@@ -80,7 +80,8 @@ private:
                        "lower-affine",
                        Writer::format("map-dma-to-workgroups{workgroup-size={},{}}",
                                       w.between(1, 5), w.between(1, 4)),
-                       "map-to-threads"} +
+                       Writer::format("map-to-threads{threads={} per-thread={}}",
+                                      w.oneOf({2, 4, 256}), w.oneOf({0, 2, 3, 4}))} +
            finishingPasses(w);
   }
 

@@ -43,7 +43,7 @@ class GeneratedTest : public QObject {
     QStringList passes;
     for (const QString &pass : program.passes)
       passes += QStringList(findPassGuide(pass.section('{', 0, 0)) ? 2 : 1, pass);
-    session.setDevice(seed % 8 == 0 ? "level-zero" : "cpu");
+    session.setDevice(seed % 8 == 0 ? "level-zero" : seed % 4 == 1 ? "cuda" : "cpu");
     load(session, program.text.toUtf8(), passes.join(',').toStdString());
     if (!session.inputOutcome().ok())
       return "it does not parse: " + QString::fromStdString(session.inputOutcome().errorMessage());
@@ -88,7 +88,7 @@ private slots:
     QTest::newRow("affine") << &generateAffineNests
                             << QStringList{"dma-generate", "tile-affine-loops"};
     QTest::newRow("matmul") << &generateMatmuls
-                            << QStringList{"tile-and-promote", "register-tiles"};
+                            << QStringList{"tile-and-promote", "register-tiles", "prefetch-tiles"};
     QTest::newRow("launch") << &generateLaunches
                             << QStringList{"insert-gpu-allocs", "propagate-abi-knowledge"};
     QTest::newRow("openacc") << &generateOpenAcc

@@ -50,10 +50,11 @@ QString parametersFor(const QList<Buffer> &buffers) {
 }
 
 QStringList finishingPasses(Writer &w) {
-  return {Writer::format("insert-gpu-allocs{client-api=opencl host-shared={}}",
-                         w.oneOf({"true", "false"})),
-          "gpu-launch-sink-index-computations", "gpu-kernel-outlining", "lower-kernels",
-          "propagate-abi-knowledge"};
+  return {
+      Writer::format("insert-gpu-allocs{client-api=opencl host-shared={}}",
+                     w.oneOf({"true", "false"})),
+      "gpu-launch-sink-index-computations", "gpu-kernel-outlining", "lower-kernels",
+      w.oneOf<QString>({"propagate-abi-knowledge", "propagate-abi-knowledge{check-at-launch}"})};
 }
 
 } // namespace passlight::test

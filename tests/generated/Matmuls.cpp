@@ -111,11 +111,22 @@ private:
       options += "vector-width=" + QString::number(w.oneOf({1, 2, 3, 4}));
     if (w.oneIn(6))
       options += "shared-memory-bytes=1024";
-    QStringList passes{Writer::format("map-to-workgroups{tile={},{} workgroup-size={},{}}",
-                                      tileSize(), tileSize(), threads(), threads()),
+    if (w.oneIn(2))
+      options += "transpose-left";
+    if (w.oneIn(2))
+      options += "cyclic-group=" + QString::number(w.oneOf({1, 2, 4}));
+    QString shape = Writer::format("tile={},{} workgroup-size={},{}", tileSize(), tileSize(),
+                                   threads(), threads());
+    // Tiles that divide among the threads take the fast paths.
+    if (w.oneIn(3))
+      shape = Writer::format("tile={},{} workgroup-size=4,4", w.oneOf({8, 16, 32}),
+                             w.oneOf({8, 16, 32}));
+    QStringList passes{"map-to-workgroups{" + shape + "}",
                        "tile-and-promote{" + options.join(' ') + "}"};
     if (!w.oneIn(3))
-      passes += "register-tiles";
+      passes += w.oneOf<QString>({"register-tiles", "register-tiles{unroll}"});
+    if (!w.oneIn(3))
+      passes += "prefetch-tiles";
     return passes + finishingPasses(w);
   }
 

@@ -8,6 +8,7 @@
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
+#include <QFileDialog>
 #include <QTreeWidget>
 
 namespace passlight::test {
@@ -84,6 +85,38 @@ static QWidget *focused() {
 
 void WindowDriver::press(const QKeySequence &keys) { QTest::keySequence(focused(), keys); }
 void WindowDriver::type(const QString &text) { QTest::keyClicks(focused(), text); }
+
+void WindowDriver::pressButtonOf(const QString &banner) {
+  QTest::mouseClick(find<QWidget>(banner).findChild<QPushButton *>(), Qt::LeftButton);
+}
+
+void WindowDriver::trigger(const QString &text) {
+  for (QAction *action : window.findChildren<QAction *>())
+    if (action->text().remove('&') == text && action->isEnabled())
+      return action->trigger();
+  throw std::runtime_error("no enabled action is called " + text.toStdString());
+}
+
+void WindowDriver::choose(QComboBox &box, const QString &start) {
+  waitFor([&] { return box.findText(start, Qt::MatchStartsWith) >= 0; }, "the choice");
+  box.setCurrentIndex(box.findText(start, Qt::MatchStartsWith));
+  emit box.activated(box.currentIndex());
+}
+
+void WindowDriver::click(Chart &chart, int item) {
+  chart.repaint();
+  QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.placeOf(item).center().toPoint());
+}
+
+QString WindowDriver::saveAs(const QString &name) {
+  waitFor([&] { return window.findChild<QFileDialog *>() != nullptr; }, "the file dialog");
+  QString path = scratchPath(name);
+  emit find<QFileDialog>().fileSelected(path);
+  delete &find<QFileDialog>();
+  waitFor([&] { return QFile::exists(path); }, "the file");
+  window.activateWindow();
+  return path;
+}
 
 QString WindowDriver::textOf(const QString &name) {
   auto &widget = find<QWidget>(name);

@@ -5,8 +5,10 @@
 #include "views/diff/DiffView.h"
 #include "views/flow/FlowView.h"
 #include "views/graph/GraphView.h"
+#include "views/performance/Chart.h"
 #include "views/window/MainWindow.h"
 
+#include <QComboBox>
 #include <QTreeView>
 
 namespace passlight::test {
@@ -49,6 +51,13 @@ public:
   /// To the widget that has the focus.
   void press(const QKeySequence &keys);
   void type(const QString &text);
+  void pressButtonOf(const QString &banner);
+  /// The action of any menu that has this text, not counting ampersands.
+  void trigger(const QString &text);
+  void choose(QComboBox &box, const QString &start);
+  void click(Chart &chart, int item);
+  /// Answers the file dialog with a scratch file, and gives its path once it is there.
+  QString saveAs(const QString &name);
 
   /// Of a label, or of a banner unless it is hidden.
   QString textOf(const QString &name);

@@ -1,6 +1,7 @@
 // make-screenshots FOLDER: drives the real window, and saves what it shows.
 
 #include "tests/support/WindowDriver.h"
+#include "views/performance/AxisField.h"
 
 #include <QApplication>
 #include <QDir>
@@ -38,6 +39,26 @@ static void showFlow(const StartUp &startUp, const QString &pass, const QString 
   save(ui, name);
 }
 
+static void showPerformance() {
+  WindowDriver ui({.example = "perceptron"});
+  ui.settle(18);
+  for (const char *keys : {"Ctrl+6", "Ctrl+5", "F5"})
+    ui.press({keys});
+  ui.settle();
+  ui.choose(ui.find<QComboBox>("Chip"), "dg2");
+  waitFor([&] { return ui.textOf("kernelResources").contains("registers"); }, "the chip's code");
+  save(ui, "kernels");
+  ui.press({"Ctrl+R"});
+  waitFor([&] { return !ui.textOf("stageTimesVerdict").endsWith(u'…'); }, "the times");
+  save(ui, "time-by-stage");
+  ui.press({"Ctrl+8"});
+  ui.choose(*ui.window.findChildren<AxisField *>().last()->findChild<QComboBox *>(),
+            "tile-and-promote.reduction-tile");
+  ui.press({"Ctrl+Shift+R"});
+  waitFor([&] { return ui.textOf("sweepVerdict").startsWith("Best"); }, "the sweep");
+  save(ui, "sweep");
+}
+
 static void makeScreenshots() {
   {
     WindowDriver ui;
@@ -69,6 +90,7 @@ static void makeScreenshots() {
     waitFor([&] { return ui.textOf("valueSummary").contains("differ from"); }, "the comparison");
     save(ui, "values");
   }
+  showPerformance();
   QApplication::setPalette(darkPalette());
   QDir::setCurrent(PASSLIGHT_TESTS "/cli/Inputs");
   WindowDriver ui({.file = "crashes.mlir",

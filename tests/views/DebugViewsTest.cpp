@@ -11,8 +11,6 @@
 #include "views/pipeline/PipelineModel.h"
 #include "views/window/FileActions.h"
 
-#include <QFileDialog>
-#include <QPushButton>
 #include <QToolTip>
 
 using namespace passlight;
@@ -27,10 +25,6 @@ class DebugViewsTest : public QObject {
       if (action->text() == text)
         return action->trigger();
     throw std::runtime_error("the menu has no " + text.toStdString());
-  }
-
-  static void pressButtonOf(WindowDriver &ui, const QString &banner) {
-    QTest::mouseClick(ui.find<QWidget>(banner).findChild<QPushButton *>(), Qt::LeftButton);
   }
 
 private slots:
@@ -139,7 +133,7 @@ private slots:
     QCOMPARE(ui.find<DiffView>("compareDiff").unfoldedText(false).filter("gpu.memcpy").size(), 4);
     ui.press({"Ctrl+Shift+P"});
     WAIT_UNTIL(rows().contains("Result\tright\tright"));
-    QVERIFY(!rows().filter("Time, kernel")[0].contains("–"));
+    QVERIFY(!rows().filter("Time, kernels")[0].contains("–"));
   }
 
   void aWrongOrderGetsAdviceThatOneClickApplies() {
@@ -150,7 +144,7 @@ private slots:
     QVERIFY(ui.textOf("adviceBanner")
                 .startsWith("The pipeline ends with kernels that use host memory."));
     QCOMPARE(ui.textOf("advice"), "Move insert-gpu-allocs before gpu-kernel-outlining");
-    pressButtonOf(ui, "advice");
+    ui.pressButtonOf("advice");
     WAIT_UNTIL_EQUAL(ui.rowOf("insert-gpu-allocs"), 9);
     QCOMPARE(ui.textOf("adviceBanner"), "");
   }
@@ -175,18 +169,15 @@ private slots:
         "Stage 2, affine-loop-tile, changes the result: the output has"));
     QCOMPARE(WindowDriver::rowsOf(ui.find<StagesPanel>())[1], "1  canonicalize\tsame");
     QCOMPARE(ui.window.workbench().selectedRow(), 2);
-    pressButtonOf(ui, "verdict");
+    ui.pressButtonOf("verdict");
     QTRY_VERIFY_WITH_TIMEOUT(ui.textOf("reducing").startsWith("Done: "), 4 * patienceMs);
-    pressButtonOf(ui, "reducing");
+    ui.pressButtonOf("reducing");
     ui.settle(1);
     QCOMPARE(ui.passNames(), QStringList{"affine-loop-tile"});
     QVERIFY(ui.cell(0, PipelineModel::OpsColumn).toInt() <= 10);
 
     ui.press({"Ctrl+Alt+T"});
-    WAIT_UNTIL(ui.window.findChild<QFileDialog *>());
-    QString path = scratchPath("test.mlir");
-    emit ui.find<QFileDialog>().fileSelected(path);
-    WAIT_UNTIL(QFile::exists(path));
+    QString path = ui.saveAs("test.mlir");
     QVERIFY(readSource(path).bytes.startsWith("// RUN: mlir-opt %s --pass-pipeline="));
   }
 

@@ -21,20 +21,20 @@ class MemoryViewsTest : public QObject {
 private slots:
   void theFlowShowsWhatAPassDid() {
     WindowDriver ui({.example = "tiled-matmul"});
-    ui.settle(17);
-    ui.selectPass("register-tiles");
+    ui.settle(18);
+    ui.selectPass("prefetch-tiles");
     QPoint kernel = ui.flow().headPointOf(ui.flowColumn("gpu.launch"));
     QPoint argument = ui.flow().labelPointOf(ui.flowRow("%arg1"));
 
     ui.selectPass("insert-gpu-allocs");
-    QCOMPARE(ui.textOf("flowSummary"), "8 buffers, 3 copies, 1 kernel  ·  6 added");
+    QCOMPARE(ui.textOf("flowSummary"), "10 buffers, 3 copies, 1 kernel  ·  6 added");
     QCOMPARE(ui.flow().headPointOf(ui.flowColumn("gpu.launch")), kernel);
     QCOMPARE(ui.flow().labelPointOf(ui.flowRow("%arg1")), argument);
     QCOMPARE(ui.flowRow("%memref").change, FlowChange::Added);
     QPoint copy = ui.flow().headPointOf(ui.flowColumn("copy"));
     QCOMPARE(ui.flow().toolTipAt(copy),
-             "copy, gpu.memcpy\n192 KiB from %arg0 to %memref_0\nAdded by this pass");
-    QCOMPARE(ui.flow().flowLayout()->lanes.back().peak.known, 8192);
+             "copy, gpu.memcpy\n192 KiB from %arg0 to %memref_1\nAdded by this pass");
+    QCOMPARE(ui.flow().flowLayout()->lanes.back().peak.known, 16384);
     QCOMPARE(ui.cell(ui.rowOf("map-to-threads"), PipelineModel::CopiedColumn), "0");
     QCOMPARE(ui.cell(ui.rowOf("insert-gpu-allocs"), PipelineModel::CopiedColumn), "640K");
     QCOMPARE(ui.cell(ui.rowOf("one-shot-bufferize"), PipelineModel::PeakColumn), "640K");

@@ -94,7 +94,7 @@ private slots:
 
   void remarksStandAtTheirOps() {
     WindowDriver ui({.example = "perceptron"});
-    ui.settle(17);
+    ui.settle(18);
     ui.clickPass("tile-and-promote");
     ui.settle();
     QStringList promoted = ui.diff().noteTexts().filter("%arg1 promoted: 4 KiB of 48 KiB");
@@ -274,7 +274,7 @@ private slots:
     QVERIFY(menu->findChild<QLabel *>()->text().contains("Intel GPU"));
 
     useTestDriver();
-    menu->actions().back()->trigger();
+    ui.trigger("Look Again");
     WAIT_UNTIL(menu->actions().front()->isEnabled());
     menu->actions().front()->trigger();
     ui.settle();

@@ -54,8 +54,7 @@ void KernelsPanel::showRun() {
                 [](const TimedEvent &event) { return event.site.kind != EventKind::Kernel; });
   std::ranges::sort(kernels, std::greater(),
                     [](const TimedEvent &event) { return event.time.medianNs; });
-  Roofs roofs = kernels.empty() ? Roofs() : run->result.report.roofs;
-  roofline->showKernels(kernels, roofs);
+  roofline->showKernels(kernels, kernels.empty() ? Roofs() : run->result.report.roofs);
   showCaption();
   QSignalBlocker blocker(table);
   table->clear();
@@ -63,8 +62,8 @@ void KernelsPanel::showRun() {
     return addPlaceholder(table, "Run a stage that has kernels (F5), to see what each achieves.");
   for (const TimedEvent &kernel : kernels) {
     auto *item = new QTreeWidgetItem(table);
-    for (int column = 0; const std::string &cell : kernelRowOf(kernel, roofs))
-      item->setText(column++, toQt(cell));
+    for (int column = 0; const std::string &cell : kernelRowOf(kernel, run->result.report))
+      item->setText(column++, cell.empty() ? "–" : toQt(cell));
   }
   table->header()->resizeSections(QHeaderView::ResizeToContents);
   showKernel(0);

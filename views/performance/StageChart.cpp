@@ -60,8 +60,9 @@ void StageChart::paintBar(QPainter &painter, int stage, const QRectF &row,
 
 void StageChart::paintChart(QPainter &painter) {
   if (trials.empty())
-    return paintHint(painter, "Time Every Stage (F9) checks and times each stage, and shows which "
-                              "pass won or lost the time.");
+    return paintHint(painter,
+                     "Time Every Stage (Ctrl+R) checks and times each stage, and shows which "
+                     "pass won or lost the time.");
   const Theme &theme = Theme::current();
   double line = fontMetrics().height();
   double titleWidth = 0;

@@ -10,7 +10,7 @@ namespace passlight {
 StageTimesPanel::StageTimesPanel(Workbench &workbench, QWidget *parent)
     : QWidget(parent), workbench(workbench),
       timeAll(newAction(
-          this, "&Time Every Stage", {"F9"}, [this] { start(); },
+          this, "&Time Every Stage", {"Ctrl+R"}, [this] { start(); },
           icon("run", Theme::current().good))) {
   auto *bar = new PanelBar({});
   bar->addButton(timeAll)->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);

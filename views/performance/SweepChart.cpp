@@ -182,8 +182,9 @@ void SweepChart::paintHeatMap(QPainter &painter) {
 
 void SweepChart::paintChart(QPainter &painter) {
   if (!sweep)
-    paintHint(painter, "Choose what to vary, and start the sweep (F10). Each variant is checked "
-                       "against the input, and then timed.");
+    paintHint(painter,
+              "Choose what to vary, and start the sweep (Ctrl+Shift+R). Each variant is checked "
+              "against the input, and then timed.");
   else if (style == Style::Lines)
     paintLines(painter);
   else

@@ -11,7 +11,8 @@ namespace passlight {
 SweepPanel::SweepPanel(Workbench &workbench, QWidget *parent)
     : QWidget(parent), workbench(workbench),
       sweepAll(newAction(
-          this, "S&weep", {"F10"}, [this] { start(); }, icon("run", Theme::current().good))),
+          this, "S&weep", {"Ctrl+Shift+R"}, [this] { start(); },
+          icon("run", Theme::current().good))),
       applySelected(newAction(this, "Apply Selected", {},
                               [this] { apply(sweep->variants()[chart->selected()]); })),
       save(newAction(

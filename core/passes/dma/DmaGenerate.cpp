@@ -237,8 +237,7 @@ private:
       }
       plan.declined.emplace_back(region.buffer,
                                  !bytes ? "its size has no constant bound"
-                                        : formatBytes(*bytes) + " does not fit in the " +
-                                              formatBytes(std::max<int64_t>(room, 0)) + " left");
+                                        : "it takes " + describeOverBudget(*bytes, room));
     }
     return plan.moved.size() == wanted;
   }

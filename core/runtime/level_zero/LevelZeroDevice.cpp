@@ -197,9 +197,11 @@ private:
     if (result == ZE_RESULT_NOT_READY || found.properties.timerResolution == 0)
       return std::nullopt;
     check(result, "read the device's timestamps");
-    return elapsedNanoseconds(stamps.context.kernelStart, stamps.context.kernelEnd,
-                              found.properties.kernelTimestampValidBits,
-                              found.properties.timerResolution, waitedNs);
+    int64_t nanoseconds = elapsedNanoseconds(stamps.context.kernelStart, stamps.context.kernelEnd,
+                                             found.properties.kernelTimestampValidBits,
+                                             found.properties.timerResolution, waitedNs);
+    // Stamps that claim far more than the host waited are no measurement.
+    return nanoseconds > 2 * waitedNs ? std::nullopt : DeviceTime(nanoseconds);
   }
 
   const LevelZeroApi &ze = LevelZeroApi::get();

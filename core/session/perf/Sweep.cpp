@@ -58,7 +58,7 @@ Later<Trial> Sweep::tryPipeline(Pipeline steps, Trials *timer, int64_t budget) {
   Trial trial = *tried.value;
   std::string excess = findExcess(session.stages(), trial.report, budget);
   trial.isOverBudget |= !excess.empty();
-  if (trial.detail.empty())
+  if (!excess.empty() && (trial.status == TrialStatus::Right || trial.detail.empty()))
     trial.detail = excess;
   co_return trial;
 }

@@ -33,17 +33,24 @@ Later<Trial> Trials::of(Stage *stage) {
   Result<StageSummary> summary = co_await stage->summary();
   if (!summary.value)
     co_return Trial{TrialStatus::Fails, stage->explainFailure().errorMessage()};
-  if (!reference)
-    reference = runReference(input, options, this);
-  Result<RunResult> expected = co_await *reference;
+  if (!reference) {
+    Result<RunResult> expected = co_await runReference(input, options, this);
+    reference = expected.value;
+  }
   Result<RunResult> ran = co_await runOnce(stage, options, this);
   if (!ran.value->outcome.ok())
     co_return Trial{TrialStatus::Fails, ran.value->outcome.errorMessage(),
                     ran.value->report.isOverLimit};
-  Result<Comparison> compared = co_await compareWithReference(this, *expected.value, *ran.value);
+  if (reference->outcome.status == Status::Hang) {
+    reference = ran.value;
+    isInputTooSlow = true;
+  }
+  Result<Comparison> compared = co_await compareWithReference(this, *reference, *ran.value);
   if (compared.value->verdict == Verdict::Different)
     co_return Trial{TrialStatus::Wrong, compared.value->explanation};
   Trial trial{.status = TrialStatus::Right, .report = ran.value->report};
+  if (isInputTooSlow)
+    trial.detail = "checked against the first that ran, as the input is past the time limit";
   trial.report.timeline = std::vector<Span>();
   if (compared.value->verdict == Verdict::Inconclusive) {
     trial.status = TrialStatus::Unchecked;

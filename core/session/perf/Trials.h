@@ -44,7 +44,8 @@ struct Trial {
 };
 
 /// Times stages of one input, which is run only once to check them all. Ask for one at a time, so
-/// that they do not take each other's cores.
+/// that they do not take each other's cores. If the input runs past the time limit, as a large
+/// matmul's loops do, the first stage that runs takes its place.
 class Trials : public QObject {
 public:
   Trials(Stage *input, RunOptions given);
@@ -55,7 +56,8 @@ public:
 private:
   Stage *input;
   RunOptions options;
-  std::optional<Later<RunResult>> reference;
+  std::shared_ptr<const RunResult> reference;
+  bool isInputTooSlow = false;
 };
 
 } // namespace passlight

@@ -7,7 +7,7 @@
 // ONE: memref.alloc() : memref<1x256xi32, 1>
 // ONE-NOT: memref.alloc() : memref<1x256xi32, 1>
 // WHY: going deeper
-// WHY: %arg1 stays in slow memory: 1 KiB does not fit in the 476 B left
+// WHY: %arg1 stays in slow memory: it takes 1 KiB, and the budget has 476 B left
 
 // RUN: passlight-opt %s --dma-generate=min-transfer-bytes=4097 2>&1 | FileCheck %s --check-prefix=SMALL
 // SMALL: %arg0 stays in slow memory: 4 KiB is under the minimum

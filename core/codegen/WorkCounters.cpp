@@ -66,9 +66,9 @@ MemoryAccess accessOf(Instruction &instruction) {
 bool dependsOnMemory(Instruction &instruction) {
   if (auto *call = dyn_cast<llvm::CallInst>(&instruction)) {
     llvm::Function *callee = call->getCalledFunction();
-    return !callee ||
-           !(readsThreadIds(*callee) || (callee->isIntrinsic() && !callee->isTargetIntrinsic() &&
-                                         callee->doesNotAccessMemory()));
+    bool isPure = callee && callee->isIntrinsic() && !callee->isTargetIntrinsic() &&
+                  callee->doesNotAccessMemory();
+    return !isPure && (!callee || !readsThreadIds(*callee));
   }
   return instruction.mayReadFromMemory() ||
          (isa<llvm::PtrToIntInst, llvm::ICmpInst>(instruction) &&
@@ -84,6 +84,7 @@ std::optional<SetVector<Instruction *>> findControlFlow(llvm::Function &kernel) 
   };
   for (Instruction &instruction : llvm::instructions(kernel))
     need(instruction.isTerminator() ? &instruction : accessOf(instruction).mask);
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows meanwhile.
   for (size_t next = 0; next < needed.size(); ++next) {
     if (dependsOnMemory(*needed[next]))
       return std::nullopt;

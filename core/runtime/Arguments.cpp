@@ -107,10 +107,14 @@ Slots denseDescriptor(const DenseArray &array) {
   return slots;
 }
 
-void copyElements(const DenseArray &array, const int64_t *from, const int64_t *to) {
+void copyElements(const DenseArray &array, const int64_t *from, const int64_t *to,
+                  Execution &execution) {
   forEachStretch(array.type->bytes, std::ssize(array.shape),
                  *reinterpret_cast<const MemRefDescriptor *>(from),
-                 *reinterpret_cast<const MemRefDescriptor *>(to), std::memcpy);
+                 *reinterpret_cast<const MemRefDescriptor *>(to),
+                 [&](char *target, const char *source, size_t bytes) {
+                   execution.read(target, source, bytes);
+                 });
 }
 
 } // namespace
@@ -161,11 +165,11 @@ Slots toSlots(const ValueSpec &spec, const DenseArray &array, Execution &executi
   std::memset(memory, 0, bytes);
   slots[0] = slots[1] = reinterpret_cast<int64_t>(memory);
   slots[2] = spec.offset;
-  copyElements(array, dense.data(), slots.data());
+  copyElements(array, dense.data(), slots.data(), execution);
   return slots;
 }
 
-DenseArray fromSlots(const ValueSpec &spec, const int64_t *slots) {
+DenseArray fromSlots(const ValueSpec &spec, const int64_t *slots, Execution &execution) {
   DenseArray array{findElementType(spec.element)};
   if (!spec.isBuffer) {
     for (size_t part = 0; part < spec.slotCount(); ++part)
@@ -175,7 +179,7 @@ DenseArray fromSlots(const ValueSpec &spec, const int64_t *slots) {
   }
   array.shape.assign(slots + 3, slots + 3 + spec.shape.size());
   array.bytes.resize(elementCount(array.shape) * array.type->bytes);
-  copyElements(array, slots, denseDescriptor(array).data());
+  copyElements(array, slots, denseDescriptor(array).data(), execution);
   return array;
 }
 

@@ -16,6 +16,7 @@ std::vector<DenseArray> prepareArguments(const EntrySignature &entry,
 /// Copies the array into fresh memory with the layout that `spec` asks for.
 Slots toSlots(const ValueSpec &spec, const DenseArray &array, Execution &execution);
 
-DenseArray fromSlots(const ValueSpec &spec, const int64_t *slots);
+/// The buffer may be on the device.
+DenseArray fromSlots(const ValueSpec &spec, const int64_t *slots, Execution &execution);
 
 } // namespace passlight

@@ -144,19 +144,33 @@ void Execution::fill(int64_t site, std::span<const char> element, int64_t rank,
   bool onDevice = isOnDevice(to.aligned);
   measure(site, [&] {
     DeviceTime time = onDevice ? DeviceTime(0) : std::nullopt;
+    // Only so much crosses the bus. The rest is filled by doubling it.
+    constexpr size_t seedBytes = 64 << 10;
     std::string pattern;
+    auto copyBytes = [&](char *target, const char *source, size_t bytes) {
+      if (onDevice)
+        time = sum(time, device.copy(target, source, bytes));
+      else
+        std::memcpy(target, source, bytes);
+    };
     forEachStretch(std::ssize(element), rank, to, to,
                    [&](char *target, const char *, size_t bytes) {
                      recording.sites[site].bytes += static_cast<int64_t>(bytes);
-                     while (pattern.size() < bytes)
+                     while (pattern.size() < std::min(bytes, seedBytes))
                        pattern.append(element.data(), element.size());
-                     if (onDevice)
-                       time = sum(time, device.copy(target, pattern.data(), bytes));
-                     else
-                       pattern.copy(target, bytes);
+                     copyBytes(target, pattern.data(), pattern.size());
+                     for (size_t done = pattern.size(); done < bytes; done *= 2)
+                       copyBytes(target + done, target, std::min(done, bytes - done));
                    });
     return time;
   });
+}
+
+void Execution::read(void *to, const void *from, size_t bytes) {
+  if (isOnDevice(from))
+    device.copy(to, from, bytes);
+  else
+    std::memcpy(to, from, bytes);
 }
 
 void Execution::checkReachable(const KernelInfo &kernel, void *const *arguments) const {

@@ -50,6 +50,8 @@ public:
   void copy(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,
             const MemRefDescriptor &to);
   void fill(int64_t site, std::span<const char> element, int64_t rank, const MemRefDescriptor &to);
+  /// From any memory to the host's, outside the times.
+  void read(void *to, const void *from, size_t bytes);
   void launch(int64_t site, size_t kernel, const LaunchSizes &sizes, void *const *arguments);
 
   Recording recording;

@@ -6,8 +6,9 @@ namespace passlight {
 
 Roofs measureRoofs(RunSettings probe) {
   constexpr int64_t enoughNs = 8'000'000;
-  // In blocks. The buffers are then 128 MiB each, which is past the caches.
-  constexpr std::array<int64_t, 2> largest{1 << 17, 1 << 13};
+  // In blocks. The buffers are then 512 MiB each, well past the caches. Only a fast GPU gets that
+  // far.
+  constexpr std::array<int64_t, 2> largest{1 << 17, 1 << 15};
   std::array<int64_t, 2> sizes{1, 1};
   probe.repeats = 3;
   for (;;) {

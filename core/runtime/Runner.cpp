@@ -92,7 +92,7 @@ std::string describeResult(const ValueSpec &spec, const int64_t *slots) {
       text << slots[3 + at] << 'x';
   } else {
     const ElementType &type = *findElementType(spec.element);
-    DenseArray value = fromSlots(spec, slots);
+    DenseArray value = fromSlots(spec, slots, Execution::current());
     text.precision(type.kind == NumberKind::Integer ? 19 : 6);
     text << readNumber(type, value.bytes.data());
     if (type.kind == NumberKind::Complex)
@@ -137,9 +137,9 @@ private:
     // Three give a spread, without which no two times can be told apart.
     if (report.repeats < (samples.whole().medianNs < slowNs ? 3 : 1))
       return true;
-    return report.repeats < mostRepeats && std::chrono::steady_clock::now() < deadline &&
-           !(samples.whole().isStable() &&
-             (samples.kernels().samples == 0 || samples.kernels().isStable()));
+    bool isStable = samples.whole().isStable() &&
+                    (samples.kernels().samples == 0 || samples.kernels().isStable());
+    return !isStable && report.repeats < mostRepeats && std::chrono::steady_clock::now() < deadline;
   }
 
   void runOnce(bool isFirst) {
@@ -185,7 +185,8 @@ private:
         continue;
       report.saved.push_back(
           {role + "-" + std::to_string(at) + ".npy", role + " " + std::to_string(at)});
-      writeNpy(settings.saveDirectory / report.saved.back().file, fromSlots(specs[at], next));
+      writeNpy(settings.saveDirectory / report.saved.back().file,
+               fromSlots(specs[at], next, Execution::current()));
     }
   }
 

@@ -15,6 +15,16 @@ static QByteArray contentsOf(const QString &path) {
   return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
+/// It is removed in silence, since the engine may be removing the folder around it meanwhile.
+static std::shared_ptr<QTemporaryDir> makeScratchIn(const QString &folder) {
+  return {new QTemporaryDir(folder + "/run-XXXXXX"), [](QTemporaryDir *scratch) {
+            scratch->setAutoRemove(false);
+            if (scratch->isValid())
+              QDir(scratch->path()).removeRecursively();
+            delete scratch;
+          }};
+}
+
 static Outcome replaced() {
   return Outcome::failure(Status::Skipped, "the stage was replaced before it could run");
 }
@@ -42,7 +52,7 @@ Later<std::vector<DeviceInfo>> findDevices(QObject *context) {
 
 Run::Run(Stage *stage, RunOptions options, QObject *parent)
     : QObject(parent), stage(stage), inputStage(stage->root()), options(std::move(options)),
-      scratch(std::make_shared<QTemporaryDir>(stage->scratchFolder() + "/run-XXXXXX")) {
+      scratch(makeScratchIn(stage->scratchFolder())) {
   connect(
       stage, &QObject::destroyed, this,
       [this] {

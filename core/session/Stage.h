@@ -101,7 +101,7 @@ private:
 
   /// A failure is not remembered, since it may be that of a process that was killed.
   template <typename T, typename Compute>
-  static Later<T> remembered(std::optional<Later<T>> &slot, Compute compute) {
+  static Later<T> remembered(std::optional<Later<T>> &slot, const Compute &compute) {
     if (!slot || slot->result().outcome.failed())
       slot = compute();
     return *slot;

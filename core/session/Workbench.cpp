@@ -20,6 +20,7 @@ Workbench::Workbench() {
     refreshSoon.start();
     refreshOverlay();
   });
+  connect(this, &Workbench::aboutToTime, this, &Workbench::stopRun);
   connect(&history, &MemoryHistory::changed, this, &Workbench::memoryChanged);
   connect(&theSession, &Session::inputChecked, this, &Workbench::refreshOverlay);
   connect(&theSession, &Session::pipelineChanged, this, [this] { selectRow(row); });
@@ -196,7 +197,8 @@ RunOptions Workbench::runOptions() {
 
 void Workbench::run(int stageIndex) {
   emit aboutToTime();
-  delete running;
+  adopted.reset();
+  explaining.renew();
   Stage *stage = theSession.stages().at(stageIndex);
   RunOptions options = runOptions();
   options.keepValues = options.countWork = true;
@@ -283,11 +285,13 @@ void Workbench::adoptRun(const RunReport &report) {
              .pipeline = theSession.effectivePipeline(),
              .options = {.device = theSession.device(), .sanitize = report.isSanitized}};
   adopted->result.report.saved.clear();
+  adoptedText = theSession.input().source.bytes;
   finishAdopting();
 }
 
 void Workbench::finishAdopting() {
   if (!adopted || theSession.stages().empty() || !theSession.isSettled() ||
+      theSession.stages().front()->source().bytes != adoptedText ||
       printPipeline(theSession.effectivePipeline()) != printPipeline(adopted->pipeline))
     return;
   PastRun past = *std::exchange(adopted, std::nullopt);
@@ -295,7 +299,8 @@ void Workbench::finishAdopting() {
   past.pipeline = theSession.effectivePipeline();
   past.stage->listing().then(explaining.renew(),
                              [this, past](const Result<Listing> &listed) mutable {
-                               if ((past.listing = listed.value))
+                               past.listing = listed.value;
+                               if (past.listing)
                                  moveSitesTo(*past.listing, past.result.report);
                                QTimer::singleShot(0, this, [this, past] { finishRun(past); });
                              });

@@ -114,7 +114,7 @@ signals:
   /// shownFindings() may have changed, or the reports in memory().
   void memoryChanged();
   void devicesChanged();
-  /// Work that can wait should give up its core.
+  /// Work that can wait should give up its core, and any other measurement stop.
   void aboutToTime();
   void runStateChanged();
   void runPrinted(const QByteArray &output);
@@ -151,6 +151,7 @@ private:
   std::string explainedChange;
   LatestRequest explaining;
   std::optional<PastRun> adopted;
+  QByteArray adoptedText;
   bool isDeviceChosen = false;
 };
 

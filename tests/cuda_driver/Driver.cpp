@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
+#include <optional>
 
 using namespace passlight::cuda;
 using namespace passlight::test;
@@ -30,7 +31,7 @@ DeviceMemory memory;
 std::list<ptx::Module> modules;
 std::map<Handle, unsigned> dynamicSharedBytes;
 /// A kernel's fault shows at the next wait, and ends the context.
-ptx::Fault lastFault(ok, "");
+std::optional<ptx::Fault> lastFault;
 
 bool hasFault(std::string_view name) {
   const char *fault = std::getenv("CUDA_TEST_DRIVER_FAULT");
@@ -73,12 +74,12 @@ Result cuDeviceGet(int *device, int ordinal) { return give(device, ordinal); }
 Result cuDevicePrimaryCtxRetain(Handle *context, int) { return give(context, &memory); }
 Result cuDevicePrimaryCtxRelease_v2(int) { return ok; }
 Result cuCtxSetCurrent(Handle) { return ok; }
-Result cuCtxSynchronize() { return lastFault.code; }
+Result cuCtxSynchronize() { return lastFault ? lastFault->code : ok; }
 
 Result cuGetErrorString(Result result, const char **text) {
-  return give(text, result == outOfMemory      ? "out of memory"
-                    : result == lastFault.code ? lastFault.what()
-                                               : "invalid argument");
+  return give(text, result == outOfMemory                    ? "out of memory"
+                    : lastFault && result == lastFault->code ? lastFault->what()
+                                                             : "invalid argument");
 }
 
 Result cuDeviceGetName(char *name, int size, int device) {
@@ -143,6 +144,9 @@ Result cuFuncSetAttribute(Handle function, FunctionAttribute attribute, int valu
 Result cuMemAlloc_v2(void **allocated, size_t bytes) { return allocate(allocated, bytes, false); }
 Result cuMemAllocManaged(void **allocated, size_t bytes, unsigned) {
   return allocate(allocated, bytes, true);
+}
+Result cuMemPrefetchAsync(const void *start, size_t bytes, int, Handle) {
+  return memory.holds(static_cast<char *>(const_cast<void *>(start)), bytes) ? ok : invalidValue;
 }
 Result cuMemFree_v2(void *allocated) { return memory.release(allocated) ? ok : invalidValue; }
 

@@ -53,7 +53,7 @@ private slots:
       Execution execution(*cpu, manifest);
       DenseArray generated = prepareArguments(manifest.entry, {}).front();
       Slots passed = toSlots(spec, generated, execution);
-      RC_ASSERT(fromSlots(spec, passed.data()).bytes == generated.bytes);
+      RC_ASSERT(fromSlots(spec, passed.data(), execution).bytes == generated.bytes);
       RC_ASSERT(Slots(passed.end() - std::ssize(spec.strides), passed.end()) == spec.strides);
     }));
   }

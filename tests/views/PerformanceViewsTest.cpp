@@ -133,9 +133,12 @@ private slots:
     auto pipeline = [&] { return toQt(printPipeline(ui.window.workbench().session().pipeline())); };
     ui.pressButtonOf("sweepVerdict");
     WAIT_UNTIL(pipeline().contains("reduction-tile=8"));
+    QVERIFY(ui.textOf("sweepVerdict").startsWith("Best: "));
     ui.clickPass("cse");
     ui.press(QKeySequence::Undo);
     QVERIFY(!pipeline().contains("reduction-tile"));
+    ui.tickPass("cse");
+    QVERIFY(ui.textOf("sweepVerdict").startsWith("Out of date"));
   }
 
   void aSweepCanBeStoppedAndRefusesBadValues() {
@@ -161,7 +164,7 @@ private slots:
       QString bundle = ui.saveAs("bundle");
       WAIT_UNTIL(ui.window.findChild<QMessageBox *>());
       QVERIFY(ui.find<QMessageBox>().text().startsWith("The bundle is written."));
-      QCOMPARE(QProcess::execute("env", {"LD_LIBRARY_PATH=" PASSLIGHT_CUDA_STAND_IN,
+      QCOMPARE(QProcess::execute("env", {QString("LD_LIBRARY_PATH=") + PASSLIGHT_CUDA_STAND_IN,
                                          siblingPath("passlight-run"), bundle, "--repeat", "0",
                                          "--report", report}),
                0);

@@ -45,10 +45,10 @@ SweepPanel::SweepPanel(Workbench &workbench, QWidget *parent)
   connect(session, &Session::pipelineChanged, this, &SweepPanel::offerAxes);
   connect(session, &Session::stagesReplaced, this, [this, session] {
     sweepAll->setEnabled(!session->stages().empty());
-    if (sweepAll->isEnabled())
-      return;
-    sweep.reset();
-    verdict->hide();
+    if (!sweepAll->isEnabled()) {
+      sweep.reset();
+      verdict->hide();
+    }
     refresh();
   });
   sweepAll->setEnabled(false);
@@ -124,7 +124,8 @@ void SweepPanel::refresh() {
   Measure by = measure->measure();
   chart->showSweep(sweep.get(), by, static_cast<SweepChart::Style>(style->currentIndex()));
   save->setEnabled(sweep != nullptr);
-  applySelected->setEnabled(sweep && chart->selected() >= 0);
+  bool isCurrent = sweep && sweep->isAbout(workbench.session());
+  applySelected->setEnabled(isCurrent && chart->selected() >= 0);
   QString device = sweep ? toQt(sweep->deviceName()) : "";
   QStringList parts{
       device.isEmpty() ? "" : "Timed on " + device,
@@ -145,6 +146,10 @@ void SweepPanel::refresh() {
         Severity::Note, QString("%1 of %2 variants are timed…").arg(done).arg(variants.size()),
         "Stop", [this] { stop("Stopped."); });
   }
+  if (!isCurrent)
+    return verdict->showMessage(Severity::Warning,
+                                "Out of date: the input, the pipeline or the device has changed.",
+                                "Sweep Again", [this] { start(); });
   const Variant *best = sweep->best(by);
   verdict->showMessage(best ? Severity::Remark : Severity::Warning,
                        whyStopped + toQt(sweep->conclude(by)), best ? "Apply the Best" : "",

@@ -4,6 +4,8 @@
 #include "core/runtime/cuda/Driver.h"
 
 #include <cmath>
+#include <map>
+#include <set>
 
 namespace passlight {
 namespace {
@@ -63,11 +65,18 @@ struct Kernel {
   /// For the last launch.
   Handle chosen = aligned;
 
-  Handle chooseFor(void *const *arguments) {
-    uintptr_t addresses = 0;
+  std::set<void *> pointersIn(void *const *arguments) const {
+    std::set<void *> pointers;
     for (size_t at = 0; at < info.parameters.size(); ++at)
       if (info.parameters[at].kind == ParameterKind::Pointer)
-        addresses |= *static_cast<const uintptr_t *>(arguments[at]);
+        pointers.insert(*static_cast<void **>(arguments[at]));
+    return pointers;
+  }
+
+  Handle chooseFor(void *const *arguments) {
+    uintptr_t addresses = 0;
+    for (void *pointer : pointersIn(arguments))
+      addresses |= reinterpret_cast<uintptr_t>(pointer);
     return chosen = addresses % bundle::vectorAlignment == 0 ? aligned : unaligned;
   }
 };
@@ -110,10 +119,15 @@ public:
     cu.check(shared ? cu.cuMemAllocManaged(&memory, bytes, attachToAllStreams)
                     : cu.cuMemAlloc(&memory, bytes),
              "allocate " + formatBytes(static_cast<int64_t>(bytes)));
+    if (shared)
+      managedBytes[memory] = bytes;
     return memory;
   }
 
-  void release(void *memory) override { cu.cuMemFree(memory); }
+  void release(void *memory) override {
+    managedBytes.erase(memory);
+    cu.cuMemFree(memory);
+  }
 
   DeviceTime copy(void *to, const void *from, size_t bytes) override {
     return timeOnCuda("finish a copy",
@@ -131,6 +145,10 @@ public:
       cu.check(cu.cuFuncSetAttribute(function, FunctionAttribute::MostDynamicSharedBytes,
                                      static_cast<int>(sizes.dynamicWorkgroupBytes)),
                "give " + name + " its workgroup memory");
+    // Page faults would otherwise be in the kernel's time. Not every system can prefetch.
+    for (void *pointer : kernels[index].pointersIn(arguments))
+      if (auto managed = managedBytes.find(pointer); managed != managedBytes.end())
+        cu.cuMemPrefetchAsync(pointer, managed->second, gpu.number, nullptr);
     return timeOnCuda("finish " + name, [&] {
       cu.check(cu.cuLaunchKernel(function, sizes.grid[0], sizes.grid[1], sizes.grid[2],
                                  sizes.block[0], sizes.block[1], sizes.block[2],
@@ -162,6 +180,10 @@ private:
     Handle built = nullptr;
     Result result =
         cu.cuModuleLoadDataEx(&built, ptx.c_str(), options.size(), options.data(), values.data());
+    if (result != 0 &&
+        std::string_view(log.data()).find("too much shared data") != std::string_view::npos)
+      throw LimitError("a kernel has more than 48 KiB of workgroup memory of a fixed size, which "
+                       "is CUDA's limit");
     if (result != 0 && log.front())
       throw RunError(std::string("the driver cannot compile the kernels:\n") + log.data());
     cu.check(result, "compile the kernels");
@@ -173,6 +195,7 @@ private:
   LaunchLimits limits = gpu.limits();
   Owned module{nullptr, cu.cuModuleUnload};
   std::vector<Kernel> kernels;
+  std::map<void *, size_t> managedBytes;
 };
 
 } // namespace

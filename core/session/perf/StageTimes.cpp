@@ -63,7 +63,7 @@ std::string StageTimes::conclude(Measure measure) const {
     sentences.push_back("Stage " + std::to_string(wrong - found.begin()) +
                         " has a wrong result, and so no time.");
   if (!sentences.empty())
-    return join(sentences, " ");
+    return timer.caveat() + join(sentences, " ");
   return predecessorOf(found, predecessorOf(found, static_cast<int>(found.size()), measure),
                        measure) < 0
              ? "No two stages are both checked and timed, so none are compared."

@@ -13,7 +13,8 @@ Sweep::Sweep(Stage::Input input, Pipeline given, std::vector<SweepAxis> varied, 
         all.emplace_back(shorter).choices.push_back(value);
   session.setLimits(options.limits);
   session.setDevice(options.device);
-  session.setInput(std::move(input));
+  swept = std::move(input);
+  session.setInput(swept);
   done = tryAll();
 }
 
@@ -27,6 +28,22 @@ Pipeline Sweep::appliedTo(Pipeline steps, const Variant &variant) const {
   for (size_t axis = 0; axis < theAxes.size(); ++axis)
     theAxes[axis].apply(variant.choices[axis], steps);
   return steps;
+}
+
+bool Sweep::isAbout(const Session &other) const {
+  // Applying a variant may put the options in another order.
+  auto normalized = [&](const Pipeline &steps) {
+    Pipeline applied = appliedTo(steps, all.front());
+    for (PassStep &step : applied) {
+      std::vector<OptionValue> given = parseOptions(std::exchange(step.options, {}));
+      std::ranges::sort(given, {}, &OptionValue::name);
+      for (const OptionValue &option : given)
+        step.options = withOption(step.options, option);
+    }
+    return applied;
+  };
+  return other.input().source.bytes == swept.source.bytes && other.device() == options.device &&
+         normalized(other.pipeline()) == normalized(pipeline);
 }
 
 std::string Sweep::titleOf(const Variant &variant, size_t axisCount) const {
@@ -78,6 +95,7 @@ Later<bool> Sweep::tryAll() {
     Result<Trial> trial =
         co_await tryPipeline(appliedTo(pipeline, variant), &timer, memory.value->workgroupBudget);
     variant.trial = *trial.value;
+    caveat = timer.caveat();
   }
   session.clearInput();
   co_return true;
@@ -98,7 +116,8 @@ std::string Sweep::conclude(Measure measure) const {
   const Variant *fastest = best(measure);
   if (!fastest)
     return "There is no best: no variant is timed, within budget, and known to be right.";
-  std::string text = "Best: " + titleOf(*fastest) + ", " + fastest->trial.describe(measure) + ".";
+  std::string text =
+      caveat + "Best: " + titleOf(*fastest) + ", " + fastest->trial.describe(measure) + ".";
   if (fastest->trial.changeFrom(fastest->trial, measure) == TimeChange::Unknown)
     return text + " With so few repeats, that may well be noise.";
   if (std::string change = fastest->trial.describeChangeFrom(asGiven, measure); !change.empty())

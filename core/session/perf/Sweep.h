@@ -34,6 +34,8 @@ public:
   /// Of the pipeline as it was given.
   const Trial &baseline() const { return asGiven; }
   Pipeline appliedTo(Pipeline steps, const Variant &variant) const;
+  /// Whether that session has the same input, device and pipeline, but for what is varied.
+  bool isAbout(const Session &other) const;
   /// "tile=64,64 prefetch-tiles=on", by the first axes or by all.
   std::string titleOf(const Variant &variant, size_t axisCount = SIZE_MAX) const;
 
@@ -59,6 +61,8 @@ private:
   RunOptions options;
   std::vector<Variant> all;
   Trial asGiven;
+  std::string caveat;
+  Stage::Input swept;
   Later<bool> done;
 };
 

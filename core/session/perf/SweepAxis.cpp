@@ -56,7 +56,8 @@ std::vector<SweepAxis> parseAxes(const std::vector<std::string> &texts, const Pi
       SweepAxis axis = parseAxis(QString::fromStdString(text), pipeline, catalog);
       if (std::ranges::count(axes, axis.title(), &SweepAxis::title) > 0)
         throw InputError("it is varied twice");
-      if ((variants *= axis.values.size()) > mostVariants)
+      variants *= axis.values.size();
+      if (variants > mostVariants)
         throw InputError("that makes more than the limit of " + countOf(mostVariants, "variant"));
       axes.push_back(std::move(axis));
     } catch (const InputError &error) {

@@ -29,6 +29,12 @@ Trials::Trials(Stage *input, RunOptions given) : input(input), options(std::move
   options.check = options.sanitize = options.measureRoofs = false;
 }
 
+std::string Trials::caveat() const {
+  return isInputTooSlow ? "The input runs past the time limit, so results are checked only against "
+                          "each other. "
+                        : "";
+}
+
 Later<Trial> Trials::of(Stage *stage) {
   Result<StageSummary> summary = co_await stage->summary();
   if (!summary.value)
@@ -47,10 +53,11 @@ Later<Trial> Trials::of(Stage *stage) {
   }
   Result<Comparison> compared = co_await compareWithReference(this, *reference, *ran.value);
   if (compared.value->verdict == Verdict::Different)
-    co_return Trial{TrialStatus::Wrong, compared.value->explanation};
+    co_return Trial{TrialStatus::Wrong,
+                    isInputTooSlow
+                        ? "it differs from the first that ran, which may be the wrong one"
+                        : compared.value->explanation};
   Trial trial{.status = TrialStatus::Right, .report = ran.value->report};
-  if (isInputTooSlow)
-    trial.detail = "checked against the first that ran, as the input is past the time limit";
   trial.report.timeline = std::vector<Span>();
   if (compared.value->verdict == Verdict::Inconclusive) {
     trial.status = TrialStatus::Unchecked;

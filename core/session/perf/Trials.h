@@ -52,6 +52,8 @@ public:
 
   /// The stage must outlive the answer. Never fails.
   Later<Trial> of(Stage *stage);
+  /// A sentence that warns of that, or nothing.
+  std::string caveat() const;
 
 private:
   Stage *input;

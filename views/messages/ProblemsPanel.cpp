@@ -62,6 +62,11 @@ ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
   connect(&workbench, &Workbench::rowSelected, this, schedule);
   connect(&workbench, &Workbench::runStateChanged, this, schedule);
   connect(&workbench, &Workbench::memoryChanged, this, schedule);
+  // Findings lead to lines of the stage on screen, so they must not lag behind it.
+  connect(&workbench, &Workbench::shownChanged, this, [this] {
+    if (!this->workbench.shown().isLoading)
+      refresh();
+  });
 }
 
 void ProblemsPanel::add(const Outcome &outcome, const QString &origin, int row, bool withRemarks) {

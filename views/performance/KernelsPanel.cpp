@@ -14,6 +14,7 @@ KernelsPanel::KernelsPanel(Workbench &workbench, QWidget *parent)
   bar->add(caption, 1);
   table->setHeaderLabels(QStringList(kernelColumns.begin(), kernelColumns.end()));
   makeFlatList(table);
+  table->header()->setStretchLastSection(false);
   table->setMinimumHeight(3 * fontMetrics().height());
   stack(this,
         {bar, split(Qt::Vertical, {table, split(Qt::Horizontal, {roofline, code}, {3600, 6400})},

@@ -29,7 +29,7 @@ std::vector<double> Scale::ticks(double spacing) const {
        ++index) {
     double place = static_cast<double>(index) * step;
     double value = isLogarithmic ? std::pow(10, place) : place;
-    if (value > high)
+    if (!std::isfinite(value) || value > high)
       return values;
     values.push_back(value);
   }

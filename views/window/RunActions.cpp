@@ -96,7 +96,8 @@ void RunActions::listDevices() {
   auto *group = new QActionGroup(devices);
   for (const DeviceInfo &device : workbench.devices()) {
     QString title = toQt(device.id + ": " + device.name).replace("&", "&&");
-    QAction *choice = devices->addAction(device.available() ? title : title + " (not available)");
+    title += device.available() ? "" : " (not available)";
+    QAction *choice = devices->addAction(title);
     choice->setActionGroup(group);
     choice->setCheckable(true);
     choice->setEnabled(device.available());

@@ -223,6 +223,11 @@ private:
       step.reads.push_back(static_cast<int>(flow.buffers.size()) - 1);
       step.writes.push_back(step.reads.back());
     };
+    auto addFlat = [&](const std::string &label, int64_t count, Type element) {
+      auto flat = MemRefType::get(count, asMemRefElement(element));
+      add({.label = label, .detail = shapeOf(flat), .bytes = staticBytesOf(flat)},
+          MemorySpace::Workgroup);
+    };
     for (BlockArgument argument : kernel.front().getArguments()) {
       GraphNode node = describeBuffer(argument, analysis, names);
       auto lowered = argument.getArgNumber() < kernel.getNumArguments()
@@ -231,9 +236,7 @@ private:
                                LLVM::LLVMDialect::WorkgroupAttributionAttrHelper::getNameStr())
                          : nullptr;
       if (lowered) {
-        auto flat = MemRefType::get(lowered.getNumElements().getInt(), elementTypeOf(lowered));
-        add({.label = node.label, .detail = shapeOf(flat), .bytes = staticBytesOf(flat)},
-            MemorySpace::Workgroup);
+        addFlat(node.label, lowered.getNumElements().getInt(), lowered.getElementType().getValue());
       } else if (isAttribution(argument)) {
         add(node, memorySpaceOf(argument, true));
       }
@@ -243,10 +246,18 @@ private:
         add(describeBuffer(op->getResult(0), analysis, names),
             memorySpaceOf(op->getResult(0), true));
     });
+    // For nvvm, workgroup buffers become globals.
+    kernel.walk([&](LLVM::AddressOfOp address) {
+      auto global = SymbolTable::lookupNearestSymbolFrom<LLVM::GlobalOp>(
+          address, address.getGlobalNameAttr());
+      auto array = global ? dyn_cast<LLVM::LLVMArrayType>(global.getType()) : nullptr;
+      if (array && global.getSymName().starts_with("__wg_"))
+        addFlat(printedNameOf(address, names), static_cast<int64_t>(array.getNumElements()),
+                array.getElementType());
+    });
   }
 
-  static Type elementTypeOf(LLVM::WorkgroupAttributionAttr attribution) {
-    Type element = attribution.getElementType().getValue();
+  static Type asMemRefElement(Type element) {
     return MemRefType::isValidElementType(element)
                ? element
                : IntegerType::get(element.getContext(), DataLayout().getTypeSizeInBits(element));

@@ -38,9 +38,7 @@ LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify) {
         attempt.apply();
     });
   // Patterns are counted, so they have to come in one order.
-  constexpr int64_t opsWorthThreads = 1000;
-  stage.context.enableMultithreading(!stage.context.hasActionHandler() &&
-                                     stage.ops >= opsWorthThreads);
+  stage.context.enableMultithreading(!stage.context.hasActionHandler() && stage.usesThreads);
   LogicalResult result = passes.run(*stage.module);
   stage.context.disableMultithreading();
   stage.context.registerActionHandler(nullptr);
@@ -49,7 +47,6 @@ LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify) {
 
 StageSummary summarize(StageIr &stage) {
   Fingerprint fingerprint(*stage.module);
-  stage.ops = fingerprint.ops;
   return {.changed = std::exchange(stage.fingerprint, fingerprint.hash) != fingerprint.hash,
           .ops = fingerprint.ops,
           .launches = fingerprint.launches};

@@ -112,7 +112,10 @@ private:
   }
 
   LogicalResult runPasses() {
-    for (const PassStep &step : request.value("passedOver", Pipeline()))
+    Pipeline passedOver = request.value("passedOver", Pipeline());
+    // Only small programs have steps passed over, and for those threads cost more than they save.
+    stage.usesThreads = passedOver.empty();
+    for (const PassStep &step : passedOver)
       if (failed(runStep(stage, step, /*verify=*/true)))
         return failure();
     return giveIfOk(runPass(stage, request.at("step")));

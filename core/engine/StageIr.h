@@ -36,9 +36,9 @@ struct StageIr {
   SourceMap sourceMap;
   /// Null if the input did not parse.
   OwningOpRef<ModuleOp> module;
-  /// These two are as of the last summary.
   uint64_t fingerprint = 0;
-  int64_t ops = 0;
+  /// As in mlir-opt, so that a pass which reads stray memory fails here as it does there.
+  bool usesThreads = true;
 };
 
 } // namespace passlight

@@ -21,8 +21,9 @@ std::string describeRoofs(const Roofs &roofs);
 /// "62% of compute": the roof that a kernel comes nearest to.
 std::string describeBound(const TimedEvent &event, const Roofs &roofs);
 
-constexpr std::array kernelColumns{"Kernel", "Time",  "Compute",          "Memory",    "Roof",
-                                   "Grid",   "Group", "Workgroup memory", "Registers", "Spills"};
+inline constexpr std::array kernelColumns{"Kernel",    "Time",  "Compute", "Memory",
+                                          "Roof",      "Grid",  "Group",   "Workgroup memory",
+                                          "Registers", "Spills"};
 std::vector<std::string> kernelRowOf(const TimedEvent &event, const RunReport &report);
 
 /// Those rows for a terminal, with the roofs. Nothing if no kernel ran.

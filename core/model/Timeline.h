@@ -6,7 +6,7 @@ namespace passlight {
 
 /// A lane of the timeline.
 enum class Track : uint8_t { Host, Copy, Kernel };
-constexpr std::array allTracks{Track::Host, Track::Copy, Track::Kernel};
+inline constexpr std::array allTracks{Track::Host, Track::Copy, Track::Kernel};
 
 inline const char *nameOf(Track track) {
   constexpr const char *names[] = {"host", "copy", "kernel"};

@@ -71,7 +71,7 @@ public:
     posix_spawn_file_actions_destroy(&actions);
     if (!WIFEXITED(status))
       throw RunError("passlight-run crashed, or did not start");
-    Ran ran{{readBundleFile(output), saved},
+    Ran ran{{is_empty(output) ? "" : readBundleFile(output), saved},
             parseReportFile(report, readBundleFile(report)).report};
     if (!ran.report.error.empty())
       throw RunError(ran.report.error);

@@ -37,10 +37,10 @@ int64_t workgroupBytesOf(const KernelInfo &kernel, const LaunchSizes &sizes) {
 }
 
 std::string readBundleFile(const std::filesystem::path &file) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream)
+  std::string bytes = (std::ostringstream() << std::ifstream(file, std::ios::binary).rdbuf()).str();
+  if (bytes.empty())
     throw RunError("cannot read " + file.string());
-  return (std::ostringstream() << stream.rdbuf()).str();
+  return bytes;
 }
 
 } // namespace passlight

@@ -73,9 +73,9 @@ struct Kernel {
     return pointers;
   }
 
-  Handle chooseFor(void *const *arguments) {
+  Handle chooseFor(const std::set<void *> &pointers) {
     uintptr_t addresses = 0;
-    for (void *pointer : pointersIn(arguments))
+    for (void *pointer : pointers)
       addresses |= reinterpret_cast<uintptr_t>(pointer);
     return chosen = addresses % bundle::vectorAlignment == 0 ? aligned : unaligned;
   }
@@ -136,7 +136,8 @@ public:
 
   DeviceTime launch(size_t index, const LaunchSizes &sizes, void *const *arguments) override {
     const std::string &name = kernels.at(index).info.name;
-    Handle function = kernels[index].chooseFor(arguments);
+    std::set<void *> pointers = kernels[index].pointersIn(arguments);
+    Handle function = kernels[index].chooseFor(pointers);
     // A kernel's registers may allow fewer threads than the device does.
     LaunchLimits allowed = limits;
     allowed.threads = attribute(index, FunctionAttribute::MostThreads);
@@ -146,7 +147,7 @@ public:
                                      static_cast<int>(sizes.dynamicWorkgroupBytes)),
                "give " + name + " its workgroup memory");
     // Page faults would otherwise be in the kernel's time. Not every system can prefetch.
-    for (void *pointer : kernels[index].pointersIn(arguments))
+    for (void *pointer : pointers)
       if (auto managed = managedBytes.find(pointer); managed != managedBytes.end())
         cu.cuMemPrefetchAsync(pointer, managed->second, gpu.number, nullptr);
     return timeOnCuda("finish " + name, [&] {

@@ -13,8 +13,7 @@ Sweep::Sweep(Stage::Input input, Pipeline given, std::vector<SweepAxis> varied, 
         all.emplace_back(shorter).choices.push_back(value);
   session.setLimits(options.limits);
   session.setDevice(options.device);
-  swept = std::move(input);
-  session.setInput(swept);
+  session.setInput(std::move(input));
   done = tryAll();
 }
 
@@ -42,8 +41,8 @@ bool Sweep::isAbout(const Session &other) const {
     }
     return applied;
   };
-  return other.input().source.bytes == swept.source.bytes && other.device() == options.device &&
-         normalized(other.pipeline()) == normalized(pipeline);
+  return other.input().source.bytes == session.input().source.bytes &&
+         other.device() == options.device && normalized(other.pipeline()) == normalized(pipeline);
 }
 
 std::string Sweep::titleOf(const Variant &variant, size_t axisCount) const {

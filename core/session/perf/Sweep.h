@@ -62,7 +62,6 @@ private:
   std::vector<Variant> all;
   Trial asGiven;
   std::string caveat;
-  Stage::Input swept;
   Later<bool> done;
 };
 

@@ -4,6 +4,7 @@
 #include "app/commands/Command.h"
 #include "app/commands/Options.h"
 #include "core/model/InputError.h"
+#include "core/session/OptTool.h"
 #include "views/window/MainWindow.h"
 
 #include <QApplication>
@@ -15,7 +16,9 @@ using namespace passlight;
   StartUp startUp{.file = QString::fromStdString(options.file),
                   .example = QString::fromStdString(options.example),
                   .limits = options.limits,
-                  .allowUnregisteredDialects = options.allowUnregisteredDialects};
+                  .cacheMiB = options.cacheMiB,
+                  .allowUnregisteredDialects = options.allowUnregisteredDialects,
+                  .toolchain = locate(options.toolchain)};
   if (options.hasPipeline())
     startUp.pipeline = options.pipeline();
   if (!options.file.empty() && options.file != "-" && !QFile::exists(startUp.file))

@@ -2,6 +2,10 @@ add_executable(bench-flow-layout FlowLayout.cpp)
 target_link_libraries(bench-flow-layout PRIVATE passlight_session)
 add_dependencies(bench-flow-layout passlight-engine)
 
+add_executable(bench-window EXCLUDE_FROM_ALL Window.cpp)
+target_link_libraries(bench-window PRIVATE passlight_views)
+add_dependencies(bench-window passlight)
+
 # It travels with a kit of bundles, as passlight-run does.
 add_executable(bench-gpu Gpu.cpp)
 target_link_libraries(bench-gpu PRIVATE passlight_runtime)

@@ -1,4 +1,5 @@
 add_subdirectory(model)
+add_subdirectory(text)
 add_subdirectory(diff)
 add_subdirectory(graph)
 add_subdirectory(checker)

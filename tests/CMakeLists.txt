@@ -3,6 +3,7 @@ find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
 add_subdirectory(cuda_driver)
 add_subdirectory(level_zero_driver)
+add_subdirectory(plugins)
 
 # Like the programs that they start, the tests are built into bin/.
 add_library(passlight_test_support STATIC support/Support.cpp support/WindowDriver.cpp)
@@ -27,6 +28,10 @@ passlight_test(pipeline-text model/PipelineTest.cpp)
 passlight_test(timing model/TimingTest.cpp)
 passlight_test(npy model/NpyTest.cpp)
 passlight_test(diff diff/DiffTest.cpp)
+passlight_test(text-listing text/TextListingTest.cpp)
+passlight_test(dump-log text/DumpLogTest.cpp)
+passlight_test(parsers fuzz/ParsersTest.cpp)
+target_sources(test-parsers PRIVATE fuzz/Parsers.cpp)
 passlight_test(graph graph/GraphTest.cpp)
 passlight_test(flow-layout graph/FlowLayoutTest.cpp)
 passlight_test(runtime runtime/RuntimeTest.cpp passlight_runtime)
@@ -42,6 +47,11 @@ passlight_test(panels views/PanelsTest.cpp)
 passlight_test(debug-views views/DebugViewsTest.cpp)
 passlight_test(memory-views views/MemoryViewsTest.cpp)
 passlight_test(performance-views views/PerformanceViewsTest.cpp)
+passlight_test(own-compiler views/OwnCompilerTest.cpp)
+add_dependencies(test-own-compiler test_plugins)
+
+# Only ./dev fuzz-parsers links this, with the parsers instrumented. It is here to be linted.
+add_library(fuzzer_entry OBJECT fuzz/Fuzzer.cpp)
 
 foreach(suite cli passes run)
   add_test(NAME lit-${suite}

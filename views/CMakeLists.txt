@@ -64,6 +64,8 @@ passlight_library(views
   window/RunActions.cpp
   window/RunSettingsDialog.cpp
   window/StatusLine.cpp
+  window/ToolchainAction.cpp
+  window/ToolchainDialog.cpp
   LINKS passlight_session Qt6::Widgets Qt6::Svg)
 set_target_properties(passlight_views PROPERTIES AUTOMOC ON)
 target_precompile_headers(passlight_views PRIVATE <QtWidgets> <QtConcurrentRun>)

@@ -12,6 +12,7 @@ struct AdviseOptions : CommonOptions {
 
 ExitStatus advise(const AdviseOptions &options) {
   Job job(options, options.file);
+  job.requireNoLog();
   Session &session = job.session();
   Output list = Output::array();
   if (!job.requireParse())

@@ -3,6 +3,7 @@
 #include "core/diff/DiffText.h"
 #include "core/model/InputError.h"
 #include "core/session/debug/Tracing.h"
+#include "core/text/TextListing.h"
 
 namespace passlight {
 namespace {
@@ -13,6 +14,9 @@ struct DiffOptions : CommonOptions {
   std::optional<std::string> otherPipeline;
   bool byOpName = false;
 };
+
+constexpr const char *usage =
+    "diff takes either two files, or one file and a pipeline (-p or --preset), or a log";
 
 /// One side of a diff, as a job and a stage of it.
 struct Side {
@@ -40,16 +44,19 @@ void addChanges(Output &changes, const Diff &diff, Side before, Side after) {
   }
 }
 
+/// Of a log, its last stage.
 std::shared_ptr<const Listing> listInput(Job &job, bool asText) {
   if (!job.hasParsed())
     return job.fallBackOnText();
   const Source &source = job.session().input().source;
-  if (asText && !source.isBytecode())
-    return std::make_shared<const Listing>(listPlainText(source.bytes.toStdString()));
-  Result<Listing> listing = await(job.waitFor(0)->listing());
+  bool isWritten = !source.isBytecode() && !job.session().isLog();
+  if (asText && isWritten)
+    return std::make_shared<const Listing>(listText(source.view(), SourceLines::Own));
+  Result<Listing> listing =
+      await(job.waitFor(job.chosenIndex())->listing({.hasAllConstants = asText}));
   job.report(listing.outcome, "the printer");
   if (asText && listing.value)
-    return std::make_shared<const Listing>(listPlainText(listing.value->text));
+    return std::make_shared<const Listing>(listText(listing.value->text, SourceLines::Unknown));
   return listing.value;
 }
 
@@ -62,13 +69,16 @@ void printDiff(const std::string &title, const Diff &diff, const DiffOptions &op
 /// The chosen stage, against an earlier one or against the end of another pipeline.
 ExitStatus diffAcross(const DiffOptions &options) {
   Job job(options, options.file);
+  if (!options.hasPipeline() && !job.session().isLog())
+    throw InputError(usage);
   Output changes = Output::array();
   Stage *after = job.chosenStage();
   if (!after)
     return job.fail({{"changes", changes}});
   Session &session = job.session();
   if (options.otherPipeline) {
-    Result<Pipeline> other = await(session.engine().resolve(parsePipeline(*options.otherPipeline)));
+    job.requireNoLog();
+    Result<Pipeline> other = await(session.resolve(parsePipeline(*options.otherPipeline)));
     if (!other.value)
       throw InputError(other.outcome.errorMessage());
     session.pin(*other.value);
@@ -100,7 +110,8 @@ ExitStatus diffAcross(const DiffOptions &options) {
 ExitStatus diffFiles(const DiffOptions &options) {
   Job oldJob(options, options.file);
   Job newJob(options, options.newFile);
-  bool asText = !oldJob.hasParsed() || !newJob.hasParsed();
+  bool asText = !oldJob.hasParsed() || !newJob.hasParsed() || oldJob.session().isLog() ||
+                newJob.session().isLog();
   std::shared_ptr<const Listing> before = listInput(oldJob, asText);
   std::shared_ptr<const Listing> after = listInput(newJob, asText);
   Output changes = Output::array();
@@ -118,7 +129,9 @@ ExitStatus diffFiles(const DiffOptions &options) {
 }
 
 ExitStatus diffStages(const DiffOptions &options) {
-  Job job(options, options.file);
+  Job job(options, options.file, "cpu", Job::Purpose::ToDiff);
+  if (!options.hasPipeline() && !job.session().isLog())
+    throw InputError(usage);
   Output changes = Output::array();
   if (!job.hasParsed()) {
     job.fallBackOnText();
@@ -148,6 +161,8 @@ ExitStatus diffStages(const DiffOptions &options) {
       addChanges(changes, *diff.value, {job, std::max(index - 1, 0)}, {job, index});
     else
       printDiff(job.titleOf(index), *diff.value, options);
+    if (index > 0)
+      stage->previous()->forgetAnswers();
   }
   if (options.json)
     printJson({{"changes", changes}});
@@ -172,11 +187,11 @@ Action declareDiff(CLI::App &command) {
       ->excludes("NEW");
   command.add_flag("--by-op", options->byOpName, "Count the changes by op name, and show no lines");
   return [options] {
-    if (options->hasPipeline() == !options->newFile.empty())
-      throw InputError("diff takes either two files, or one file and a pipeline (-p or --preset)");
+    if (options->hasPipeline() && !options->newFile.empty())
+      throw InputError(usage);
     if (options->fromStage || options->otherPipeline)
       return diffAcross(*options);
-    return options->hasPipeline() ? diffStages(*options) : diffFiles(*options);
+    return options->newFile.empty() ? diffStages(*options) : diffFiles(*options);
   };
 }
 

@@ -13,6 +13,7 @@ struct ExportOptions : CommonOptions {
 
 ExitStatus exportPass(const ExportOptions &options) {
   Job job(options, options.file);
+  job.requireNoLog();
   if (job.chosenIndex() == 0)
     throw InputError("export takes a pipeline, and a stage from 1 on");
   if (!job.requireParse())

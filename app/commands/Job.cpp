@@ -3,6 +3,7 @@
 #include "core/model/InputError.h"
 #include "core/model/TestFiles.h"
 #include "core/model/Text.h"
+#include "core/session/OptTool.h"
 
 #include <unistd.h>
 
@@ -20,12 +21,16 @@ Output toJson(const std::vector<Diagnostic> &diagnostics) {
 
 void printJson(const Output &json) { std::cout << toText(json, 2) << '\n'; }
 
-static OptCommand ownCommandOf(const Source &source, Engine &engine) {
-  Result<PassCatalog> catalog = await(engine.catalog());
+static OptCommand ownCommandOf(const Source &source, Session &session) {
+  Result<PassCatalog> catalog = await(session.catalog());
   if (!catalog.value)
     throw InputError(catalog.outcome.errorMessage());
-  std::optional<OptCommand> command = findOwnCommand(source.bytes.toStdString(), *catalog.value);
-  if (!command)
+  std::optional<OptCommand> command = findOwnCommand(source.view(), *catalog.value);
+  if (command && !command->toolchain.files().empty() && session.input().toolchain.files().empty())
+    std::cerr << source.name.toStdString() << ": note: it names "
+              << join(command->toolchain.files(), ", ")
+              << ", which a file cannot start; give --opt-tool or --load-pass-plugin yourself\n";
+  if (!command || command->pipeline.empty())
     throw InputError(
         source.name.toStdString() +
         " has neither a reproducer's pipeline nor a RUN line with passes that Passlight knows");
@@ -35,6 +40,10 @@ static OptCommand ownCommandOf(const Source &source, Engine &engine) {
               << '\n';
   return *command;
 }
+
+constexpr const char *waysToParse = "If it is from another compiler, give that with --opt-tool or "
+                                    "--load-dialect-plugin, or have it "
+                                    "print with --mlir-print-op-generic";
 
 void showProgress(const QString &activity) {
   if (isatty(STDERR_FILENO))
@@ -46,34 +55,59 @@ Job::Job(const CommonOptions &options, const std::string &file, const std::strin
     : options(options) {
   theSession.setLimits(options.limits);
   theSession.setDevice(device);
+  theSession.setToolchain(locate(options.toolchain));
+  theSession.cache().budgetMiB = options.cacheMiB;
+  theSession.engine().use = purpose == Purpose::ToSummarize ? Engine::Use::Summaries
+                            : purpose == Purpose::ToDiff    ? Engine::Use::Diffs
+                                                            : Engine::Use::Anything;
   OptCommand command{options.pipeline(), options.allowUnregisteredDialects};
+  // The engine starts while the file is read.
+  theSession.engine().server();
   Source source = readSource(QString::fromStdString(file));
+  // To a pipeline, the headers of dumps are comments.
+  int dumps = source.dumps;
+  source.dumps = options.hasPipeline() ? 0 : dumps;
   if (options.usesOwnPipeline) {
-    command = ownCommandOf(source, theSession.engine());
+    command = ownCommandOf(source, theSession);
     command.allowUnregisteredDialects |= options.allowUnregisteredDialects;
   }
   if (options.section)
-    source.bytes =
-        QByteArray::fromStdString(keepSection(source.bytes.toStdString(), *options.section));
-  Later<Pipeline> resolved = theSession.engine().resolve(command.pipeline);
-  theSession.setInput({source, command.allowUnregisteredDialects});
+    source.bytes = QByteArray::fromStdString(keepSection(source.view(), *options.section));
+  Later<Pipeline> resolved = theSession.resolve(command.pipeline);
+  theSession.setInput({source, command.allowUnregisteredDialects, theSession.input().toolchain});
   Result<Pipeline> pipeline = await(resolved);
   if (!pipeline.value)
-    throw InputError(pipeline.outcome.errorMessage());
-  // The passes after the chosen stage would only compete with the work on it.
+    throw InputError(pipeline.outcome.errorMessage() +
+                     (pipeline.outcome.log.empty() ? "" : "\n" + pipeline.outcome.log));
   steps = *pipeline.value;
+  if (source.dumps > 0)
+    awaitInput();
+  if (theSession.isLog())
+    steps = theSession.pipeline();
   if (options.stage && (*options.stage < 0 || *options.stage > std::ssize(steps)))
     throw InputError("there is no stage " + std::to_string(*options.stage) +
                      ": they go from 0 to " + std::to_string(steps.size()));
+  // The passes after the chosen stage would only compete with the work on it.
   steps.resize(options.stage.value_or(steps.size()));
   constexpr qsizetype smallBytes = 64 << 10;
-  if (purpose == Purpose::ToExamine || source.bytes.size() > smallBytes)
+  if (purpose != Purpose::ToRun || source.bytes.size() > smallBytes)
     theSession.setPipeline(steps);
+  awaitInput();
+  if (dumps > 1 && options.hasPipeline() && !hasParsed())
+    throw InputError(file + " is a log, which has its own passes. Leave the pipeline out, or get a "
+                            "stage of it as a file with 'passlight trace --dump'");
+}
 
+void Job::awaitInput() {
   QEventLoop loop;
   QObject::connect(&theSession, &Session::inputChecked, &loop, &QEventLoop::quit);
   if (theSession.inputOutcome().status == Status::Pending)
     loop.exec();
+}
+
+void Job::requireNoLog() const {
+  if (theSession.isLog())
+    throw InputError(options.file + " is a log, whose passes cannot be run again");
 }
 
 std::string Job::titleOf(int index) const {
@@ -107,7 +141,7 @@ void Job::requireEntry(const std::string &name) {
 Stage *Job::chosenStage() {
   if (!requireParse())
     return nullptr;
-  if (theSession.pipeline() != steps) {
+  if (!theSession.isLog() && theSession.pipeline() != steps) {
     Stage *last = theSession.stages().front()->skipOver(theSession.effectiveFormOf(steps));
     if (await(last->summary()).value)
       return last;
@@ -119,22 +153,21 @@ Stage *Job::chosenStage() {
       return nullptr;
     }
   }
-  return theSession.stages().back();
+  return theSession.stages()[chosenIndex()];
 }
 
 std::shared_ptr<const Listing> Job::fallBackOnText() {
   Outcome outcome = theSession.inputOutcome();
-  const Source &source = theSession.input().source;
-  bool canFallBack =
-      !options.hasPipeline() && !source.isBytecode() && outcome.status == Status::Error;
+  bool canFallBack = !options.hasPipeline() && !theSession.stages().empty();
   for (Diagnostic &diagnostic : outcome.diagnostics)
     if (canFallBack && diagnostic.severity == Severity::Error)
       diagnostic.severity = Severity::Warning;
   if (canFallBack)
     outcome.diagnostics.push_back(
-        {Severity::Note, "it does not parse, so it is taken as plain text"});
+        {Severity::Note,
+         std::string("it does not parse, so it is taken as plain text. ") + waysToParse});
   report(outcome, "the parser");
-  return canFallBack ? std::make_shared<const Listing>(listPlainText(source.bytes.toStdString()))
+  return canFallBack ? await(theSession.stages().front()->listing({.hasAllConstants = true})).value
                      : nullptr;
 }
 
@@ -172,7 +205,8 @@ ExitStatus Job::fail(Output json) const {
 }
 
 int Job::lineToReport(int stage, int line, int sourceLine) const {
-  return stage == 0 && !theSession.input().source.isBytecode() ? sourceLine : line;
+  return stage == 0 && !theSession.input().source.isBytecode() && !theSession.isLog() ? sourceLine
+                                                                                      : line;
 }
 
 void Job::addLines(Output &json, int stage, int line, int sourceLine) const {

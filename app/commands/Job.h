@@ -36,8 +36,8 @@ void showProgress(const QString &activity);
 class Job {
 public:
   /// With `ToRun`, only chosenStage() starts the passes, and the session may get no stage of
-  /// theirs.
-  enum class Purpose : uint8_t { ToExamine, ToRun };
+  /// theirs. The last two are as Engine::Use has them.
+  enum class Purpose : uint8_t { ToExamine, ToRun, ToSummarize, ToDiff };
 
   /// Throws InputError if the file cannot be read or the pipeline does not resolve.
   Job(const CommonOptions &options, const std::string &file, const std::string &device = "cpu",
@@ -47,6 +47,8 @@ public:
   bool hasParsed() const { return theSession.inputOutcome().ok(); }
   /// The same, after reporting why if it has not.
   bool requireParse();
+  /// Throws InputError if the input is a log, whose passes cannot be run.
+  void requireNoLog() const;
   /// Throws InputError if the input has no such function to run.
   void requireEntry(const std::string &name);
 
@@ -79,6 +81,8 @@ public:
   int lineToReport(int stage, int line, int sourceLine) const;
 
 private:
+  void awaitInput();
+
   const CommonOptions &options;
   Session theSession;
   Pipeline steps;

@@ -6,6 +6,9 @@
 
 namespace passlight {
 
+constexpr const char *fileHelp =
+    "MLIR text or bytecode, a log or a folder of dumps, or - for standard input";
+
 void CommonOptions::declareShared(CLI::App &command) {
   CLI::Option *text = command.add_option("-p,--pass-pipeline", pipelineText,
                                          "Passes, in the syntax of mlir-opt's --pass-pipeline");
@@ -20,12 +23,26 @@ void CommonOptions::declareShared(CLI::App &command) {
                   "MiB for each pass and each run; 0 for no limit")
       ->check(CLI::Range(0, 1 << 30).description(""))
       ->capture_default_str();
+  command
+      .add_option("--cache-limit", cacheMiB, "MiB for listings, diffs, and stages kept for undo")
+      ->check(CLI::Range(0, 1 << 30).description(""))
+      ->capture_default_str();
   command.add_flag("--allow-unregistered-dialect", allowUnregisteredDialects,
-                   "Take ops of unknown dialects, in generic form");
+                   "Allow unknown dialects, even if the input has none");
+  declareToolchain(command);
+}
+
+void CommonOptions::declareToolchain(CLI::App &command) {
+  command.add_option("--load-dialect-plugin", toolchain.dialectPlugins, "A library with dialects")
+      ->allow_extra_args(false);
+  command.add_option("--load-pass-plugin", toolchain.passPlugins, "A library with passes")
+      ->allow_extra_args(false);
+  command.add_option("--opt-tool", toolchain.optTool,
+                     "Run the passes in this program, such as iree-opt, of any LLVM version");
 }
 
 void CommonOptions::declare(CLI::App &command) {
-  command.add_option("FILE", file, "MLIR text or bytecode, or - for standard input")->required();
+  command.add_option("FILE", file, fileHelp)->required();
   declareShared(command);
   command
       .add_flag("--own-pipeline", usesOwnPipeline,
@@ -95,8 +112,7 @@ Pipeline CommonOptions::pipeline() const {
 }
 
 void WindowOptions::declareWindow(CLI::App &command) {
-  CLI::Option *given =
-      command.add_option("FILE", file, "MLIR text or bytecode, or - for standard input");
+  CLI::Option *given = command.add_option("FILE", file, fileHelp);
   command.add_option("--example", example, "Open a built-in example, such as matmul")
       ->excludes(given);
   declareShared(command);

@@ -2,6 +2,7 @@
 
 #include "core/model/Pipeline.h"
 #include "core/session/perf/Trials.h"
+#include "core/session/stages/StageCache.h"
 
 #include <CLI/CLI.hpp>
 
@@ -17,10 +18,14 @@ struct CommonOptions {
   std::optional<int> section;
   std::optional<int> stage;
   Limits limits;
+  int64_t cacheMiB = StageCache::defaultMiB;
   bool allowUnregisteredDialects = false;
+  /// As it was given.
+  Toolchain toolchain;
   bool json = false;
 
-  /// The pipeline and the limits.
+  void declareToolchain(CLI::App &command);
+  /// The pipeline, the toolchain and the limits.
   void declareShared(CLI::App &command);
   /// Those, with a required file and --json.
   void declare(CLI::App &command);

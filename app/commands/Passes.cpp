@@ -1,13 +1,13 @@
 #include "app/commands/Job.h"
 
 #include "core/model/Text.h"
+#include "core/session/OptTool.h"
 
 namespace passlight {
 namespace {
 
-struct PassesOptions {
+struct PassesOptions : CommonOptions {
   std::vector<std::string> words;
-  bool json = false;
 };
 
 Output toJson(const PassEntry &entry) {
@@ -35,7 +35,7 @@ void print(const PassEntry &entry) {
 
 ExitStatus listPasses(const PassesOptions &options) {
   Engine engine;
-  Result<PassCatalog> catalog = await(engine.catalog());
+  Result<PassCatalog> catalog = await(engine.catalog(locate(options.toolchain)));
   if (!catalog.value)
     throw std::runtime_error("listing the passes: " + catalog.outcome.errorMessage() + "\n" +
                              catalog.outcome.log);
@@ -53,6 +53,7 @@ Action declarePasses(CLI::App &command) {
   auto options = std::make_shared<PassesOptions>();
   command.add_option("WORDS", options->words,
                      "List only passes with these in their name or description");
+  options->declareToolchain(command);
   command.add_flag("--json", options->json, "Print one JSON object");
   return [options] { return listPasses(*options); };
 }

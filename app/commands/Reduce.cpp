@@ -12,6 +12,7 @@ struct ReduceOptions : CommonOptions, EntryOptions {
 
 ExitStatus reduce(const ReduceOptions &options) {
   Job job(options, options.file);
+  job.requireNoLog();
   Output json{{"pipeline", nullptr}};
   if (!job.requireParse())
     return job.fail(json);

@@ -15,6 +15,7 @@ struct RewritesOptions : CommonOptions {
 
 ExitStatus showRewrites(const RewritesOptions &options) {
   Job job(options, options.file);
+  job.requireNoLog();
   int index = job.chosenIndex();
   Output list = Output::array();
   if (index == 0)

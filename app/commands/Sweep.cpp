@@ -49,6 +49,7 @@ void printTable(const Sweep &sweep, const Pipeline &pipeline, Measure measure) {
 ExitStatus runSweep(const SweepOptions &options) {
   RunOptions settings = options.toTimedRunOptions(options.limits);
   Job job(options, options.file, settings.device);
+  job.requireNoLog();
   if (!job.requireParse())
     return job.fail({{"variants", Output::array()}, {"best", nullptr}});
   Session &session = job.session();
@@ -57,8 +58,7 @@ ExitStatus runSweep(const SweepOptions &options) {
   session.setPipeline({});
   job.requireEntry(options.entry);
   Sweep sweep(session.input(), pipeline,
-              parseAxes(options.varied, pipeline, *await(session.engine().catalog()).value),
-              settings);
+              parseAxes(options.varied, pipeline, *await(session.catalog()).value), settings);
   QObject::connect(&sweep, &Sweep::progressed, [&](int count) {
     showProgress(QString("Variant %1 of %2").arg(count + 1).arg(sweep.variants().size()));
   });

@@ -5,6 +5,7 @@
 
 #include <QDir>
 
+#include <deque>
 #include <iomanip>
 
 namespace passlight {
@@ -16,7 +17,10 @@ struct TraceOptions : CommonOptions {
 
 class Tracer {
 public:
-  explicit Tracer(const TraceOptions &options) : options(options), job(options, options.file) {
+  explicit Tracer(const TraceOptions &options)
+      : options(options),
+        job(options, options.file, "cpu",
+            options.dumpDirectory.empty() ? Job::Purpose::ToSummarize : Job::Purpose::ToExamine) {
     if (!options.dumpDirectory.empty() &&
         !QDir().mkpath(QString::fromStdString(options.dumpDirectory)))
       throw InputError("cannot create the folder " + options.dumpDirectory);
@@ -33,19 +37,23 @@ public:
 
 private:
   bool traceStages() {
-    std::vector<Later<Listing>> listings;
-    if (!options.dumpDirectory.empty())
-      for (Stage *stage : job.session().stages())
-        listings.push_back(stage->listing());
+    std::deque<Later<Listing>> listings;
     bool isGood = true;
     for (int index = 0; index <= job.chosenIndex(); ++index) {
+      // One ahead keeps the cores busy, and a model's constants are not printed many times at once.
+      for (int next = index + static_cast<int>(listings.size());
+           !options.dumpDirectory.empty() && next <= std::min(index + 1, job.chosenIndex()); ++next)
+        listings.push_back(job.session().stages()[next]->listing({.hasAllConstants = true}));
       Result<StageSummary> result = job.waitFor(index)->summary().result();
       addRow(index, result.outcome, result.value.get());
       job.reportStage(index);
       isGood &= result.outcome.ok();
-      if (listings.empty() || !result.outcome.ok())
+      if (listings.empty())
         continue;
-      Result<Listing> listing = await(listings[index]);
+      Result<Listing> listing = await(listings.front());
+      listings.pop_front();
+      if (!result.outcome.ok())
+        continue;
       listing.value ? dump(index, *listing.value) : job.report(listing.outcome, "the printer");
       isGood &= listing.outcome.ok();
     }
@@ -63,8 +71,7 @@ private:
     outcome.status = Status::Ok;
     for (Diagnostic &diagnostic : outcome.diagnostics)
       diagnostic.severity = std::max(diagnostic.severity, Severity::Warning);
-    StageSummary summary{.ops = text->opCount() - 1};
-    addRow(0, outcome, &summary);
+    addRow(0, outcome, job.waitFor(0)->summary().result().value.get());
     if (!options.dumpDirectory.empty())
       dump(0, *text);
     return true;
@@ -76,6 +83,8 @@ private:
 
   void dump(int index, const Listing &listing) {
     QString name = QString("%1-%2.mlir").arg(index, 3, 10, QChar('0')).arg(passAt(index).c_str());
+    // A log may call a pass anything.
+    name.replace('/', '-');
     writeFile(QDir(QString::fromStdString(options.dumpDirectory)).filePath(name),
               QByteArray::fromRawData(listing.text.data(), std::ssize(listing.text)));
   }
@@ -86,7 +95,7 @@ private:
                     {"status", nameOf(outcome.status)},
                     {"changed", summary && summary->changed},
                     {"ops", summary ? Output(summary->ops) : Output()},
-                    {"time_ns", summary && index ? Output(summary->nanoseconds) : Output()},
+                    {"time_ns", orNull(summary && index ? summary->nanoseconds : 0)},
                     {"diagnostics", toJson(outcome.diagnostics)},
                     {"log", outcome.log}});
     if (!options.json)
@@ -104,7 +113,8 @@ private:
       int64_t delta = summary->ops - previousOps;
       std::string change =
           !summary->changed ? "unchanged" : (delta >= 0 ? "+" : "") + std::to_string(delta);
-      std::cout << std::setw(11) << change << "  " << formatDuration(summary->nanoseconds);
+      std::cout << std::setw(11) << change
+                << (summary->nanoseconds ? "  " + formatDuration(summary->nanoseconds) : "");
     }
     std::cout << '\n' << std::flush;
   }

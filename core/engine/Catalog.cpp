@@ -64,15 +64,6 @@ PassCatalog listRegisteredPasses() {
   return catalog;
 }
 
-[[noreturn]] static void failOnUnknownPass(StringRef name) {
-  PassCatalog catalog = readHelp();
-  auto distance = [&](const PassEntry &entry) { return name.edit_distance(entry.name); };
-  const PassEntry &nearest = *std::ranges::min_element(catalog.entries, {}, distance);
-  std::string hint =
-      distance(nearest) <= name.size() / 2 ? "; did you mean '" + nearest.name + "'?" : "";
-  throw InputError("there is no pass called '" + name.str() + "'" + hint);
-}
-
 static void addChecked(const PassRegistryEntry &entry, const PassStep &step,
                        OpPassManager &passes) {
   std::string cause;
@@ -145,7 +136,7 @@ Pipeline resolvePipeline(const Pipeline &pipeline, MLIRContext &context) {
     }
     const PassInfo *info = PassInfo::lookup(step.pass);
     if (!info)
-      failOnUnknownPass(step.pass);
+      throw InputError(readHelp().describeUnknown(step.pass));
     OpPassManager passes;
     addChecked(*info, step, passes);
     step.anchor = anchorFor(*passes.begin(), step.anchor, context);

@@ -41,22 +41,18 @@ static void send(int connection, const Message &message) {
 }
 
 static Message receive(int connection) {
-  std::string received;
+  MessageReader reader;
   std::array<char, 1 << 16> chunk{};
   while (true) {
-    if (std::optional<Message> message = takeMessage(received))
-      return std::move(*message);
     ssize_t count = read(connection, chunk.data(), chunk.size());
     if (count <= 0)
       _exit(0);
-    received.append(chunk.data(), count);
+    if (reader.add({chunk.data(), static_cast<size_t>(count)}))
+      return reader.take();
   }
 }
 
-static void becomeWorker(pid_t parent, const std::string &directory) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent)
-    _exit(0);
+static void beginWork(const std::string &directory) {
   std::signal(SIGCHLD, SIG_DFL);
   int log = open(logPathOf(directory, getpid()).c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
   dup2(log, STDOUT_FILENO);
@@ -65,8 +61,8 @@ static void becomeWorker(pid_t parent, const std::string &directory) {
 }
 
 /// Returns in each new worker, with its connection, and in this process with -1 once `lifeline`
-/// ends.
-static int forkWorkers(int listener, int lifeline, const std::string &directory) {
+/// ends or has a request.
+static int forkWorkers(int listener, int lifeline) {
   std::signal(SIGCHLD, SIG_IGN);
   pid_t self = getpid();
   while (true) {
@@ -79,7 +75,10 @@ static int forkWorkers(int listener, int lifeline, const std::string &directory)
     if (connection >= 0 && fork() == 0) {
       close(listener);
       close(lifeline);
-      becomeWorker(self, directory);
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      if (getppid() != self)
+        _exit(0);
+      send(connection, {std::to_string(getpid())});
       return connection;
     }
     close(connection);
@@ -95,20 +94,25 @@ void serveRequests(const std::string &directory) {
   llvm::outs().flush();
 
   RequestHandler handler;
-  int connection = forkWorkers(listener, STDIN_FILENO, directory);
+  int connection = forkWorkers(listener, STDIN_FILENO);
   if (connection < 0) {
     std::error_code ignored;
     std::filesystem::remove_all(directory, ignored);
   }
-  while (connection >= 0) {
-    send(connection, {std::to_string(getpid())});
-    RequestHandler::Answer answer = handler.answer(receive(connection));
+  for (bool isListening = false; connection >= 0;) {
+    Message request = receive(connection);
+    beginWork(directory);
+    RequestHandler::Answer answer = handler.answer(request);
     llvm::outs().flush();
     std::fflush(nullptr);
-    if (answer.isStage)
+    if (answer.isStage && !isListening)
       listener = listenOn(socketPathOf(directory, getpid()));
     send(connection, answer.message);
-    connection = answer.isStage ? forkWorkers(listener, connection, directory) : -1;
+    if (!answer.isStage)
+      break;
+    int forked = forkWorkers(listener, connection);
+    isListening = forked < 0;
+    connection = isListening ? connection : forked;
   }
   // Tearing down a large module would only keep a core busy.
   _exit(0);

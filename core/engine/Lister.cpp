@@ -15,6 +15,9 @@ std::vector<Operation *> opsInOrder(Operation *root) {
 static OpPrintingFlags flagsFor(PrintStyle style) {
   OpPrintingFlags flags;
   flags.assumeVerified().printGenericOpForm(style.isGeneric);
+  if (!style.hasAllConstants)
+    flags.elideLargeElementsAttrs(mostShownElements)
+        .elideLargeResourceString(2 * mostShownElements);
   // In local scope, a location is printed in place and not as an alias.
   if (style.hasLocations)
     flags.enableDebugInfo().useLocalScope();
@@ -89,12 +92,21 @@ private:
     auto [entry, isNew] = known.try_emplace(item.getAsOpaquePointer());
     if (!isNew)
       return entry->second;
-    uint64_t hash = hashText(printed(item));
-    // A resource prints as its name alone.
-    item.walk([&](DenseResourceElementsAttr resource) {
-      if (const AsmResourceBlob *blob = resource.getRawHandle().getBlob())
-        hash = mixHash(hash, hashText({blob->getData().begin(), blob->getData().end()}));
-    });
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    AsmState state(item.getContext(), OpPrintingFlags().elideLargeElementsAttrs(mostShownElements));
+    item.print(stream, state);
+    uint64_t hash = hashText(text);
+    auto mix = [&](ArrayRef<char> data) {
+      hash = mixHash(hash, hashText({data.begin(), data.end()}));
+    };
+    // A resource prints as its name alone, and a large constant not at all.
+    if (StringRef(text).contains("dense_resource"))
+      item.walk([&](DenseIntOrFPElementsAttr constant) { mix(constant.getRawData()); },
+                [&](DenseResourceElementsAttr resource) {
+                  if (const AsmResourceBlob *blob = resource.getRawHandle().getBlob())
+                    mix(blob->getData());
+                });
     return entry->second = hash;
   }
 

@@ -1,5 +1,10 @@
 #include "core/engine/Parsing.h"
 
+#include "core/model/InputError.h"
+#include "core/model/Listing.h"
+#include "core/model/Message.h"
+#include "core/model/Text.h"
+
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -9,6 +14,15 @@
 namespace passlight {
 
 SourcePosition SourceMap::positionOf(Location location) const {
+  SourcePosition parsed = parsedPositionOf(location);
+  if (!sourceLines)
+    return parsed;
+  return {parsed.line > 0 && parsed.line <= std::ssize(*sourceLines)
+              ? (*sourceLines)[parsed.line - 1]
+              : 0};
+}
+
+SourcePosition SourceMap::parsedPositionOf(Location location) const {
   SourcePosition position;
   location->walk([&](Location part) {
     auto range = dyn_cast<FileLineColRange>(part);
@@ -33,8 +47,8 @@ static Location locationAt(StageIr &stage, const char *character) {
 
 /// MLIR's parser recurses, and would overflow the stack.
 static LogicalResult checkNesting(StageIr &stage, StringRef text) {
-  constexpr int deepest = 1000;
   int depth = 0;
+  int angles = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     char c = text[at];
     if (c == '"') {
@@ -43,10 +57,17 @@ static LogicalResult checkNesting(StageIr &stage, StringRef text) {
     } else if (text.substr(at).starts_with("//")) {
       at = std::min(text.find('\n', at), text.size());
     } else if (c == '}' || c == ')' || c == ']') {
-      --depth;
-    } else if ((c == '{' || c == '(' || c == '[') && ++depth > deepest) {
+      depth = std::max(depth - 1, 0);
+    } else if (c == '<' || c == '>') {
+      // Constraints have `>=` and `<=`, and functions `->`, so these can only be roughly paired.
+      angles = c == '>' ? std::max(angles - (text[at - (at > 0)] != '-'), 0)
+                        : angles + !text.substr(at).starts_with("<=");
+      if (angles > deepestNesting)
+        return emitError(locationAt(stage, text.data() + at))
+               << "types or attributes are nested deeper than the limit of " << deepestNesting;
+    } else if ((c == '{' || c == '(' || c == '[') && ++depth > deepestNesting) {
       return emitError(locationAt(stage, text.data() + at))
-             << "brackets are nested deeper than the limit of " << deepest;
+             << "brackets are nested deeper than the limit of " << deepestNesting;
     }
   }
   return success();
@@ -67,7 +88,7 @@ static LogicalResult parseText(StageIr &stage, StringRef text, Block &block,
   if (failed(checkNesting(stage, text)))
     return failure();
   // Recording positions slows the parser, and is only needed if locations do not tell them.
-  if (!text.contains("loc("))
+  if (stage.sourceMap.sourceLines || findText(text, "loc(") == StringRef::npos)
     return parseAsmSourceFile(*stage.source, &block, config);
   AsmParserState state;
   if (failed(parseAsmSourceFile(*stage.source, &block, config, &state)))
@@ -76,11 +97,24 @@ static LogicalResult parseText(StageIr &stage, StringRef text, Block &block,
   return success();
 }
 
-LogicalResult parseInput(StageIr &stage, StringRef name, StringRef bytes) {
-  stage.source->AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(bytes, name),
-                                   llvm::SMLoc());
-  llvm::MemoryBufferRef buffer = *stage.source->getMemoryBuffer(stage.source->getMainFileID());
-  auto fileName = StringAttr::get(&stage.context, name);
+static std::unique_ptr<llvm::MemoryBuffer> mapFile(const std::string &path) {
+  auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file)
+    throw InputError("cannot read " + path + ": " + file.getError().message());
+  return std::move(*file);
+}
+
+LogicalResult parseInput(StageIr &stage, const InputFile &input) {
+  stage.context.allowUnregisteredDialects(input.allowUnregisteredDialects);
+  if (!input.sourceLinesPath.empty()) {
+    std::unique_ptr<llvm::MemoryBuffer> lines = mapFile(input.sourceLinesPath);
+    std::string_view bytes = lines->getBuffer();
+    stage.sourceMap.sourceLines = takeArray<std::vector<int32_t>>(bytes);
+  }
+  stage.file = mapFile(input.path);
+  llvm::MemoryBufferRef buffer(stage.file->getBuffer(), input.name);
+  stage.source->AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(buffer), llvm::SMLoc());
+  auto fileName = StringAttr::get(&stage.context, input.name);
   Location start = FileLineColLoc::get(fileName, 0, 0);
 
   ParserConfig config(&stage.context, /*verifyAfterParse=*/false, &stage.unknownResources);
@@ -92,6 +126,8 @@ LogicalResult parseInput(StageIr &stage, StringRef name, StringRef bytes) {
     stage.sourceMap.fileName = fileName;
     if (failed(parseText(stage, buffer.getBuffer(), block, config)))
       return failure();
+    stage.source.reset();
+    stage.file.reset();
   }
 
   OwningOpRef<ModuleOp> module =

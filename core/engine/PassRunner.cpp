@@ -2,13 +2,15 @@
 
 #include "core/engine/Catalog.h"
 #include "core/engine/Fingerprint.h"
-#include "core/engine/Lister.h"
+#include "core/engine/Stamps.h"
 #include "core/model/InputError.h"
 
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 
 #include <chrono>
+#include <sys/resource.h>
+#include <unistd.h>
 
 namespace passlight {
 
@@ -47,9 +49,14 @@ LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify) {
 
 StageSummary summarize(StageIr &stage) {
   Fingerprint fingerprint(*stage.module);
+  // A fork starts with no page faults, and has one for each page that it writes.
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
   return {.changed = std::exchange(stage.fingerprint, fingerprint.hash) != fingerprint.hash,
           .ops = fingerprint.ops,
-          .launches = fingerprint.launches};
+          .launches = fingerprint.launches,
+          .ownBytes = usage.ru_minflt * sysconf(_SC_PAGESIZE),
+          .allowsUnregisteredDialects = stage.context.allowsUnregisteredDialects()};
 }
 
 FailureOr<StageSummary> runPass(StageIr &stage, const PassStep &step) {
@@ -60,25 +67,6 @@ FailureOr<StageSummary> runPass(StageIr &stage, const PassStep &step) {
   StageSummary summary = summarize(stage);
   summary.nanoseconds = elapsed.count();
   return summary;
-}
-
-/// An opaque location prints as the one that it wraps, so passes that print locations act alike.
-void stampOps(ModuleOp module) {
-  for (auto [index, op] : llvm::enumerate(opsInOrder(module)))
-    op->setLoc(OpaqueLoc::get(index, TypeID::get<ListedOp>(), op->getLoc()));
-}
-
-static OpIndex readStamp(Location location) {
-  auto stamp = location->findInstanceOf<OpaqueLoc>();
-  bool isOurs = stamp && stamp.getUnderlyingTypeID() == TypeID::get<ListedOp>();
-  return isOurs ? static_cast<OpIndex>(stamp.getUnderlyingLocation()) : noOp;
-}
-
-std::vector<OpIndex> readStamps(ModuleOp module) {
-  std::vector<OpIndex> origins;
-  for (Operation *op : opsInOrder(module))
-    origins.push_back(readStamp(op->getLoc()));
-  return origins;
 }
 
 FailureOr<Provenance> traceOrigins(StageIr &stage, const PassStep &step) {

@@ -29,10 +29,6 @@ using PatternHandler = std::function<void(const PatternAttempt &)>;
 /// Holds for the next step that is run.
 void onEachPattern(MLIRContext &context, PatternHandler handler);
 
-/// Puts each op's index in its location; and reads, for each op, the index that it has inherited.
-void stampOps(ModuleOp module);
-std::vector<OpIndex> readStamps(ModuleOp module);
-
 struct Provenance {
   std::vector<OpIndex> origins;
   std::vector<OpRemark> remarks;

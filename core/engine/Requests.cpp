@@ -11,8 +11,10 @@
 #include "core/engine/Lister.h"
 #include "core/engine/Parsing.h"
 #include "core/engine/PassRunner.h"
+#include "core/engine/Plugins.h"
 #include "core/engine/Rewrites.h"
 #include "core/engine/Shrinking.h"
+#include "core/engine/Stamps.h"
 #include "core/findings/Findings.h"
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
@@ -31,19 +33,16 @@ namespace {
 /// One request, from its arguments to its answer.
 class Exchange {
 public:
-  Exchange(StageIr &stage, const Message &message)
-      : stage(stage), request(Json::parse(message.json)), input(message.payload) {}
-
-  RequestKind kind() const { return request.at("kind"); }
+  Exchange(StageIr &stage, const Json &request) : stage(stage), request(request) {}
 
   LogicalResult run() {
-    switch (kind()) {
+    switch (request.at("kind").get<RequestKind>()) {
     case RequestKind::Catalog:
       return give(listRegisteredPasses());
     case RequestKind::Resolve:
       return give(resolvePipeline(request.at("pipeline"), stage.context));
     case RequestKind::Load:
-      return load();
+      return summarizeInput();
     case RequestKind::RunPass:
       return runPasses();
     case RequestKind::TraceOrigins:
@@ -98,14 +97,13 @@ private:
 
   auto placesIn(const PrintedStage &printed) const {
     return [this, &printed](Operation *op) {
-      return OpPlace{printed.lineOf(op), stage.sourceMap.positionOf(op).line};
+      const SourceMap &map = stage.sourceMap;
+      return OpPlace{map.sourceLines ? map.parsedPositionOf(op->getLoc()).line : printed.lineOf(op),
+                     map.positionOf(op).line};
     };
   }
 
-  LogicalResult load() {
-    stage.context.allowUnregisteredDialects(request.at("allowUnregisteredDialects"));
-    if (failed(parseInput(stage, request.at("name").get<std::string>(), input)))
-      return failure();
+  LogicalResult summarizeInput() {
     StageSummary summary = summarize(stage);
     summary.changed = false;
     return give(summary);
@@ -118,7 +116,15 @@ private:
     for (const PassStep &step : passedOver)
       if (failed(runStep(stage, step, /*verify=*/true)))
         return failure();
-    return giveIfOk(runPass(stage, request.at("step")));
+    bool isStamped = request.value("isStamped", false);
+    if (isStamped)
+      stampOps(*stage.module);
+    FailureOr<StageSummary> summary = runPass(stage, request.at("step"));
+    if (isStamped && succeeded(summary)) {
+      appendArray(payload, summary->changed ? readStamps(*stage.module) : std::vector<OpIndex>());
+      removeStamps(*stage.module);
+    }
+    return giveIfOk(summary);
   }
 
   LogicalResult trace() {
@@ -190,8 +196,7 @@ private:
   }
 
   StageIr &stage;
-  Json request;
-  const std::string &input;
+  const Json &request;
 };
 
 } // namespace
@@ -205,21 +210,44 @@ RequestHandler::RequestHandler() : registry(std::make_unique<DialectRegistry>())
 
 RequestHandler::~RequestHandler() = default;
 
-RequestHandler::Answer RequestHandler::answer(const Message &request) {
-  if (!stage)
-    stage = std::make_unique<StageIr>(*registry);
-  Exchange exchange(*stage, request);
-  Outcome outcome;
+/// Unknown dialects are allowed only if the input has any, since that hides a pass's failure to
+/// load the dialects that it makes ops of.
+Outcome RequestHandler::load(InputFile input) {
+  stage = std::make_unique<StageIr>(*registry);
+  Outcome outcome = DiagnosticCollector(*stage).finish(parseInput(*stage, input));
+  if (!StringRef(outcome.errorMessage()).contains(unregisteredMark) ||
+      std::exchange(input.allowUnregisteredDialects, true))
+    return outcome;
+  return load(input);
+}
+
+RequestHandler::Answer RequestHandler::answer(const Message &message) {
+  Json request = Json::parse(message.head);
+  Message answer{.value = "null"};
+  Outcome outcome{Status::Ok};
+  bool isUnreadable = false;
   try {
-    DiagnosticCollector diagnostics(*stage);
-    outcome = diagnostics.finish(exchange.run());
+    loadPlugins(request.value("toolchain", Toolchain()), *registry);
+    if (request.contains("input"))
+      outcome = load(request.at("input"));
+    else if (!stage)
+      stage = std::make_unique<StageIr>(*registry);
+    isUnreadable = !outcome.ok();
+    if (outcome.ok()) {
+      Exchange exchange(*stage, request);
+      std::vector<Diagnostic> ofParsing = std::move(outcome.diagnostics);
+      outcome = DiagnosticCollector(*stage).finish(exchange.run());
+      outcome.diagnostics.insert(outcome.diagnostics.begin(), ofParsing.begin(), ofParsing.end());
+      answer.value = toText(exchange.value);
+      answer.payload = std::move(exchange.payload);
+    }
   } catch (const InputError &error) {
     outcome = Outcome::failure(Status::Error, error.what());
   }
-  bool makesStage = exchange.kind() == RequestKind::Load || exchange.kind() == RequestKind::RunPass;
-  return {
-      {toText(Json{{"outcome", outcome}, {"value", exchange.value}}), std::move(exchange.payload)},
-      makesStage && outcome.ok()};
+  answer.head = toText(Json{{"outcome", outcome}, {"isUnreadable", isUnreadable}});
+  RequestKind kind = request.at("kind");
+  return {std::move(answer),
+          outcome.ok() && (kind == RequestKind::Load || kind == RequestKind::RunPass)};
 }
 
 } // namespace passlight

@@ -10,6 +10,8 @@ class DialectRegistry;
 
 namespace passlight {
 
+struct InputFile;
+struct Outcome;
 struct StageIr;
 
 /// Answers the requests of core/model/Protocol.h, from the IR that this process holds.
@@ -27,9 +29,12 @@ public:
     bool isStage = false;
   };
 
-  Answer answer(const Message &request);
+  Answer answer(const Message &message);
 
 private:
+  /// Gives it a new stage.
+  Outcome load(InputFile input);
+
   std::unique_ptr<mlir::DialectRegistry> registry;
   std::unique_ptr<StageIr> stage;
 };

@@ -3,6 +3,7 @@
 #include "core/engine/CrashReport.h"
 #include "core/engine/Fingerprint.h"
 #include "core/engine/Lister.h"
+#include "core/engine/Stamps.h"
 #include "core/model/InputError.h"
 
 #include "mlir/IR/Action.h"

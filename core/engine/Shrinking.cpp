@@ -166,7 +166,7 @@ Shrunk shrink(StageIr &stage, const ShrinkEdit &edit) {
   if (failed(verify(*stage.module)))
     return shrunk;
   measure(*stage.module, shrunk);
-  shrunk.text = PrintedStage(stage).takeListing().text;
+  shrunk.text = PrintedStage(stage, {.hasAllConstants = true}).takeListing().text;
   return shrunk;
 }
 

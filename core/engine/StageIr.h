@@ -19,9 +19,13 @@ struct SourceMap {
   DenseMap<Location, SourcePosition> byLocation;
   /// For such a file, until a pass has run: where each op is written.
   DenseMap<Operation *, SourcePosition> byOp;
+  /// For a stage that was made elsewhere: the line in the user's file of each line of its listing.
+  std::optional<std::vector<int32_t>> sourceLines;
 
   SourcePosition positionOf(Location location) const;
   SourcePosition positionOf(Operation *op) const;
+  /// In the text that was parsed, be that the user's file or a listing.
+  SourcePosition parsedPositionOf(Location location) const;
 };
 
 /// What a stage's process holds. Each fork has its own copy, which it may destroy.
@@ -31,6 +35,8 @@ struct StageIr {
 
   /// Threads do not survive a fork, so the context has them only while a pass runs.
   MLIRContext context;
+  /// Bytecode's resources stay in it.
+  std::unique_ptr<llvm::MemoryBuffer> file;
   std::shared_ptr<llvm::SourceMgr> source = std::make_shared<llvm::SourceMgr>();
   FallbackAsmResourceMap unknownResources;
   SourceMap sourceMap;

@@ -74,4 +74,7 @@ struct Manifest {
   std::vector<KernelInfo> kernels;
 };
 
+/// Throws InputError, which begins with `name`.
+Manifest parseManifest(const std::string &name, std::string_view text);
+
 } // namespace passlight

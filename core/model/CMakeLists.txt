@@ -1,4 +1,5 @@
 passlight_library(model
+  Bundle.cpp
   Comparison.cpp
   FindingHistory.cpp
   Listing.cpp
@@ -15,7 +16,6 @@ passlight_library(model
   Signature.cpp
   TestFiles.cpp
   Text.cpp
-  TextListing.cpp
   Timeline.cpp
   Timing.cpp
   LINKS nlohmann_json::nlohmann_json)

@@ -24,9 +24,14 @@ struct RewriteLog {
 /// Starts the line of a crash report that names the pattern being applied.
 constexpr const char *patternMark = "While applying ";
 
+/// A constant with more is folded, as mlir-opt's --mlir-elide-elementsattrs-if-larger does it.
+constexpr int mostShownElements = 1024;
+
 struct PrintStyle {
   bool isGeneric = false;
   bool hasLocations = false;
+  /// For text that is to be read again, and not only looked at.
+  bool hasAllConstants = false;
 
   auto operator<=>(const PrintStyle &) const = default;
 };

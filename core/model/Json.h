@@ -6,12 +6,15 @@
 #include "core/model/BufferGraph.h"
 #include "core/model/Debugging.h"
 #include "core/model/Diagnostic.h"
+#include "core/model/InputError.h"
 #include "core/model/Listing.h"
 #include "core/model/MemoryFlow.h"
 #include "core/model/PassCatalog.h"
 #include "core/model/Pipeline.h"
+#include "core/model/Protocol.h"
 #include "core/model/RunReport.h"
 #include "core/model/StageSummary.h"
+#include "core/model/Toolchain.h"
 
 #include <nlohmann/json.hpp>
 
@@ -23,6 +26,16 @@ using Json = nlohmann::json;
 template <typename AnyJson>
 std::string toText(const AnyJson &json, int indent = -1) {
   return json.dump(indent, ' ', false, AnyJson::error_handler_t::replace);
+}
+
+/// Gives what `read` makes of a file's text. Throws InputError, which begins with `name`.
+template <typename Read>
+auto readStoredJson(const std::string &name, std::string_view text, Read read) {
+  try {
+    return read(Json::parse(text));
+  } catch (const Json::exception &error) {
+    throw InputError(name + " is damaged: " + error.what());
+  }
 }
 
 NLOHMANN_JSON_SERIALIZE_ENUM(EventKind, {{EventKind::Kernel, "kernel"},
@@ -37,11 +50,14 @@ NLOHMANN_JSON_SERIALIZE_ENUM(ParameterKind, {{ParameterKind::Value, "value"},
 PASSLIGHT_JSON(OpRemark, op, message)
 PASSLIGHT_JSON(Diagnostic, severity, message, line, column)
 PASSLIGHT_JSON(Outcome, status, diagnostics, log)
-PASSLIGHT_JSON(StageSummary, changed, ops, nanoseconds, launches)
+PASSLIGHT_JSON(StageSummary, changed, ops, nanoseconds, launches, ownBytes,
+               allowsUnregisteredDialects)
+PASSLIGHT_JSON(Toolchain, dialectPlugins, passPlugins)
+PASSLIGHT_JSON(InputFile, name, path, allowUnregisteredDialects, sourceLinesPath)
 PASSLIGHT_JSON(PassStep, pass, options, anchor, enabled, patternLimit)
 PASSLIGHT_JSON(Rewrite, attempt, pattern, op, sourceLine)
 PASSLIGHT_JSON(RewriteLog, rewrites, attempts)
-PASSLIGHT_JSON(PrintStyle, isGeneric, hasLocations)
+PASSLIGHT_JSON(PrintStyle, isGeneric, hasLocations, hasAllConstants)
 PASSLIGHT_JSON(ValueInfo, name, type, definition, isArgument, users)
 PASSLIGHT_JSON(FilePlace, file, line, column)
 PASSLIGHT_JSON(StageDetails, values, locations)

@@ -53,6 +53,13 @@ int Listing::sourceLineAt(int line) const {
   return op == noOp ? 0 : ops[op].sourceLine;
 }
 
+int64_t Listing::bytes() const {
+  return static_cast<int64_t>(text.capacity() + std::span(ops).size_bytes() +
+                              std::span(operands).size_bytes() +
+                              std::span(lineStarts).size_bytes() + std::span(owners).size_bytes() +
+                              std::span(lastLines).size_bytes());
+}
+
 std::string Listing::serialize() const {
   std::string bytes;
   appendArray(bytes, text);

@@ -12,6 +12,9 @@ namespace passlight {
 using OpIndex = int32_t;
 constexpr OpIndex noOp = -1;
 
+/// Of brackets, and so of ops.
+constexpr int deepestNesting = 1000;
+
 /// Names a value by where it is defined, so that its printed name does not matter.
 struct ValueRef {
   OpIndex op = noOp;
@@ -70,6 +73,9 @@ public:
   int lastLineOf(OpIndex op) const { return lastLines[op]; }
   int sourceLineAt(int line) const;
 
+  /// Roughly what it takes in memory.
+  int64_t bytes() const;
+
   /// For passing between the processes of one build; not a storage format.
   std::string serialize() const;
   static Listing deserialize(std::string_view bytes);
@@ -79,8 +85,5 @@ private:
   std::vector<OpIndex> owners;
   std::vector<int> lastLines;
 };
-
-/// Lists IR that does not parse, with a line for an op and indentation for nesting.
-Listing listPlainText(std::string text);
 
 } // namespace passlight

@@ -2,23 +2,35 @@
 
 #include <cstdint>
 #include <cstring>
-#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
 namespace passlight {
 
-/// What passes between the session and the engine: JSON, and bulk data that JSON would slow down.
+/// What passes between the session and the engine.
 struct Message {
-  std::string json;
+  /// JSON: a request, or how it went.
+  std::string head;
+  /// JSON that can be long, and is then read off the window's thread.
+  std::string value;
+  /// Bulk data that JSON would slow down.
   std::string payload;
 };
 
 std::string encodeMessage(const Message &message);
 
-/// Takes the first message off the bytes received so far, once it is complete.
-std::optional<Message> takeMessage(std::string &received);
+/// Gathers the bytes of one message at a time, each straight into its place.
+class MessageReader {
+public:
+  /// True once the message is complete. No bytes of the next may come before it is taken.
+  bool add(std::string_view bytes);
+  Message take();
+
+private:
+  Message message;
+  std::string sizes;
+};
 
 template <typename Array>
 void appendArray(std::string &bytes, const Array &array) {

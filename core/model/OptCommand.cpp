@@ -62,9 +62,14 @@ static void readFlags(const Words &words, const PassCatalog &catalog, OptCommand
     std::string name(flag.substr(0, equals));
     std::string value(equals == std::string_view::npos ? "" : flag.substr(equals + 1));
 
-    if (name == "pass-pipeline" || name == "p") {
-      if (value.empty() && at + 1 < words.size())
-        value = words[++at];
+    bool isPipeline = name == "pass-pipeline" || name == "p";
+    bool isPlugin = name == "load-pass-plugin" || name == "load-dialect-plugin";
+    if ((isPipeline || isPlugin) && value.empty() && at + 1 < words.size())
+      value = words[++at];
+    if (isPlugin) {
+      Toolchain &named = command.toolchain;
+      (name == "load-pass-plugin" ? named.passPlugins : named.dialectPlugins).push_back(value);
+    } else if (isPipeline) {
       std::ranges::copy(parsePipeline(value), std::back_inserter(command.pipeline));
     } else if (name == "allow-unregistered-dialect") {
       command.allowUnregisteredDialects = true;
@@ -83,9 +88,15 @@ static bool isOptTool(const Words &words) {
 
 OptCommand readOptTools(std::string_view line, const PassCatalog &catalog) {
   OptCommand command;
-  for (const Words &words : splitCommands(std::string(line) + ' '))
-    if (isOptTool(words))
-      readFlags(words, catalog, command);
+  for (const Words &words : splitCommands(std::string(line) + ' ')) {
+    if (!isOptTool(words))
+      continue;
+    readFlags(words, catalog, command);
+    std::string_view name = std::string_view(words.front()).substr(words.front().rfind('/') + 1);
+    if (command.toolchain.optTool.empty() && !words.front().starts_with('-') &&
+        name != "mlir-opt" && name != "mlir-opt-22" && name != "passlight-opt")
+      command.toolchain.optTool = words.front();
+  }
   return command;
 }
 
@@ -97,7 +108,7 @@ OptCommand parseOptCommand(std::string_view text, const PassCatalog &catalog) {
     return {.pipeline = parsePipeline(line)};
 
   OptCommand command = readOptTools(line, catalog);
-  if (command.pipeline.empty())
+  if (command.pipeline.empty() && command.toolchain.files().empty())
     throw InputError("found no passes: expected an mlir-opt command line, or a pipeline such as "
                      "builtin.module(canonicalize,cse)");
   return command;
@@ -106,7 +117,7 @@ OptCommand parseOptCommand(std::string_view text, const PassCatalog &catalog) {
 static std::string quoteForShell(std::string_view word) {
   auto isPlain = [](unsigned char c) {
     return std::isalnum(c) ||
-           std::string_view("_-./").find(static_cast<char>(c)) != std::string_view::npos;
+           std::string_view("_-./=").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (std::ranges::all_of(word, isPlain))
     return std::string(word);
@@ -118,11 +129,14 @@ static std::string quoteForShell(std::string_view word) {
 
 std::string printOptCommand(std::string_view program, std::string_view file,
                             const OptCommand &command) {
-  Words words{quoteForShell(program)};
+  const std::string &tool = command.toolchain.optTool;
+  Words words{quoteForShell(tool.empty() ? program : tool)};
   if (!file.empty())
     words.push_back(quoteForShell((file.starts_with('-') ? "./" : "") + std::string(file)));
   if (command.allowUnregisteredDialects)
     words.emplace_back("--allow-unregistered-dialect");
+  for (const std::string &flag : command.toolchain.pluginFlags())
+    words.push_back(quoteForShell(flag));
   words.push_back("--pass-pipeline=" + quoteForShell(printPipeline(command.pipeline)));
   return join(words, " ");
 }

@@ -2,6 +2,7 @@
 
 #include "core/model/PassCatalog.h"
 #include "core/model/Pipeline.h"
+#include "core/model/Toolchain.h"
 
 namespace passlight {
 
@@ -9,6 +10,8 @@ namespace passlight {
 struct OptCommand {
   Pipeline pipeline;
   bool allowUnregisteredDialects = false;
+  /// As it is written. Its tool is empty for mlir-opt and passlight-opt.
+  Toolchain toolchain;
   /// Flags that name no pass, such as --mlir-print-ir-after-all.
   std::vector<std::string> ignoredFlags;
 };
@@ -21,6 +24,7 @@ OptCommand parseOptCommand(std::string_view text, const PassCatalog &catalog);
 OptCommand readOptTools(std::string_view line, const PassCatalog &catalog);
 
 /// A command line for a POSIX shell. An empty file stands for standard input.
+/// `program` is for a command that has no tool of its own.
 std::string printOptCommand(std::string_view program, std::string_view file,
                             const OptCommand &command);
 

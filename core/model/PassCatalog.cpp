@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cctype>
 #include <iterator>
+#include <numeric>
 #include <sstream>
 #include <tuple>
+#include <utility>
 
 namespace passlight {
 
@@ -20,6 +22,26 @@ static std::string lowered(std::string_view text) {
 const PassEntry *PassCatalog::find(std::string_view name) const {
   auto found = std::ranges::find(entries, name, &PassEntry::name);
   return found == entries.end() ? nullptr : &*found;
+}
+
+static size_t editDistance(std::string_view one, std::string_view other) {
+  std::vector<size_t> row(other.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (char letter : one) {
+    size_t diagonal = row[0]++;
+    for (size_t at = 1; at < row.size(); ++at)
+      diagonal = std::exchange(
+          row[at], std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter != other[at - 1])}));
+  }
+  return row.back();
+}
+
+std::string PassCatalog::describeUnknown(std::string_view name) const {
+  auto distance = [&](const PassEntry &entry) { return editDistance(name, entry.name); };
+  auto nearest = std::ranges::min_element(entries, {}, distance);
+  bool isNear = nearest != entries.end() && distance(*nearest) <= name.size() / 2;
+  return "there is no pass called '" + std::string(name) + "'" +
+         (isNear ? "; did you mean '" + nearest->name + "'?" : "");
 }
 
 std::vector<const PassEntry *> PassCatalog::search(std::string_view query) const {
@@ -59,7 +81,7 @@ static PassOption parseHelpLine(std::string_view line) {
 PassCatalog parseHelpText(std::string_view help) {
   constexpr size_t passIndent = 6;
   constexpr size_t optionIndent = 8;
-  PassCatalog catalog;
+  PassCatalog catalog{.namesTopModule = help.find("-dump-pass-pipeline") != std::string_view::npos};
   std::string_view section;
   for (std::string_view line : splitLines(help)) {
     size_t indent = line.find_first_not_of(' ');

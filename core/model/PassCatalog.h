@@ -31,8 +31,13 @@ constexpr std::array<std::string_view, 5> featuredPasses{
 
 struct PassCatalog {
   std::vector<PassEntry> entries;
+  /// From LLVM 16 on, --pass-pipeline starts with the top module, and pipelines can be dumped.
+  bool namesTopModule = true;
 
   const PassEntry *find(std::string_view name) const;
+
+  /// Says that there is no such pass, and which may be meant.
+  std::string describeUnknown(std::string_view name) const;
 
   /// The entries that have every word of the query in their name or description, best first.
   std::vector<const PassEntry *> search(std::string_view query) const;

@@ -3,9 +3,12 @@
 // How the session and the engine talk.
 //
 // Each stage is a process that holds its IR and listens on a socket. It forks a worker for each
-// connection. The worker sends its process id, reads one request, and sends one answer:
-// {"outcome": Outcome, "value": ...}. A worker that loaded the input or ran a pass lives on as the
-// next stage, until its connection is closed. All others exit.
+// connection. The worker sends its process id, reads one request, and sends one answer. A worker
+// that loaded the input or ran a pass lives on as the next stage, until its connection is closed.
+// A further request on that connection uses the stage up, and saves a fork. All other workers exit.
+//
+// The engine's first process holds no IR and no plugins. A request to it names them as "toolchain"
+// and "input", and its worker loads them first.
 
 #include <cstdint>
 #include <string>
@@ -13,11 +16,9 @@
 namespace passlight {
 
 enum class RequestKind : uint8_t {
-  // Of the engine's first process, which holds no IR.
   Catalog,
   Resolve,
   Load,
-  // Of a stage.
   RunPass,
   TraceOrigins,
   ListRewrites,
@@ -30,6 +31,19 @@ enum class RequestKind : uint8_t {
   DescribeEntry,
   Compile,
 };
+
+struct InputFile {
+  /// What locations and messages call it.
+  std::string name;
+  std::string path;
+  bool allowUnregisteredDialects = false;
+  /// Only for a stage that was made elsewhere, whose locations are lines of its listing. This file
+  /// has an int32_t for each: its line in the user's file.
+  std::string sourceLinesPath;
+};
+
+/// MLIR has this in each error that the flag would have avoided.
+constexpr const char *unregisteredMark = "allow-unregistered-dialect";
 
 inline std::string socketPathOf(const std::string &directory, int64_t pid) {
   return directory + "/" + std::to_string(pid) + ".socket";

@@ -44,17 +44,8 @@ bool isReportFile(std::string_view text) {
   return start.starts_with('{') && start.find(formatName) != std::string_view::npos;
 }
 
-template <typename Read>
-static auto parse(const std::string &name, std::string_view text, Read read) {
-  try {
-    return read(Json::parse(text));
-  } catch (const Json::exception &error) {
-    throw InputError(name + " is damaged: " + error.what());
-  }
-}
-
 BundleOrigin parseOrigin(const std::string &name, std::string_view text) {
-  return parse(name, text, [](const Json &json) -> BundleOrigin { return json; });
+  return readStoredJson(name, text, [](const Json &json) -> BundleOrigin { return json; });
 }
 
 /// These numbers are used as indices.
@@ -74,7 +65,7 @@ static bool isConsistent(const RunReport &report) {
 }
 
 ReportFile parseReportFile(const std::string &name, std::string_view text) {
-  return parse(name, text, [&](const Json &json) {
+  return readStoredJson(name, text, [&](const Json &json) {
     if (json.at("version") > ReportFile::formatVersion)
       throw InputError(name + " was made by a newer Passlight");
     ReportFile file{json.at("report")};

@@ -14,7 +14,8 @@ constexpr std::string_view reproducerKey = "mlir_reproducer:";
 /// The string after "pipeline:". MLIR escapes a byte as itself or as two hex digits, after a
 /// backslash.
 static std::optional<std::string> reproducerPipelineIn(std::string_view text) {
-  size_t metadata = text.rfind("{-#", text.rfind(reproducerKey));
+  size_t metadata =
+      findText(text, reproducerKey) == none ? none : text.rfind("{-#", text.rfind(reproducerKey));
   size_t key = metadata == none ? none : text.find("pipeline:", text.find(reproducerKey, metadata));
   if (key == none)
     return std::nullopt;
@@ -32,7 +33,7 @@ static std::optional<std::string> reproducerPipelineIn(std::string_view text) {
 static std::vector<std::string> runCommandsIn(std::string_view text) {
   std::vector<std::string> commands;
   bool goesOn = false;
-  for (std::string_view line : splitLines(text)) {
+  for (std::string_view line : splitLines(findText(text, "RUN:") == none ? "" : text)) {
     size_t mark = line.find("RUN:");
     if (mark == none || !trim(line).starts_with("//"))
       continue;
@@ -47,13 +48,17 @@ static std::vector<std::string> runCommandsIn(std::string_view text) {
 std::optional<OptCommand> findOwnCommand(std::string_view text, const PassCatalog &catalog) {
   if (std::optional<std::string> pipeline = reproducerPipelineIn(text))
     return OptCommand{parsePipeline(*pipeline)};
+  std::optional<OptCommand> foreign;
   for (std::string_view command : runCommandsIn(text)) {
     for (std::string_view prefix : {"not ", "--crash "})
       command = command.starts_with(prefix) ? trim(command.substr(prefix.size())) : command;
-    if (OptCommand read = readOptTools(command, catalog); !read.pipeline.empty())
+    OptCommand read = readOptTools(command, catalog);
+    if (!read.pipeline.empty())
       return read;
+    if (!foreign && !read.toolchain.files().empty())
+      foreign = read;
   }
-  return std::nullopt;
+  return foreign;
 }
 
 static bool isSectionBreak(std::string_view line) { return trim(line) == "// -----"; }
@@ -99,9 +104,8 @@ static std::string withoutReproducer(std::string_view text) {
 }
 
 std::string printWithRunLine(const TestCase &test, std::string_view checker) {
-  std::string flags = replaced(
-      printOptCommand(test.program, "", test.command).substr(test.program.size()), "%", "%%");
-  return "// RUN: " + test.program + " %s" + flags + std::string(checker) + "\n\n" +
+  std::string line = replaced(printOptCommand(test.program, "", test.command), "%", "%%");
+  return "// RUN: " + line.insert(line.find(" --"), " %s") + std::string(checker) + "\n\n" +
          withoutReproducer(test.input);
 }
 
@@ -154,8 +158,9 @@ std::string printLitTest(const TestCase &test, std::string_view output) {
 std::string printReproducer(const TestCase &test) {
   std::string pipeline =
       replaced(replaced(printPipeline(test.command.pipeline), "\\", "\\\\"), "\"", "\\22");
-  return "// " + test.program + " --run-reproducer" +
-         (test.command.allowUnregisteredDialects ? " --allow-unregistered-dialect" : "") +
+  std::string line = printOptCommand(test.program, "", test.command);
+  line.erase(line.find(" --pass-pipeline="));
+  return "// " + line.insert(std::min(line.find(" --"), line.size()), " --run-reproducer") +
          " FILE\n\n" + withoutReproducer(test.input) +
          "\n{-#\n  external_resources: {\n    mlir_reproducer: {\n      pipeline: \"" + pipeline +
          "\",\n      disable_threading: true,\n      verify_each: true\n    }\n  }\n#-}\n";

@@ -8,8 +8,9 @@
 
 namespace passlight {
 
-/// The command of a reproducer, or of the first RUN line with an opt tool and a pass. Nothing is
-/// run. Throws InputError if it is there and malformed.
+/// The command of a reproducer, or of the first RUN line with a known pass, or else of the
+/// first with a tool or a plugin of its own. Nothing is run. Throws InputError if it is there and
+/// malformed.
 std::optional<OptCommand> findOwnCommand(std::string_view text, const PassCatalog &catalog);
 
 /// Whether the pass can start a program or write a file, which opening a file must not make it do.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <cstring>
 
 namespace passlight {
 
@@ -22,6 +23,13 @@ std::vector<std::string_view> splitLines(std::string_view text) {
     text.remove_prefix(end == std::string_view::npos ? text.size() : end + 1);
   }
   return lines;
+}
+
+size_t findText(std::string_view text, std::string_view wanted, size_t from) {
+  const void *found = from < text.size()
+                          ? memmem(&text[from], text.size() - from, wanted.data(), wanted.size())
+                          : nullptr;
+  return found ? static_cast<const char *>(found) - text.data() : std::string_view::npos;
 }
 
 std::string join(const std::vector<std::string> &parts, std::string_view separator) {

@@ -9,6 +9,8 @@ namespace passlight {
 
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> splitLines(std::string_view text);
+/// As string_view::find, but many times quicker on a long text.
+size_t findText(std::string_view text, std::string_view wanted, size_t from = 0);
 std::string join(const std::vector<std::string> &parts, std::string_view separator);
 
 /// "512 B", "1.5 KiB", "4 MiB". A negative size is a dynamic one.

@@ -16,23 +16,14 @@
 namespace passlight {
 namespace {
 
-template <typename Read>
-auto readJson(const std::filesystem::path &path, Read read) {
-  try {
-    return read(Json::parse(std::ifstream(path)));
-  } catch (const Json::exception &error) {
-    throw InputError(path.string() + " is damaged: " + error.what());
-  }
+std::string contentsOf(const std::filesystem::path &path) {
+  return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
 }
 
 Manifest readManifest(const std::filesystem::path &bundle) {
   if (!std::ifstream(bundle / bundle::manifestFile))
     throw InputError(bundle.string() + " is not a bundle: it has no " + bundle::manifestFile);
-  return readJson(bundle / bundle::manifestFile, [&](const Json &json) -> Manifest {
-    if (json.at("version") > bundle::formatVersion)
-      throw InputError(bundle.string() + " was made by a newer Passlight");
-    return json;
-  });
+  return parseManifest(bundle / bundle::manifestFile, contentsOf(bundle / bundle::manifestFile));
 }
 
 /// Loading it afresh for each run resets the program's globals.
@@ -110,7 +101,8 @@ public:
 
   void run() {
     if (std::filesystem::path plan = settings.bundle / bundle::checkPlanFile; exists(plan)) {
-      sanitizer.emplace(readJson(plan, [](const Json &json) -> CheckPlan { return json; }),
+      sanitizer.emplace(readStoredJson(plan, contentsOf(plan),
+                                       [](const Json &json) -> CheckPlan { return json; }),
                         settings.saveDirectory);
       report.device.name += ", sanitized";
     }

@@ -2,15 +2,17 @@ passlight_library(session
   CostOverlay.cpp
   Document.cpp
   Engine.cpp
+  FileWatcher.cpp
   GraphWorker.cpp
   Library.cpp
   MemoryHistory.cpp
+  OptTool.cpp
   Process.cpp
   Run.cpp
+  ScratchFile.cpp
   Session.cpp
   Settings.cpp
   Source.cpp
-  Stage.cpp
   ValueInspector.cpp
   Workbench.cpp
   Worker.cpp
@@ -28,7 +30,13 @@ passlight_library(session
   perf/Sweep.cpp
   perf/SweepAxis.cpp
   perf/Trials.cpp
-  LINKS passlight_model passlight_diff passlight_graph passlight_resources Qt6::Core Qt6::Concurrent Qt6::Network)
+  stages/EngineStage.cpp
+  stages/RecordedStage.cpp
+  stages/Stage.cpp
+  stages/StageCache.cpp
+  stages/TextStage.cpp
+  stages/ToolStage.cpp
+  LINKS passlight_model passlight_text passlight_diff passlight_graph passlight_resources Qt6::Core Qt6::Concurrent Qt6::Network)
 set_source_files_properties(perf/ChipCode.cpp PROPERTIES
   COMPILE_DEFINITIONS PASSLIGHT_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 set_target_properties(passlight_session PROPERTIES AUTOMOC ON)

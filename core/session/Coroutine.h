@@ -29,6 +29,7 @@ public:
   std::suspend_never final_suspend() noexcept { return {}; }
   void return_value(T value) { finish(Result<T>::of(std::move(value))); }
   void return_value(const Outcome &failure) { finish({failure}); }
+  void return_value(const std::same_as<Result<T>> auto &result) { finish(result); }
   void unhandled_exception() {
     try {
       throw;

@@ -2,26 +2,19 @@
 
 #include "core/model/InputError.h"
 #include "core/model/TestFiles.h"
+#include "core/text/Dumps.h"
 
 #include <QFileInfo>
 
 namespace passlight {
 
 Document::Document(Session &session, QObject *parent) : QObject(parent), session(session) {
-  // Editors and compilers write a file in several steps.
-  settling.setSingleShot(true);
-  settling.setInterval(std::chrono::milliseconds(150));
-  connect(&settling, &QTimer::timeout, this, [this] { readAgain(/*dropEdits=*/false); });
-  connect(&watcher, &QFileSystemWatcher::fileChanged, &settling, qOverload<>(&QTimer::start));
-  connect(&watcher, &QFileSystemWatcher::directoryChanged, this, [this] {
-    if (watcher.files().isEmpty())
-      settling.start();
-  });
+  connect(&watcher, &FileWatcher::changed, this, [this] { readAgain(/*dropEdits=*/false); });
 }
 
 static std::pair<Source, ReportFile> readSourceOrReport(const QString &path) {
   Source source = readSource(path);
-  std::string_view text(source.bytes.data(), source.bytes.size());
+  std::string_view text = source.view();
   if (!isReportFile(text))
     return {source, {}};
   ReportFile file = parseReportFile(path.toStdString(), text);
@@ -51,7 +44,7 @@ void Document::open(Source source) {
   current = std::move(source);
   saved = current.bytes;
   outOfDate = false;
-  chosenSection = current.bytes.contains("-split-input-file") ? 1 : 0;
+  chosenSection = sectionCount() > 1 && current.bytes.contains("-split-input-file") ? 1 : 0;
   watch();
   session.clearInput();
   submit();
@@ -64,12 +57,13 @@ void Document::edit(QByteArray text) {
     text.replace("\n", "\r\n");
   if (text == current.bytes)
     return;
-  // Saving the text must not replace the bytecode that it was printed from.
-  if (current.isBytecode()) {
+  // Saving the text must not replace the bytecode or the folder that it came from.
+  if (current.isBytecode() || QFileInfo(current.path).isDir()) {
     current.path.clear();
     watch();
   }
   current.bytes = text;
+  current.dumps = countDumps(current.view(), 2);
   submit();
 }
 
@@ -78,7 +72,6 @@ void Document::reload() { readAgain(/*dropEdits=*/true); }
 void Document::readAgain(bool dropEdits) {
   if (current.path.isEmpty())
     return;
-  watch();
   QObject *context = rereading.renew();
   inBackground(context, [path = current.path] {
     return readSource(path);
@@ -92,6 +85,7 @@ void Document::readAgain(bool dropEdits) {
     if (outOfDate)
       return emit stateChanged();
     saved = current.bytes = read.value->bytes;
+    current.dumps = read.value->dumps;
     submit();
     emit replaced();
   });
@@ -122,16 +116,10 @@ void Document::setAllowUnregisteredDialects(bool allow) {
     submit();
 }
 
-/// The folder is watched too, since a file that is replaced drops out of the watcher.
-void Document::watch() {
-  if (QStringList watched = watcher.files() + watcher.directories(); !watched.isEmpty())
-    watcher.removePaths(watched);
-  if (!current.path.isEmpty())
-    watcher.addPaths({current.path, QFileInfo(current.path).absolutePath()});
-}
-
 int Document::sectionCount() const {
-  return countSections({current.bytes.data(), static_cast<size_t>(current.bytes.size())});
+  constexpr qsizetype largestTest = 4 << 20;
+  return current.dumps > 1 || current.bytes.size() > largestTest ? 1
+                                                                 : countSections(current.view());
 }
 
 void Document::setSection(int number) {
@@ -146,7 +134,7 @@ void Document::submit() {
   if (chosenSection > 0)
     source.bytes =
         QByteArray::fromStdString(keepSection(current.bytes.toStdString(), chosenSection));
-  session.setInput({source, allowUnregistered});
+  session.setInput({source, allowUnregistered, session.input().toolchain});
   emit stateChanged();
 }
 

@@ -3,8 +3,6 @@
 #include "core/model/ReportFile.h"
 #include "core/session/Session.h"
 
-#include <QFileSystemWatcher>
-
 namespace passlight {
 
 /// The session's input as something that is opened, edited, saved, and watched on disk.
@@ -16,7 +14,7 @@ public:
 
   bool isOpen() const { return !current.name.isEmpty(); }
   const Source &source() const { return current; }
-  bool isModified() const { return current.bytes != saved; }
+  bool isModified() const { return !current.bytes.isSharedWith(saved) && current.bytes != saved; }
   /// The file has changed on disk, and was not read again because of unsaved edits.
   bool isOutOfDate() const { return outOfDate; }
 
@@ -31,7 +29,7 @@ public:
   Later<bool> saveAs(const QString &path);
 
   /// The parts between "// -----" lines. The session gets the chosen one, from 1, or with 0 the
-  /// whole.
+  /// whole. A log has none, nor has a file too large to be a test.
   int sectionCount() const;
   int section() const { return chosenSection; }
   void setSection(int number);
@@ -52,7 +50,9 @@ signals:
 
 private:
   void readAgain(bool dropEdits);
-  void watch();
+  void watch() {
+    watcher.watch(current.path.isEmpty() ? QStringList() : QStringList(current.path));
+  }
   void submit();
 
   Session &session;
@@ -61,8 +61,7 @@ private:
   bool outOfDate = false;
   int chosenSection = 0;
   bool allowUnregistered = false;
-  QFileSystemWatcher watcher;
-  QTimer settling;
+  FileWatcher watcher;
   LatestRequest opening;
   LatestRequest rereading;
 };

@@ -1,6 +1,7 @@
 #include "core/session/Engine.h"
 
 #include "core/model/Protocol.h"
+#include "core/session/OptTool.h"
 #include "core/session/Worker.h"
 
 #include <QDir>
@@ -56,14 +57,20 @@ QString Engine::scratchFolder() {
   return folderPath;
 }
 
-Later<PassCatalog> Engine::catalog() {
-  if (!passes || passes->result().outcome.failed())
-    passes = valueOf<PassCatalog>(this, ask(this, server(), {{"kind", RequestKind::Catalog}}, {}));
-  return *passes;
+Later<PassCatalog> Engine::catalog(const Toolchain &toolchain) {
+  if (passes && !passes->result().outcome.failed() && ownerOfPasses == toolchain)
+    return *passes;
+  ownerOfPasses = toolchain;
+  Json request{{"kind", RequestKind::Catalog}, {"toolchain", toolchain}};
+  return passes.emplace(toolchain.optTool.empty()
+                            ? valueOf<PassCatalog>(this, ask(this, server(), request, {}))
+                            : catalogOfTool(*this, toolchain));
 }
 
-Later<Pipeline> Engine::resolve(const Pipeline &pipeline) {
-  Json request{{"kind", RequestKind::Resolve}, {"pipeline", pipeline}};
+Later<Pipeline> Engine::resolve(const Pipeline &pipeline, const Toolchain &toolchain) {
+  if (!toolchain.optTool.empty())
+    return resolveInTool(*this, toolchain, pipeline);
+  Json request{{"kind", RequestKind::Resolve}, {"pipeline", pipeline}, {"toolchain", toolchain}};
   return valueOf<Pipeline>(this, ask(this, server(), request, {}));
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/model/PassCatalog.h"
 #include "core/model/Pipeline.h"
+#include "core/model/Toolchain.h"
 #include "core/session/Later.h"
 #include "core/session/Process.h"
 
@@ -12,21 +13,37 @@ struct Server;
 /// The engine's first process, of which all stages are forks. It is started when it is needed, and
 /// again if it has died.
 class Engine : public QObject {
+  Q_OBJECT
+
 public:
   Engine() = default;
   Engine(const Engine &) = delete;
   Engine &operator=(const Engine &) = delete;
   ~Engine() override;
 
+  /// What its stages are wanted for.
+  enum class Use : uint8_t {
+    Anything,
+    /// Each stage takes over the process of the one before it.
+    Summaries,
+    /// Each pass runs once, with stamps, and not a second time for them.
+    Diffs
+  };
+
   Limits limits;
+  Use use = Use::Anything;
 
   Later<Server> server();
   /// The engine removes it, even if this process is killed.
   QString scratchFolder();
-  Later<PassCatalog> catalog();
+  Later<PassCatalog> catalog(const Toolchain &toolchain = {});
 
   /// Checks names and options, fixes the nesting, and expands registered pipelines.
-  Later<Pipeline> resolve(const Pipeline &pipeline);
+  Later<Pipeline> resolve(const Pipeline &pipeline, const Toolchain &toolchain = {});
+
+signals:
+  /// A stage has one more answer to keep.
+  void cacheGrew();
 
 private:
   void start();
@@ -35,6 +52,7 @@ private:
   QString folderPath;
   Later<Server> listening;
   std::optional<Later<PassCatalog>> passes;
+  Toolchain ownerOfPasses;
 };
 
 } // namespace passlight

@@ -69,6 +69,13 @@ private:
   std::shared_ptr<State> state = std::make_shared<State>();
 };
 
+template <typename T>
+Later<T> ready(Result<T> result) {
+  Later<T> later;
+  later.resolve(std::move(result));
+  return later;
+}
+
 /// Computes a value on Qt's thread pool. An exception becomes a failure.
 template <typename Work>
 auto inBackground(QObject *context, Work work) {

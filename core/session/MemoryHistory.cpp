@@ -27,10 +27,19 @@ Outcome MemoryHistory::outcomeAt(int stage) const {
   return stage >= 0 && stage < std::ssize(answers) ? answers[stage].result.outcome : Outcome();
 }
 
+void MemoryHistory::setPaused(bool pause) {
+  isPaused = pause;
+  if (!isAsking)
+    proceed();
+}
+
 void MemoryHistory::proceed() {
+  constexpr qsizetype largeLog = 4 << 20;
   QObject *context = asking.renew();
-  auto isWanted = [this](int index) {
-    return index >= 0 && index < std::ssize(answers) && answers[index].stage &&
+  bool wantsAll = !session.isLog() || session.input().source.bytes.size() < largeLog;
+  auto isWanted = [&](int index) {
+    return !isPaused && (wantsAll || index == preferred || index == preferred - 1) && index >= 0 &&
+           index < std::ssize(answers) && answers[index].stage &&
            answers[index].stage->outcome().ok() && outcomeAt(index).status == Status::Pending;
   };
   int next = isWanted(preferred) ? preferred : isWanted(preferred - 1) ? preferred - 1 : 0;
@@ -51,7 +60,8 @@ void MemoryHistory::proceed() {
 
 void MemoryHistory::collect() {
   MemoryReports reports;
-  for (int index = 0; index <= session.lastGoodStage() && index < std::ssize(answers); ++index)
+  for (int index = 0, last = session.lastGoodStage(); index <= last && index < std::ssize(answers);
+       ++index)
     reports.push_back(answers[index].result.value);
   if (reports != known) {
     known = std::move(reports);

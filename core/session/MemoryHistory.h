@@ -13,16 +13,18 @@ class MemoryHistory : public QObject {
 public:
   explicit MemoryHistory(Session &session);
 
-  /// One for each stage that has been made.
+  /// One for each stage that has been made. Of a large log, only preferred stages are analysed.
   const MemoryReports &reports() const { return known; }
   const MemoryReport *reportAt(int stage) const;
   /// How the analysis of the stage went.
   Outcome outcomeAt(int stage) const;
   const std::vector<TrackedFinding> &findings() const { return tracked; }
-  bool isComplete() const { return !isAsking && session.isSettled(); }
+  bool isComplete() const { return !isAsking && !isPaused && session.isSettled(); }
 
   /// This stage is asked for next, and then the one before it.
   void prefer(int stage) { preferred = stage; }
+  /// Meanwhile it starts no analysis.
+  void setPaused(bool pause);
 
 signals:
   void changed();
@@ -42,6 +44,7 @@ private:
   std::vector<TrackedFinding> tracked;
   int preferred = 0;
   bool isAsking = false;
+  bool isPaused = false;
   LatestRequest asking;
 };
 

@@ -40,7 +40,7 @@ void Watchdog::watch(qint64 process, Limits allowed) {
   pid = process;
   limits = allowed;
   clock.start();
-  connect(&timer, &QTimer::timeout, this, &Watchdog::inspect);
+  connect(&timer, &QTimer::timeout, this, &Watchdog::inspect, Qt::UniqueConnection);
   timer.start(std::chrono::milliseconds(50));
 }
 
@@ -70,6 +70,21 @@ void Watchdog::inspect() {
 ChildProcess::ChildProcess(QObject *owner) : QObject(owner) {
   child->setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
   connect(child, &QProcess::finished, &watchdog, &Watchdog::stop);
+}
+
+ChildProcess::~ChildProcess() {
+  if (group > 0)
+    kill(-group, SIGKILL);
+  abandon(child);
+}
+
+void ChildProcess::includeItsChildren() {
+  child->setChildProcessModifier([] {
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+  });
+  connect(child, &QProcess::started, this,
+          [this] { group = static_cast<pid_t>(child->processId()); });
 }
 
 void ChildProcess::onEnd(const std::function<void()> &receiver) {

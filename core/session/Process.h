@@ -47,14 +47,16 @@ private:
   Status found = Status::Ok;
 };
 
-/// One of Passlight's programs, under a watchdog. It dies with this object, and with this process.
+/// A program under a watchdog. It dies with this object, and with this process.
 class ChildProcess : public QObject {
 public:
   explicit ChildProcess(QObject *owner);
   ChildProcess(const ChildProcess &) = delete;
   ChildProcess &operator=(const ChildProcess &) = delete;
-  ~ChildProcess() override { abandon(child); }
+  ~ChildProcess() override;
 
+  /// Before it starts: whatever it starts in turn dies with this object too.
+  void includeItsChildren();
   /// Also called if it cannot be started.
   void onEnd(const std::function<void()> &receiver);
   void start(const QString &program, const QStringList &arguments, Limits limits);
@@ -65,6 +67,7 @@ public:
 private:
   QProcess *child = new QProcess;
   Watchdog watchdog;
+  pid_t group = 0;
 };
 
 } // namespace passlight

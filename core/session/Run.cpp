@@ -3,6 +3,7 @@
 #include "core/model/Json.h"
 #include "core/model/ReportFile.h"
 #include "core/session/Coroutine.h"
+#include "core/session/stages/EngineStage.h"
 
 #include <QDir>
 
@@ -142,7 +143,7 @@ Later<Manifest> Run::compileRoofs() {
     co_return replaced();
   folder.mkpath(".");
   std::string target = targetOf(options.device);
-  Stage probe(stage->itsEngine(), {readSource(":/roofs.mlir")});
+  EngineStage probe(stage->itsEngine(), {readSource(":/roofs.mlir")});
   Stage *last = probe.afterAll(parsePipeline(
       "gpu-launch-sink-index-computations,gpu-kernel-outlining,lower-kernels{target=" + target +
       "},propagate-abi-knowledge"));
@@ -167,7 +168,7 @@ Later<bool> Run::writeOrigin() {
                       stage->source().bytes.toStdString(), printPipeline(stage->pipeline()),
                       stage->allowsUnregisteredDialects(), compileNs};
   if (stage->source().isBytecode()) {
-    Result<Listing> listed = co_await inputStage->listing();
+    Result<Listing> listed = co_await inputStage->listing({.hasAllConstants = true});
     if (!listed.value)
       co_return listed.outcome;
     origin.text = listed.value->text;

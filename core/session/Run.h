@@ -2,7 +2,7 @@
 
 #include "core/model/Comparison.h"
 #include "core/model/RunReport.h"
-#include "core/session/Stage.h"
+#include "core/session/stages/Stage.h"
 
 #include <QTemporaryDir>
 

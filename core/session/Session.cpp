@@ -1,6 +1,8 @@
 #include "core/session/Session.h"
 
+#include "core/model/Text.h"
 #include "core/session/Coroutine.h"
+#include "core/session/stages/RecordedStage.h"
 
 #include <QDateTime>
 #include <QFileInfo>
@@ -18,35 +20,91 @@ static QString scriptOf(const PassStep &step) {
   return {};
 }
 
-Session::Session() {
-  // Editors write a file in several steps.
-  connect(&scripts, &QFileSystemWatcher::fileChanged, this, [this] {
-    QTimer::singleShot(std::chrono::milliseconds(150), this, &Session::rebuildChain);
+static int64_t revisionOf(const Toolchain &toolchain) {
+  uint64_t hash = 0;
+  for (const std::string &path : toolchain.files()) {
+    QFileInfo file(QString::fromStdString(path));
+    hash = mixHash(mixHash(hash, file.lastModified().toMSecsSinceEpoch()), file.size());
+  }
+  return static_cast<int64_t>(hash);
+}
+
+void Session::watchFiles() {
+  watcher = std::make_unique<FileWatcher>();
+  connect(watcher.get(), &FileWatcher::changed, this, [this] {
+    setToolchain(latestInput.toolchain);
+    rebuildChain();
   });
+  renewWatcher();
+}
+
+void Session::renewWatcher() {
+  if (!watcher)
+    return;
+  QStringList files;
+  for (const std::string &path : latestInput.toolchain.files())
+    files += QString::fromStdString(path);
+  for (const Pipeline &each : {steps, pinned.value_or(Pipeline())})
+    for (const PassStep &step : each)
+      if (QString script = scriptOf(step); !script.isEmpty())
+        files += script;
+  watcher->watch(files);
+}
+
+void Session::setToolchain(Toolchain toolchain) {
+  toolchain.revision = revisionOf(toolchain);
+  if (std::exchange(latestInput.toolchain, toolchain) == toolchain)
+    return;
+  renewWatcher();
+  if (root || candidate)
+    setInput(latestInput);
+  emit toolchainChanged();
 }
 
 void Session::setInput(Stage::Input input) {
   latestInput = std::move(input);
   parsed = {};
-  candidate = std::make_unique<Stage>(theEngine, latestInput);
+  fallback.reset();
+  candidate = Stage::open(theEngine, latestInput);
   candidate->summary().then(candidate.get(), [this](const Result<StageSummary> &result) {
+    const Source &source = latestInput.source;
+    bool isOnlyText = !root || root->isUnparsed() || isLog();
+    if (result.outcome.status == Status::Error && isOnlyText && !source.isBytecode() &&
+        source.dumps < 2)
+      return fallBackOnText(result.outcome);
     parsed = result.outcome;
-    if (parsed.ok()) {
-      chain.clear();
-      pinnedChain.clear();
-      root = std::move(candidate);
-      rebuildChain();
-    }
+    if (parsed.ok())
+      setRoot(std::move(candidate));
     emit inputChecked();
   });
 }
 
-void Session::clearInput() {
+/// A single dump is taken for a log only now, since most are whole files of IR.
+void Session::fallBackOnText(const Outcome &failure) {
+  fallback = std::make_unique<RecordedStage>(theEngine, latestInput);
+  fallback->summary().then(fallback.get(), [this, failure](const Result<StageSummary> &result) {
+    parsed = result.value && fallback->recordedPasses() ? result.outcome : failure;
+    if (result.value)
+      setRoot(std::move(fallback));
+    emit inputChecked();
+  });
+}
+
+void Session::setRoot(std::unique_ptr<Stage> stage) {
+  bool wasLog = isLog();
   chain.clear();
   pinnedChain.clear();
-  root.reset();
+  root = std::move(stage);
+  if (wasLog || isLog())
+    emit pipelineChanged();
+  rebuildChain();
+}
+
+void Session::clearInput() {
   candidate.reset();
+  fallback.reset();
   parsed = {};
+  setRoot(nullptr);
   emit stagesReplaced();
 }
 
@@ -98,7 +156,7 @@ bool Session::isSettled() const {
 }
 
 Later<Stage *> Session::lastStage() {
-  Stage *start = candidate ? candidate.get() : root.get();
+  Stage *start = candidate && !parsed.ok() ? candidate.get() : root.get();
   Result<StageSummary> input = co_await start->summary();
   Stage *last = input.value ? chain.back() : start;
   Result<StageSummary> summary = co_await last->summary();
@@ -107,26 +165,22 @@ Later<Stage *> Session::lastStage() {
   co_return last;
 }
 
-std::vector<Stage *> Session::stagesOf(const Pipeline &pipeline) {
+std::vector<Stage *> Session::stagesOf(const Pipeline &effective) {
   std::vector<Stage *> stages{root.get()};
-  for (const PassStep &step : effectiveFormOf(pipeline)) {
+  for (const PassStep &step : effective)
     stages.push_back(stages.back()->after(step));
-    if (QString script = scriptOf(step);
-        QFileInfo::exists(script) && !scripts.files().contains(script))
-      scripts.addPath(script);
-  }
-  for (Stage *stage : stages)
-    stage->lastUsed = generation;
   return stages;
 }
 
 void Session::rebuildChain() {
+  renewWatcher();
   if (!root)
     return;
-  ++generation;
-  chain = stagesOf(steps);
-  pinnedChain = pinned ? stagesOf(*pinned) : std::vector<Stage *>();
-  pruneStages();
+  chain = stagesOf(effectivePipeline());
+  pinnedChain = pinned && !isLog() ? stagesOf(effectiveFormOf(*pinned)) : std::vector<Stage *>();
+  std::vector<Stage *> needed = chain;
+  needed.insert(needed.end(), pinnedChain.begin(), pinnedChain.end());
+  theCache.setNeeded(needed);
 
   QObject *context = watching.renew();
   for (int index = 0; index < std::ssize(chain); ++index)
@@ -134,26 +188,6 @@ void Session::rebuildChain() {
       chain[index]->summary().then(context,
                                    [this, index](const auto &) { emit stageFinished(index); });
   emit stagesReplaced();
-}
-
-/// Each stage is a process. Of those that the pipeline no longer has, the unfinished and the failed
-/// go at once, and the others when there are too many.
-void Session::pruneStages() {
-  constexpr size_t mostSpareStages = 32;
-  QList<Stage *> all = root->findChildren<Stage *>();
-  std::vector<QPointer<Stage>> spare;
-  // Children come after their parents, and have not been used more recently.
-  for (const QPointer<Stage> &stage : QList<QPointer<Stage>>(all.begin(), all.end())) {
-    if (!stage || stage->lastUsed == generation)
-      continue;
-    if (stage->outcome().ok())
-      spare.push_back(stage);
-    else
-      delete stage;
-  }
-  std::ranges::sort(spare, std::greater(), [](Stage *stage) { return stage->lastUsed; });
-  for (; spare.size() > mostSpareStages; spare.pop_back())
-    delete spare.back();
 }
 
 } // namespace passlight

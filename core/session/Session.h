@@ -1,9 +1,8 @@
 #pragma once
 
 #include "core/model/RunReport.h"
-#include "core/session/Stage.h"
-
-#include <QFileSystemWatcher>
+#include "core/session/FileWatcher.h"
+#include "core/session/stages/StageCache.h"
 
 namespace passlight {
 
@@ -13,11 +12,15 @@ class Session : public QObject {
   Q_OBJECT
 
 public:
-  Session();
-
   Engine &engine() { return theEngine; }
 
-  /// The stages stay those of the last input that parsed, until this one does.
+  StageCache &cache() { return theCache; }
+
+  /// From now on, stages are made again when a script, a plugin or the opt tool changes on disk.
+  void watchFiles();
+
+  /// The stages stay those of the last input that parsed, until this one does. If none has, stage 0
+  /// is its text.
   void setInput(Stage::Input input);
   /// Drops the stages at once, as when another file is opened.
   void clearInput();
@@ -25,11 +28,22 @@ public:
   /// How the parse of the latest input went.
   const Outcome &inputOutcome() const { return parsed; }
 
+  /// It is a part of the input. Its files have been located.
+  void setToolchain(Toolchain toolchain);
+  /// Both of the toolchain.
+  Later<PassCatalog> catalog() { return theEngine.catalog(latestInput.toolchain); }
+  Later<Pipeline> resolve(const Pipeline &pipeline) {
+    return theEngine.resolve(pipeline, latestInput.toolchain);
+  }
+
+  /// The pipeline is then the log's, and the one that was set waits for another input.
+  bool isLog() const { return root && root->recordedPasses(); }
+
   /// Stages before the first difference are kept, and so are recent ones that an undo brings back.
   void setPipeline(Pipeline pipeline);
-  const Pipeline &pipeline() const { return steps; }
+  const Pipeline &pipeline() const { return isLog() ? *root->recordedPasses() : steps; }
   /// The enabled steps, with those that follow the device set to the device's target.
-  Pipeline effectivePipeline() const { return effectiveFormOf(steps); }
+  Pipeline effectivePipeline() const { return isLog() ? pipeline() : effectiveFormOf(steps); }
   Pipeline effectiveFormOf(const Pipeline &pipeline) const;
 
   /// A second pipeline, whose stages are kept up to date beside the first's.
@@ -43,7 +57,7 @@ public:
   /// Failed stages are tried again.
   void setLimits(Limits limits);
 
-  /// The input, and then one for each enabled step. Empty until an input has parsed.
+  /// The input, and then one for each enabled step. Empty until an input has been read.
   const std::vector<Stage *> &stages() const { return chain; }
   /// The index of the last stage that has been made, or -1.
   int lastGoodStage() const;
@@ -54,28 +68,33 @@ public:
 
 signals:
   void inputChecked();
+  void toolchainChanged();
   void pipelineChanged();
   /// stages() has changed.
   void stagesReplaced();
   void stageFinished(int index);
 
 private:
+  void fallBackOnText(const Outcome &failure);
+  void setRoot(std::unique_ptr<Stage> stage);
   void rebuildChain();
-  std::vector<Stage *> stagesOf(const Pipeline &pipeline);
-  void pruneStages();
+  std::vector<Stage *> stagesOf(const Pipeline &effective);
+  void renewWatcher();
 
   Engine theEngine;
+  StageCache theCache{theEngine};
   Stage::Input latestInput;
   Outcome parsed;
   Pipeline steps;
   std::string deviceId = "cpu";
   std::unique_ptr<Stage> root;
   std::unique_ptr<Stage> candidate;
+  /// The text of a candidate that does not parse.
+  std::unique_ptr<Stage> fallback;
   std::vector<Stage *> chain;
   std::optional<Pipeline> pinned;
   std::vector<Stage *> pinnedChain;
-  QFileSystemWatcher scripts;
-  uint64_t generation = 0;
+  std::unique_ptr<FileWatcher> watcher;
   LatestRequest watching;
 };
 

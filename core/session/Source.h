@@ -13,11 +13,15 @@ struct Source {
   QString path;
   /// UTF-8 text, or bytecode.
   QByteArray bytes;
+  /// How many dumps of a log it has, counted up to two.
+  int dumps = 0;
 
+  std::string_view view() const { return {bytes.begin(), bytes.end()}; }
   bool isBytecode() const { return bytes.startsWith("ML\xefR"); }
 };
 
-/// Reads a file, or standard input for "-". It can block, and throws InputError.
+/// Reads a file, or standard input for "-". A folder from --mlir-print-ir-tree-dir is read as one
+/// log. It can block, and throws InputError.
 Source readSource(const QString &path);
 
 /// Replaces a file as a whole or not at all. It can block, and throws InputError.

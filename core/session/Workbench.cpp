@@ -10,39 +10,43 @@
 namespace passlight {
 
 Workbench::Workbench() {
-  // One edit sends several signals, and a held key many selections. Only the last is worth work.
+  theSession.watchFiles();
+  // One edit sends several signals. Only the last is worth work.
   refreshSoon.setSingleShot(true);
-  refreshSoon.setInterval(std::chrono::milliseconds(10));
   connect(&refreshSoon, &QTimer::timeout, this, &Workbench::refreshShown);
   connect(&theSession, &Session::stagesReplaced, this, [this] {
-    loading.renew();
-    current.isLoading = true;
-    refreshSoon.start();
+    countRows();
+    beginLoading();
     refreshOverlay();
   });
   connect(this, &Workbench::aboutToTime, this, &Workbench::stopRun);
   connect(&history, &MemoryHistory::changed, this, &Workbench::memoryChanged);
   connect(&theSession, &Session::inputChecked, this, &Workbench::refreshOverlay);
-  connect(&theSession, &Session::pipelineChanged, this, [this] { selectRow(row); });
+  connect(&theSession, &Session::pipelineChanged, this, [this] {
+    countRows();
+    selectRow(row);
+  });
   connect(&theSession, &Session::stageFinished, this, [this](int index) {
-    if (index <= stageIndexOf(row))
+    if (index == stageIndexOf(row))
       refreshSoon.start();
   });
   connect(&theSession, &Session::stageFinished, this, &Workbench::finishAdopting);
   connect(&theSession, &Session::stagesReplaced, this, &Workbench::finishAdopting);
 }
 
+void Workbench::countRows() {
+  stageIndices.assign(1, 0);
+  for (const PassStep &step : theSession.pipeline())
+    stageIndices.push_back(stageIndices.back() + step.enabled);
+}
+
 int Workbench::stageIndexOf(int ofRow) const {
-  const Pipeline &steps = theSession.pipeline();
-  auto end = steps.begin() + std::clamp<ptrdiff_t>(ofRow, 0, std::ssize(steps));
-  return static_cast<int>(std::count_if(steps.begin(), end, std::mem_fn(&PassStep::enabled)));
+  return stageIndices[std::clamp<ptrdiff_t>(ofRow, 0, std::ssize(stageIndices) - 1)];
 }
 
 int Workbench::rowOfStage(int index) const {
-  int found = 0;
-  while (found + 1 < rowCount() && stageIndexOf(found) < index)
-    ++found;
-  return found;
+  return static_cast<int>(std::lower_bound(stageIndices.begin(), stageIndices.end() - 1, index) -
+                          stageIndices.begin());
 }
 
 Stage *Workbench::stageAt(int ofRow) const {
@@ -56,10 +60,27 @@ void Workbench::selectRow(int newRow) {
   row = std::clamp(newRow, 0, rowCount() - 1);
   awaitedLine = 0;
   history.prefer(stageIndexOf(row));
+  beginLoading();
+  emit rowSelected(row);
+}
+
+void Workbench::beginLoading() {
   loading.renew();
   current.isLoading = true;
+  history.setPaused(true);
   refreshSoon.start();
-  emit rowSelected(row);
+}
+
+Later<Listing> Workbench::wholeListing() const {
+  if (current.stage < 0 || current.stage >= std::ssize(theSession.stages()))
+    return ready<Listing>({{Status::Skipped}});
+  return theSession.stages()[current.stage]->listing({.hasAllConstants = true});
+}
+
+void Workbench::setGraphWanted(bool isWanted) {
+  isGraphWanted = isWanted;
+  if (isWanted && !current.graph.value)
+    beginLoading();
 }
 
 void Workbench::selectLine(int newLine) {
@@ -101,17 +122,10 @@ void Workbench::refreshShown() {
 
   int index = std::min(wanted, theSession.lastGoodStage());
   Stage *stage = stages[index];
-  bool hasChanges = stage == stageAt(row) && stage->summary().result().value->changed;
-  Later<Diff> diff;
-  if (hasChanges) {
-    diff = stage->diff();
-  } else {
-    stage->listing().thenOrFail(context, diff, [=](const std::shared_ptr<const Listing> &listing) {
-      inBackground(context, [listing] {
-        return computeDiff(listing, listing);
-      }).forwardTo(context, diff);
-    });
-  }
+  // A log need not have the IR that its first pass got.
+  bool hasChanges = stage == stageAt(row) && stage->summary().result().value->changed &&
+                    stage->previous()->summary().result().value->ops > 0;
+  Later<Diff> diff = hasChanges ? stage->diff() : stage->diffWithItself();
   Later<std::vector<OpRemark>> remarks =
       (stage == stageAt(row) ? stage : stages.front())->remarks();
   int usualBaseline = index - hasChanges;
@@ -120,17 +134,18 @@ void Workbench::refreshShown() {
       present(context, baseline == usualBaseline && settings.style == PrintStyle()
                            ? diff
                            : compareStages(*context, stages[baseline], stage, settings.style));
-  stage->buffers().then(context, [=, this](const Result<BufferGraph> &graph) {
-    diff.then(context, [=, this](const Result<Diff> &compared) {
-      remarks.then(context, [=, this](const auto &remarked) {
-        presented.then(context, [=, this](const Result<Diff> &arranged) {
-          show({index, hasChanges, false, compared, graph,
-                baseline == usualBaseline ? *remarked.value : std::vector<OpRemark>(), arranged,
-                baseline, settings.style});
+  (isGraphWanted ? stage->buffers() : ready<BufferGraph>({{Status::Skipped}}))
+      .then(context, [=, this](const Result<BufferGraph> &graph) {
+        diff.then(context, [=, this](const Result<Diff> &compared) {
+          remarks.then(context, [=, this](const auto &remarked) {
+            presented.then(context, [=, this](const Result<Diff> &arranged) {
+              show({index, hasChanges, false, compared, graph,
+                    baseline == usualBaseline ? *remarked.value : std::vector<OpRemark>(), arranged,
+                    baseline, settings.style});
+            });
+          });
         });
       });
-    });
-  });
 }
 
 Later<Diff> Workbench::present(QObject *context, const Later<Diff> &plain) const {
@@ -172,6 +187,7 @@ void Workbench::show(Shown next) {
   line = awaitedLine ? std::exchange(awaitedLine, 0)
                      : followLine(line, current.diff.value.get(), next.diff.value.get());
   current = std::move(next);
+  history.setPaused(false);
   emit shownChanged();
   emit memoryChanged();
   refreshOverlay();

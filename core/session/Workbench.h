@@ -27,6 +27,7 @@ struct Shown {
   /// What is on screen is about to be replaced.
   bool isLoading = false;
   Result<Diff> diff;
+  /// Only while it is wanted.
   Result<BufferGraph> graph;
   /// Of the row's own pass. They are about the old side of the diff.
   std::vector<OpRemark> remarks;
@@ -68,6 +69,10 @@ public:
   int selectedRow() const { return row; }
   void selectRow(int newRow);
   const Shown &shown() const { return current; }
+  /// Of the stage on screen, with its constants.
+  Later<Listing> wholeListing() const;
+  /// The graph takes long on a large stage, so a stage is usually shown without it.
+  void setGraphWanted(bool isWanted);
 
   const DiffSettings &diffSettings() const { return settings; }
   void setDiffSettings(DiffSettings chosen);
@@ -122,6 +127,8 @@ signals:
   void changeExplained();
 
 private:
+  void countRows();
+  void beginLoading();
   void refreshShown();
   Later<Diff> present(QObject *context, const Later<Diff> &plain) const;
   void show(Shown next);
@@ -132,6 +139,8 @@ private:
 
   Session theSession;
   MemoryHistory history{theSession};
+  /// By row.
+  std::vector<int> stageIndices{0};
   int row = 0;
   int line = 0;
   /// To select when the stage that is loading comes on screen.
@@ -153,6 +162,7 @@ private:
   std::optional<PastRun> adopted;
   QByteArray adoptedText;
   bool isDeviceChosen = false;
+  bool isGraphWanted = false;
 };
 
 } // namespace passlight

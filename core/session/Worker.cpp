@@ -8,8 +8,8 @@
 
 namespace passlight {
 
-Worker::Worker(const Server &server, Message request, Limits limits, QObject *parent)
-    : QObject(parent), directory(server.directory), request(std::move(request)), limits(limits) {
+Worker::Worker(const Server &server, const Json &request, Limits limits, QObject *parent)
+    : QObject(parent), directory(server.directory), request{toText(request)}, limits(limits) {
   connect(&socket, &QLocalSocket::readyRead, this, &Worker::receive);
   connect(&socket, &QLocalSocket::errorOccurred, this, &Worker::reportDeath, Qt::QueuedConnection);
   socket.connectToServer(QString::fromStdString(socketPathOf(directory, server.pid)));
@@ -19,39 +19,51 @@ Worker::~Worker() {
   socket.disconnect(this);
   if (pid == 0)
     return;
-  if (isAlive() && !later.isReady())
+  if (isAlive() && !hasAnswered)
     kill(static_cast<pid_t>(pid), SIGKILL);
   QFile::remove(QString::fromStdString(logPathOf(directory, pid)));
   QFile::remove(QString::fromStdString(socketPathOf(directory, pid)));
 }
 
+void Worker::send() {
+  watchdog.watch(pid, limits);
+  std::string encoded = encodeMessage(std::exchange(request, {}));
+  socket.write(encoded.data(), std::ssize(encoded));
+  socket.flush();
+}
+
+void Worker::askAgain(const Json &next, Limits allowed) {
+  request = {toText(next)};
+  limits = allowed;
+  later = {};
+  hasAnswered = false;
+  send();
+}
+
 void Worker::receive() {
   QByteArray bytes = socket.readAll();
-  received.append(bytes.data(), bytes.size());
-  std::optional<Message> message = takeMessage(received);
-  if (!message)
+  if (!reader.add({bytes.begin(), bytes.end()}))
     return;
-  received.shrink_to_fit();
-
+  auto message = std::make_shared<Message>(reader.take());
   // The request goes out only now, so that no work starts which could not be killed.
   if (pid == 0) {
-    pid = std::stoll(message->json);
-    watchdog.watch(pid, limits);
-    std::string encoded = encodeMessage(std::exchange(request, {}));
-    socket.write(encoded.data(), std::ssize(encoded));
-    return;
+    pid = std::stoll(message->head);
+    return send();
   }
   watchdog.stop();
-  Json json = Json::parse(message->json);
-  Outcome outcome = json.at("outcome");
-  outcome.log = readLog();
-  later.resolve(
-      {std::move(outcome), std::make_shared<const Answer>(
-                               Answer{std::move(json.at("value")), std::move(message->payload)})});
+  hasAnswered = true;
+  readAnswer(this, message->head.size(), [message, log = readLog()] {
+    Json head = Json::parse(message->head);
+    Result<Answer> answer = Result<Answer>::of(
+        {std::move(message->value), std::move(message->payload), head.at("isUnreadable")});
+    answer.outcome = head.at("outcome");
+    answer.outcome.log = log;
+    return answer;
+  }).then(this, [later = later](const auto &read) { later.resolve(*read.value); });
 }
 
 void Worker::reportDeath() {
-  if (later.isReady())
+  if (std::exchange(hasAnswered, true))
     return;
   watchdog.stop();
   std::string log = readLog();
@@ -79,7 +91,7 @@ std::string Worker::readLog() const {
 Later<Answer> ask(QObject *owner, const Later<Server> &server, const Json &request, Limits limits) {
   Later<Answer> answer;
   server.thenOrFail(owner, answer, [=](const std::shared_ptr<const Server> &found) {
-    auto *worker = new Worker(*found, {toText(request)}, limits, owner);
+    auto *worker = new Worker(*found, request, limits, owner);
     worker->answer().then(worker, [worker, answer](const Result<Answer> &result) {
       worker->deleteLater();
       answer.resolve(result);

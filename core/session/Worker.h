@@ -16,14 +16,17 @@ struct Server {
 };
 
 struct Answer {
-  Json value;
+  /// JSON.
+  std::string value;
   std::string payload;
+  /// The input that came with the request does not parse.
+  bool isUnreadable = false;
 };
 
 /// One request, and the process that is forked for it. Deleting it kills that process.
 class Worker : public QObject {
 public:
-  Worker(const Server &server, Message request, Limits limits, QObject *parent);
+  Worker(const Server &server, const Json &request, Limits limits, QObject *parent);
   Worker(const Worker &) = delete;
   Worker &operator=(const Worker &) = delete;
   ~Worker() override;
@@ -33,8 +36,11 @@ public:
 
   /// For a worker that lives on as a stage.
   Server asServer() const { return {directory, pid}; }
+  /// Has that stage's own process answer, which uses the stage up.
+  void askAgain(const Json &next, Limits allowed);
 
 private:
+  void send();
   void receive();
   void reportDeath();
   std::string readLog() const;
@@ -44,21 +50,47 @@ private:
   Limits limits;
   QLocalSocket socket;
   Watchdog watchdog;
-  std::string received;
+  MessageReader reader;
+  bool hasAnswered = false;
   qint64 pid = 0;
   Later<Answer> later;
 };
 
+/// Calls `read` at once for a short text, and for a long one off this thread.
+template <typename Read>
+auto readAnswer(QObject *context, size_t length, Read read) {
+  constexpr size_t longestAtOnce = 64 << 10;
+  if (length > longestAtOnce)
+    return inBackground(context, std::move(read));
+  return ready(Result<decltype(read())>::of(read()));
+}
+
 /// Reads the answer's value as a T.
 template <typename T>
-Later<T> valueOf(QObject *context, const Later<Answer> &answer) {
+Later<T> valueOf(QObject *context, const Later<Answer> &asked) {
   Later<T> typed;
-  answer.then(context, [typed](const Result<Answer> &result) {
-    typed.resolve({result.outcome, result.outcome.ok()
-                                       ? std::make_shared<const T>(result.value->value.get<T>())
-                                       : nullptr});
+  asked.then(context, [context, typed](const Result<Answer> &answer) {
+    if (!answer.outcome.ok())
+      return typed.resolve({answer.outcome});
+    readAnswer(context, answer.value->value.size(), [text = answer.value] {
+      return Json::parse(text->value).get<T>();
+    }).then(context, [typed, outcome = answer.outcome](const Result<T> &read) {
+      typed.resolve({read.value ? outcome : read.outcome, read.value});
+    });
   });
   return typed;
+}
+
+/// Reads the answer off this thread.
+template <typename T, typename Read>
+Later<T> readPayload(QObject *context, const Later<Answer> &asked, Read read) {
+  Later<T> later;
+  asked.thenOrFail(context, later, [=](const std::shared_ptr<const Answer> &answer) {
+    inBackground(context, [answer, read]() -> T {
+      return read(*answer);
+    }).forwardTo(context, later);
+  });
+  return later;
 }
 
 /// Sends a request once the server is there, in a worker that ends with its answer or its owner.

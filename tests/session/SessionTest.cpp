@@ -49,6 +49,46 @@ private slots:
     QCOMPARE(session.stages()[0]->findChildren<Stage *>().size(), 33);
   }
 
+  void keepsWithinItsMemoryBudget() {
+    QByteArray large;
+    for (int copy = 0; copy < 300; ++copy)
+      large += matmul.mid(copy ? matmul.indexOf("func.func") : 0)
+                   .replace("@matmul", "@f" + QByteArray::number(copy));
+    Session session;
+    load(session, large, "one-shot-bufferize,convert-linalg-to-loops,convert-scf-to-cf,cse,cse");
+    for (Stage *stage : session.stages())
+      QVERIFY(await(stage->diff()).value);
+    QPointer<Stage> spare = session.stages().back();
+    std::string text = await(session.stages()[1]->listing()).value->text;
+    await(session.stages()[2]->listing());
+    await(session.stages()[3]->listing());
+    session.cache().budgetMiB = 0;
+    session.setPipeline(Pipeline(session.pipeline().begin(), session.pipeline().end() - 1));
+    QVERIFY(!spare);
+    QCOMPARE(session.cache().bytes(),
+             session.stages()[2]->cachedBytes() + session.stages()[3]->cachedBytes());
+    QCOMPARE(session.stages()[1]->cachedBytes(), 0);
+    QCOMPARE(await(session.stages()[1]->listing()).value->text, text);
+  }
+
+  void editsLeaveNoProcessOrFileBehind() {
+    Session session;
+    session.cache().budgetMiB = 0;
+    load(session, matmul, "canonicalize");
+    QString folder = session.engine().scratchFolder();
+    QFile children(QString("/proc/%1/task/%1/children").arg(session.stages()[0]->processId()));
+    for (int edit = 1; edit <= 200; ++edit) {
+      session.setPipeline({{"canonicalize", "max-iterations=" + std::to_string(edit)}});
+      session.stages()[1]->diff();
+      QTest::qWait(edit % 7);
+    }
+    session.setPipeline({});
+    QVERIFY(children.open(QIODevice::ReadOnly | QIODevice::Unbuffered));
+    WAIT_UNTIL(children.seek(0) && children.readAll().isEmpty());
+    // The engine's socket, and the input's socket and log.
+    WAIT_UNTIL_EQUAL(QDir(folder).entryList(QDir::Files | QDir::System).size(), 3);
+  }
+
   void theDeviceChoosesTheKernelTarget() {
     Session session;
     session.setPipeline(parsePipeline("lower-kernels,lower-kernels{target=nvvm}"));

@@ -100,8 +100,10 @@ void DiffPanel::addViewActions(PanelBar *bar) {
     QGuiApplication::clipboard()->setText(view->selectedText());
   })->setShortcutContext(Qt::WidgetShortcut);
   add("Copy &Stage", {"Ctrl+Alt+C"}, [this] {
-    if (const auto &diff = workbench.shown().diff.value)
-      QGuiApplication::clipboard()->setText(toQt(diff->after->text));
+    workbench.wholeListing().then(this, [](const Result<Listing> &listing) {
+      if (listing.value)
+        QGuiApplication::clipboard()->setText(toQt(listing.value->text));
+    });
   });
   auto *navigator = new ValueNavigator(workbench, view);
   connect(navigator, &ValueNavigator::sourceRequested, this, &DiffPanel::sourceRequested);
@@ -186,8 +188,11 @@ void DiffPanel::showTitles() {
   beforeTitle->setText(hasTwoSides ? (settings.baseline ? "Compared with:  " : "Before:  ") +
                                          titleOfStage(workbench, shown.baseline)
                                    : "");
-  QString title = shown.stage == 0 ? "Input, as MLIR prints it"
-                                   : "After:  " + titleOfStage(workbench, shown.stage);
+  QString title = shown.stage == 0
+                      ? (workbench.session().inputOutcome().ok() && !workbench.session().isLog()
+                             ? "Input, as MLIR prints it"
+                             : "Input")
+                      : "After:  " + titleOfStage(workbench, shown.stage);
   if (hasTwoSides && settings.isUnified && settings.baseline)
     title += ", against " + titleOfStage(workbench, shown.baseline);
   afterTitle->setText(
@@ -200,19 +205,46 @@ void DiffPanel::showTitles() {
   statistics->setVisible(!statistics->text().isEmpty());
 }
 
+void DiffPanel::explainInput() {
+  const Session &session = workbench.session();
+  const Diagnostic &error = *firstError(session.inputOutcome().diagnostics);
+  bool isText = !session.stages().empty() && session.stages().front()->isUnparsed();
+  QString cause = (error.line ? QString("Line %1: ").arg(error.line) : "") +
+                  toQt(error.message).section('\n', 0, 0).left(150);
+  if (isText)
+    rowBanner->showMessage(
+        Severity::Warning,
+        "This is shown as text, and no pass can run on it. " + cause +
+            ". If it is from another compiler, choose that one's opt tool or plugin, or have it "
+            "print with --mlir-print-op-generic.",
+        "Your Compiler…", [this] { emit toolchainRequested(); });
+  else if (error.line == 0)
+    rowBanner->showMessage(
+        Severity::Error,
+        asSentence(toQt(error.message)) +
+            (session.stages().empty() ? "." : ". These are the last stages that were made."));
+  else
+    rowBanner->showMessage(
+        Severity::Error,
+        session.stages().empty() ? "The input does not parse."
+                                 : "The input does not parse. These are the last stages that did.",
+        "Show the Error", [this, line = error.line] { emit sourceRequested(line); });
+}
+
 void DiffPanel::explainRow() {
   const Shown &shown = workbench.shown();
   const Outcome &input = workbench.session().inputOutcome();
   int row = workbench.selectedRow();
   Stage *stage = workbench.stageAt(row);
   QString pass = row > 0 ? toQt(workbench.session().pipeline()[row - 1].pass) : QString();
+  const Diagnostic *caveat =
+      stage && workbench.session().isLog() && !stage->outcome().diagnostics.empty()
+          ? &stage->outcome().diagnostics.front()
+          : nullptr;
   if (input.failed()) {
-    const Diagnostic *error = firstError(input.diagnostics);
-    rowBanner->showMessage(
-        Severity::Error,
-        shown.stage < 0 ? "The input does not parse."
-                        : "The input does not parse. These are the last stages that did.",
-        "Show the Error", [this, line = error->line] { emit sourceRequested(line); });
+    explainInput();
+  } else if (caveat) {
+    rowBanner->showMessage(caveat->severity, asSentence(toQt(caveat->message)) + '.');
   } else if (shown.diff.outcome.failed()) {
     rowBanner->showMessage(Severity::Error, "Printing this stage failed: " +
                                                 toQt(shown.diff.outcome.errorMessage()));
@@ -228,6 +260,8 @@ void DiffPanel::explainRow() {
     int culprit = workbench.rowOfStage(shown.stage + 1);
     rowBanner->showMessage(Severity::Warning, pass + " did not run, since an earlier pass failed.",
                            "Show That Pass", [this, culprit] { workbench.selectRow(culprit); });
+  } else if (stage->summary().result().value->changed) {
+    rowBanner->showMessage(Severity::Note, "The log does not have the IR that " + pass + " got.");
   } else {
     rowBanner->showMessage(Severity::Note, pass + " changed nothing.");
   }

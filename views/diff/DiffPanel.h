@@ -24,6 +24,7 @@ public:
 
 signals:
   void sourceRequested(int sourceLine);
+  void toolchainRequested();
   void failed(const QString &message);
   /// One of the panel's actions was used, so it should be in sight.
   void wanted();
@@ -34,6 +35,7 @@ private:
   void find(int direction);
   void showStage();
   void showTitles();
+  void explainInput();
   void explainRow();
   void showFindings();
   void showTimes();

@@ -56,7 +56,7 @@ void ValueNavigator::describe(const ValueMention &mention, QPoint position) {
     auto placeOf = [&](OpIndex op) {
       return listing.nameOf(op) + ", line " + std::to_string(lineOf(listing, op));
     };
-    std::string text = value->name + ": " + value->type +
+    std::string text = value->name + (value->type.empty() ? "" : ": ") + value->type +
                        (value->isArgument ? "\nAn argument of " : "\nDefined by ") +
                        placeOf(value->definition) + "\nUsed by " +
                        countOf(std::ssize(value->users), "op");
@@ -113,9 +113,7 @@ void ValueNavigator::showFile(const FilePlace &place) {
     viewer->setWindowFlag(Qt::Window);
     viewer->setAttribute(Qt::WA_DeleteOnClose);
     viewer->setWindowTitle(read.value->name);
-    viewer->setPlainText(read.value->bytes);
-    viewer->setReadOnly(true);
-    viewer->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    viewer->load(read.value->bytes, /*isEditable=*/false);
     viewer->resize(900, 600);
     viewer->show();
     viewer->goTo(place.line, place.column);

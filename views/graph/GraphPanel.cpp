@@ -55,6 +55,11 @@ GraphPanel::GraphPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
   });
 }
 
+void GraphPanel::showEvent(QShowEvent *) {
+  workbench.setGraphWanted(true);
+  showFunction();
+}
+
 QList<QAction *> GraphPanel::menuActions() const { return view->actions(); }
 
 void GraphPanel::listFunctions() {

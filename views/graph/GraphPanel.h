@@ -30,7 +30,8 @@ signals:
   void wanted();
 
 protected:
-  void showEvent(QShowEvent *) override { showFunction(); }
+  void showEvent(QShowEvent *) override;
+  void hideEvent(QHideEvent *) override { workbench.setGraphWanted(false); }
 
 private:
   void listFunctions();

@@ -5,6 +5,7 @@
 
 #include <QPainter>
 #include <QRegularExpression>
+#include <QScrollBar>
 #include <QSyntaxHighlighter>
 
 namespace passlight {
@@ -16,11 +17,8 @@ public:
 
 protected:
   void highlightBlock(const QString &text) override {
-    // Qt colours the whole document at once, which would stall the window on a very long one.
-    constexpr int mostLines = 20'000;
-    if (currentBlock().blockNumber() < mostLines)
-      for (Token token : tokenize(text))
-        setFormat(token.start, token.length, colorOf(token.kind));
+    for (Token token : tokenize(text))
+      setFormat(token.start, token.length, colorOf(token.kind));
   }
 };
 
@@ -37,6 +35,43 @@ CodeEditor::CodeEditor(QWidget *parent) : QPlainTextEdit(parent) {
   gutter->installEventFilter(this);
   connect(this, &QPlainTextEdit::blockCountChanged, this, &CodeEditor::placeGutter);
   connect(this, &QPlainTextEdit::updateRequest, gutter, qOverload<>(&QWidget::update));
+  connect(&loading, &QTimer::timeout, this, &CodeEditor::loadPiece);
+}
+
+void CodeEditor::load(const QByteArray &text, bool isEditable) {
+  if (!awaited)
+    awaited = {textCursor().blockNumber() + 1, 1, verticalScrollBar()->value()};
+  willBeEditable = isEditable;
+  unloaded = text;
+  setUndoRedoEnabled(false);
+  setReadOnly(true);
+  clear();
+  loadPiece();
+}
+
+void CodeEditor::loadPiece() {
+  constexpr qsizetype pieceBytes = 16 << 10;
+  qsizetype lineEnd = unloaded.indexOf('\n', pieceBytes);
+  qsizetype length = lineEnd < 0 ? unloaded.size() : lineEnd + 1;
+  QTextCursor end(document());
+  end.movePosition(QTextCursor::End);
+  end.insertText(QString::fromUtf8(unloaded.first(length)));
+  unloaded.remove(0, length);
+  if (awaited && isLoaded(awaited->line)) {
+    std::optional<int> scrolledBy = awaited->scrolledBy;
+    goTo(awaited->line, awaited->column);
+    verticalScrollBar()->setValue(scrolledBy.value_or(verticalScrollBar()->value()));
+  }
+  showMark();
+  unloaded.isEmpty() || !isVisible() ? loading.stop() : loading.start();
+  setUndoRedoEnabled(unloaded.isEmpty());
+  setReadOnly(!unloaded.isEmpty() || !willBeEditable);
+}
+
+void CodeEditor::showEvent(QShowEvent *event) {
+  QPlainTextEdit::showEvent(event);
+  if (!unloaded.isEmpty())
+    loading.start();
 }
 
 QByteArray CodeEditor::toUtf8() const {
@@ -54,15 +89,20 @@ QTextCursor CodeEditor::cursorAt(int line, int column) const {
 }
 
 void CodeEditor::goTo(int line, int column) {
-  setTextCursor(cursorAt(line, column));
+  awaited = isLoaded(line) ? std::nullopt : std::optional(Place{line, column});
+  setTextCursor(cursorAt(awaited ? 1 : line, column));
   centerCursor();
 }
 
 void CodeEditor::markError(const Diagnostic *error) {
-  markedLine = error ? error->line : 0;
+  marked = error ? std::optional(*error) : std::nullopt;
+  showMark();
+}
+
+void CodeEditor::showMark() {
   QList<QTextEdit::ExtraSelection> marks;
-  if (markedLine > 0) {
-    QTextEdit::ExtraSelection row{cursorAt(error->line, error->column), {}};
+  if (errorLine() > 0 && isLoaded(errorLine())) {
+    QTextEdit::ExtraSelection row{cursorAt(marked->line, marked->column), {}};
     QTextEdit::ExtraSelection word = row;
     row.format.setBackground(tint(Theme::current().error, 0.14));
     row.format.setProperty(QTextFormat::FullWidthSelection, true);
@@ -116,7 +156,7 @@ void CodeEditor::paintGutter() {
     if (row.top() > height())
       break;
     row = QRectF(0, row.top(), gutter->width(), fontMetrics().height());
-    bool isError = block.blockNumber() + 1 == markedLine;
+    bool isError = block.blockNumber() + 1 == errorLine();
     if (isError)
       painter.fillRect(row, theme.error);
     painter.setPen(isError ? palette().base().color() : theme.dimText);

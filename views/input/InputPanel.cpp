@@ -6,9 +6,9 @@
 #include "views/common/Theme.h"
 #include "views/input/CodeEditor.h"
 
-#include <QScrollBar>
-
 namespace passlight {
+
+constexpr qsizetype largestShown = 4 << 20;
 
 InputPanel::InputPanel(Session &session, Document &document, QWidget *parent)
     : QWidget(parent), session(session), document(document), editor(new CodeEditor),
@@ -36,7 +36,7 @@ InputPanel::InputPanel(Session &session, Document &document, QWidget *parent)
       fileBanner->showMessage(Severity::Warning,
                               "The file has changed on disk, and you have unsaved edits.",
                               "Discard My Edits", [this] { this->document.reload(); });
-    else if (!editor->isReadOnly())
+    else if (!isTooLarge)
       fileBanner->hide();
   });
 }
@@ -55,17 +55,12 @@ void InputPanel::goTo(int line, int column) {
 
 void InputPanel::showText(const QByteArray &text) {
   // Laying out more would stall the window, above all with a large constant on one line.
-  constexpr qsizetype largest = 4 << 20;
   constexpr size_t longestLine = 100'000;
-  bool fits = text.size() <= largest &&
+  bool fits = text.size() <= largestShown &&
               std::ranges::all_of(splitLines({text.begin(), text.end()}),
                                   [](std::string_view line) { return line.size() <= longestLine; });
-  int line = editor->textCursor().blockNumber() + 1;
-  int scrolled = editor->verticalScrollBar()->value();
-  editor->setReadOnly(!fits);
-  editor->setPlainText(fits ? QString::fromUtf8(text) : QString());
-  editor->goTo(line);
-  editor->verticalScrollBar()->setValue(scrolled);
+  isTooLarge = !fits;
+  editor->load(fits ? text : QByteArray(), /*isEditable=*/fits);
   pause.stop();
   fileBanner->hide();
   if (!fits)
@@ -77,7 +72,9 @@ void InputPanel::showText(const QByteArray &text) {
 
 void InputPanel::showDocument() {
   printing.renew();
-  showText(document.source().isBytecode() ? QByteArray() : document.source().bytes);
+  const Source &source = document.source();
+  showText(source.isBytecode() && source.bytes.size() <= largestShown ? QByteArray()
+                                                                      : source.bytes);
   editor->markError(nullptr);
   errorBanner->hide();
 }
@@ -88,18 +85,14 @@ void InputPanel::showParseOutcome() {
   errorBanner->hide();
   if (error) {
     QString place = error->line ? QString("Line %1: ").arg(error->line) : QString();
-    bool needsFlag = error->message.find("allow-unregistered-dialect") != std::string::npos;
     errorBanner->showMessage(Severity::Error, place + toQt(error->message),
-                             needsFlag     ? "Allow Unregistered Dialects"
-                             : error->line ? "Go There"
-                                           : "",
-                             [this, needsFlag, at = *error] {
-                               needsFlag ? document.setAllowUnregisteredDialects(true)
-                                         : goTo(at.line, at.column);
-                             });
-  } else if (document.source().isBytecode()) {
-    session.stages().front()->listing().then(
-        printing.renew(), [this](const Result<Listing> &listing) {
+                             error->line ? "Go There" : "",
+                             [this, at = *error] { goTo(at.line, at.column); });
+  } else if (document.source().isBytecode() && document.source().bytes.size() <= largestShown) {
+    session.stages()
+        .front()
+        ->listing({.hasAllConstants = true})
+        .then(printing.renew(), [this](const Result<Listing> &listing) {
           if (listing.value)
             showText(QByteArray::fromStdString(listing.value->text));
         });

@@ -31,6 +31,7 @@ private:
   CodeEditor *editor;
   Banner *errorBanner;
   Banner *fileBanner;
+  bool isTooLarge = false;
   QTimer pause;
   LatestRequest printing;
 };

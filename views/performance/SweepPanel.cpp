@@ -74,7 +74,7 @@ QWidget *SweepPanel::makeResultBar() {
 void SweepPanel::offerAxes() {
   if (!isVisible())
     return;
-  workbench.session().engine().catalog().then(this, [this](const Result<PassCatalog> &catalog) {
+  workbench.session().catalog().then(this, [this](const Result<PassCatalog> &catalog) {
     if (catalog.value)
       for (AxisField *field : fields)
         field->offer(suggestAxes(workbench.session().pipeline(), *catalog.value));
@@ -84,9 +84,11 @@ void SweepPanel::offerAxes() {
 void SweepPanel::start() {
   emit aboutToStart();
   emit wanted();
-  workbench.session().engine().catalog().then(this, [this](const Result<PassCatalog> &catalog) {
+  workbench.session().catalog().then(this, [this](const Result<PassCatalog> &catalog) {
     if (!catalog.value)
       return verdict->showMessage(Severity::Error, toQt(catalog.outcome.errorMessage()));
+    if (workbench.session().isLog())
+      return verdict->showMessage(Severity::Warning, "The passes of a log cannot be varied.");
     std::vector<std::string> texts{fields[1]->text(), fields[0]->text()};
     std::erase(texts, "");
     if (texts.empty())

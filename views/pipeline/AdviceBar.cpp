@@ -48,7 +48,7 @@ void AdviceBar::reconsider() {
 
 void AdviceBar::examine() {
   Session &session = workbench.session();
-  if (session.stages().empty() || !session.inputOutcome().ok())
+  if (session.stages().empty() || !session.inputOutcome().ok() || session.isLog())
     return;
   QObject *context = examining.renew();
   diagnose(*context, session.stages().back())

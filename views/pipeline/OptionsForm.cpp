@@ -28,18 +28,25 @@ OptionsForm::OptionsForm(Workbench &workbench, PipelineEditor &editor, QWidget *
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   connect(&workbench, &Workbench::rowSelected, this, &OptionsForm::refresh);
   connect(&editor, &PipelineEditor::failed, this, &OptionsForm::refresh);
-  workbench.session().engine().catalog().then(this, [this](const Result<PassCatalog> &result) {
+  connect(&workbench.session(), &Session::toolchainChanged, this, &OptionsForm::fetchCatalog);
+  fetchCatalog();
+  refresh();
+}
+
+void OptionsForm::fetchCatalog() {
+  workbench.session().catalog().then(fetching.renew(), [this](const Result<PassCatalog> &result) {
     catalog = result.value;
+    shownRow = -1;
     refresh();
   });
-  refresh();
 }
 
 void OptionsForm::refresh() {
   int row = workbench.selectedRow();
   const PassStep *step = row > 0 ? &workbench.session().pipeline()[row - 1] : nullptr;
-  const PassEntry *entry = step && catalog ? catalog->find(step->pass) : nullptr;
-  if (row != shownRow || entry != shownEntry) {
+  bool isLog = workbench.session().isLog();
+  const PassEntry *entry = step && catalog && !isLog ? catalog->find(step->pass) : nullptr;
+  if (row != shownRow || entry != shownEntry || !entry) {
     shownRow = row;
     shownEntry = entry;
     rebuild(entry);
@@ -60,8 +67,17 @@ void OptionsForm::rebuild(const PassEntry *entry) {
   form = new QFormLayout(page);
   form->setRowWrapPolicy(QFormLayout::WrapLongRows);
   form->setVerticalSpacing(3);
-  addText(entry ? toQt(entry->description)
-                : "Select a pass to see what it does, and to set its options.");
+  if (workbench.session().isLog()) {
+    if (shownRow > 0)
+      for (const OptionValue &option :
+           parseOptions(workbench.session().pipeline()[shownRow - 1].options))
+        addText(toQt(option.name + " = " + option.value));
+    addText("These passes are the log's, and cannot be changed. To go on from a stage with passes "
+            "of your own, choose File › Take the Stage as Input.");
+  } else {
+    addText(entry ? toQt(entry->description)
+                  : "Select a pass to see what it does, and to set its options.");
+  }
   if (entry) {
     addAnchorField();
     for (const PassOption &option : entry->options)

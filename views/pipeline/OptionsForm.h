@@ -15,6 +15,7 @@ public:
   OptionsForm(Workbench &workbench, PipelineEditor &editor, QWidget *parent = nullptr);
 
 private:
+  void fetchCatalog();
   void refresh();
   void rebuild(const PassEntry *entry);
   void addText(const QString &text);
@@ -23,6 +24,7 @@ private:
 
   Workbench &workbench;
   PipelineEditor &editor;
+  LatestRequest fetching;
   std::shared_ptr<const PassCatalog> catalog;
   QFormLayout *form = nullptr;
   const PassEntry *shownEntry = nullptr;

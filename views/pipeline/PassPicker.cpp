@@ -46,7 +46,7 @@ PassPicker::PassPicker(Workbench &workbench, QWidget *parent)
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   connect(onlyEffective, &QCheckBox::toggled, this, &PassPicker::tryPasses);
   connect(&workbench.session(), &Session::stagesReplaced, this, &PassPicker::tryPasses);
-  workbench.session().engine().catalog().then(this, [this](const Result<PassCatalog> &result) {
+  workbench.session().catalog().then(this, [this](const Result<PassCatalog> &result) {
     catalog = result.value;
     if (!catalog)
       query->setPlaceholderText(toQt(result.outcome.errorMessage()));

@@ -31,10 +31,17 @@ private:
 } // namespace
 
 PipelineEditor::PipelineEditor(Workbench &workbench, Document &document, QObject *parent)
-    : QObject(parent), workbench(workbench), document(document) {}
+    : QObject(parent), workbench(workbench), document(document) {
+  connect(&workbench.session(), &Session::pipelineChanged, this, [this] {
+    if (this->workbench.session().isLog())
+      undoStack.clear();
+  });
+}
 
 void PipelineEditor::apply(const QString &description, Pipeline edited, int selectedRow) {
-  if (edited != pipeline())
+  if (workbench.session().isLog())
+    emit failed("The passes of a log cannot be changed.");
+  else if (edited != pipeline())
     undoStack.push(new SwapPipeline(description, workbench, std::move(edited), selectedRow));
 }
 
@@ -95,13 +102,12 @@ void PipelineEditor::setAnchor(int row, std::vector<std::string> anchor) {
 
 void PipelineEditor::resolve(const Pipeline &steps,
                              const std::function<void(const Pipeline &)> &use) {
-  workbench.session().engine().resolve(steps).then(
-      this, [this, use](const Result<Pipeline> &result) {
-        if (result.value)
-          use(*result.value);
-        else
-          emit failed(toQt(result.outcome.errorMessage()));
-      });
+  workbench.session().resolve(steps).then(this, [this, use](const Result<Pipeline> &result) {
+    if (result.value)
+      use(*result.value);
+    else
+      emit failed(toQt(result.outcome.errorMessage()));
+  });
 }
 
 void PipelineEditor::insertAfter(int row, const std::string &pass, const std::string &options) {
@@ -120,13 +126,22 @@ void PipelineEditor::replaceAll(const Pipeline &steps, const QString &descriptio
   });
 }
 
+/// A user who has chosen a compiler already is taken to mean that one.
+bool PipelineEditor::needsConsent(const OptCommand &command, const std::function<void()> &retry) {
+  if (command.toolchain.files().empty() || !workbench.session().input().toolchain.files().empty())
+    return false;
+  emit toolchainNamed(command.toolchain, retry);
+  return true;
+}
+
 void PipelineEditor::pasteCommand(const QString &text) {
-  workbench.session().engine().catalog().then(this, [this,
-                                                     text](const Result<PassCatalog> &catalog) {
+  workbench.session().catalog().then(this, [this, text](const Result<PassCatalog> &catalog) {
     if (!catalog.value)
       return emit failed(toQt(catalog.outcome.errorMessage()));
     try {
       OptCommand command = parseOptCommand(text.toStdString(), *catalog.value);
+      if (needsConsent(command, [this, text] { pasteCommand(text); }))
+        return;
       if (command.allowUnregisteredDialects)
         document.setAllowUnregisteredDialects(true);
       resolve(command.pipeline, [this, command](const Pipeline &steps) {
@@ -141,18 +156,21 @@ void PipelineEditor::pasteCommand(const QString &text) {
 }
 
 void PipelineEditor::adoptOwnPipeline() {
-  QByteArray text = document.source().bytes;
+  Source source = document.source();
   int request = ++replacements;
-  workbench.session().engine().catalog().then(this, [=, this](const Result<PassCatalog> &catalog) {
+  if (source.dumps > 1)
+    return;
+  workbench.session().catalog().then(this, [=, this](const Result<PassCatalog> &catalog) {
     if (!catalog.value)
       return;
     inBackground(this, [=] {
-      return findOwnCommand(text.toStdString(), *catalog.value);
+      return findOwnCommand(source.view(), *catalog.value);
     }).then(this, [this, request](const Result<std::optional<OptCommand>> &found) {
       if (!found.value)
         emit failed("The file's own pipeline cannot be read: " +
                     toQt(found.outcome.errorMessage()));
-      else if (*found.value && request == replacements)
+      else if (*found.value && request == replacements &&
+               !needsConsent(**found.value, [this] { adoptOwnPipeline(); }))
         adopt(**found.value);
     });
   });
@@ -192,8 +210,10 @@ void PipelineEditor::adopt(const OptCommand &command, const std::function<void()
 }
 
 QString PipelineEditor::command() const {
+  const std::vector<Stage *> &stages = workbench.session().stages();
   OptCommand command{workbench.session().effectivePipeline(),
-                     document.allowsUnregisteredDialects()};
+                     !stages.empty() && stages.front()->allowsUnregisteredDialects(),
+                     workbench.session().input().toolchain};
   return toQt(printOptCommand("passlight-opt", document.source().path.toStdString(), command));
 }
 

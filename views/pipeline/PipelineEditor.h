@@ -40,10 +40,16 @@ signals:
   void fieldsNeeded();
   void failed(const QString &message);
   void noted(const QString &message);
+  /// A test or a command line names a tool or plugins. Nothing has been started. `retry` is for
+  /// when the user has agreed to them.
+  void toolchainNamed(const passlight::Toolchain &toolchain, const std::function<void()> &retry);
 
 private:
   Pipeline pipeline() const { return workbench.session().pipeline(); }
-  bool isStep(int row) const { return row >= 1 && row < workbench.rowCount(); }
+  bool isStep(int row) const {
+    return row >= 1 && row < workbench.rowCount() && !workbench.session().isLog();
+  }
+  bool needsConsent(const OptCommand &command, const std::function<void()> &retry);
   void apply(const QString &description, Pipeline edited, int selectedRow);
   void adopt(const OptCommand &command, const std::function<void()> &then = [] {});
   void resolve(const Pipeline &steps, const std::function<void(const Pipeline &)> &use);

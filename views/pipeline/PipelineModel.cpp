@@ -60,8 +60,8 @@ QString PipelineModel::opsTextAt(int row) const {
   const StageSummary *summary = summaryAt(row);
   if (!summary)
     return outcomeAt(row).status == Status::Pending ? "" : nameOf(outcomeAt(row).status);
-  if (row == 0)
-    return shortCount(summary->ops);
+  if (row == 0 || workbench.stageAt(row)->previous()->summary().result().value->ops == 0)
+    return summary->ops ? shortCount(summary->ops) : "none";
   if (!summary->changed)
     return "=";
   int64_t delta = summary->ops - workbench.stageAt(row)->previous()->summary().result().value->ops;
@@ -139,7 +139,9 @@ QString PipelineModel::textAt(int row, int column) const {
   case PeakColumn:
     return bytesTextAt(row, column);
   default:
-    return step && summaryAt(row) ? toQt(formatDuration(summaryAt(row)->nanoseconds)) : QString();
+    return step && summaryAt(row) && summaryAt(row)->nanoseconds
+               ? toQt(formatDuration(summaryAt(row)->nanoseconds))
+               : QString();
   }
 }
 
@@ -183,7 +185,7 @@ QVariant PipelineModel::data(const QModelIndex &index, int role) const {
   case Qt::DisplayRole:
     return textAt(row, index.column());
   case Qt::CheckStateRole:
-    return step && index.column() == NumberColumn
+    return step && index.column() == NumberColumn && !workbench.session().isLog()
                ? QVariant(step->enabled ? Qt::Checked : Qt::Unchecked)
                : QVariant();
   case Qt::DecorationRole:
@@ -214,7 +216,8 @@ bool PipelineModel::setData(const QModelIndex &index, const QVariant &value, int
 }
 
 Qt::ItemFlags PipelineModel::flags(const QModelIndex &index) const {
-  bool hasBox = stepAt(index.row()) && index.column() == NumberColumn;
+  bool hasBox =
+      stepAt(index.row()) && index.column() == NumberColumn && !workbench.session().isLog();
   return QAbstractTableModel::flags(index) | (hasBox ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
 }
 
@@ -227,7 +230,7 @@ QVariant PipelineModel::headerData(int section, Qt::Orientation orientation, int
       "The change in the number of ops; = if nothing changed",
       "Bytes that copies move, in one call of each function",
       "The most bytes that one function has alive at once",
-      "How long the pass and the verifier took"};
+      "How long the pass and the verifier took; in your own opt tool, its whole run"};
   if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount)
     return {};
   if (role == Qt::TextAlignmentRole)

@@ -1,5 +1,6 @@
 #include "views/pipeline/PipelinePanel.h"
 
+#include "core/model/Text.h"
 #include "core/session/Library.h"
 #include "views/common/Banner.h"
 #include "views/common/PanelBar.h"
@@ -20,6 +21,7 @@ namespace passlight {
 PipelinePanel::PipelinePanel(Workbench &workbench, PipelineEditor &editor, QWidget *parent)
     : QWidget(parent), workbench(workbench), editor(editor),
       view(new PipelineView(new PipelineModel(workbench, editor, this))), banner(new Banner) {
+  banner->setObjectName("pipelineBanner");
   auto *bar = new PanelBar("Pipeline");
   bar->addStretch();
   addEditActions(bar);
@@ -52,6 +54,14 @@ PipelinePanel::PipelinePanel(Workbench &workbench, PipelineEditor &editor, QWidg
           [this](const QString &text) { tell(Severity::Error, text); });
   connect(&editor, &PipelineEditor::noted, this,
           [this](const QString &text) { tell(Severity::Remark, text); });
+  connect(&workbench.session(), &Session::toolchainChanged, banner, &QWidget::hide);
+  connect(&editor, &PipelineEditor::toolchainNamed, this,
+          [this](const Toolchain &toolchain, const std::function<void()> &retry) {
+            banner->showMessage(Severity::Warning,
+                                "Its passes are for " + toQt(join(toolchain.files(), ", ")) +
+                                    ". Nothing is started unless you agree.",
+                                "Review…", [=, this] { emit toolchainProposed(toolchain, retry); });
+          });
 }
 
 void PipelinePanel::tell(Severity severity, const QString &message) {
@@ -76,6 +86,10 @@ void PipelinePanel::addEditActions(PanelBar *bar) {
       icon("remove"));
   remove->setShortcutContext(Qt::WidgetShortcut);
   auto enable = [=, this](int selected) {
+    bool isLog = workbench.session().isLog();
+    add->setEnabled(!isLog);
+    presetChoices->setEnabled(!isLog);
+    selected = isLog ? 0 : selected;
     toggle->setEnabled(selected > 0);
     remove->setEnabled(selected > 0);
     up->setEnabled(selected > 1);

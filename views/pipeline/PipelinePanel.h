@@ -24,6 +24,7 @@ public:
 signals:
   /// By the user, in the list.
   void rowPicked();
+  void toolchainProposed(const passlight::Toolchain &toolchain, const std::function<void()> &then);
 
 private:
   void addPass();

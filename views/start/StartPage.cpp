@@ -88,10 +88,9 @@ StartPage::StartPage(const QStringList &recentFiles, QWidget *parent) : QWidget(
   constexpr int mostShown = 4;
   auto *right = new QVBoxLayout;
   right->addWidget(newHeading("Your files", 1.15));
-  addCard(
-      right, "Open a file…",
-      "MLIR text or bytecode, in any upstream dialect. You can also drop a file on this window.",
-      [this] { emit openRequested(); });
+  addCard(right, "Open a file…",
+          "MLIR text or bytecode, or a log of dumps. You can also drop a file on this window.",
+          [this] { emit openRequested(); });
   for (const QString &path : recentFiles.mid(0, mostShown))
     addCard(right, QFileInfo(path).fileName(), QFileInfo(path).path(),
             [this, path] { emit fileChosen(path); });

@@ -5,20 +5,22 @@
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
-#include <QFileDialog>
 #include <QMessageBox>
 
 namespace passlight {
 
 constexpr const char *fileFilter = "MLIR (*.mlir *.mlirbc);;All files (*)";
 constexpr const char *openFilter =
-    "MLIR, or a bundle's report (*.mlir *.mlirbc *.json);;All files (*)";
+    "MLIR, a log, or a bundle's report (*.mlir *.mlirbc *.log *.txt *.json);;All files (*)";
 
 FileActions::FileActions(Document &document, QWidget *window)
     : QObject(window), document(document), window(window), actions(new QMenu("&File", window)),
       sections(new QMenu(window)),
       open(newAction(this, "&Open…", QKeySequence::Open, [this] { askToOpen(); }, icon("open"))) {
   actions->addAction(open);
+  actions->addAction(newAction(this, "Open a &Folder of Dumps…", {"Ctrl+Shift+O"}, [this] {
+    askForInput("Open a Folder from --mlir-print-ir-tree-dir", QFileDialog::Directory);
+  }));
   QMenu *recent = actions->addMenu("Open &Recent");
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(recent); });
   QMenu *examplesMenu = actions->addMenu("Open &Example");
@@ -29,6 +31,9 @@ FileActions::FileActions(Document &document, QWidget *window)
         examplesMenu->addAction(example.title, this,
                                 [this, &example] { openExample(example.name); });
   }
+  QAction *take =
+      newAction(this, "&Take the Stage as Input", {"Ctrl+Shift+I"}, [this] { emit stageWanted(); });
+  actions->addAction(take);
   actions->addSeparator();
 
   QAction *saveAction =
@@ -50,6 +55,7 @@ FileActions::FileActions(Document &document, QWidget *window)
     sections->setTitle(document.section()
                            ? QString("Section %1 of %2").arg(document.section()).arg(count)
                            : "All Sections");
+    take->setEnabled(document.isOpen());
     saveAction->setEnabled(document.isOpen());
     saveAs->setEnabled(document.isOpen());
     allow->setChecked(document.allowsUnregisteredDialects());
@@ -83,11 +89,13 @@ void FileActions::listRecentFiles(QMenu *menu) {
     menu->addAction("None yet")->setEnabled(false);
 }
 
-void FileActions::askToOpen() {
+void FileActions::askToOpen() { askForInput("Open MLIR", QFileDialog::ExistingFile); }
+
+void FileActions::askForInput(const QString &title, QFileDialog::FileMode mode) {
   auto *dialog =
-      new QFileDialog(window, "Open MLIR", QFileInfo(document.source().path).path(), openFilter);
+      new QFileDialog(window, title, QFileInfo(document.source().path).path(), openFilter);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::ExistingFile);
+  dialog->setFileMode(mode);
   connect(dialog, &QFileDialog::fileSelected, this, &FileActions::openFile, Qt::QueuedConnection);
   dialog->open();
 }
@@ -130,7 +138,7 @@ void FileActions::save(bool askForName, const std::function<void()> &proceed) {
     });
   };
   const Source &source = document.source();
-  if (!askForName && !source.path.isEmpty())
+  if (!askForName && !source.path.isEmpty() && !QFileInfo(source.path).isDir())
     return write(source.path);
   QString suggested =
       source.name.endsWith(".mlir") || !source.path.isEmpty() ? source.name : "input.mlir";

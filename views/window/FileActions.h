@@ -3,6 +3,7 @@
 #include "core/session/Document.h"
 #include "core/session/Settings.h"
 
+#include <QFileDialog>
 #include <QMenu>
 
 namespace passlight {
@@ -20,6 +21,9 @@ public:
   QAction *openAction() const { return open; }
   QStringList recentFiles() const { return settings.recentFiles(); }
 
+  /// Among the entries that say how the input is read.
+  void addToMenu(QAction *action) { actions->insertAction(sections->menuAction(), action); }
+
   void askToOpen();
   void openFile(const QString &path);
   void openExample(const QString &name);
@@ -29,9 +33,12 @@ public:
 
 signals:
   void exampleOpened(const QString &preset);
+  /// The stage on screen is to be the input.
+  void stageWanted();
 
 private:
   void save(bool askForName, const std::function<void()> &proceed);
+  void askForInput(const QString &title, QFileDialog::FileMode mode);
   void listSections();
   void listRecentFiles(QMenu *menu);
 

@@ -29,6 +29,7 @@
 #include "views/window/FileActions.h"
 #include "views/window/RunActions.h"
 #include "views/window/StatusLine.h"
+#include "views/window/ToolchainAction.h"
 
 #include <QDropEvent>
 #include <QFileInfo>
@@ -43,6 +44,7 @@ namespace passlight {
 MainWindow::MainWindow(const StartUp &startUp)
     : document(theWorkbench.session()), editor(new PipelineEditor(theWorkbench, document, this)),
       files(new FileActions(document, this)), runs(new RunActions(theWorkbench, this)),
+      toolchain(new ToolchainAction(theWorkbench.session(), this)),
       pipeline(new PipelinePanel(theWorkbench, *editor)), diff(new DiffPanel(theWorkbench)),
       input(new InputPanel(theWorkbench.session(), document)),
       values(new ValuesPanel(theWorkbench)), buffers(new BuffersPanel(theWorkbench)),
@@ -70,6 +72,8 @@ MainWindow::MainWindow(const StartUp &startUp)
   followPerformancePanels();
 
   theWorkbench.session().setLimits(startUp.limits);
+  theWorkbench.session().setToolchain(startUp.toolchain);
+  theWorkbench.session().cache().budgetMiB = startUp.cacheMiB;
   theWorkbench.refreshDevices();
   document.setAllowUnregisteredDialects(startUp.allowUnregisteredDialects);
   if (!startUp.example.isEmpty())
@@ -83,7 +87,7 @@ MainWindow::MainWindow(const StartUp &startUp)
 /// The panels refer to the workbench and the document, so they have to go first.
 MainWindow::~MainWindow() {
   delete takeCentralWidget();
-  qDeleteAll(QObjectList{statusBar(), debugMenu, measureMenu, runs, files, editor});
+  qDeleteAll(QObjectList{statusBar(), debugMenu, measureMenu, toolchain, runs, files, editor});
 }
 
 QWidget *MainWindow::arrangePanels() {
@@ -169,6 +173,7 @@ QMenu *MainWindow::makeMeasureMenu() {
 }
 
 void MainWindow::buildMenus() {
+  files->addToMenu(toolchain);
   QMenu *view = makeViewMenu();
   measureMenu = makeMeasureMenu();
   runs->menu()->addSeparator();
@@ -208,7 +213,7 @@ void MainWindow::buildToolBar() {
     static_cast<QToolButton *>(bar->widgetForAction(menu->menuAction()))
         ->setPopupMode(QToolButton::InstantPopup);
   };
-  bar->addAction(files->openAction());
+  bar->addActions({files->openAction(), toolchain});
   addMenu(files->sectionMenu());
   addMenu(pipeline->presetMenu());
   bar->addSeparator();
@@ -222,11 +227,13 @@ void MainWindow::buildToolBar() {
 void MainWindow::followEvents() {
   connect(&document, &Document::editsNeeded, input, &InputPanel::flush);
   connect(&document, &Document::reportOpened, editor, &PipelineEditor::adoptReport);
+  connect(files, &FileActions::stageWanted, this, &MainWindow::takeStageAsInput);
   connect(runs, &RunActions::aboutToRun, this, &MainWindow::applyEdits);
   connect(files, &FileActions::exampleOpened, this, [this](const QString &preset) {
     editor->replaceAll(findPreset(preset).pipeline, "Load " + preset);
   });
   connect(&document, &Document::opened, this, [this] {
+    isNewlyOpened = true;
     theWorkbench.forgetRuns();
     DiffSettings settings = theWorkbench.diffSettings();
     theWorkbench.setDiffSettings({.style = settings.style, .isUnified = settings.isUnified});
@@ -242,17 +249,15 @@ void MainWindow::followEvents() {
     setWindowTitle(name + " – Passlight");
     codeTabs->setTabText(codeTabs->indexOf(input), "Input: " + name.replace("&", "&&"));
   });
-  connect(&theWorkbench.session(), &Session::inputChecked, this, [this] {
-    const Diagnostic *error = firstError(theWorkbench.session().inputOutcome().diagnostics);
-    if (error && theWorkbench.session().stages().empty() && codeTabs->currentWidget() != input)
-      showSource(error->line, error->column);
-  });
+  connect(&theWorkbench.session(), &Session::inputChecked, this, &MainWindow::showInputOutcome);
   connect(&theWorkbench, &Workbench::runStateChanged, this, &MainWindow::showRunResult);
 }
 
 void MainWindow::followPanels() {
   auto showDiff = [this] { codeTabs->setCurrentWidget(diff); };
   connect(diff, &DiffPanel::wanted, this, showDiff);
+  connect(diff, &DiffPanel::toolchainRequested, toolchain, &QAction::trigger);
+  connect(pipeline, &PipelinePanel::toolchainProposed, toolchain, &ToolchainAction::propose);
   connect(pipeline, &PipelinePanel::rowPicked, this, [this] {
     if (codeTabs->currentWidget() == input || codeTabs->currentWidget() == values)
       codeTabs->setCurrentWidget(diff);
@@ -311,6 +316,31 @@ void MainWindow::followPerformancePanels() {
           [this](const Pipeline &steps, const QString &title) {
             editor->replaceAll(steps, "Apply " + title);
           });
+}
+
+/// An error is most often a slip, unless it is about a dialect.
+void MainWindow::showInputOutcome() {
+  const Session &session = theWorkbench.session();
+  const Diagnostic *error = firstError(session.inputOutcome().diagnostics);
+  if (!std::exchange(isNewlyOpened, false))
+    return;
+  if (session.isLog())
+    theWorkbench.selectRow(1);
+  else if (error && error->line && !toQt(error->message).contains("dialect", Qt::CaseInsensitive))
+    showSource(error->line, error->column);
+}
+
+void MainWindow::takeStageAsInput() {
+  QString name = QString("%1-stage-%2.mlir")
+                     .arg(QFileInfo(document.source().name).completeBaseName())
+                     .arg(theWorkbench.shown().stage);
+  theWorkbench.wholeListing().then(this, [this, name](const Result<Listing> &listing) {
+    if (listing.value)
+      files->whenSafe([this, name, listing] {
+        document.open({name, {}, QByteArray::fromStdString(listing.value->text)});
+        editor->replaceAll({}, "Remove All Passes");
+      });
+  });
 }
 
 void MainWindow::applyEdits() {

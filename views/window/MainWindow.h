@@ -27,6 +27,7 @@ class StageTimesPanel;
 class SweepPanel;
 class TimelinePanel;
 class TimingsPanel;
+class ToolchainAction;
 class TrafficPanel;
 class ValuesPanel;
 
@@ -37,7 +38,9 @@ struct StartUp {
   QString example;
   std::optional<Pipeline> pipeline;
   Limits limits;
+  int64_t cacheMiB = StageCache::defaultMiB;
   bool allowUnregisteredDialects = false;
+  Toolchain toolchain;
 };
 
 /// Arranges the panels, and decides which of them is in front.
@@ -69,6 +72,8 @@ private:
   void followPanels();
   void followDebugPanels();
   void followPerformancePanels();
+  void showInputOutcome();
+  void takeStageAsInput();
   void applyEdits();
   void showSource(int line, int column);
   void showRunResult();
@@ -78,6 +83,7 @@ private:
   PipelineEditor *editor;
   FileActions *files;
   RunActions *runs;
+  ToolchainAction *toolchain;
   PipelinePanel *pipeline;
   DiffPanel *diff;
   InputPanel *input;
@@ -103,6 +109,7 @@ private:
   int knownErrors = 0;
   /// The next file that opens keeps the pipeline that was given with it.
   bool hasGivenPipeline = false;
+  bool isNewlyOpened = false;
   bool mayClose = false;
 };
 

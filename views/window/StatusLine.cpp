@@ -28,8 +28,11 @@ QString StatusLine::describePipeline() const {
     return "The input does not parse";
   if (session.stages().empty())
     return "Parsing…";
-  Pipeline steps = session.effectivePipeline();
   int done = session.lastGoodStage();
+  if (auto count = std::ssize(session.pipeline()); session.isLog())
+    return done < count ? QString("Reading the log: stage %1 of %2").arg(done + 1).arg(count)
+                        : "A log of " + toQt(countOf(count, "stage"));
+  Pipeline steps = session.effectivePipeline();
   if (done < std::ssize(steps)) {
     QString next = QString("Stage %1, %2").arg(done + 1).arg(toQt(steps[done].pass));
     return next + (session.stages()[done + 1]->outcome().failed()

@@ -53,7 +53,7 @@ Advisor::Advisor(const Session &session, Limits limits, Trouble trouble, int ste
       busyPasses.insert(stage->pass().pass);
   for (const char *cleanUp : {"canonicalize", "cse", "symbol-dce"})
     busyPasses.erase(cleanUp);
-  input = std::make_unique<Stage>(engine, session.input());
+  input = Stage::open(engine, session.input());
   done = search();
 }
 

@@ -5,13 +5,13 @@
 
 namespace passlight {
 
-TestCase testCaseFor(const Pipeline &pipeline, bool allowsUnregisteredDialects, std::string input) {
+TestCase testCaseFor(const Stage &stage, const Pipeline &pipeline, std::string input) {
   bool needsOurs = input.find("region.env_region") != std::string::npos ||
                    std::ranges::any_of(pipeline, [](const PassStep &step) {
                      return findPassGuide(QString::fromStdString(step.pass)).has_value();
                    });
   return {needsOurs ? "passlight-opt" : "mlir-opt",
-          {pipeline, allowsUnregisteredDialects},
+          {pipeline, stage.allowsUnregisteredDialects(), stage.toolchain()},
           std::move(input)};
 }
 
@@ -20,13 +20,17 @@ Later<std::string> exportStage([[maybe_unused]] QObject &context, QPointer<Stage
                                ExportKind kind) {
   if (!stage || !stage->previous())
     co_return Outcome::failure(Status::Error, "only the stage of a pass can be exported");
+  if (stage->recordedPasses())
+    co_return Outcome::failure(Status::Error, "a log does not say how its passes were run");
   Pipeline alone{stage->pass()};
-  bool allowsUnregistered = stage->allowsUnregisteredDialects();
-  Later<Listing> output = stage->listing();
-  Result<Listing> before = co_await stage->previous()->listing();
+  constexpr PrintStyle whole{.hasAllConstants = true};
+  Later<Listing> output = stage->listing(whole);
+  Result<Listing> before = co_await stage->previous()->listing(whole);
   if (!before.value)
     co_return Outcome::failure(Status::Error, "the pass got no IR, since one before it failed");
-  TestCase test = testCaseFor(alone, allowsUnregistered, before.value->text);
+  if (!stage)
+    co_return Outcome::failure(Status::Error, "the stage was replaced meanwhile");
+  TestCase test = testCaseFor(*stage, alone, before.value->text);
   if (kind == ExportKind::Reproducer)
     co_return printReproducer(test);
   Result<Listing> after = co_await output;

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "core/model/TestFiles.h"
-#include "core/session/Stage.h"
+#include "core/session/stages/Stage.h"
 
 namespace passlight {
 
 /// It is for mlir-opt, unless a pass is Passlight's own.
-TestCase testCaseFor(const Pipeline &pipeline, bool allowsUnregisteredDialects, std::string input);
+TestCase testCaseFor(const Stage &stage, const Pipeline &pipeline, std::string input);
 
 enum class ExportKind : uint8_t { LitTest, Reproducer };
 

@@ -46,12 +46,11 @@ Reduction::~Reduction() { qDeleteAll(QObjectList(children())); }
 std::unique_ptr<Stage> Reduction::load(const std::string &text) {
   Stage::Input edited = input;
   edited.source.bytes = QByteArray::fromStdString(text);
-  return std::make_unique<Stage>(engine, edited);
+  return Stage::open(engine, edited);
 }
 
 std::string Reduction::fileText() const {
-  return printWithRunLine(
-      testCaseFor(smallest.pipeline, input.allowUnregisteredDialects, smallest.text));
+  return printWithRunLine(testCaseFor(*smallestStage, smallest.pipeline, smallest.text));
 }
 
 void Reduction::report() {
@@ -114,7 +113,7 @@ Later<bool> Reduction::tryCase(std::string text, Pipeline pipeline) {
 }
 
 Later<bool> Reduction::findFault() {
-  auto original = std::make_unique<Stage>(engine, input);
+  std::unique_ptr<Stage> original = Stage::open(engine, input);
   std::vector<Stage *> stages = stagesAfter(original.get(), smallest.pipeline);
   Result<Shrunk> printed = co_await original->shrink({}, this);
   if (!printed.value)
@@ -194,6 +193,8 @@ Later<bool> Reduction::shrinkInput(ShrinkKind kind, int depth) {
 }
 
 Later<ReducedCase> Reduction::reduce() {
+  if (input.source.dumps > 1)
+    co_return Outcome::failure(Status::Error, "the passes of a log cannot be run again");
   Result<bool> found = co_await findFault();
   if (!found.value)
     co_return found.outcome;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/diff/Lineage.h"
-#include "core/session/Stage.h"
+#include "core/session/stages/Stage.h"
 
 namespace passlight {
 

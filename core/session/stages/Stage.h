@@ -9,18 +9,19 @@
 #include "core/session/Engine.h"
 #include "core/session/Source.h"
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <map>
 
 namespace passlight {
 
-class Worker;
 struct Answer;
 
 /// The IR after an input and a run of passes, with all that has been asked about it.
 ///
 /// Stages form a tree: each is the QObject child of the one before it. So a stage's place in the
-/// tree is all that its answers depend on, and they never go out of date. Its IR lives in a
-/// process, which is made again from the stage before if it has died.
+/// tree is all that its answers depend on, and they never go out of date. The subclasses say where
+/// the IR comes from: Passlight's engine, the user's opt tool, or a log.
 class Stage : public QObject {
   Q_OBJECT
 
@@ -28,43 +29,54 @@ public:
   struct Input {
     Source source;
     bool allowUnregisteredDialects = false;
+    Toolchain toolchain;
   };
 
-  Stage(Engine &engine, Input input);
+  /// Stage 0, of the kind that suits the input.
+  static std::unique_ptr<Stage> open(Engine &engine, Input input);
 
   /// The stage after this one and the step, which is started if it is new.
   Stage *after(const PassStep &next);
   Stage *afterAll(const Pipeline &steps);
   /// The same in one process, which is quicker for a small program. The stage is of use only to be
   /// run. It fails after a second, and does not tell which pass is at fault.
-  Stage *skipOver(Pipeline steps);
+  virtual Stage *skipOver(Pipeline steps) { return afterAll(steps); }
 
   Stage *previous() const { return static_cast<Stage *>(parent()); }
-  Stage *root() { return previous() ? previous()->root() : this; }
+  Stage *root() const { return first; }
   /// The passes that lead to it.
-  Pipeline pipeline() const;
+  virtual Pipeline pipeline() const;
+  /// If the input is a log, its passes. No others can follow.
+  virtual const Pipeline *recordedPasses() const { return nullptr; }
+  /// It is the text of an input that does not parse.
+  virtual bool isUnparsed() const { return false; }
   /// The error of the first pass that failed on the way to it, which names that pass.
   Outcome explainFailure() const;
   const PassStep &pass() const { return step; }
-  bool allowsUnregisteredDialects() { return root()->input.allowUnregisteredDialects; }
-  const Source &source() const { return previous() ? previous()->source() : input.source; }
+  /// Because the user said so, or the input has some.
+  bool allowsUnregisteredDialects() const;
+  const Source &source() const { return first->input.source; }
+  const Toolchain &toolchain() const { return first->input.toolchain; }
 
   /// Skipped if an earlier stage failed.
   const Later<StageSummary> &summary() const { return made; }
   const Outcome &outcome() const { return made.result().outcome; }
 
+  /// One with all constants is not kept.
   Later<Listing> listing(PrintStyle style = {});
   Later<StageDetails> details(PrintStyle style);
   /// Against the stage before. The input is compared with itself.
   Later<Diff> diff();
+  /// Against itself, which is how a stage is shown alone.
+  Later<Diff> diffWithItself();
   /// The pass's remarks that are about an op. Never fails.
-  Later<std::vector<OpRemark>> remarks();
+  virtual Later<std::vector<OpRemark>> remarks();
   /// Of its pass, even if that failed with an error.
-  Later<RewriteLog> rewrites();
+  virtual Later<RewriteLog> rewrites();
   /// For these three, deleting `owner` cancels the work. This one keeps no stage, and waits 3 s at
   /// most.
-  Later<StageSummary> tryPass(const PassStep &next, QObject *owner);
-  Later<Diff> diffOfRewrite(int64_t attempt, QObject *owner);
+  virtual Later<StageSummary> tryPass(const PassStep &next, QObject *owner);
+  virtual Later<Diff> diffOfRewrite(int64_t attempt, QObject *owner);
   Later<Shrunk> shrink(const ShrinkEdit &edit, QObject *owner);
   Later<BufferGraph> buffers();
   Later<MemoryReport> memory();
@@ -85,41 +97,54 @@ public:
   QString scratchFolder() const { return engine.scratchFolder(); }
 
   /// The process that holds the IR or is making it, or 0.
-  qint64 processId() const;
+  virtual qint64 processId() const { return 0; }
 
-  /// Set by the session, to find the stages that it has not used for longest.
-  uint64_t lastUsed = 0;
+  /// Roughly what the answers take that forgetAnswers() drops. They are made again when asked for.
+  int64_t cachedBytes() const;
+  void forgetAnswers();
+  /// Counts up, over all stages, whenever one is used.
+  uint64_t lastUsed() const { return usedAt; }
+  void markAsUsed();
 
-private:
-  Stage(Stage *previous, PassStep step, Pipeline passedOver = {});
+protected:
+  Stage(Engine &engine, Input input);
+  Stage(Stage *previous, PassStep step);
 
-  Later<Server> server();
-  void startProcess(const Server &from);
-  Later<Answer> provenance();
-  Later<Origins> origins();
-  Later<MemoryReport> withKernelFindings(const std::shared_ptr<const MemoryReport> &own);
+  virtual Stage *makeNext(const PassStep &next) = 0;
+  /// Whether it is what after() gives for the step.
+  virtual bool isMadeBy(const PassStep &next) const { return step == next; }
+  virtual Later<Listing> list(PrintStyle style) = 0;
+  virtual Later<StageDetails> describe(PrintStyle style) = 0;
+  /// Of a stage that has changed. Never fails: without origins, the diff goes by structure.
+  virtual Later<Origins> origins();
+  /// Has the engine answer from this stage's IR.
+  virtual Later<Answer> askAbout(QObject *owner, nlohmann::json request, Limits limits) = 0;
 
   /// A failure is not remembered, since it may be that of a process that was killed.
   template <typename T, typename Compute>
-  static Later<T> remembered(std::optional<Later<T>> &slot, const Compute &compute) {
-    if (!slot || slot->result().outcome.failed())
-      slot = compute();
-    return *slot;
+  Later<T> remembered(std::optional<Later<T>> &slot, const Compute &compute) {
+    markAsUsed();
+    if (slot && !slot->result().outcome.failed())
+      return *slot;
+    Later<T> computed = slot.emplace(compute());
+    computed.then(this, [this](const Result<T> &) { emit engine.cacheGrew(); });
+    return computed;
   }
 
   Engine &engine;
+  Later<StageSummary> made;
+
+private:
+  Later<MemoryReport> withKernelFindings(const std::shared_ptr<const MemoryReport> &own);
+
+  Stage *first = this;
   Input input;
   PassStep step;
-  /// These run before `step`.
-  Pipeline passedOver;
-  Worker *process = nullptr;
-  std::optional<Later<Server>> listening;
-  Later<StageSummary> made;
+  uint64_t usedAt = 0;
   std::map<PrintStyle, std::optional<Later<Listing>>> listed;
   std::map<PrintStyle, std::optional<Later<StageDetails>>> detailed;
-  std::optional<Later<RewriteLog>> rewritten;
-  std::optional<Later<Answer>> traced;
   std::optional<Later<Diff>> compared;
+  std::optional<Later<Diff>> alone;
   std::optional<Later<BufferGraph>> graphed;
   std::optional<Later<MemoryReport>> analyzed;
   std::map<std::string, std::optional<Later<EntrySignature>>> entries;

@@ -1,0 +1,224 @@
+// bench-window CASE FILE [PIPELINE]: drives the real window, and prints what a user would wait for,
+// as "name seconds" or "name MiB". bench/window sets these against their peers.
+
+#include "views/diff/DiffPanel.h"
+#include "views/diff/DiffView.h"
+#include "views/pipeline/PipelineEditor.h"
+#include "views/window/MainWindow.h"
+
+#include <QApplication>
+#include <QDir>
+#include <QScrollBar>
+
+#include <iostream>
+
+using namespace passlight;
+
+namespace {
+
+double secondsOf(const QElapsedTimer &clock) {
+  return static_cast<double>(clock.nsecsElapsed()) / 1e9;
+}
+
+/// Times each event that the window's thread handles.
+class TimedApplication : public QApplication {
+public:
+  using QApplication::QApplication;
+
+  bool notify(QObject *receiver, QEvent *event) override {
+    if (depth > 0 || QThread::currentThread() != thread())
+      return QApplication::notify(receiver, event);
+    return timed([&] { return QApplication::notify(receiver, event); });
+  }
+
+  bool timed(const std::function<bool()> &work) {
+    QElapsedTimer clock;
+    clock.start();
+    ++depth;
+    bool result = work();
+    --depth;
+    longest = std::max(longest, secondsOf(clock));
+    return result;
+  }
+
+  double longest = 0;
+
+private:
+  std::atomic<int> depth = 0;
+};
+
+QByteArray readProc(const QString &path) {
+  QFile file("/proc/" + path);
+  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+double mibOf(const QByteArray &table, const QByteArray &key) {
+  QByteArray rest = table.mid(table.indexOf(key) + key.size());
+  return rest.left(rest.indexOf("kB")).trimmed().toDouble() / 1024;
+}
+
+/// This process, and all below it.
+QStringList family(const QString &pid = QString::number(QCoreApplication::applicationPid())) {
+  QStringList all{pid};
+  for (const QString &child :
+       QString(readProc(pid + "/task/" + pid + "/children")).split(' ', Qt::SkipEmptyParts))
+    all += family(child);
+  return all;
+}
+
+double memoryOfFamily() {
+  double total = 0;
+  for (const QString &pid : family())
+    total += mibOf(readProc(pid + "/smaps_rollup"), "\nPss:");
+  return total;
+}
+
+void print(const char *name, double figure) { std::cout << name << ' ' << figure << '\n'; }
+
+class Bench {
+public:
+  Bench(TimedApplication &application, const StartUp &startUp)
+      : application(application), window(startUp), workbench(window.workbench()) {
+    window.resize(1600, 1000);
+    window.show();
+  }
+
+  void pipeline() {
+    runUntil([&] { return workbench.rowCount() > 1; });
+    application.longest = 0;
+    settle();
+    int last = workbench.rowCount() - 1;
+    // The pass has then never run on this stage.
+    editor().toggle(last);
+    workbench.session().cache().budgetMiB = 0;
+    workbench.session().setPipeline(workbench.session().pipeline());
+    workbench.session().cache().budgetMiB = StageCache::defaultMiB;
+    settle();
+    print("toggle", secondsToShow([&] { editor().toggle(last); }));
+    for (int row = 0; row <= last; ++row)
+      secondsToShow([&] { workbench.selectRow(row); });
+    settle();
+    double slowest = 0;
+    for (int row = last; row >= 0; --row)
+      slowest = std::max(slowest, secondsToShow([&] { workbench.selectRow(row); }));
+    print("seen", slowest);
+    print("memory", memoryOfFamily());
+    for (QAction *action : window.findChildren<QAction *>())
+      if (QStringList{"&Input", "Op &History", "&Graph", "&Blame"}.contains(action->text()))
+        secondsToShow([&] { action->trigger(); });
+    secondsToShow([&] { workbench.selectRow(last); });
+    secondsToShow(
+        [&] { workbench.selectLine(workbench.shown().diff.value->after->lineCount() / 2); });
+    QDeadlineTimer rest(std::chrono::seconds(2));
+    runUntil([&] { return rest.hasExpired(); });
+    print("busy", application.longest);
+  }
+
+  void log() {
+    runUntil([&] { return workbench.shown().stage == 1 && !workbench.shown().isLoading; });
+    view().repaint();
+    print("first", secondsOf(sinceStart));
+    application.longest = 0;
+    settle();
+    print("all", secondsOf(sinceStart));
+    print("memory", memoryOfFamily() + mibOf(readProc("self/status"), "VmHWM:") -
+                        mibOf(readProc("self/status"), "VmRSS:"));
+    print("busy", application.longest);
+  }
+
+  void scroll() {
+    constexpr int frames = 200;
+    runUntil([&] { return workbench.shown().diff.value != nullptr; });
+    QScrollBar &bar = *view().verticalScrollBar();
+    std::vector<double> times;
+    for (int frame = 1; frame <= frames; ++frame) {
+      QElapsedTimer clock;
+      clock.start();
+      bar.setValue(bar.maximum() / frames * frame);
+      view().viewport()->repaint();
+      times.push_back(secondsOf(clock));
+    }
+    std::ranges::sort(times);
+    print("lines", workbench.shown().diff.value->after->lineCount());
+    print("frame", times[frames * 95 / 100]);
+  }
+
+  /// Each makes a stage that has never been. The first hundred fill the cache.
+  void edits() {
+    runUntil([&] { return workbench.rowCount() > 1; });
+    for (int edit = 1; edit <= 1100; ++edit) {
+      editor().setOption(workbench.rowCount() - 2, {"max-iterations", std::to_string(100 + edit)});
+      // Some are cancelled by the next.
+      if (edit % 3 != 0)
+        settle();
+      if (edit != 100 && edit != 1100)
+        continue;
+      QDeadlineTimer rest(std::chrono::seconds(3));
+      runUntil([&] { return rest.hasExpired(); });
+      print("memory", memoryOfFamily());
+      print("processes", static_cast<double>(family().size()));
+      print("files", QDir(workbench.session().engine().scratchFolder()).count() +
+                         QDir("/proc/self/fd").count());
+    }
+  }
+
+private:
+  PipelineEditor &editor() { return *window.findChild<PipelineEditor *>(); }
+  DiffView &view() { return *window.findChild<DiffPanel *>()->findChild<DiffView *>(); }
+
+  static void runUntil(const std::function<bool()> &condition) {
+    QTimer waking;
+    waking.start(std::chrono::milliseconds(50));
+    while (!condition()) {
+      QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+      QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    }
+  }
+
+  void settle() {
+    runUntil([&] { return !workbench.shown().isLoading && workbench.memory().isComplete(); });
+  }
+
+  double secondsToShow(const std::function<void()> &act) {
+    QElapsedTimer clock;
+    clock.start();
+    application.timed([&] {
+      act();
+      return true;
+    });
+    runUntil([&] { return !workbench.shown().isLoading; });
+    QCoreApplication::sendPostedEvents(&window, QEvent::UpdateRequest);
+    return secondsOf(clock);
+  }
+
+  TimedApplication &application;
+  QElapsedTimer sinceStart = [] {
+    QElapsedTimer clock;
+    clock.start();
+    return clock;
+  }();
+  MainWindow window;
+  Workbench &workbench;
+};
+
+} // namespace
+
+int main(int argc, char **argv) try {
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  TimedApplication application(argc, argv);
+  const QMap<QString, void (Bench::*)()> cases{{"pipeline", &Bench::pipeline},
+                                               {"log", &Bench::log},
+                                               {"scroll", &Bench::scroll},
+                                               {"edits", &Bench::edits}};
+  QStringList arguments = QApplication::arguments();
+  if (arguments.size() < 3 || !cases.contains(arguments[1]))
+    throw std::runtime_error("usage: bench-window pipeline|log|scroll|edits FILE [PIPELINE]");
+  StartUp startUp{.file = arguments[2]};
+  if (arguments.size() > 3)
+    startUp.pipeline = parsePipeline(arguments[3].toStdString());
+  Bench bench(application, startUp);
+  (bench.*cases[arguments[1]])();
+} catch (const std::exception &error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

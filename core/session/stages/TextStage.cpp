@@ -1,0 +1,99 @@
+#include "core/session/stages/TextStage.h"
+
+#include "core/model/Text.h"
+#include "core/session/Coroutine.h"
+#include "core/session/Worker.h"
+
+namespace passlight {
+
+static std::pair<StageSummary, uint64_t> summarize(const Listing &listing, StageSummary summary) {
+  uint64_t hash = 0;
+  for (OpIndex op = 0; op < listing.opCount(); ++op) {
+    const ListedOp &listed = listing.ops[op];
+    const std::string &name = listing.nameOf(op);
+    summary.ops += listed.line > 0;
+    summary.launches += name == "gpu.launch" || name == "gpu.launch_func";
+    hash = mixHash(mixHash(hash, listed.signature), listed.parent);
+    for (ValueRef operand : listing.operandsOf(op))
+      hash = mixHash(mixHash(hash, operand.op), operand.slot);
+  }
+  return {summary, hash};
+}
+
+void TextStage::finishWith(TextMaker maker, SourceLines lines, const Outcome &outcome,
+                           StageSummary known) {
+  text = std::move(maker);
+  sourceLines = lines;
+  inBackground(this, [text = text, known] {
+    return summarize(listText(text(), SourceLines::Unknown), known);
+  }).thenOrFail(this, made, [this, outcome](const auto &counted) {
+    StageSummary summary = counted->first;
+    fingerprint = counted->second;
+    summary.changed =
+        previous() && fingerprint != static_cast<TextStage *>(previous())->fingerprint;
+    made.resolve({outcome, std::make_shared<const StageSummary>(summary)});
+  });
+}
+
+Later<Listing> TextStage::list(PrintStyle style) {
+  return inBackground(
+      this, [text = text, lines = sourceLines, style] { return listText(text(), lines, style); });
+}
+
+Later<StageDetails> TextStage::describe(PrintStyle) {
+  return inBackground(this, [text = text] { return describeText(text()); });
+}
+
+Later<TextStage::Written> TextStage::write(QObject *owner) {
+  return inBackground(owner, [text = text, lines = sourceLines, folder = scratchFolder()] {
+    Listing listing = listText(text(), lines, {.hasAllConstants = true});
+    std::vector<int32_t> byLine;
+    for (int line = 1; line <= listing.lineCount(); ++line)
+      byLine.push_back(listing.sourceLineAt(line));
+    std::string table;
+    appendArray(table, byLine);
+    return Written{std::make_shared<const ScratchFile>(folder, listing.text),
+                   std::make_shared<const ScratchFile>(folder, table)};
+  });
+}
+
+Later<ScratchFile> TextStage::makeGeneric(QObject *, const std::shared_ptr<const ScratchFile> &) {
+  return ready<ScratchFile>({{Status::Skipped}});
+}
+
+Later<Answer> TextStage::askAbout(QObject *owner, Json request, Limits limits) {
+  Later<Answer> later;
+  made.thenOrFail(owner, later, [=, this](const auto &) {
+    parseAndAsk(*owner, this, request, limits).forwardTo(owner, later);
+  });
+  return later;
+}
+
+Later<Answer> TextStage::parseAndAsk(QObject &owner, QPointer<TextStage> stage, Json request,
+                                     Limits limits) {
+  Engine &engine = stage->engine;
+  // A tool's plugins are for its own version of LLVM.
+  if (stage->toolchain().optTool.empty())
+    request["toolchain"] = stage->toolchain();
+  Result<Written> written = co_await stage->write(&owner);
+  if (!written.value)
+    co_return written.outcome;
+  auto askAboutFile = [&](const ScratchFile &file) {
+    request["input"] = InputFile{"<stdin>", file.path().toStdString(), false,
+                                 written.value->sourceLines->path().toStdString()};
+    return ask(&owner, engine.server(), request, limits);
+  };
+  Result<Answer> answer = co_await askAboutFile(*written.value->text);
+  auto isUnreadable = [&] { return answer.value && answer.value->isUnreadable; };
+  if (isUnreadable() && stage) {
+    Result<ScratchFile> generic = co_await stage->makeGeneric(&owner, written.value->text);
+    if (generic.value)
+      answer = co_await askAboutFile(*generic.value);
+  }
+  if (isUnreadable())
+    co_return Outcome::failure(Status::Error, "it needs IR that MLIR 22 can read: " +
+                                                  answer.outcome.errorMessage());
+  co_return answer;
+}
+
+} // namespace passlight

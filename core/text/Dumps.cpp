@@ -1,0 +1,195 @@
+#include "core/text/Dumps.h"
+
+#include "core/model/Text.h"
+#include "core/text/OpLine.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace passlight {
+namespace {
+
+constexpr size_t none = std::string_view::npos;
+
+struct Header {
+  /// Where its mark starts, which is after any print that lacks a line end.
+  size_t start = 0;
+  size_t end = 0;
+  /// From "After" or "Before" on.
+  std::string_view title;
+};
+
+/// Not that of a FileCheck line or a string, and not one of LLVM's, which follow ';' or '#'.
+std::optional<size_t> startOfMark(std::string_view before) {
+  for (std::string_view mark : {"// -----// ", "// *** ", "*** "}) {
+    if (!before.ends_with(mark))
+      continue;
+    before.remove_suffix(mark.size());
+    if (before.find("//") != none || before.ends_with('"') || before == "; " || before == "# ")
+      return std::nullopt;
+    return before.size();
+  }
+  return std::nullopt;
+}
+
+std::optional<Header> findHeader(std::string_view log, size_t from) {
+  constexpr std::string_view words = "IR Dump ";
+  for (size_t at = findText(log, words, from); at != none; at = findText(log, words, from)) {
+    size_t lineStart = log.rfind('\n', at) + 1;
+    std::string_view rest = log.substr(at + words.size());
+    std::string_view title = takeLine(rest);
+    from = log.size() - rest.size();
+    std::optional<size_t> mark = startOfMark(log.substr(lineStart, at - lineStart));
+    if (mark && (title.starts_with("After ") || title.starts_with("Before ")))
+      return Header{lineStart + *mark, from, title};
+  }
+  return std::nullopt;
+}
+
+/// Reads "('func.func' operation: @name)".
+std::string scopeIn(std::string_view text) {
+  size_t symbol = text.find(": @");
+  if (symbol == none)
+    return {};
+  std::string_view name = text.substr(symbol + 3, text.rfind(')') - symbol - 3);
+  return std::string(text.substr(2, text.find('\'', 2) - 2)) + '@' + std::string(name);
+}
+
+/// Reads "After Name", and then any of "Failed", "(flag)" or ": flag{options}", and a scope.
+Dump readTitle(std::string_view title) {
+  Dump dump{.isBefore = title.starts_with("Before")};
+  title.remove_prefix(title.find(' '));
+  if (size_t scope = title.rfind(" ('"); scope != none && title.find("' operation") != none) {
+    dump.scope = scopeIn(title.substr(scope + 1));
+    title = title.substr(0, scope);
+  }
+  title = trim(title.substr(0, std::min(title.rfind(" //-----"), title.rfind(" ***"))));
+  std::string_view flag;
+  if (size_t colon = title.find(": "); colon != none) {
+    flag = title.substr(colon + 2);
+    title = title.substr(0, colon);
+  } else if (size_t open = title.rfind(" ("); open != none && title.ends_with(')')) {
+    flag = title.substr(open + 2, title.size() - open - 3);
+    title = title.substr(0, open);
+  }
+  if (constexpr std::string_view failed = " Failed"; title.ends_with(failed)) {
+    dump.hasFailed = true;
+    title.remove_suffix(failed.size());
+  }
+  if (size_t brace = flag.find('{'); brace != none) {
+    dump.options = trim(flag.substr(brace + 1, flag.rfind('}') - brace - 1));
+    flag = flag.substr(0, brace);
+  }
+  size_t namespaces = title.substr(0, title.find('<')).rfind("::");
+  dump.pass = !flag.empty() ? flag : title.substr(namespaces == none ? 0 : namespaces + 2);
+  return dump;
+}
+
+std::string_view firstLineOf(std::string_view text) { return takeLine(text); }
+
+/// Takes lines off the text for as long as they pass the test.
+template <typename Test>
+std::string_view takeLines(std::string_view &text, Test test) {
+  std::string_view all = text;
+  while (!text.empty() && test(firstLineOf(text)))
+    takeLine(text);
+  return all.substr(0, all.size() - text.size());
+}
+
+bool isAliasOrBlank(std::string_view line) {
+  return trim(line).empty() || !aliasDefinedBy(line).empty();
+}
+
+bool startsOp(std::string_view line) {
+  OpLine op(line);
+  bool hasDialect = op.name.find('.') != none && !op.name.ends_with('.');
+  return (hasDialect || op.isFunction()) && !op.rest.starts_with(':');
+}
+
+/// The crash's report follows, maybe in the middle of a line.
+size_t lengthOfCutOp(std::string_view text) {
+  std::string_view rest = text.substr(
+      0, std::min(findText(text, "PLEASE submit a bug report"), findText(text, "Stack dump:")));
+  takeLine(rest);
+  takeLines(rest, [](std::string_view line) {
+    return line.empty() || line.starts_with("  ") || line.starts_with('}') || line.starts_with('^');
+  });
+  return rest.data() - text.data();
+}
+
+PrintedOp takeOp(std::string_view &text) {
+  PrintedOp op;
+  std::string_view rest = text;
+  // Another thread may have printed in between.
+  takeLines(rest,
+            [](std::string_view line) { return !startsOp(line) && aliasDefinedBy(line).empty(); });
+  op.prologue = takeLines(rest, isAliasOrBlank);
+  if (!startsOp(firstLineOf(rest)))
+    return {.isCutOff = true};
+  size_t length = lengthOfOp(rest);
+  op.isCutOff = length == none;
+  op.body = rest.substr(0, op.isCutOff ? lengthOfCutOp(rest) : length);
+  text = rest.substr(op.body.size());
+  takeLines(text, isAliasOrBlank);
+  if (size_t end = text.starts_with("{-#") ? findText(text, "\n#-}") : none; end != none) {
+    text.remove_prefix(end + 1);
+    takeLine(text);
+  }
+  op.epilogue = {op.body.data() + op.body.size(), text.data()};
+  if (trim(op.epilogue).empty())
+    op.epilogue = {};
+  return op;
+}
+
+bool opensRegion(std::string_view line) { return trim(line).ends_with('{'); }
+
+} // namespace
+
+size_t lengthOfOp(std::string_view text) {
+  std::string_view rest = text;
+  std::string_view line = takeLine(rest);
+  std::string closer = '\n' + std::string(line.substr(0, line.find_first_not_of(' '))) + '}';
+  while (opensRegion(line)) {
+    size_t at = findText(text, closer, text.size() - rest.size() - 1);
+    if (at == none)
+      return none;
+    rest = text.substr(at + 1);
+    line = takeLine(rest);
+  }
+  return text.size() - rest.size();
+}
+
+int countDumps(std::string_view log, int most) {
+  int count = 0;
+  for (auto header = findHeader(log, 0); header && ++count < most;)
+    header = findHeader(log, header->end);
+  return count;
+}
+
+Dumps findDumps(std::string_view log) {
+  Dumps dumps;
+  std::optional<Header> header = findHeader(log, 0);
+  std::string_view stray = log.substr(0, header ? header->start : none);
+  while (header) {
+    std::optional<Header> next = findHeader(log, header->end);
+    Dump &dump = dumps.all.emplace_back(readTitle(header->title));
+    dump.strayText = trim(stray);
+    stray = log.substr(header->end, next ? next->start - header->end : none);
+    dump.op = takeOp(stray);
+    header = next;
+  }
+  // The aliases of the tool's result have been taken for those of the last dump.
+  if (!dumps.all.empty() && OpLine(firstLineOf(stray)).isModule()) {
+    PrintedOp &last = dumps.all.back().op;
+    size_t gap = std::min(findText(last.epilogue, "\n\n"), findText(last.epilogue, "\n\r\n"));
+    size_t own = trim(firstLineOf(last.epilogue)).empty() ? 0 : std::min(gap, last.epilogue.size());
+    if (!last.epilogue.empty())
+      stray = {last.epilogue.data() + own, stray.data() + stray.size()};
+    last.epilogue = last.epilogue.substr(0, own);
+    dumps.result = takeOp(stray);
+  }
+  dumps.strayText = trim(stray);
+  return dumps;
+}
+
+} // namespace passlight

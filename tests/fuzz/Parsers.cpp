@@ -1,0 +1,72 @@
+#include "tests/fuzz/Parsers.h"
+
+#include "core/diff/Arrangement.h"
+#include "core/diff/DiffText.h"
+#include "core/diff/Lineage.h"
+#include "core/model/InputError.h"
+#include "core/model/ReportFile.h"
+#include "core/model/RunTables.h"
+#include "core/model/TestFiles.h"
+#include "core/model/Timeline.h"
+#include "core/text/DumpLog.h"
+#include "core/text/TextListing.h"
+#include "core/text/ToolOutput.h"
+
+namespace passlight::test {
+
+static void tryLog(std::string_view bytes) {
+  DumpLog log(bytes);
+  describeText(bytes);
+  auto before = std::make_shared<const Listing>(listText(bytes, SourceLines::OfLocations));
+  std::vector diffs{std::make_shared<const Diff>(computeDiff(before, before))};
+  for (int stage = 0; stage <= std::ssize(log.passes()); ++stage) {
+    auto after = std::make_shared<const Listing>(listText(log.textOf(stage), SourceLines::Unknown));
+    Diff diff = computeDiff(std::exchange(before, after), after);
+    diffs.push_back(std::make_shared<const Diff>(diff));
+    formatUnified(diff);
+    for (const std::string &name : functionNamesIn(*after))
+      keepFunction(diff, name);
+    unify(diff);
+  }
+  Lineage(diffs).historyOf(0, diffs.front()->after->opCount() - 1);
+}
+
+static void tryCommand(std::string_view bytes) {
+  static const PassCatalog catalog{{{"cse"}, {"canonicalize"}}};
+  parseHelpText(bytes).describeUnknown("cse");
+  readToolMessages(bytes);
+  readDumpedPipeline(bytes);
+  withOption(bytes, {"size", "1"});
+  keepSection(bytes, countSections(bytes));
+  std::optional<OptCommand> own = findOwnCommand(bytes, catalog);
+  TestCase test{"mlir-opt", own ? *own : parseOptCommand(bytes, catalog), std::string(bytes)};
+  printLitTest(test, bytes);
+  printReproducer(test);
+}
+
+static void tryBundle(std::string_view bytes) {
+  if (!isReportFile(bytes)) {
+    bytes.find("\"pipeline\"") == std::string_view::npos ? (void)parseManifest("manifest", bytes)
+                                                         : (void)parseOrigin("origin", bytes);
+    return;
+  }
+  ReportFile file = parseReportFile("report", bytes);
+  printReportFile(file);
+  formatTimingTable(file.report);
+  formatKernelTable(file.report);
+  formatTrafficTable(file.report);
+  formatFindings(file.report);
+  for (const char *name : {"timeline.json", "timeline.csv"})
+    exportTimeline(file.report, name);
+}
+
+bool tryParsers(std::string_view kind, std::string_view bytes) {
+  try {
+    (kind == "logs" ? tryLog : kind == "commands" ? tryCommand : tryBundle)(bytes);
+    return true;
+  } catch (const InputError &) {
+    return false;
+  }
+}
+
+} // namespace passlight::test

@@ -1,0 +1,193 @@
+#include "core/text/DumpLog.h"
+#include "core/model/InputError.h"
+
+#include <QTest>
+
+#include <rapidcheck.h>
+
+using namespace passlight;
+
+static std::string after(const std::string &pass, const std::string &ir) {
+  return "// -----// IR Dump After Pass (" + pass + ") //----- //\n" + ir + "\n";
+}
+
+static std::string before(const std::string &pass, const std::string &ir) {
+  return "// -----// IR Dump Before Pass (" + pass + ") //----- //\n" + ir + "\n";
+}
+
+static std::string inside(const std::string &head, const std::string &ops) {
+  QByteArray body = QByteArray::fromStdString(ops).chopped(1).replace("\n", "\n  ");
+  return head + " {\n  " + body.toStdString() + "\n}\n";
+}
+
+static std::string function(const std::string &name, const std::string &op) {
+  return inside("func.func @" + name + "()", "x." + op + "\n");
+}
+
+static std::string module(const std::string &ops) { return inside("module", ops); }
+static std::string passesOf(const DumpLog &log) { return printPipeline(log.passes()); }
+
+class DumpLogTest : public QObject {
+  Q_OBJECT
+
+private slots:
+  void readsHeaders_data() {
+    QTest::addColumn<QString>("header");
+    QTest::addColumn<QString>("pass");
+    QTest::addColumn<bool>("hasFailed");
+    auto row = [](const char *header, const char *pass, bool hasFailed = false) {
+      QTest::newRow(header) << header << pass << hasFailed;
+    };
+    row("*** IR Dump After CSE ***", "CSE");
+    row("// *** IR Dump After (anonymous namespace)::Tile ***", "Tile");
+    row("// *** IR Dump After CSE Failed *** ('func' operation: @f)", "CSE", true);
+    row("// -----// IR Dump After CSE //----- //", "CSE");
+    row("// -----// IR Dump After CSE (cse) //----- //", "cse");
+    row("// -----// IR Dump After mlir::Nameless () //----- //", "Nameless");
+    row("// -----// IR Dump After CSE Failed (cse) //----- //", "cse", true);
+    row("// -----// IR Dump After CSE (cse) ('builtin.module' operation) //----- //", "cse");
+    row("// -----// IR Dump After CSEPass: cse //----- //", "cse");
+    row("// -----// IR Dump After TilePass: tile{size=4 by={a (b)} } //----- //",
+        "tile{size=4 by={a (b)}}");
+    row("// -----// IR Dump After TilePass Failed: tile{} //----- //", "tile", true);
+    row("a print with no line end// -----// IR Dump After CSE (cse) //----- //", "cse");
+  }
+
+  void readsHeaders() {
+    QFETCH(QString, header);
+    QFETCH(QString, pass);
+    QFETCH(bool, hasFailed);
+    std::string text = header.toStdString() + "\n" + module(function("f", "a"));
+    DumpLog log(text);
+    QCOMPARE(printStep(log.passes().at(0)), pass.toStdString());
+    QCOMPARE(log.textOf(1), module(function("f", "a")));
+    QCOMPARE(log.outcomeOf(1).diagnostics.size(), hasFailed);
+  }
+
+  void takesNoCommentOrLlvmDumpForAHeader() {
+    QCOMPARE(countDumps("// CHECK: // -----// IR Dump After CSE (cse) //----- //\n"
+                        "// CHECK-NEXT: *** IR Dump After CSE ***\n"
+                        "; *** IR Dump After InstCombinePass on f ***\n",
+                        9),
+             0);
+  }
+
+  void stitchesFunctionsInAnyOrderOfThreads() {
+    QVERIFY(rc::check([] {
+      const std::vector<std::string> passes{"cse", "tile", "cse"};
+      auto all = [](const std::string &op) {
+        return module(function("f0", op) + function("f1", op) + function("f2", op));
+      };
+      std::string text = after("first", all("v0"));
+      std::vector<int> threads{0, 0, 0, 1, 1, 1, 2, 2, 2};
+      std::shuffle(threads.begin(), threads.end(), std::mt19937(*rc::gen::arbitrary<unsigned>()));
+      std::array<int, 3> done{};
+      for (int thread : threads) {
+        int pass = done[thread]++;
+        text += after(passes[pass],
+                      function("f" + std::to_string(thread), "v" + std::to_string(pass + 1)));
+      }
+      DumpLog log(text);
+      RC_ASSERT(passesOf(log) == "builtin.module(first,cse,tile,cse)");
+      for (int stage = 1; stage <= 4; ++stage)
+        RC_ASSERT(log.textOf(stage) == all("v" + std::to_string(stage - 1)));
+    }));
+  }
+
+  void ordersPassesThatChangedOnlySomeFunctions() {
+    std::string text = after("first", module(function("f", "v0") + function("g", "v0"))) +
+                       after("b", function("f", "b")) + after("a", function("g", "a")) +
+                       after("b", function("g", "b"));
+    DumpLog log(text);
+    QCOMPARE(passesOf(log), "builtin.module(first,a,b)");
+    QCOMPARE(log.textOf(2), module(function("f", "v0") + function("g", "a")));
+  }
+
+  void followsPipelinesThatAreNestedSeveralDeep() {
+    auto variant = [](const std::string &name, const std::string &op,
+                      const std::string &mark = "") {
+      return inside("hal.variant public @" + name + mark,
+                    inside("builtin.module", function(name, op)));
+    };
+    std::string text = after("first", module(variant("f", "v0") + variant("g", "v0")));
+    for (const char *name : {"f", "g"})
+      text += after("a", function(name, "a")) + after("b", module(function(name, "b"))) +
+              after("c", variant(name, "b", " done")) + after("a", function(name, "end"));
+    DumpLog log(text);
+    QCOMPARE(passesOf(log), "builtin.module(first,a,b,c,a)");
+    QCOMPARE(log.textOf(2), module(variant("f", "a") + variant("g", "a")));
+    QCOMPARE(log.textOf(5), module(variant("f", "end", " done") + variant("g", "end", " done")));
+  }
+
+  void tellsKernelsOfOneNameApart() {
+    auto kernels = [](const std::string &one, const std::string &other) {
+      return module(inside("gpu.module @m", function("k", one)) +
+                    inside("gpu.module @m_0", function("k", other)));
+    };
+    std::string text = after("first", kernels("v0", "v0")) + after("a", function("k", "one")) +
+                       after("a", function("k", "other"));
+    DumpLog log(text);
+    QCOMPARE(passesOf(log), "builtin.module(first,a)");
+    QCOMPARE(log.textOf(2), kernels("one", "other"));
+  }
+
+  void writesOutAliasesThatWouldClash() {
+    std::string text =
+        after("first", "#map = one\n" + module(function("f", "a #map") + function("g", "a #map"))) +
+        after("a", "#map = other\n" + function("g", "a #map"));
+    QCOMPARE(DumpLog(text).textOf(2),
+             "#map = one\n" + module(function("f", "a #map") + function("g", "a other")));
+  }
+
+  void takesWhatAPassGotForWhatTheLastOneLeft() {
+    std::string text = before("a", module(function("f", "v0"))) + before("b", function("f", "v1")) +
+                       before("c", module(function("f", "v2")));
+    DumpLog crashed(text);
+    QCOMPARE(passesOf(crashed), "builtin.module(a,b,c)");
+    for (int stage = 0; stage < 3; ++stage)
+      QCOMPARE(crashed.textOf(stage), module(function("f", "v" + std::to_string(stage))));
+    QVERIFY(crashed.outcomeOf(3).diagnostics.at(0).message.starts_with("the log ends without"));
+
+    text += "#map = result\n" + module(function("f", "v3"));
+    DumpLog finished(text);
+    QCOMPARE(finished.textOf(2), module(function("f", "v2")));
+    QCOMPARE(finished.textOf(3), "#map = result\n" + module(function("f", "v3")));
+    QVERIFY(finished.outcomeOf(3).diagnostics.empty());
+  }
+
+  void blamesNoPassForThoseThatWereNotDumped() {
+    std::string text;
+    for (const char *pass : {"a", "b"})
+      text += before(pass, module(function("f", std::string("before_") + pass))) +
+              after(pass, module(function("f", pass)));
+    DumpLog log(text);
+    QCOMPARE(passesOf(log), "builtin.module(a,(passes that were not dumped),b)");
+    QCOMPARE(log.textOf(1), module(function("f", "a")));
+  }
+
+  void keepsStrayPrintsAndACrashOutOfTheIr() {
+    std::string text =
+        "starting\n" + after("a", module(function("f", "a"))) + "tile: 4 {\n" +
+        after("b", "module {\n  func.func @f() {\n    x.cutPLEASE submit a bug report\n"
+                   "Stack dump:\n #0 0x1234 main");
+    DumpLog log(text);
+    QCOMPARE(log.textOf(1), module(function("f", "a")));
+    QCOMPARE(log.outcomeOf(1).log, "starting\n");
+    QCOMPARE(log.textOf(2), "module {\n  func.func @f() {\n    x.cut\n");
+    QCOMPARE(log.outcomeOf(2).log,
+             "tile: 4 {\nPLEASE submit a bug report\nStack dump:\n #0 0x1234 main\n");
+    QVERIFY(log.outcomeOf(2).diagnostics.at(0).message.find("cut off") != std::string::npos);
+  }
+
+  void refusesTooManyStages() {
+    std::string text;
+    for (int stage = 0; stage < DumpLog::mostStages; ++stage)
+      text += after("a", "module {\n}\n");
+    QCOMPARE(DumpLog(text).passes().size(), DumpLog::mostStages);
+    text += after("a", "module {\n}\n");
+    QVERIFY_THROWS_EXCEPTION(InputError, DumpLog{text});
+  }
+};
+
+QTEST_GUILESS_MAIN(DumpLogTest)
+#include "DumpLogTest.moc"

@@ -1,0 +1,50 @@
+#include "views/window/ToolchainAction.h"
+
+#include "core/model/Text.h"
+#include "views/common/Theme.h"
+#include "views/window/ToolchainDialog.h"
+
+#include <QFileInfo>
+
+namespace passlight {
+
+ToolchainAction::ToolchainAction(Session &session, QWidget *window)
+    : QAction(passlight::icon("plugin"), "Your &Compiler…", window), session(session),
+      window(window) {
+  setShortcut({"Ctrl+Shift+P"});
+  connect(this, &QAction::triggered, this,
+          [this] { ask(this->session.input().toolchain, {}, [] {}); });
+  connect(&session, &Session::toolchainChanged, this, &ToolchainAction::refresh);
+  refresh();
+}
+
+void ToolchainAction::propose(const Toolchain &wanted, const std::function<void()> &then) {
+  ask(wanted,
+      "You did not choose these yourself. They are programs, and can do all that you can: use them "
+      "only if you trust them.",
+      then);
+}
+
+void ToolchainAction::ask(const Toolchain &given, const QString &warning,
+                          const std::function<void()> &then) {
+  auto *dialog = new ToolchainDialog(given, warning, window);
+  connect(dialog, &ToolchainDialog::chosen, this, [this, then](const Toolchain &toolchain) {
+    session.setToolchain(toolchain);
+    then();
+  });
+  dialog->open();
+}
+
+void ToolchainAction::refresh() {
+  const Toolchain &toolchain = session.input().toolchain;
+  QString name =
+      toolchain.optTool.empty() ? "MLIR 22" : QFileInfo(toQt(toolchain.optTool)).fileName();
+  if (toolchain.hasPlugins())
+    name += " + " + toQt(countOf(std::ssize(toolchain.pluginFlags()), "plugin"));
+  setIconText(name.replace("&", "&&"));
+  setToolTip(plainToolTip(
+      ("The compiler that runs the passes (Ctrl+Shift+P)\n" + toQt(join(toolchain.files(), "\n")))
+          .trimmed()));
+}
+
+} // namespace passlight

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/session/Session.h"
+
+#include <QAction>
+
+namespace passlight {
+
+/// Names the compiler that runs the passes, and lets the user choose another.
+class ToolchainAction : public QAction {
+public:
+  ToolchainAction(Session &session, QWidget *window);
+
+  /// Shows the user what a file asks for, and goes on only if they accept.
+  void propose(const Toolchain &wanted, const std::function<void()> &then);
+
+private:
+  void ask(const Toolchain &given, const QString &warning, const std::function<void()> &then);
+  void refresh();
+
+  Session &session;
+  QWidget *window;
+};
+
+} // namespace passlight

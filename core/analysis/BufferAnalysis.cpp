@@ -13,8 +13,13 @@ static ArrayRef<typename Map::mapped_type::value_type> listAt(const Map &map, Va
   return found->second;
 }
 
-BufferAnalysis::BufferAnalysis(Operation *function) {
+BufferAnalysis::BufferAnalysis(Operation *function, SymbolTableCollection &symbols)
+    : symbols(symbols) {
   function->walk<WalkOrder::PreOrder>([&](Operation *op) { recordFlows(op); });
+  function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    for (Value operand : op->getOperands())
+      recordSoleRoot(operand);
+  });
   function->walk([&](Operation *op) {
     for (const Access &access : accessesOf(op))
       for (Value root : rootsOf(access.buffer))
@@ -54,6 +59,31 @@ void BufferAnalysis::recordFlows(Operation *op) {
   }
 }
 
+Value BufferAnalysis::asRoot(Value value) const {
+  auto handle = value.getDefiningOp<memref::GetGlobalOp>();
+  return handle ? firstHandles.lookup_or(handle.getName(), value) : value;
+}
+
+void BufferAnalysis::recordSoleRoot(Value buffer) {
+  if (sourcesOf(buffer).empty() || soleRoots.contains(buffer))
+    return;
+  Value sole;
+  llvm::SmallSetVector<Value, 8> reached;
+  reached.insert(buffer);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    Value value = reached[next];
+    Value root = sourcesOf(value).empty() ? asRoot(value) : soleRoots.lookup(value);
+    if (!root)
+      reached.insert_range(sourcesOf(value));
+    else if (sole && sole != root)
+      return;
+    else
+      sole = root;
+  }
+  if (sole)
+    soleRoots[buffer] = sole;
+}
+
 ArrayRef<Value> BufferAnalysis::sourcesOf(Value buffer) const { return listAt(sources, buffer); }
 ArrayRef<Access> BufferAnalysis::accessesTo(Value root) const { return listAt(accesses, root); }
 ArrayRef<Operation *> BufferAnalysis::escapesOf(Value root) const { return listAt(escapes, root); }
@@ -67,16 +97,13 @@ llvm::SmallSetVector<Value, 8> BufferAnalysis::flowsInto(Value buffer) const {
 }
 
 SmallVector<Value, 2> BufferAnalysis::rootsOf(Value buffer) const {
-  SmallVector<Value, 2> roots;
-  for (Value value : flowsInto(buffer)) {
-    if (!sourcesOf(value).empty())
-      continue;
-    if (auto handle = value.getDefiningOp<memref::GetGlobalOp>())
-      value = firstHandles.lookup_or(handle.getName(), value);
-    if (!llvm::is_contained(roots, value))
-      roots.push_back(value);
-  }
-  return roots;
+  if (Value sole = sourcesOf(buffer).empty() ? asRoot(buffer) : soleRoots.lookup(buffer))
+    return {sole};
+  llvm::SmallSetVector<Value, 2> roots;
+  for (Value value : flowsInto(buffer))
+    if (sourcesOf(value).empty())
+      roots.insert(asRoot(value));
+  return roots.takeVector();
 }
 
 bool isFresh(Value root) {
@@ -85,20 +112,38 @@ bool isFresh(Value root) {
                 op->getName().getStringRef() == "tf_framework.alloc");
 }
 
-bool BufferAnalysis::rootsMayAlias(Value a, Value b) const {
-  if (a == b)
-    return true;
-  if (isAttribution(a) || isAttribution(b))
-    return false;
-  if (isFresh(b))
-    std::swap(a, b);
-  bool isGlobal = b.getDefiningOp<memref::GetGlobalOp>();
-  // Fresh memory can only come back, once it was handed out, as the result of some op.
-  if (isFresh(a))
-    return !isFresh(b) && !isGlobal && isa<OpResult>(b) && !escapesOf(a).empty();
+RootKind BufferAnalysis::kindOf(Value root) const {
+  if (isFresh(root))
+    return escapesOf(root).empty() ? RootKind::Alone : RootKind::HandedOut;
   // Nothing may write a constant, so it does no harm to take it for separate memory.
-  return !(isGlobal && a.getDefiningOp<memref::GetGlobalOp>()) && !isConstantGlobal(a) &&
-         !isConstantGlobal(b);
+  if (isAttribution(root) || isConstantGlobal(root, symbols))
+    return RootKind::Alone;
+  if (root.getDefiningOp<memref::GetGlobalOp>())
+    return RootKind::Global;
+  return isa<OpResult>(root) ? RootKind::Unknown : RootKind::Argument;
+}
+
+ArrayRef<RootKind> aliasesOfKind(RootKind kind) {
+  using enum RootKind;
+  static constexpr std::array all{Unknown, Argument, Global, HandedOut};
+  switch (kind) {
+  case Alone:
+    return {};
+  // Fresh memory can only come back as the result of some op.
+  case HandedOut:
+    return ArrayRef(all).take_front(1);
+  case Global:
+    return ArrayRef(all).take_front(2);
+  case Argument:
+    return ArrayRef(all).take_front(3);
+  case Unknown:
+    break;
+  }
+  return all;
+}
+
+bool BufferAnalysis::rootsMayAlias(Value a, Value b) const {
+  return a == b || llvm::is_contained(aliasesOfKind(kindOf(a)), kindOf(b));
 }
 
 bool BufferAnalysis::mayAlias(Value a, Value b) const {
@@ -113,7 +158,7 @@ bool BufferAnalysis::mayAlias(Value a, Value b) const {
 bool BufferAnalysis::isExposed(Value buffer) const {
   return llvm::any_of(rootsOf(buffer), [&](Value root) {
     return isFresh(root) || isAttribution(root) ? !escapesOf(root).empty()
-                                                : !isConstantGlobal(root);
+                                                : !isConstantGlobal(root, symbols);
   });
 }
 

@@ -4,6 +4,21 @@
 
 namespace passlight {
 
+/// All that decides whether two different roots may be one memory.
+enum class RootKind : uint8_t {
+  /// Fresh memory that stays in the function, an attribution, or a constant.
+  Alone,
+  /// Fresh memory that escapes.
+  HandedOut,
+  Global,
+  Argument,
+  /// The result of some other op, such as a call.
+  Unknown
+};
+
+/// The kinds of the other roots that a root of this kind may alias.
+ArrayRef<RootKind> aliasesOfKind(RootKind kind);
+
 /// Answers which memory the buffers of one function stand for, and who touches it.
 ///
 ///   func.func @f(%arg: memref<8xf32>, %flag: i1) {
@@ -15,11 +30,11 @@ namespace passlight {
 /// %arg and %new are roots: buffers that are not made from other buffers. rootsOf(%top) is both,
 /// so the fill is among the accessesTo() each. They do not alias each other, since %new is fresh.
 ///
-/// It looks at nothing outside the function, so passes that run on functions in parallel may use
-/// it.
+/// Outside the function it looks only at globals, which it finds in `symbols`. All analyses of a
+/// module should share those, since a table takes as long to make as the module is.
 class BufferAnalysis {
 public:
-  explicit BufferAnalysis(Operation *function);
+  BufferAnalysis(Operation *function, SymbolTableCollection &symbols);
 
   /// The buffers that flow straight into this one: by a view, a select, a loop or a branch.
   ArrayRef<Value> sourcesOf(Value buffer) const;
@@ -29,6 +44,8 @@ public:
 
   /// All handles to one global have the first of them as their root.
   SmallVector<Value, 2> rootsOf(Value buffer) const;
+
+  RootKind kindOf(Value root) const;
 
   bool mayAlias(Value a, Value b) const;
 
@@ -40,10 +57,17 @@ public:
   /// The ops that return, store or pass on the root or a view of it.
   ArrayRef<Operation *> escapesOf(Value root) const;
 
+  SymbolTableCollection &getSymbols() const { return symbols; }
+
 private:
   void recordFlows(Operation *op);
+  void recordSoleRoot(Value buffer);
+  Value asRoot(Value value) const;
   bool rootsMayAlias(Value a, Value b) const;
 
+  SymbolTableCollection &symbols;
+  /// For the buffers that are made from one root, so that a long chain is followed only once.
+  DenseMap<Value, Value> soleRoots;
   DenseMap<Value, SmallVector<Value, 1>> sources;
   DenseMap<StringRef, Value> firstHandles;
   DenseMap<Value, SmallVector<Access>> accesses;

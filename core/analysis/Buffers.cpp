@@ -100,13 +100,24 @@ bool isOnDevice(Value root) {
   return root.getDefiningOp<gpu::AllocOp>() || gpuAddressSpaceOf(root);
 }
 
-bool isConstantGlobal(Value root) {
+memref::GlobalOp globalBehind(Value root, SymbolTableCollection &symbols) {
   auto handle = root.getDefiningOp<memref::GetGlobalOp>();
-  if (!handle)
-    return false;
-  auto global =
-      SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(handle, handle.getNameAttr());
+  return handle ? symbols.lookupNearestSymbolFrom<memref::GlobalOp>(handle, handle.getNameAttr())
+                : nullptr;
+}
+
+bool isConstantGlobal(Value root, SymbolTableCollection &symbols) {
+  memref::GlobalOp global = globalBehind(root, symbols);
   return global && global.getConstant();
+}
+
+const void *identityOf(Value buffer) {
+  auto handle = buffer.getDefiningOp<memref::GetGlobalOp>();
+  return handle ? handle.getNameAttr().getAsOpaquePointer() : buffer.getAsOpaquePointer();
+}
+
+bool isLasting(Value root) {
+  return root.getDefiningOp<memref::GetGlobalOp>() || asFunctionArgument(root);
 }
 
 std::string kernelNameOf(StringRef module, StringRef kernel) {

@@ -35,7 +35,16 @@ int64_t workgroupBudgetAt(Operation *op);
 /// Whether a kernel can use the memory of this root as it is.
 bool isOnDevice(Value root);
 
-bool isConstantGlobal(Value root);
+/// The global that the root is a handle to, or null.
+memref::GlobalOp globalBehind(Value root, SymbolTableCollection &symbols);
+
+bool isConstantGlobal(Value root, SymbolTableCollection &symbols);
+
+/// The same for all handles to one global, and else different for each value.
+const void *identityOf(Value buffer);
+
+/// Whether the root's identity lasts as long as its function: that of an argument or a global.
+bool isLasting(Value root);
 
 /// A name that tells the kernel apart from others, though outlining calls them all alike.
 std::string kernelNameOf(StringRef module, StringRef kernel);

@@ -10,7 +10,6 @@ static Operation *functionOf(Value value) {
 }
 
 CallSiteAliases::CallSiteAliases(ModuleOp module) {
-  SymbolTableCollection symbols;
   module.walk([&](func::CallOp call) {
     callers[symbols.lookupNearestSymbolFrom(call, call.getCalleeAttr())].push_back(call);
   });
@@ -19,7 +18,7 @@ CallSiteAliases::CallSiteAliases(ModuleOp module) {
 const BufferAnalysis &CallSiteAliases::analysisOf(Operation *function) {
   std::unique_ptr<BufferAnalysis> &analysis = analyses[function];
   if (!analysis)
-    analysis = std::make_unique<BufferAnalysis>(function);
+    analysis = std::make_unique<BufferAnalysis>(function, symbols);
   return *analysis;
 }
 
@@ -60,6 +59,83 @@ bool CallSiteAliases::rootsMayOverlap(Value a, Value b) {
     return mayOverlap(call.getOperand(argument.getArgNumber()),
                       other ? call.getOperand(other.getArgNumber()) : b);
   });
+}
+
+CallSiteAliases::Origins CallSiteAliases::originsOf(Value buffer) {
+  if (!functionOf(buffer))
+    return std::nullopt;
+  Origins all(std::in_place);
+  for (Value root : analysisOf(functionOf(buffer)).rootsOf(buffer)) {
+    Origins own = originsOfRoot(root);
+    if (!own)
+      return std::nullopt;
+    all->insert_range(*own);
+  }
+  return all;
+}
+
+CallSiteAliases::Origins CallSiteAliases::originsOfRoot(Value root) {
+  Origins all(std::in_place);
+  BlockArgument argument = asFunctionArgument(root);
+  auto calls = argument ? callers.find(functionOf(root)) : callers.end();
+  if (calls == callers.end()) {
+    if (!isLasting(root) && !isFresh(root))
+      return std::nullopt;
+    all->insert(identityOf(root));
+    return all;
+  }
+  // The first entry is what a recursive call finds.
+  if (auto [entry, isNew] = originsOfArguments.try_emplace(root); !isNew)
+    return entry->second;
+  for (func::CallOp call : calls->second) {
+    Origins passed = originsOf(call.getOperand(argument.getArgNumber()));
+    if (!passed)
+      return std::nullopt;
+    all->insert_range(*passed);
+  }
+  return originsOfArguments[root] = all;
+}
+
+SmallVector<std::pair<Value, Value>> CallSiteAliases::overlapsIn(func::FuncOp function) {
+  if (!callers.contains(function))
+    return {};
+  SmallVector<std::pair<Value, Value>> overlaps;
+  OverlapFinder arguments(*this);
+  auto compare = [&](Value root) {
+    for (Value argument : arguments.overlapsOf(root))
+      overlaps.emplace_back(argument, root);
+  };
+  for (Value argument : llvm::make_filter_range(function.getArguments(), isBuffer)) {
+    compare(argument);
+    arguments.add(argument);
+  }
+  function.walk([&](memref::GetGlobalOp handle) { compare(handle); });
+  return overlaps;
+}
+
+void OverlapFinder::add(Value buffer) {
+  all.push_back(buffer);
+  CallSiteAliases::Origins origins = aliases.originsOf(buffer);
+  if (!origins)
+    return fromAnywhere.push_back(buffer);
+  for (const void *origin : *origins)
+    byOrigin[origin].push_back(buffer);
+}
+
+SmallVector<Value> OverlapFinder::overlapsOf(Value buffer, function_ref<bool(Value)> isGone) {
+  SetVector<Value> suspects;
+  auto suspect = [&](SmallVector<Value, 1> &list) {
+    if (isGone)
+      llvm::erase_if(list, isGone);
+    suspects.insert_range(list);
+  };
+  CallSiteAliases::Origins origins = aliases.originsOf(buffer);
+  suspect(origins ? fromAnywhere : all);
+  if (origins)
+    for (const void *origin : *origins)
+      suspect(byOrigin[origin]);
+  return llvm::filter_to_vector(suspects,
+                                [&](Value other) { return aliases.mayOverlap(other, buffer); });
 }
 
 } // namespace passlight

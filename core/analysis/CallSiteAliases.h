@@ -15,15 +15,43 @@ public:
 
   bool mayOverlap(Value a, Value b);
 
-  bool isCalled(Operation *function) const { return callers.contains(function); }
+  /// The pairs of an argument, and a later argument or a handle to a global, that may overlap.
+  SmallVector<std::pair<Value, Value>> overlapsIn(func::FuncOp function);
+
+  /// The allocations, globals and arguments of uncalled functions that the callers make a buffer
+  /// from. Nothing if it may be any memory.
+  using Origins = std::optional<llvm::SmallSetVector<const void *, 2>>;
+
+  Origins originsOf(Value buffer);
 
 private:
+  Origins originsOfRoot(Value root);
   const BufferAnalysis &analysisOf(Operation *function);
   bool rootsMayOverlap(Value a, Value b);
 
+  SymbolTableCollection symbols;
   DenseMap<Operation *, SmallVector<func::CallOp>> callers;
+  DenseMap<Value, Origins> originsOfArguments;
   DenseMap<Operation *, std::unique_ptr<BufferAnalysis>> analyses;
   DenseMap<std::pair<Value, Value>, bool> known;
+};
+
+/// Buffers of one function, among which it finds those that overlap another. There may be
+/// thousands, so it compares only those that have an origin in common.
+class OverlapFinder {
+public:
+  explicit OverlapFinder(CallSiteAliases &aliases) : aliases(aliases) {}
+
+  void add(Value buffer);
+
+  /// Forgets those that it comes upon and that are gone.
+  SmallVector<Value> overlapsOf(Value buffer, function_ref<bool(Value)> isGone = nullptr);
+
+private:
+  CallSiteAliases &aliases;
+  SmallVector<Value, 1> all;
+  SmallVector<Value, 1> fromAnywhere;
+  DenseMap<const void *, SmallVector<Value, 1>> byOrigin;
 };
 
 } // namespace passlight

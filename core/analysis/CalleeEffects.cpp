@@ -13,7 +13,7 @@ SmallVector<Effects> CalleeEffects::effectsOf(FunctionOpInterface function) {
   if (!isNew || function.isExternal())
     return entry->second;
 
-  BufferAnalysis analysis(function);
+  BufferAnalysis analysis(function, symbols);
   SmallVector<Effects> effects(function.getNumArguments());
   for (auto [argument, total] : llvm::zip(function.getArguments(), effects)) {
     for (const Access &coarse : analysis.accessesTo(argument))
@@ -77,7 +77,7 @@ bool CalleeEffects::hasHiddenAccesses(Operation *op) {
 
   auto reachesOut = [&](Operation *inner) {
     bool findsBuffer = llvm::any_of(inner->getResults(), [&](Value result) {
-      return isBuffer(result) && !isFresh(result) && !isConstantGlobal(result) &&
+      return isBuffer(result) && !isFresh(result) && !isConstantGlobal(result, symbols) &&
              llvm::none_of(inner->getOperands(), [&](Value operand) {
                return isBuffer(operand) && !isa<BaseMemRefType>(getElementTypeOrSelf(operand));
              });

@@ -15,6 +15,8 @@ public:
   /// What a function does to each of its arguments.
   SmallVector<Effects> effectsOf(FunctionOpInterface function);
 
+  SymbolTableCollection &getSymbols() { return symbols; }
+
 private:
   SmallVector<Effects> effectsOfLowered(LLVM::LLVMFuncOp kernel, ValueRange operands);
 

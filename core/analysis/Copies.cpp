@@ -74,10 +74,8 @@ bool isDmaTag(Value buffer) {
     return ends ? ends->first != buffer && ends->second != buffer
                 : isa<memref::DmaWaitOp, affine::AffineDmaWaitOp>(user);
   };
-  return llvm::any_of(buffer.getUsers(), isTagUse) &&
-         llvm::all_of(buffer.getUsers(), [&](Operation *user) {
-           return isTagUse(user) || isa<memref::DeallocOp>(user);
-         });
+  auto fitsATag = [&](Operation *user) { return isTagUse(user) || isa<memref::DeallocOp>(user); };
+  return llvm::all_of(buffer.getUsers(), fitsATag) && llvm::any_of(buffer.getUsers(), isTagUse);
 }
 
 constexpr StringLiteral copyLocationName = "passlight.copy";

@@ -54,7 +54,7 @@ static bool reachesEveryElement(memref::StoreOp store,
   return true;
 }
 
-bool overwritesAllOf(gpu::LaunchOp launch, Value buffer) {
+bool overwritesAll(gpu::LaunchOp launch, memref::StoreOp store) {
   llvm::SmallDenseMap<Value, int64_t> ids;
   for (auto [id, sizes] : {std::pair(launch.getBlockIds(), launch.getGridSizeOperandValues()),
                            std::pair(launch.getThreadIds(), launch.getBlockSizeOperandValues())})
@@ -62,12 +62,8 @@ bool overwritesAllOf(gpu::LaunchOp launch, Value buffer) {
       ids[id.*axis] = getConstantIntValue(sizes.*axis).value_or(0);
   if (llvm::any_of(ids, [](const auto &id) { return id.second <= 0; }))
     return false;
-  return llvm::any_of(buffer.getUsers(), [&](Operation *user) {
-    auto store = dyn_cast<memref::StoreOp>(user);
-    return store && launch->isAncestor(store) && store.getMemRef() == buffer &&
-           store.getMemRefType().hasStaticShape() && runsForEveryElement(store, launch) &&
-           reachesEveryElement(store, ids);
-  });
+  return store.getMemRefType().hasStaticShape() && runsForEveryElement(store, launch) &&
+         reachesEveryElement(store, ids);
 }
 
 } // namespace passlight

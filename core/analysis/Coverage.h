@@ -4,8 +4,8 @@
 
 namespace passlight {
 
-/// Whether the launch is sure to store to every element of the buffer. It knows the usual kernel,
-/// in which each subscript is made of thread and block ids, perhaps under a test for the edge.
-bool overwritesAllOf(gpu::LaunchOp launch, Value buffer);
+/// Whether the store is sure to write every element of its buffer. It knows the usual kernel, in
+/// which each subscript is made of thread and block ids, perhaps under a test for the edge.
+bool overwritesAll(gpu::LaunchOp launch, memref::StoreOp store);
 
 } // namespace passlight

@@ -42,12 +42,17 @@ int64_t roundsOf(Operation *op) {
   return rounds;
 }
 
+void dropRepeats(std::vector<int> &indices) {
+  llvm::SmallSetVector<int, 8> firsts(indices.begin(), indices.end());
+  indices.assign(firsts.begin(), firsts.end());
+}
+
 class FlowBuilder {
 public:
   FlowBuilder(FunctionOpInterface function, CalleeEffects &callees, SymbolTableCollection &symbols,
               AsmState &names, function_ref<OpPlace(Operation *)> placeOf)
-      : function(function), analysis(function), callees(callees), symbols(symbols), names(names),
-        placeOf(placeOf), flow{qualifiedNameOf(function)} {}
+      : function(function), analysis(function, symbols), callees(callees), symbols(symbols),
+        names(names), placeOf(placeOf), flow{qualifiedNameOf(function)} {}
 
   FunctionFlow build() {
     for (Value argument : llvm::make_filter_range(function.getArguments(), isBuffer))
@@ -58,6 +63,10 @@ public:
       buffer.firstStep = std::min(buffer.firstStep, last);
       buffer.lastStep =
           std::clamp(hasEnded.contains(index) ? buffer.lastStep : last, buffer.firstStep, last);
+    }
+    for (FlowStep &step : flow.steps) {
+      dropRepeats(step.reads);
+      dropRepeats(step.writes);
     }
     addViews();
     return std::move(flow);
@@ -150,7 +159,7 @@ private:
   void addAccesses(Operation *root, FlowStep &step) {
     auto add = [&](std::vector<int> &list, Value buffer) {
       for (Value each : analysis.rootsOf(buffer))
-        if (!isDmaTag(each) && !llvm::is_contained(list, indexOf(each)))
+        if (!isDmaTag(each))
           list.push_back(indexOf(each));
     };
     root->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -207,9 +216,7 @@ private:
     FlowStep &last = flow.steps.back();
     last.lineRanges.push_back(step.lineRanges.front());
     for (auto list : {&FlowStep::reads, &FlowStep::writes})
-      for (int index : step.*list)
-        if (!llvm::is_contained(last.*list, index))
-          (last.*list).push_back(index);
+      llvm::append_range(last.*list, step.*list);
   }
 
   void followIntoKernel(gpu::LaunchFuncOp launch, FlowStep &step) {
@@ -248,8 +255,8 @@ private:
     });
     // For nvvm, workgroup buffers become globals.
     kernel.walk([&](LLVM::AddressOfOp address) {
-      auto global = SymbolTable::lookupNearestSymbolFrom<LLVM::GlobalOp>(
-          address, address.getGlobalNameAttr());
+      auto global =
+          symbols.lookupNearestSymbolFrom<LLVM::GlobalOp>(address, address.getGlobalNameAttr());
       auto array = global ? dyn_cast<LLVM::LLVMArrayType>(global.getType()) : nullptr;
       if (array && global.getSymName().starts_with("__wg_"))
         addFlat(printedNameOf(address, names), static_cast<int64_t>(array.getNumElements()),
@@ -330,10 +337,10 @@ std::vector<FunctionFlow> describeFlows(ModuleOp module, AsmState &names,
                                         function_ref<OpPlace(Operation *)> placeOf) {
   std::vector<FunctionFlow> flows;
   CalleeEffects callees;
-  SymbolTableCollection symbols;
   module.walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
     if (!function.isExternal() && !function->getParentOfType<gpu::GPUModuleOp>())
-      if (FunctionFlow flow = FlowBuilder(function, callees, symbols, names, placeOf).build();
+      if (FunctionFlow flow =
+              FlowBuilder(function, callees, callees.getSymbols(), names, placeOf).build();
           !flow.buffers.empty())
         flows.push_back(std::move(flow));
     return WalkResult::skip();

@@ -15,8 +15,8 @@ class FunctionGraph {
 public:
   FunctionGraph(FunctionOpInterface function, BufferGraph &graph, CalleeEffects &callees,
                 AsmState &names, function_ref<OpPlace(Operation *)> placeOf)
-      : function(function), analysis(function), graph(graph), callees(callees), names(names),
-        placeOf(placeOf), name(qualifiedNameOf(function)) {}
+      : function(function), analysis(function, callees.getSymbols()), graph(graph),
+        callees(callees), names(names), placeOf(placeOf), name(qualifiedNameOf(function)) {}
 
   void build() {
     function->walk<WalkOrder::PreOrder>([&](Operation *op) {

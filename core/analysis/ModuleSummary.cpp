@@ -30,38 +30,30 @@ bool ModuleSummary::isOnDevice(Operation *op) {
          deviceFunctions->contains(op->getParentOfType<FunctionOpInterface>());
 }
 
-/// What stands for the root for as long as the function does, if it is an argument or a global.
-static const void *lastingNameOf(Value root) {
-  if (auto handle = root.getDefiningOp<memref::GetGlobalOp>())
-    return handle.getNameAttr().getAsOpaquePointer();
-  return asFunctionArgument(root).getAsOpaquePointer();
-}
-
 void ModuleSummary::findOverlaps() {
   overlaps.emplace();
   CallSiteAliases aliases(module);
   module.walk([&](func::FuncOp function) {
-    SmallVector<Value> roots(llvm::make_filter_range(function.getArguments(), isBuffer));
-    size_t argumentCount = roots.size();
-    function.walk([&](memref::GetGlobalOp handle) { roots.push_back(handle); });
-    for (size_t argument = 0; argument < argumentCount && aliases.isCalled(function); ++argument)
-      for (Value other : ArrayRef(roots).drop_front(argument + 1))
-        if (aliases.mayOverlap(roots[argument], other))
-          overlaps->insert({lastingNameOf(roots[argument]), lastingNameOf(other)});
+    for (auto [argument, other] : aliases.overlapsIn(function)) {
+      (*overlaps)[{function, identityOf(argument)}].insert(identityOf(other));
+      (*overlaps)[{function, identityOf(other)}].insert(identityOf(argument));
+    }
   });
+}
+
+const ModuleSummary::Identities &ModuleSummary::overlapsOf(Value root) {
+  static const Identities none;
+  if (!overlaps)
+    findOverlaps();
+  auto found =
+      overlaps->find({root.getParentRegion()->getParentOfType<func::FuncOp>(), identityOf(root)});
+  return found == overlaps->end() ? none : found->second;
 }
 
 bool ModuleSummary::mayOverlap(Value a, Value b, const BufferAnalysis &analysis) {
   auto rootsMayOverlap = [&](Value x, Value y) {
-    if (!analysis.mayAlias(x, y))
-      return false;
-    const void *first = lastingNameOf(x);
-    const void *second = lastingNameOf(y);
-    if (x == y || !first || !second)
-      return true;
-    if (!overlaps)
-      findOverlaps();
-    return overlaps->contains({first, second}) || overlaps->contains({second, first});
+    return analysis.mayAlias(x, y) &&
+           (x == y || !isLasting(x) || !isLasting(y) || overlapsOf(x).contains(identityOf(y)));
   };
   return analysis.mayAlias(a, b) && llvm::any_of(analysis.rootsOf(a), [&](Value x) {
            return llvm::any_of(analysis.rootsOf(b), [&](Value y) { return rootsMayOverlap(x, y); });

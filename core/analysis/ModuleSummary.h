@@ -22,12 +22,17 @@ public:
   /// Like BufferAnalysis::mayAlias, but arguments overlap only as CallSiteAliases finds.
   bool mayOverlap(Value a, Value b, const BufferAnalysis &analysis);
 
+  using Identities = llvm::SmallSetVector<const void *, 2>;
+
+  /// For an argument or a global: the others of its function that it may overlap.
+  const Identities &overlapsOf(Value root);
+
 private:
   void findOverlaps();
 
   ModuleOp module;
   std::optional<DenseSet<Operation *>> deviceFunctions;
-  std::optional<DenseSet<std::pair<const void *, const void *>>> overlaps;
+  std::optional<DenseMap<std::pair<Operation *, const void *>, Identities>> overlaps;
 };
 
 } // namespace passlight

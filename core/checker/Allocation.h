@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 namespace passlight {
 
@@ -84,6 +85,7 @@ public:
   template <typename Change>
   void update(int64_t offset, int64_t length, Change change) {
     ++version;
+    noteUse();
     int64_t end = std::min(indexOf(offset + length - 1) + 1, cellCount);
     for (int64_t index = indexOf(offset); index < end;) {
       Page &page = pages[index / pageCells];
@@ -110,6 +112,11 @@ public:
   int64_t indexOf(int64_t offset) const {
     return shift >= 0 ? offset >> shift : offset / elementBytes;
   }
+  /// It has been changed or copied from.
+  void noteUse() {
+    if (nextUseGoesTo) [[unlikely]]
+      std::exchange(nextUseGoesTo, nullptr)->push_back(this);
+  }
   void forgetRecentAccesses();
   void forgetCells();
 
@@ -123,6 +130,10 @@ public:
   bool isHandedOut = false;
   /// Code that the checker does not see may read and write it at any time.
   bool isUntracked = false;
+  /// Such code may write it whenever it is called.
+  bool isExposed = false;
+  /// The list that it joins when it is next changed or copied from, if any.
+  std::vector<Allocation *> *nextUseGoesTo = nullptr;
   bool hasRecentAccesses = false;
   /// For each element of workgroup memory: the phase in which two threads have read it without
   /// fault.

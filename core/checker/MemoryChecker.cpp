@@ -220,6 +220,18 @@ void MemoryChecker::blur(Allocation &memory, int64_t offset, int64_t bytes) cons
     });
 }
 
+void MemoryChecker::expose(Allocation &memory) {
+  if (!std::exchange(memory.isExposed, true))
+    toBlur.push_back(&memory);
+}
+
+void MemoryChecker::blurExposed() {
+  for (Allocation *memory : std::exchange(toBlur, {})) {
+    blur(*memory, 0, memory->bytes);
+    memory->nextUseGoesTo = &toBlur;
+  }
+}
+
 /// Most accesses are reads that are in order. If this gives false, it has changed nothing that
 /// matters.
 bool MemoryChecker::passesAsPlainRead(Allocation &memory, int64_t offset, int64_t bytes,
@@ -322,6 +334,7 @@ void MemoryChecker::carryOut(Allocation &from, Allocation &to, Stretch stretch, 
                              OpId op) {
   if (pairs)
     updatePartners(from, stretch.from, stretch.bytes, endPairing);
+  from.noteUse();
   copies.push_back({&from, &to, stretch.to - stretch.from, op,
                     !isInDoubt && !from.mayBeShared && !to.mayBeShared});
   auto number = static_cast<uint32_t>(copies.size());

@@ -56,6 +56,9 @@ public:
   bool fill(Allocation &memory, int64_t offset, int64_t bytes, OpId op);
   /// The bytes may have been written.
   void blur(Allocation &memory, int64_t offset, int64_t bytes) const;
+  void expose(Allocation &memory);
+  /// All exposed memory may have been written.
+  void blurExposed();
   /// It may have been copied to some other buffer.
   void unpair(Allocation &memory);
 
@@ -116,6 +119,8 @@ private:
   int64_t budget;
   std::deque<Allocation> allocations;
   std::vector<Allocation *> liveFastMemory;
+  /// The exposed memory that has been used since it was last blurred.
+  std::vector<Allocation *> toBlur;
   std::vector<Copy> copies;
   RaceDetector races;
   std::array<int64_t, 3> threadCounts{};

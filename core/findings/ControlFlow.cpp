@@ -29,7 +29,7 @@ std::vector<Fault> Tracer::trace(FunctionOpInterface function, bool isEntry) {
                      isPlain ? MemorySpace::Host : MemorySpace::Unknown, true);
     if (known.view) {
       known.view->memory->mayBeShared = function.getName() != "main";
-      exposed.insert(known.view->memory);
+      checker.expose(*known.view->memory);
     }
   }
   std::optional<Knowns> results = runRegion(function.getFunctionBody(), arguments);

@@ -29,7 +29,7 @@ void TraceContext::addReach(Value buffer, Effects effects, Operation *scope, Rea
   Operation *function = buffer.getParentRegion()->getParentOfType<FunctionOpInterface>();
   std::unique_ptr<BufferAnalysis> &analysis = analyses[function];
   if (!analysis)
-    analysis = std::make_unique<BufferAnalysis>(function);
+    analysis = std::make_unique<BufferAnalysis>(function, symbols);
   llvm::SmallSetVector<Value, 8> reached;
   reached.insert(buffer);
   for (size_t next = 0; next < reached.size(); ++next) {

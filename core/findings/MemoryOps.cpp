@@ -10,20 +10,6 @@
 
 namespace passlight {
 
-void Tracer::tell(std::function<void()> event) {
-  auto inItsMode = [this, event = std::move(event), doubt = isInDoubt,
-                    alike = doubtsAllThreadsAlike] {
-    checker.doubtsAllThreadsAlike = alike && !kernel->isOutOfStep;
-    checker.isInDoubt = doubt || (kernel && kernel->isOutOfStep);
-    event();
-    checker.isInDoubt = false;
-  };
-  if (kernel && kernel->phases)
-    kernel->phases->back().emplace_back(std::move(inItsMode));
-  else
-    inItsMode();
-}
-
 void Tracer::blur(const Known &buffer) {
   if (!buffer.view)
     return;
@@ -37,8 +23,7 @@ void Tracer::blur(const Known &buffer) {
 
 void Tracer::blurExposed() {
   startsTheProgram = false;
-  for (Allocation *memory : exposed)
-    tell([this, memory] { checker.blur(*memory, 0, memory->bytes); });
+  tell([this] { checker.blurExposed(); });
 }
 
 void Tracer::loseSightOf(const Known &buffer) {

@@ -103,7 +103,8 @@ private:
 
   // MemoryOps.cpp
   bool touchMemory(Operation *op);
-  void tell(std::function<void()> event);
+  template <typename Event>
+  void tell(Event event);
   void touchElements(Operation *op, Value buffer, ArrayRef<Scalar> indices, Touch touch,
                      int64_t count = 1);
   void passThroughMemory(Operation *op, const View &view, int64_t offset, uint64_t versionBefore);
@@ -189,8 +190,7 @@ private:
   std::map<std::tuple<int, int64_t, uint32_t, int64_t, uint32_t>, uint32_t> comparisons;
 
   DenseMap<llvm::PointerIntPair<Attribute, 1, bool>, Known> globals;
-  /// Memory that unknown code can reach, and made-up addresses.
-  SetVector<Allocation *> exposed;
+  /// Made up.
   DenseMap<Allocation *, int64_t> addresses;
   /// The integers that the host stored, by offset. They hold while the memory has that version.
   struct Stored {
@@ -227,5 +227,20 @@ struct Tracer::Kernel {
   /// The threads may not agree on their barriers.
   bool isOutOfStep = false;
 };
+
+template <typename Event>
+void Tracer::tell(Event event) {
+  auto inItsMode = [this, event = std::move(event), doubt = isInDoubt,
+                    alike = doubtsAllThreadsAlike] {
+    checker.doubtsAllThreadsAlike = alike && !kernel->isOutOfStep;
+    checker.isInDoubt = doubt || (kernel && kernel->isOutOfStep);
+    event();
+    checker.isInDoubt = false;
+  };
+  if (kernel && kernel->phases)
+    kernel->phases->back().emplace_back(std::move(inItsMode));
+  else
+    inItsMode();
+}
 
 } // namespace passlight

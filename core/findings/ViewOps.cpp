@@ -120,7 +120,7 @@ Known Tracer::globalOf(memref::GetGlobalOp handle) {
                    .view;
   view.contents = dyn_cast_or_null<DenseIntElementsAttr>(global.getConstantInitValue());
   if (!global.getConstant())
-    exposed.insert(view.memory);
+    checker.expose(*view.memory);
   return entry->second = knownView(view);
 }
 
@@ -256,7 +256,7 @@ bool Tracer::describeView(Operation *op) {
     if (view->isPlaced)
       at(op->getResult(0)) = {{base + view->alignedPointer}};
     view->memory->isHandedOut = true;
-    exposed.insert(view->memory);
+    checker.expose(*view->memory);
   }
   return true;
 }

@@ -30,6 +30,13 @@ struct IndexedStage : Stage {
     return counts;
   }
 
+  void findStepsInSight(const FlowGrid &grid) {
+    for (int step = 0; step < std::ssize(steps); ++step)
+      if (grid.steps[steps[step]] != outOfSight)
+        stepsInSight.push_back(step);
+  }
+
+  std::vector<int> stepsInSight;
   std::map<int, size_t> bufferInSlot;
   std::map<int, size_t> stepInSlot;
   std::set<std::string_view> keys;
@@ -51,7 +58,10 @@ public:
       : layout(layout), grid(planGrid(history, layout.query)),
         now(history.stages[layout.query.stage]),
         before(history.stages[layout.query.stage - hasStageBefore(layout.query)]),
-        sharedNow(now.countSharedSteps(before)), sharedBefore(before.countSharedSteps(now)) {}
+        sharedNow(now.countSharedSteps(before)), sharedBefore(before.countSharedSteps(now)) {
+    now.findStepsInSight(grid);
+    before.findStepsInSight(grid);
+  }
 
   void place() {
     layout.flow = now.flow;
@@ -73,8 +83,7 @@ public:
     addLiveBytes();
     for (auto &[position, column] : columns)
       layout.columns.push_back(std::move(column));
-    for (int index = 0; index < std::ssize(layout.query.findings); ++index)
-      addFinding(index);
+    addFindings();
   }
 
 private:
@@ -124,7 +133,7 @@ private:
       column.writes.push_back(grid.buffers[stage.buffers[buffer]]);
   }
 
-  void addRow(const Stage &stage, size_t at, FlowChange change) {
+  void addRow(const IndexedStage &stage, size_t at, FlowChange change) {
     const FlowBuffer &buffer = stage.flow->buffers[at];
     int slot = stage.buffers[at];
     ++layout.changeCounts[static_cast<size_t>(change)];
@@ -132,11 +141,10 @@ private:
       return;
     FlowRow row{grid.buffers[slot],           &buffer,           nullptr, change, 0,
                 stage.steps.empty() ? 0 : -1, grid.isMatch[slot]};
-    for (int step = buffer.firstStep; step <= buffer.lastStep && !stage.steps.empty(); ++step) {
-      if (int column = grid.steps[stage.steps[step]]; column != outOfSight) {
-        row.firstColumn = row.lastColumn < 0 ? column : row.firstColumn;
-        row.lastColumn = column;
-      }
+    auto first = std::ranges::lower_bound(stage.stepsInSight, buffer.firstStep);
+    if (auto end = std::ranges::upper_bound(stage.stepsInSight, buffer.lastStep); first < end) {
+      row.firstColumn = grid.steps[stage.steps[*first]];
+      row.lastColumn = grid.steps[stage.steps[end[-1]]];
     }
     layout.rows.push_back(row);
   }
@@ -180,25 +188,51 @@ private:
     }
   }
 
-  void addFinding(int index) {
-    const Finding &finding = layout.query.findings[index];
-    auto isInvolved = [&](int line) {
-      return std::ranges::count(finding.places, line, &OpPlace::line) > 0;
-    };
-    std::set<int> touched;
+  /// Gives, for each finding, the positions of the rows that its columns touch.
+  std::vector<std::set<int>> addFindingsToColumns() {
+    const std::vector<Finding> &findings = layout.query.findings;
+    std::multimap<int, int> byLine;
+    for (int index = 0; index < std::ssize(findings); ++index)
+      byLine.emplace(findings[index].place().line, index);
+    std::vector<std::set<int>> touched(findings.size());
     for (FlowColumn &column : layout.columns) {
-      if (!column.holds(finding.place().line))
-        continue;
-      column.findings.push_back(index);
-      touched.insert(column.reads.begin(), column.reads.end());
-      touched.insert(column.writes.begin(), column.writes.end());
+      std::set<int> held;
+      for (auto [first, last] : column.lineRanges)
+        for (auto at = byLine.lower_bound(first); at != byLine.end() && at->first <= last; ++at)
+          held.insert(at->second);
+      column.findings.assign(held.begin(), held.end());
+      for (int index : held) {
+        touched[index].insert(column.reads.begin(), column.reads.end());
+        touched[index].insert(column.writes.begin(), column.writes.end());
+      }
     }
-    // All arguments have one line, so for them only the name tells.
-    for (FlowRow &row : layout.rows)
-      if (!row.view && !isGone(row.change) &&
-          ((row.buffer->isOwn && isInvolved(row.buffer->place.line)) ||
-           (touched.contains(row.position) && names(finding.message, row.buffer->name))))
-        row.findings.push_back(index);
+    return touched;
+  }
+
+  void addFindings() {
+    std::map<int, std::vector<FlowRow *>> ownByLine;
+    std::map<int, std::vector<FlowRow *>> byPosition;
+    for (FlowRow &row : layout.rows) {
+      if (row.view || isGone(row.change))
+        continue;
+      byPosition[row.position].push_back(&row);
+      if (row.buffer->isOwn)
+        ownByLine[row.buffer->place.line].push_back(&row);
+    }
+    std::vector<std::set<int>> touched = addFindingsToColumns();
+    for (int index = 0; index < std::ssize(touched); ++index) {
+      const Finding &finding = layout.query.findings[index];
+      std::set<FlowRow *> involved;
+      for (OpPlace place : finding.places)
+        involved.insert(ownByLine[place.line].begin(), ownByLine[place.line].end());
+      // All arguments have one line, so for them only the name tells.
+      for (int position : touched[index])
+        for (FlowRow *row : byPosition[position])
+          if (names(finding.message, row->buffer->name))
+            involved.insert(row);
+      for (FlowRow *row : involved)
+        row->findings.push_back(index);
+    }
   }
 
   FlowLayout &layout;

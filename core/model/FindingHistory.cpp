@@ -1,6 +1,7 @@
 #include "core/model/FindingHistory.h"
 
 #include <map>
+#include <set>
 #include <utility>
 
 namespace passlight {
@@ -48,20 +49,23 @@ void inheritKernelFindings(MemoryReport &report, const Listing &listing,
                                   finding.kind == FindingKind::UseAfterFree);
   };
   std::map<int, int> lines = linesBySource(listing);
+  std::set<FindingKind> ownKinds;
+  for (const Finding &own : report.findings)
+    ownKinds.insert(own.kind);
   std::vector<Finding> inherited;
+  std::set<FindingKind> inheritedKinds;
   for (Finding finding : before.findings) {
-    if (!finding.isInKernel ||
-        (showsAtLaunch(finding) &&
-         std::ranges::count(report.findings, finding.kind, &Finding::kind) == 0))
+    if (!finding.isInKernel || (showsAtLaunch(finding) && !ownKinds.contains(finding.kind)))
       continue;
     if (!before.hasLoweredKernels)
       finding.message += ", as found before the kernel was lowered";
     for (OpPlace &place : finding.places)
       place.line = lines[place.sourceLine];
+    inheritedKinds.insert(finding.kind);
     inherited.push_back(std::move(finding));
   }
   std::erase_if(report.findings, [&](const Finding &own) {
-    return own.isInKernel && std::ranges::count(inherited, own.kind, &Finding::kind) > 0;
+    return own.isInKernel && inheritedKinds.contains(own.kind);
   });
   report.findings.insert(report.findings.end(), inherited.begin(), inherited.end());
 }

@@ -30,7 +30,8 @@ def InsertGpuAllocs : Pass<"insert-gpu-allocs", "::mlir::func::FuncOp"> {
     read what a kernel wrote. The device's copy lives across launches, loops and the host's reads.
 
     Arguments may overlap. Where a kernel writes one of several that might, the pass emits code
-    that compares their addresses and gives those that do overlap one device buffer.
+    that compares their addresses and gives those that do overlap one device buffer. More than eight
+    such buffers are all packed into one, which keeps that code short.
 
     Accesses are followed through views, `select`, loops, branches and calls, and through XeGPU and
     XeTile descriptors. An op of an unknown dialect reads and writes its memref operands. An argument

@@ -4,29 +4,9 @@
 #include "core/analysis/Coverage.h"
 
 namespace passlight {
-
-Effects HostEffects::ofOpItself(Operation *op, Value source) const {
-  Effects effects;
-  if (summary.hasHiddenAccesses(op) && analysis.isExposed(source))
-    effects = {.reads = true, .writes = true};
-  for (const Access &access : summary.accessesOf(op))
-    if (analysis.mayAlias(access.buffer, source))
-      effects |= access.effects;
-  return effects;
-}
-
-Effects HostEffects::of(Operation *root, Value source) const {
-  Effects effects;
-  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (isa<gpu::LaunchOp>(op))
-      return WalkResult::skip();
-    effects |= ofOpItself(op, source);
-    return WalkResult::advance();
-  });
-  return effects;
-}
-
 namespace {
+
+using Range = HostEffects::Range;
 
 bool isUninitializedAt(Value source, Operation *op, const BufferAnalysis &analysis) {
   if (!isFresh(source) || source.getParentBlock() != op->getBlock())
@@ -43,7 +23,14 @@ bool isUninitializedAt(Value source, Operation *op, const BufferAnalysis &analys
 
 bool isOverwrittenFirst(const StagedBuffer &staged) {
   auto launch = dyn_cast<gpu::LaunchOp>(staged.first);
-  return launch && overwritesAllOf(launch, staged.source) &&
+  auto overwrites = [&](const Capture &capture) {
+    return capture.launch == launch && capture.buffer == staged.source &&
+           llvm::any_of(capture.uses, [&](OpOperand *use) {
+             auto store = dyn_cast<memref::StoreOp>(use->getOwner());
+             return store && store.getMemRef() == staged.source && overwritesAll(launch, store);
+           });
+  };
+  return llvm::any_of(staged.captures, overwrites) &&
          llvm::none_of(staged.captures, [&](const Capture &capture) {
            return capture.launch == launch && capture.effects.reads;
          });
@@ -53,18 +40,16 @@ bool isOverwrittenFirst(const StagedBuffer &staged) {
 bool isDeadAfter(Value source, Operation *last, const HostEffects &host) {
   if (!isFresh(source) || source.getParentBlock() != last->getBlock())
     return false;
-  auto isUse = [&](Operation *op) {
-    return llvm::any_of(op->getOperands(), [&](Value operand) {
-      return isBuffer(operand) && host.analysis.mayAlias(operand, source);
-    });
-  };
-  for (Operation *op = last->getNextNode(); op; op = op->getNextNode()) {
-    if (isa<memref::DeallocOp>(op) && viewBaseOf(op->getOperand(0)) == source)
-      return true;
-    if (isUse(op) || findOpIn(op, isUse) || host.of(op, source).reads || op->getNumSuccessors() > 0)
-      return false;
+  Operation *end = &last->getBlock()->back();
+  Range rest{host.rangeOf(last).end, host.rangeOf(end).end};
+  if (unsigned next = std::min(host.firstUse(source, rest), host.firstRead(source, rest));
+      next < rest.end) {
+    Operation *op = host.opAt(next);
+    return isa<memref::DeallocOp>(op) && op->getBlock() == last->getBlock() &&
+           viewBaseOf(op->getOperand(0)) == source;
   }
-  return source.getDefiningOp<memref::AllocaOp>() || host.analysis.escapesOf(source).empty();
+  return end->getNumSuccessors() == 0 &&
+         (source.getDefiningOp<memref::AllocaOp>() || host.analysis.escapesOf(source).empty());
 }
 
 /// Copies back as late as it can: right before the host reads what the device may have written.
@@ -72,37 +57,55 @@ class CopyBackPlacer {
 public:
   CopyBackPlacer(StagedBuffer &staged, const HostEffects &host) : staged(staged), host(host) {
     for (const Capture &capture : staged.captures)
-      for (Operation *op = capture.launch; op && capture.effects.writes; op = op->getParentOp())
-        writers.insert(op);
+      if (capture.effects.writes)
+        writers.push_back(host.rangeOf(capture.launch).begin);
+    llvm::sort(writers);
   }
 
-  /// Takes and gives whether the host may be behind the device.
-  bool visit(Operation *op, bool isStale) {
-    if (!host.of(op, staged.source).reads)
-      return isStale || writers.contains(op);
-    if (host.ofOpItself(op, staged.source).reads && std::exchange(isStale, false))
-      staged.copyBackBefore.push_back(op);
-    if (!writers.contains(op) && !isa<scf::IfOp, affine::AffineIfOp>(op)) {
+  /// Goes through ops that follow each other. Takes and gives whether the host may be behind the
+  /// device.
+  bool visit(Operation *first, Operation *last, bool isStale) {
+    Range rest = host.rangeOf(first, last);
+    while (Operation *reader = firstReaderIn(*first->getBlock(), rest)) {
+      isStale = visitReader(reader, isStale || hasWriter({rest.begin, host.rangeOf(reader).begin}));
+      rest.begin = host.rangeOf(reader).end;
+    }
+    return isStale || hasWriter(rest);
+  }
+
+private:
+  bool visit(Block &block, bool isStale) {
+    return block.empty() ? isStale : visit(&block.front(), &block.back(), isStale);
+  }
+
+  /// The op of the block that is, or holds, the range's first read; or null.
+  Operation *firstReaderIn(Block &block, Range range) const {
+    unsigned read = host.firstRead(staged.source, range);
+    return read < range.end ? block.findAncestorOpInBlock(*host.opAt(read)) : nullptr;
+  }
+
+  bool hasWriter(Range range) const {
+    const unsigned *next = llvm::lower_bound(writers, range.begin);
+    return next != writers.end() && *next < range.end;
+  }
+
+  bool visitReader(Operation *op, bool isStale) {
+    Range range = host.rangeOf(op);
+    if (host.reads(staged.source, {range.begin, range.begin + 1}))
+      copyBackBefore(op, std::exchange(isStale, false));
+    bool isBranch = isa<scf::IfOp, affine::AffineIfOp>(op);
+    if (!hasWriter(range) && !isBranch) {
       copyBackBefore(op, isStale);
       return false;
     }
-    auto loop = dyn_cast<LoopLikeOpInterface>(op);
-    if (op->getNumRegions() == 1 && op->getRegion(0).hasOneBlock() && loop)
+    if (op->getNumRegions() == 1 && op->getRegion(0).hasOneBlock() && isa<LoopLikeOpInterface>(op))
       return visitLoop(op, isStale);
     // In any other op, a block may follow any other.
-    bool isBranch = isa<scf::IfOp, affine::AffineIfOp>(op);
     bool isStaleAfter = isStale;
     for (Region &region : op->getRegions())
       for (Block &block : region)
         isStaleAfter |= visit(block, isStale || !isBranch);
     return isStaleAfter;
-  }
-
-private:
-  bool visit(Block &block, bool isStale) {
-    for (Operation &op : block)
-      isStale = visit(&op, isStale);
-    return isStale;
   }
 
   void copyBackBefore(Operation *op, bool isStale) {
@@ -112,10 +115,10 @@ private:
 
   bool visitLoop(Operation *loop, bool isStale) {
     Block &body = loop->getRegion(0).front();
-    auto isRead = [&](Operation &op) { return host.of(&op, staged.source).reads; };
-    Operation &first =
-        *llvm::find_if(body, [&](Operation &op) { return writers.contains(&op) || isRead(op); });
-    if (!isRead(first) || isa<scf::IfOp, affine::AffineIfOp>(first))
+    Range range = host.rangeOf(&body.front(), &body.back());
+    Operation *reader = firstReaderIn(body, range);
+    if (!reader || hasWriter({range.begin, host.rangeOf(reader).begin}) ||
+        isa<scf::IfOp, affine::AffineIfOp>(reader))
       return visit(body, true) || isStale;
     // Each round begins with a read, so each leaves the host up to date.
     copyBackBefore(loop, isStale);
@@ -125,8 +128,8 @@ private:
 
   StagedBuffer &staged;
   const HostEffects &host;
-  /// The launches that write the mirror, and the ops around them.
-  DenseSet<Operation *> writers;
+  /// The positions of the launches that write the mirror, in order.
+  SmallVector<unsigned> writers;
 };
 
 } // namespace
@@ -141,11 +144,7 @@ void placeCopies(StagedBuffer &staged, const HostEffects &host) {
                   !isOverwrittenFirst(staged);
   if (!staged.isWritten)
     return;
-  CopyBackPlacer placer(staged, host);
-  bool isStale = false;
-  for (Operation &op :
-       llvm::make_range(staged.first->getIterator(), std::next(staged.last->getIterator())))
-    isStale = placer.visit(&op, isStale);
+  bool isStale = CopyBackPlacer(staged, host).visit(staged.first, staged.last, false);
   staged.copyBackAtEnd = isStale && !isDeadAfter(staged.source, staged.last, host);
 }
 

@@ -4,14 +4,16 @@
 //   host    [ %a ....... ]                 [ %c ... ]
 //                 [ %b ....... ]
 //   device  [ one allocation .. ]          [ another ]
+//
+// That takes code for each pair of buffers, so a large group has a single allocation instead, in
+// which only the gaps are left out.
 
 #include "core/passes/allocs/DeviceMirrors.h"
 
+#include "core/passes/allocs/RangePacking.h"
 #include "core/passes/common/ConstantTidier.h"
 #include "core/passes/common/IndexBuilder.h"
 #include "core/passes/common/Views.h"
-
-#include "mlir/Transforms/RegionUtils.h"
 
 namespace passlight {
 namespace {
@@ -21,13 +23,8 @@ public:
   MirrorBuilder(Operation *first, ClientApi api)
       : b(first->getLoc(), first, &constants), api(api) {}
 
-  void emit(const StagingGroup &group) {
-    Operation *last = group.front().last;
-    SmallVector<Value> sources;
-    for (const StagedBuffer &staged : group) {
-      sources.push_back(staged.source);
-      last = last->isBeforeInBlock(staged.last) ? staged.last : last;
-    }
+  void emit(const StagingGroup &group, Operation *last) {
+    SmallVector<Value> sources(llvm::map_range(group, std::mem_fn(&StagedBuffer::source)));
     if (auto launch = dyn_cast<gpu::LaunchOp>(group.front().first))
       waitFor(launch.getAsyncDependencies());
 
@@ -61,10 +58,15 @@ public:
   }
 
 private:
-  /// Addresses on the host, as index values.
-  struct Range {
-    Value begin;
-    Value end;
+  using Range = AddressRange;
+
+  /// Ranges begin at a multiple of this, so that mirrors keep their sources' alignment.
+  static constexpr int64_t alignment = 64;
+
+  /// The device memory that a range is in, and the host address that its first byte stands for.
+  struct Home {
+    Value bytes;
+    Value address;
   };
 
   static MemRefType typeOf(Value buffer) { return cast<MemRefType>(buffer.getType()); }
@@ -180,9 +182,42 @@ private:
     unflatten(rounds.getResults());
   }
 
+  static MemRefType flatTypeFor(Value source, Type element) {
+    return MemRefType::get({ShapedType::kDynamic}, element, MemRefLayoutAttrInterface(),
+                           typeOf(source).getMemorySpace());
+  }
+
+  /// Allocates for the range at `at`, unless an earlier one turns out to be the same.
+  Home allocateMerged(Value source, ArrayRef<Range> ranges, size_t at) {
+    Value bytes =
+        allocate(flatTypeFor(source, b.getI8Type()), b.subtract(ranges[at].end, ranges[at].begin));
+    for (size_t earlier = at; earlier-- > 0;) {
+      if (allocations[earlier].getType() != bytes.getType())
+        continue;
+      Value shared =
+          fold<arith::CmpIOp>(arith::CmpIPredicate::eq, ranges[earlier].begin, ranges[at].begin);
+      bytes = fold<arith::SelectOp>(shared, allocations[earlier], bytes);
+    }
+    return {bytes, ranges[at].begin};
+  }
+
+  /// One allocation for each memory space.
+  SmallVector<Home> allocatePacked(ArrayRef<Value> sources, ArrayRef<Range> ranges) {
+    llvm::MapVector<MemRefType, SmallVector<size_t>> byType;
+    for (auto [at, source] : llvm::enumerate(sources))
+      byType[flatTypeFor(source, b.getI8Type())].push_back(at);
+    SmallVector<Home> homes(sources.size());
+    for (const auto &[type, members] : byType) {
+      PackedRanges packed = packRanges(
+          b, llvm::map_to_vector(members, [&](size_t at) { return ranges[at]; }), alignment);
+      Value bytes = allocate(type, packed.bytes);
+      for (auto [at, shift] : llvm::zip(members, packed.shifts))
+        homes[at] = {bytes, shift};
+    }
+    return homes;
+  }
+
   SmallVector<Value> allocateTogether(ArrayRef<Value> sources) {
-    // Ranges begin at a multiple of this, so that mirrors keep their sources' alignment.
-    constexpr int64_t alignment = 64;
     SmallVector<Layout> layouts;
     SmallVector<Value> pointers;
     SmallVector<Range> ranges;
@@ -194,36 +229,32 @@ private:
       ranges.push_back({fold<arith::AndIOp>(pointers.back(), b.constant(-alignment)),
                         b.add(pointers.back(), bytes)});
     }
-    mergeOverlaps(ranges);
+    constexpr size_t mostCompared = 8;
+    SmallVector<Home> packed;
+    if (sources.size() > mostCompared)
+      packed = allocatePacked(sources, ranges);
+    else
+      mergeOverlaps(ranges);
 
     SmallVector<Value> mirrors;
     for (auto [at, source] : llvm::enumerate(sources)) {
-      auto flatType = [space = typeOf(source).getMemorySpace()](Type element) {
-        return MemRefType::get({ShapedType::kDynamic}, element, MemRefLayoutAttrInterface(), space);
-      };
-      Value bytes = allocate(flatType(b.getI8Type()), b.subtract(ranges[at].end, ranges[at].begin));
-      for (size_t earlier = at; earlier-- > 0;) {
-        if (allocations[earlier].getType() != bytes.getType())
-          continue;
-        Value shared =
-            fold<arith::CmpIOp>(arith::CmpIPredicate::eq, ranges[earlier].begin, ranges[at].begin);
-        bytes = fold<arith::SelectOp>(shared, allocations[earlier], bytes);
-      }
+      Home home = packed.empty() ? allocateMerged(source, ranges, at) : packed[at];
       const Layout &layout = layouts[at];
-      Value flat =
-          memref::ViewOp::create(b, flatType(typeOf(source).getElementType()), bytes,
-                                 b.subtract(pointers[at], ranges[at].begin), layout.elements);
+      Value flat = memref::ViewOp::create(b, flatTypeFor(source, typeOf(source).getElementType()),
+                                          home.bytes, b.subtract(pointers[at], home.address),
+                                          layout.elements);
       mirrors.push_back(memref::ReinterpretCastOp::create(b, typeOf(source), flat, layout.offset,
                                                           layout.sizes, layout.strides));
     }
     return mirrors;
   }
 
-  static void redirect(Capture capture, Value mirror) {
+  static void redirect(const Capture &capture, Value mirror) {
     OpBuilder builder(capture.launch);
-    replaceAllUsesInRegionWith(capture.buffer,
-                               sameViewOf(builder, capture.buffer, capture.source, mirror),
-                               capture.launch.getBody());
+    Value view = sameViewOf(builder, capture.buffer, capture.source, mirror);
+    for (OpOperand *use : capture.uses)
+      if (use->get() == capture.buffer)
+        use->set(view);
   }
 
   ConstantTidier constants;
@@ -245,8 +276,17 @@ std::optional<StringRef> obstacleToMirroring(Value source) {
   return std::nullopt;
 }
 
-void emitMirrors(const StagingGroup &group, ClientApi api) {
-  MirrorBuilder(group.front().first, api).emit(group);
+void emitMirrors(ArrayRef<StagingGroup> groups, ClientApi api) {
+  // A block has to number its ops anew after each change, so all questions of order come first.
+  auto lasts = llvm::map_to_vector(groups, [](const StagingGroup &group) {
+    return llvm::max_element(group,
+                             [](const StagedBuffer &a, const StagedBuffer &b) {
+                               return a.last != b.last && a.last->isBeforeInBlock(b.last);
+                             })
+        ->last;
+  });
+  for (auto [group, last] : llvm::zip(groups, lasts))
+    MirrorBuilder(group.front().first, api).emit(group, last);
 }
 
 } // namespace passlight

@@ -9,8 +9,8 @@ enum class ClientApi : uint8_t { OpenCL, Vulkan };
 /// Why the buffer can have no mirror, or nothing if it can.
 std::optional<StringRef> obstacleToMirroring(Value source);
 
-/// Allocates the group's mirrors, copies to and from them, points the kernels at them and frees
+/// Allocates each group's mirrors, copies to and from them, points the kernels at them and frees
 /// them.
-void emitMirrors(const StagingGroup &group, ClientApi api);
+void emitMirrors(ArrayRef<StagingGroup> groups, ClientApi api);
 
 } // namespace passlight

@@ -23,8 +23,8 @@ SmallVector<Access> freesOf(Value root, const BufferAnalysis &analysis) {
                                 [](const Access &access) { return access.effects.frees; });
 }
 
-void shareAllocationsInGpuRegions(func::FuncOp function) {
-  BufferAnalysis analysis(function);
+void shareAllocationsInGpuRegions(func::FuncOp function, SymbolTableCollection &symbols) {
+  BufferAnalysis analysis(function, symbols);
   SmallVector<memref::AllocOp> candidates;
   SetVector<Value> shared;
   function.walk([&](memref::AllocOp alloc) {

@@ -11,6 +11,6 @@ void convertToGpuDealloc(Operation *dealloc);
 SmallVector<Access> freesOf(Value root, const BufferAnalysis &analysis);
 
 /// What insert-gpu-allocs{in-regions} does.
-void shareAllocationsInGpuRegions(func::FuncOp function);
+void shareAllocationsInGpuRegions(func::FuncOp function, SymbolTableCollection &symbols);
 
 } // namespace passlight

@@ -78,10 +78,10 @@ struct InsertGpuAllocs : ReadsModule<impl::InsertGpuAllocsBase<InsertGpuAllocs>>
       return signalPassFailure();
     }
     if (inRegions)
-      return shareAllocationsInGpuRegions(function);
+      return shareAllocationsInGpuRegions(function, summary().getSymbols());
 
     function.walk(hoistHandlesAndRankedCasts);
-    BufferAnalysis analysis(function);
+    BufferAnalysis analysis(function, summary().getSymbols());
     SmallVector<Capture> captures = findCaptures(function, analysis, summary());
     remarkOnOutlinedKernels(analysis);
     if (captures.empty())
@@ -100,8 +100,7 @@ struct InsertGpuAllocs : ReadsModule<impl::InsertGpuAllocsBase<InsertGpuAllocs>>
       if (isUsmArgument(root))
         markAsUsm(cast<BlockArgument>(root), names);
 
-    for (const StagingGroup &group : groups)
-      emitMirrors(group, api());
+    emitMirrors(groups, api());
     convertAllocations(conversions);
   }
 
@@ -143,11 +142,13 @@ private:
     SmallVector<SmallVector<Value, 2>> sets;
     for (const Capture &capture : captures)
       sets.push_back(analysis.rootsOf(capture.source));
+    DenseSet<Value> seen;
     for (size_t next = 0; next < sets.size(); ++next) {
       for (Value root : SmallVector<Value, 2>(sets[next])) {
-        if (!isReachable(root) && !isConvertible(root, analysis))
+        if (!seen.insert(root).second || (!isReachable(root) && !isConvertible(root, analysis)))
           continue;
-        if (inPlace.insert(root) && !isReachable(root))
+        inPlace.insert(root);
+        if (!isReachable(root))
           for (const Access &free : freesOf(root, analysis))
             sets.push_back(analysis.rootsOf(free.buffer));
       }

@@ -27,17 +27,19 @@ SmallVector<Capture> findCaptures(Operation *function, const BufferAnalysis &ana
                                   ModuleSummary &summary) {
   SmallVector<Capture> captures;
   function->walk([&](gpu::LaunchOp launch) {
-    SmallVector<Access> accesses;
-    launch.walk([&](Operation *op) { accesses.append(summary.accessesOf(op)); });
-    SetVector<Value> used;
-    getUsedValuesDefinedAbove(launch.getBody(), used);
-    for (Value buffer : llvm::make_filter_range(used, isBuffer)) {
-      Capture capture{launch, buffer, stagingSourceOf(buffer)};
-      for (const Access &access : accesses)
-        if (analysis.flowsInto(access.buffer).contains(buffer))
-          capture.effects |= access.effects;
-      captures.push_back(capture);
-    }
+    DenseMap<Value, Effects> effects;
+    launch.walk([&](Operation *op) {
+      for (const Access &access : summary.accessesOf(op))
+        for (Value buffer : analysis.flowsInto(access.buffer))
+          effects[buffer] |= access.effects;
+    });
+    llvm::MapVector<Value, SmallVector<OpOperand *, 2>> uses;
+    visitUsedValuesDefinedAbove(launch.getBody(), [&](OpOperand *use) {
+      if (isBuffer(use->get()))
+        uses[use->get()].push_back(use);
+    });
+    for (auto &[buffer, own] : uses)
+      captures.push_back({launch, buffer, stagingSourceOf(buffer), effects.lookup(buffer), own});
   });
   return captures;
 }
@@ -47,17 +49,38 @@ namespace {
 /// Numbers the sources so that two have the same number if they may overlap and one is written.
 llvm::IntEqClasses classify(ArrayRef<StagedBuffer> buffers, const BufferAnalysis &analysis) {
   llvm::IntEqClasses classes(buffers.size());
-  for (auto [a, written] : llvm::enumerate(buffers))
-    for (auto [b, other] : llvm::enumerate(buffers))
-      if (written.isWritten && analysis.mayAlias(written.source, other.source))
-        classes.join(a, b);
+  AliasIndex<unsigned> index(analysis);
+  for (auto [at, staged] : llvm::enumerate(buffers))
+    index.add(staged.source, at);
+  // Once all of a list are in one class, as all arguments may be, one of them stands for the rest.
+  DenseSet<const unsigned *> united;
+  for (auto [at, written] : llvm::enumerate(buffers)) {
+    if (!written.isWritten)
+      continue;
+    for (ArrayRef<unsigned> list : index.candidatesFor(written.source)) {
+      bool isUnited = united.contains(list.data());
+      bool joinsAll = true;
+      for (unsigned other : list) {
+        if (!analysis.mayAlias(written.source, buffers[other].source)) {
+          joinsAll = false;
+          continue;
+        }
+        classes.join(at, other);
+        if (isUnited)
+          break;
+      }
+      if (joinsAll)
+        united.insert(list.data());
+    }
+  }
   classes.compress();
   return classes;
 }
 
 void addCapture(StagedBuffer &staged, const Capture &capture, const BufferAnalysis &analysis) {
+  auto isConstant = [&](Value root) { return isConstantGlobal(root, analysis.getSymbols()); };
   staged.isWritten |=
-      capture.effects.writes && !llvm::all_of(analysis.rootsOf(capture.source), isConstantGlobal);
+      capture.effects.writes && !llvm::all_of(analysis.rootsOf(capture.source), isConstant);
   staged.captures.push_back(capture);
 }
 
@@ -65,42 +88,36 @@ void addCapture(StagedBuffer &staged, const Capture &capture, const BufferAnalys
 class Planner {
 public:
   Planner(ArrayRef<Capture> captures, const HostEffects &host, SmallVector<StagingGroup> &groups)
-      : host(host), capturesLeft(captures.size()), groups(groups) {
-    for (const Capture &capture : captures)
-      for (Operation *op = capture.launch; !isa<func::FuncOp>(op); op = op->getParentOp())
-        capturesIn[op].push_back(capture);
-  }
-
-  void planRegions(Operation *parent) {
-    for (Region &region : parent->getRegions()) {
-      for (Block &block : region) {
-        for (auto op = block.begin(); op != block.end() && capturesLeft > 0; ++op)
-          planOp(&*op);
-        closeSpan();
+      : host(host), groups(groups) {
+    for (const Capture &capture : captures) {
+      for (Operation *op = capture.launch; !isa<func::FuncOp>(op); op = op->getParentOp()) {
+        auto [entry, isNew] = capturesIn.try_emplace(op);
+        entry->second.push_back(capture);
+        if (isNew)
+          holdersIn[op->getParentOp()].push_back(op);
       }
     }
   }
 
+  void planRegions(Operation *parent) {
+    for (Operation *op : holdersIn.lookup(parent))
+      planOp(op);
+    closeSpan();
+  }
+
 private:
   void planOp(Operation *op) {
-    SmallVector<Capture> captures = capturesIn.lookup(op);
-    auto isChanged = [&](const StagedBuffer &open) { return host.changes(op, open.source); };
-    if (llvm::any_of(span, isChanged) || !canJoinSpan(captures))
+    ArrayRef<Capture> captures = capturesIn.at(op);
+    if (!span.empty() && (op->getBlock() != span.front().first->getBlock() ||
+                          nextChange < host.rangeOf(op).end || !canJoinSpan(op, captures)))
       closeSpan();
-    if (!captures.empty() && !canStageAround(op, captures)) {
+    if (!canStageAround(op, captures)) {
       closeSpan();
       planRegions(op);
       return;
     }
     for (const Capture &capture : captures)
       addToSpan(op, capture);
-    if (!span.empty())
-      opsInSpan.push_back(op);
-  }
-
-  StagedBuffer *findOpen(Value source) {
-    auto *found = std::ranges::find(span, source, &StagedBuffer::source);
-    return found == span.end() ? nullptr : found;
   }
 
   /// Mirrors are set up outside a loop whose host code does not change their sources. They are
@@ -109,28 +126,33 @@ private:
     auto loop = dyn_cast<LoopLikeOpInterface>(op);
     return isa<gpu::LaunchOp>(op) || llvm::all_of(captures, [&](const Capture &capture) {
              return loop ? loop.isDefinedOutsideOfLoop(capture.source) &&
-                               !host.changes(op, capture.source)
-                         : isa<scf::IfOp, affine::AffineIfOp>(op) && findOpen(capture.source);
+                               !host.changes(capture.source, host.rangeOf(op))
+                         : isa<scf::IfOp, affine::AffineIfOp>(op) &&
+                               placesInSpan.contains(capture.source);
            });
   }
 
   /// Sources that may overlap are all mirrored from where the first of them is. So each has to
   /// exist where the span begins, and the host must not have changed it since.
-  bool canJoinSpan(ArrayRef<Capture> captures) {
+  bool canJoinSpan(Operation *op, ArrayRef<Capture> captures) {
+    HostEffects::Range soFar{host.rangeOf(span.front().first).begin, host.rangeOf(op).begin};
     return llvm::all_of(captures, [&](const Capture &capture) {
-      return findOpen(capture.source) || llvm::none_of(opsInSpan, [&](Operation *op) {
-               return op == capture.source.getDefiningOp() || host.changes(op, capture.source);
-             });
+      Operation *maker = capture.source.getDefiningOp();
+      bool isMadeSince =
+          maker && maker->getBlock() == op->getBlock() && host.rangeOf(maker).begin >= soFar.begin;
+      return placesInSpan.contains(capture.source) ||
+             (!isMadeSince && !host.changes(capture.source, soFar));
     });
   }
 
   void addToSpan(Operation *op, const Capture &capture) {
-    StagedBuffer *staged = findOpen(capture.source);
-    if (!staged)
-      staged = &span.emplace_back(StagedBuffer{.source = capture.source, .first = op});
-    staged->last = op;
-    addCapture(*staged, capture, host.analysis);
-    --capturesLeft;
+    auto [place, isNew] = placesInSpan.try_emplace(capture.source, span.size());
+    if (isNew) {
+      span.push_back({.source = capture.source, .first = op});
+      nextChange = host.firstChange(capture.source, {host.rangeOf(op).end, nextChange});
+    }
+    span[place->second].last = op;
+    addCapture(span[place->second], capture, host.analysis);
   }
 
   void closeSpan() {
@@ -142,16 +164,22 @@ private:
       groups[firstGroup + classes[index]].push_back(std::move(staged));
     }
     span.clear();
-    opsInSpan.clear();
+    placesInSpan.shrink_and_clear();
+    nextChange = never;
   }
+
+  static constexpr unsigned never = std::numeric_limits<unsigned>::max();
 
   const HostEffects &host;
   DenseMap<Operation *, SmallVector<Capture>> capturesIn;
-  size_t capturesLeft;
+  /// The ops right under each op that have captures in them, in order.
+  DenseMap<Operation *, SmallVector<Operation *>> holdersIn;
   SmallVector<StagingGroup> &groups;
   /// The buffers that are mirrored at the op being planned, in the order of their first use.
   SmallVector<StagedBuffer, 1> span;
-  SmallVector<Operation *> opsInSpan;
+  DenseMap<Value, size_t> placesInSpan;
+  /// The position at which the host first changes one of them.
+  unsigned nextChange = never;
 };
 
 } // namespace
@@ -170,7 +198,7 @@ SmallVector<StagingGroup> planStaging(func::FuncOp function, ArrayRef<Capture> c
   for (const Capture &capture : captures)
     related[classes[numbers[capture.source]]].push_back(capture);
 
-  HostEffects host(analysis, summary);
+  HostEffects host(function, analysis, summary);
   SmallVector<StagingGroup> groups;
   for (ArrayRef<Capture> each : related)
     Planner(each, host, groups).planRegions(function);

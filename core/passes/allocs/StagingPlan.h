@@ -11,6 +11,8 @@ struct Capture {
   /// What `buffer` is a view of. This is staged, and the views are made again from its mirror.
   Value source;
   Effects effects;
+  /// Those in the launch.
+  SmallVector<OpOperand *, 2> uses;
 };
 
 SmallVector<Capture> findCaptures(Operation *function, const BufferAnalysis &analysis,

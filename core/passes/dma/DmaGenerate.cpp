@@ -8,6 +8,7 @@
 //   }                                   }
 //                                       memref.dealloc %fast
 
+#include "core/analysis/AliasIndex.h"
 #include "core/analysis/Buffers.h"
 #include "core/model/Text.h"
 #include "core/passes/Passes.h"
@@ -15,6 +16,8 @@
 #include "core/passes/common/Remarks.h"
 #include "core/passes/dma/DmaOps.h"
 #include "core/passes/dma/Transfers.h"
+
+#include <map>
 
 namespace passlight {
 
@@ -59,11 +62,43 @@ struct Plan {
   SmallVector<std::pair<Value, std::string>> declined;
 };
 
+/// What a loop around nests writes, gathered once for all of them.
+struct LoopWrites {
+  LoopWrites(Operation *loop, const BufferAnalysis &analysis, ModuleSummary &summary)
+      : buffers(analysis, &summary) {
+    DenseSet<Value> seen;
+    for (Operation &outer : loop->getRegion(0).getOps()) {
+      outer.walk([&](Operation *op) {
+        hasHiddenAccesses |= summary.hasHiddenAccesses(op);
+        for (const Access &access : summary.accessesOf(op))
+          if (access.effects.writes && seen.insert(access.buffer).second)
+            buffers.add(access.buffer, access.buffer);
+      });
+    }
+  }
+
+  AliasIndex<Value> buffers;
+  bool hasHiddenAccesses = false;
+};
+
+/// What the plans for all nests of a function rest on.
+struct FunctionFacts {
+  FunctionFacts(func::FuncOp function, SymbolTableCollection &symbols)
+      : analysis(function, symbols), names(function) {}
+
+  BufferAnalysis analysis;
+  ValueNames names;
+  std::map<Operation *, LoopWrites> writes;
+  /// The fast memory that the program itself holds where each loop begins.
+  DenseMap<Operation *, int64_t> bytesHeldBefore;
+};
+
 /// Finds the regions of one nest that may move.
 class NestInspector {
 public:
-  NestInspector(Plan &plan, const BufferAnalysis &analysis, ModuleSummary &summary)
-      : plan(plan), analysis(analysis), summary(summary) {
+  NestInspector(Plan &plan, FunctionFacts &facts, ModuleSummary &summary)
+      : plan(plan), analysis(facts.analysis), writes(facts.writes), summary(summary),
+        accessesByBuffer(analysis, &summary) {
     plan.nest->walk([&](Operation *op) {
       if (!hiddenAccess && summary.hasHiddenAccesses(op))
         hiddenAccess = op;
@@ -74,6 +109,7 @@ public:
         else if (isa<memref::LoadOp, memref::StoreOp, affine::AffineReadOpInterface,
                      affine::AffineWriteOpInterface>(op))
           byBuffer[access.buffer];
+        accessesByBuffer.add(access.buffer, accesses.size());
         accesses.push_back(access);
       }
     });
@@ -99,13 +135,12 @@ public:
 private:
   bool changesBetweenRounds(Value buffer) {
     auto around = dyn_cast<affine::AffineForOp>(plan.nest->getParentOp());
-    return around && findOpIn(around, [&](Operation *op) {
-             return (summary.hasHiddenAccesses(op) && analysis.isExposed(buffer)) ||
-                    llvm::any_of(summary.accessesOf(op), [&](const Access &access) {
-                      return access.effects.writes &&
-                             summary.mayOverlap(buffer, access.buffer, analysis);
-                    });
-           });
+    if (!around)
+      return false;
+    const LoopWrites &all = writes.try_emplace(around, around, analysis, summary).first->second;
+    auto overlaps = [&](Value other) { return summary.mayOverlap(buffer, other, analysis); };
+    return (all.hasHiddenAccesses && analysis.isExposed(buffer)) ||
+           all.buffers.anyCandidate(buffer, overlaps);
   }
 
   std::string obstacleTo(Value buffer, ArrayRef<AffineAccess> affine) {
@@ -122,12 +157,21 @@ private:
     bool isWritten = llvm::any_of(affine, std::mem_fn(&AffineAccess::writes));
     DenseSet<Operation *> redirected;
     redirected.insert_range(llvm::map_range(affine, std::mem_fn(&AffineAccess::op)));
-    for (const Access &other : accesses) {
-      bool changes = other.effects.writes || other.effects.frees;
-      if (!redirected.contains(other.op) && (changes || (isWritten && other.effects.reads)) &&
-          summary.mayOverlap(buffer, other.buffer, analysis))
-        return describeOp(other.op) + (changes ? " may write it" : " may read it");
-    }
+    auto changes = [&](size_t at) {
+      return accesses[at].effects.writes || accesses[at].effects.frees;
+    };
+    auto interferes = [&](size_t at) {
+      const Access &other = accesses[at];
+      return !redirected.contains(other.op) &&
+             (changes(at) || (isWritten && other.effects.reads)) &&
+             summary.mayOverlap(buffer, other.buffer, analysis);
+    };
+    size_t first = accesses.size();
+    for (ArrayRef<size_t> list : accessesByBuffer.candidatesFor(buffer))
+      if (const size_t *found = llvm::find_if(list, interferes); found != list.end())
+        first = std::min(first, *found);
+    if (first < accesses.size())
+      return describeOp(accesses[first].op) + (changes(first) ? " may write it" : " may read it");
     if (hiddenAccess && analysis.isExposed(buffer))
       return describeOp(hiddenAccess) + " may write it";
     return {};
@@ -148,9 +192,11 @@ private:
 
   Plan &plan;
   const BufferAnalysis &analysis;
+  std::map<Operation *, LoopWrites> &writes;
   ModuleSummary &summary;
   llvm::MapVector<Value, SmallVector<AffineAccess>> byBuffer;
   SmallVector<Access> accesses;
+  AliasIndex<size_t> accessesByBuffer;
   Operation *hiddenAccess = nullptr;
 };
 
@@ -164,11 +210,13 @@ struct DmaGenerate : ReadsModule<impl::DmaGenerateBase<DmaGenerate>> {
           << "fast-space must be higher than slow-space, which is how a DMA's direction is told";
       return signalPassFailure();
     }
-    BufferAnalysis analysis(function);
-    ValueNames names(function);
+    FunctionFacts facts(function, summary().getSymbols());
+    DenseSet<Value> held;
+    if (hasCapacity())
+      findBytesHeld(function, held, 0, facts);
     SmallVector<Plan, 0> plans;
     function.walk<WalkOrder::PreOrder>([&](Operation *op) {
-      return isAffineLoop(op) ? planAt(op, analysis, names, plans) : WalkResult::advance();
+      return isAffineLoop(op) ? planAt(op, facts, plans) : WalkResult::advance();
     });
     if (plans.empty())
       remarkOnOtherLoops();
@@ -179,8 +227,7 @@ struct DmaGenerate : ReadsModule<impl::DmaGenerateBase<DmaGenerate>> {
 private:
   bool hasCapacity() const { return capacityBytes >= 0; }
 
-  WalkResult planAt(Operation *loop, const BufferAnalysis &analysis, ValueNames &names,
-                    SmallVector<Plan, 0> &plans) {
+  WalkResult planAt(Operation *loop, FunctionFacts &facts, SmallVector<Plan, 0> &plans) {
     bool isInnermost = !findOpIn(loop, isAffineLoop);
     if ((!hasUnitSteps(loop) && !isInnermost) || containsDma(loop))
       return WalkResult::advance();
@@ -192,41 +239,55 @@ private:
     }
 
     Plan plan{loop, AffineBounds(&getContext())};
-    NestInspector(plan, analysis, summary()).inspect(slowSpace, minTransferBytes);
-    if (!dropWhatDoesNotFit(plan) && !isInnermost) {
+    NestInspector(plan, facts, summary()).inspect(slowSpace, minTransferBytes);
+    if (!dropWhatDoesNotFit(plan, facts) && !isInnermost) {
       emitRemark(loop->getLoc()) << "going deeper: what this loop touches may not fit in "
                                  << formatBytes(capacityBytes);
       return WalkResult::advance();
     }
-    remarkOn(plan, names);
+    remarkOn(plan, facts.names);
     plans.push_back(std::move(plan));
     return WalkResult::skip();
   }
 
-  /// The fast memory that the program itself holds at some time while the loop runs.
-  int64_t bytesHeldAt(Operation *loop) const {
-    int64_t bytes = 0;
-    auto count = [&](memref::AllocOp alloc) {
-      auto isFreedEarlier = [&](Operation *user) {
-        Operation *around = user->getBlock()->findAncestorOpInBlock(*loop);
-        return isa<memref::DeallocOp>(user) && around && user->isBeforeInBlock(around);
-      };
-      if (numberedSpaceOf(alloc) == fastSpace && llvm::none_of(alloc->getUsers(), isFreedEarlier))
-        bytes += std::max<int64_t>(staticBytesOf(alloc.getType()), 0);
-    };
-    loop->walk(count);
-    for (Operation *op = loop; !isa<func::FuncOp>(op); op = op->getParentOp())
-      for (Operation &earlier : llvm::make_range(op->getBlock()->begin(), op->getIterator()))
-        if (auto alloc = dyn_cast<memref::AllocOp>(earlier))
-          count(alloc);
-    return bytes;
+  int64_t fastBytesOf(Value buffer) const {
+    return numberedSpaceOf(buffer) == fastSpace
+               ? std::max<int64_t>(staticBytesOf(buffer.getType()), 0)
+               : 0;
+  }
+
+  /// `held` are the allocations that last at `parent`, and `bytes` is the fast memory among them.
+  /// What a block allocates or frees counts only within it, as it may not run.
+  void findBytesHeld(Operation *parent, DenseSet<Value> &held, int64_t bytes,
+                     FunctionFacts &facts) const {
+    if (isAffineLoop(parent))
+      facts.bytesHeldBefore[parent] = bytes;
+    for (Region &region : parent->getRegions()) {
+      for (Block &block : region) {
+        int64_t now = bytes;
+        SmallVector<Value> made;
+        SmallVector<Value> freed;
+        for (Operation &op : block) {
+          if (isa<memref::AllocOp>(op) && held.insert(op.getResult(0)).second)
+            now += fastBytesOf(made.emplace_back(op.getResult(0)));
+          else if (isa<memref::DeallocOp>(op) && held.erase(op.getOperand(0)))
+            now -= fastBytesOf(freed.emplace_back(op.getOperand(0)));
+          else
+            findBytesHeld(&op, held, now, facts);
+        }
+        held.insert_range(freed);
+        for (Value buffer : made)
+          held.erase(buffer);
+      }
+    }
   }
 
   /// Returns whether everything fits.
-  bool dropWhatDoesNotFit(Plan &plan) const {
+  bool dropWhatDoesNotFit(Plan &plan, const FunctionFacts &facts) const {
     if (!hasCapacity())
       return true;
-    int64_t room = capacityBytes - bytesHeldAt(plan.nest);
+    int64_t room = capacityBytes - facts.bytesHeldBefore.lookup(plan.nest);
+    plan.nest->walk([&](memref::AllocOp alloc) { room -= fastBytesOf(alloc); });
     size_t wanted = plan.moved.size();
     for (TouchedRegion &region : std::exchange(plan.moved, {})) {
       std::optional<int64_t> bytes = bytesOf(region);

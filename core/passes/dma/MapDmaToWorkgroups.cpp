@@ -174,7 +174,8 @@ void shareAmongThreads(Operation *step, gpu::LaunchOp launch) {
   }
 }
 
-void mapLoop(scf::ParallelOp loop, TileBody &body, WorkgroupSize size) {
+void mapLoop(scf::ParallelOp loop, TileBody &body, WorkgroupSize size,
+             SymbolTableCollection &symbols) {
   hoistGlobalHandles(loop);
   gpu::LaunchOp launch = launchTiles(loop, size);
   launch.walk([](Operation *op) {
@@ -192,7 +193,7 @@ void mapLoop(scf::ParallelOp loop, TileBody &body, WorkgroupSize size) {
   for (Value tag : body.tags)
     tag.getDefiningOp()->erase();
 
-  separateSteps(launch, body.steps, BufferAnalysis(launch));
+  separateSteps(launch, body.steps, BufferAnalysis(launch, symbols));
   for (Operation *step : body.steps)
     shareAmongThreads(step, launch);
 }
@@ -230,7 +231,7 @@ struct MapDmaToWorkgroups : impl::MapDmaToWorkgroupsBase<MapDmaToWorkgroups> {
       return WalkResult::skip();
     });
     for (auto &[loop, body] : kernels)
-      mapLoop(loop, body, *size);
+      mapLoop(loop, body, *size, symbols);
   }
 
 private:

@@ -1,6 +1,6 @@
 #include "core/passes/lowering/AbiFacts.h"
 
-#include "core/analysis/Buffers.h"
+#include "core/analysis/AliasIndex.h"
 
 #include <numeric>
 
@@ -108,15 +108,12 @@ bool isEntryArgument(Value root) {
   return argument && argument.getOwner()->getParentOp()->hasAttr("tf_entry");
 }
 
-int64_t alignmentOfRoot(Value root, int64_t guarantee) {
+int64_t alignmentOfRoot(Value root, int64_t guarantee, SymbolTableCollection &symbols) {
   if (isRuntimeAllocation(root) || isEntryArgument(root))
     return guarantee;
   if (auto alloca = root.getDefiningOp<memref::AllocaOp>())
     return static_cast<int64_t>(alloca.getAlignment().value_or(1));
-  auto handle = root.getDefiningOp<memref::GetGlobalOp>();
-  auto global =
-      handle ? SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(handle, handle.getNameAttr())
-             : nullptr;
+  memref::GlobalOp global = globalBehind(root, symbols);
   return global ? static_cast<int64_t>(global.getAlignment().value_or(1)) : 1;
 }
 
@@ -131,7 +128,8 @@ void findPointerFacts(Value buffer, const BufferAnalysis &analysis, int64_t guar
     if (value.getDefiningOp<UnrealizedConversionCastOp>())
       shift = 1;
     bool isRoot = analysis.sourcesOf(value).empty();
-    facts.alignment = std::gcd(facts.alignment, isRoot ? alignmentOfRoot(value, guarantee) : shift);
+    facts.alignment = std::gcd(
+        facts.alignment, isRoot ? alignmentOfRoot(value, guarantee, analysis.getSymbols()) : shift);
     facts.hasOnePointer &=
         isRoot ? isRuntimeAllocation(value) || isEntryArgument(value) : shift == 0;
   }
@@ -144,8 +142,9 @@ bool mayHoldPointer(Value operand) {
   return !element.isIntOrIndexOrFloat() && !isa<VectorType, ComplexType>(element);
 }
 
-bool isDistinct(unsigned at, gpu::LaunchFuncOp launch, const BufferAnalysis &analysis) {
-  bool bringsPointers = llvm::any_of(launch.getKernelOperands(), mayHoldPointer);
+/// `positions` are those of the launch's buffers among its operands.
+bool isDistinct(unsigned at, gpu::LaunchFuncOp launch, const AliasIndex<unsigned> &positions,
+                bool bringsPointers, const BufferAnalysis &analysis) {
   auto givesAddressAway = [&](Operation *escape) {
     return isa<memref::ExtractAlignedPointerAsIndexOp>(escape) ||
            (bringsPointers && !isa<func::ReturnOp>(escape));
@@ -153,9 +152,10 @@ bool isDistinct(unsigned at, gpu::LaunchFuncOp launch, const BufferAnalysis &ana
   for (Value root : analysis.rootsOf(launch.getKernelOperand(at))) {
     if (!isFresh(root) || llvm::any_of(analysis.escapesOf(root), givesAddressAway))
       return false;
-    for (auto [position, other] : llvm::enumerate(launch.getKernelOperands()))
-      if (position != at && isBuffer(other) && analysis.mayAlias(root, other))
-        return false;
+    if (positions.anyCandidate(root, [&](unsigned other) {
+          return other != at && analysis.mayAlias(root, launch.getKernelOperand(other));
+        }))
+      return false;
   }
   return true;
 }
@@ -166,11 +166,16 @@ SmallVector<AbiFacts> factsAt(gpu::LaunchFuncOp launch, const BufferAnalysis &an
                               int64_t guarantee) {
   SmallVector<AbiFacts> all(launch.getNumKernelOperands());
   LayoutFinder layouts(analysis);
+  bool bringsPointers = llvm::any_of(launch.getKernelOperands(), mayHoldPointer);
+  AliasIndex<unsigned> positions(analysis);
+  for (auto [at, operand] : llvm::enumerate(launch.getKernelOperands()))
+    if (isBuffer(operand))
+      positions.add(operand, at);
   for (auto [at, operand, facts] : llvm::enumerate(launch.getKernelOperands(), all)) {
     if (!isa<MemRefType>(operand.getType()))
       continue;
     findPointerFacts(operand, analysis, guarantee, facts);
-    facts.isDistinct = isDistinct(at, launch, analysis);
+    facts.isDistinct = isDistinct(at, launch, positions, bringsPointers, analysis);
     Layout layout = layouts.layoutOf(operand);
     if (layout.empty() || !llvm::all_of(analysis.rootsOf(operand), [](Value root) {
           return isFresh(root) || isEntryArgument(root);

@@ -78,7 +78,7 @@ void setSimdWidth(gpu::GPUModuleOp module, unsigned width) {
       kernel.setIntelReqdSubGroupSize(width);
 }
 
-void runWorkgroupOpsOnce(gpu::GPUFuncOp kernel) {
+void runWorkgroupOpsOnce(gpu::GPUFuncOp kernel, SymbolTableCollection &symbols) {
   Uniformity uniformity(kernel);
   SmallVector<Operation *> ops;
   kernel.walk([&](Operation *op) {
@@ -87,7 +87,7 @@ void runWorkgroupOpsOnce(gpu::GPUFuncOp kernel) {
   });
   if (ops.empty())
     return;
-  separateSteps(kernel, ops, BufferAnalysis(kernel));
+  separateSteps(kernel, ops, BufferAnalysis(kernel, symbols));
   llvm::for_each(ops, leaveToFirstThread);
 }
 
@@ -121,17 +121,15 @@ void numberAddressSpaces(gpu::GPUModuleOp module, AddressSpace byDefault) {
   });
 }
 
-LogicalResult convertToOpenCLCalls(gpu::GPUModuleOp module, bool forSpirv) {
-  LLVMTypeConverter converter(module.getContext());
-  RewritePatternSet patterns(module.getContext());
+FrozenRewritePatternSet patternsForOpenCLCalls(LLVMTypeConverter &converter, bool forSpirv) {
+  RewritePatternSet patterns(&converter.getContext());
   populateGpuToLLVMSPVConversionPatterns(converter, patterns);
   populateStandardToLLVM(converter, patterns);
   populatePrintfToLLVM(converter, patterns,
                        forSpirv ? AddressSpace::Constant : AddressSpace::Private);
   if (!forSpirv)
     cf::populateAssertToLLVMConversionPattern(converter, patterns);
-  return applyPartialConversion(module, LLVMConversionTarget(*module.getContext()),
-                                std::move(patterns));
+  return {std::move(patterns)};
 }
 
 struct LowerKernels : impl::LowerKernelsBase<LowerKernels> {
@@ -163,8 +161,13 @@ struct LowerKernels : impl::LowerKernelsBase<LowerKernels> {
           !op->hasAttr(routineModuleAttribute))
         modules.push_back(module);
     });
+    linkDeviceRoutines(modules);
+    // These take longer to make than a small kernel takes to lower.
+    OpPassManager passes = preparation();
+    LLVMTypeConverter converter(&getContext());
+    FrozenRewritePatternSet patterns = patternsForOpenCLCalls(converter, chosenTarget() == "spirv");
     for (gpu::GPUModuleOp module : modules)
-      if (failed(lower(module)))
+      if (failed(lower(module, passes, patterns)))
         return signalPassFailure();
   }
 
@@ -188,10 +191,11 @@ private:
     return passes;
   }
 
-  LogicalResult lower(gpu::GPUModuleOp module) {
-    linkDeviceRoutines(module);
+  LogicalResult lower(gpu::GPUModuleOp module, OpPassManager &passes,
+                      const FrozenRewritePatternSet &patterns) {
     ArgumentNotes notes = noteAccesses(module);
-    module.walk(runWorkgroupOpsOnce);
+    SymbolTableCollection symbols;
+    module.walk([&](gpu::GPUFuncOp kernel) { runWorkgroupOpsOnce(kernel, symbols); });
     lowerDmasToCopies(module);
     simplifyKernelOps(module);
     bool forSpirv = chosenTarget() == "spirv";
@@ -201,9 +205,9 @@ private:
       module.walk(replaceDynamicSharedMemory);
     numberAddressSpaces(module, forSpirv ? AddressSpace::Global : AddressSpace::Private);
 
-    OpPassManager passes = preparation();
     if (failed(runPipeline(passes, module)) ||
-        (chosenTarget() != "nvvm" && failed(convertToOpenCLCalls(module, forSpirv))) ||
+        (chosenTarget() != "nvvm" &&
+         failed(applyPartialConversion(module, LLVMConversionTarget(getContext()), patterns))) ||
         failed(finishLowering(module, "in a kernel for " + chosenTarget())))
       return failure();
     applyNotes(module, notes);

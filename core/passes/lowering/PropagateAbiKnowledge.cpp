@@ -37,6 +37,26 @@ struct Kernel {
   std::string obstacle;
 };
 
+/// The names that the code of each GPU module uses, gathered once for all of its kernels.
+class DeviceUses {
+public:
+  bool mayBeUsed(LLVM::LLVMFuncOp function) {
+    Operation *module = function->getParentOp();
+    auto [entry, isNew] = names.try_emplace(module);
+    std::optional<DenseSet<StringAttr>> &used = entry->second;
+    if (auto uses = isNew ? SymbolTable::getSymbolUses(&module->getRegion(0)) : std::nullopt) {
+      used.emplace();
+      for (const SymbolTable::SymbolUse &use : *uses)
+        used->insert(use.getSymbolRef().getRootReference());
+    }
+    return !used || used->contains(function.getNameAttr());
+  }
+
+private:
+  /// Nothing for a module with an op whose uses are not known.
+  DenseMap<Operation *, std::optional<DenseSet<StringAttr>>> names;
+};
+
 bool fits(LLVM::LLVMFuncOp function, const Operand &operand) {
   ArrayRef<Type> types = function.getArgumentTypes().drop_front(operand.first);
   if (!operand.isExpanded())
@@ -135,19 +155,20 @@ struct PropagateAbiKnowledge : impl::PropagateAbiKnowledgeBase<PropagateAbiKnowl
       Operation *host = op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
       std::unique_ptr<BufferAnalysis> &analysis = analyses[host];
       if (!analysis)
-        analysis = std::make_unique<BufferAnalysis>(host);
+        analysis = std::make_unique<BufferAnalysis>(host, symbols);
       firstLaunches.try_emplace(function, launch);
       addLaunch(kernels[function], function, launch, factsAt(launch, *analysis, alignment));
     });
+    DeviceUses uses;
     for (auto &[function, kernel] : kernels)
-      tell(function, kernel, firstLaunches[function].getLoc());
+      tell(function, kernel, uses, firstLaunches[function].getLoc());
   }
 
 private:
-  void tell(LLVM::LLVMFuncOp function, Kernel &kernel, Location loc) const {
+  void tell(LLVM::LLVMFuncOp function, Kernel &kernel, DeviceUses &uses, Location loc) const {
     if (function.isExternal())
       kernel.obstacle = "it is external";
-    else if (!SymbolTable::symbolKnownUseEmpty(function, function->getParentOp()))
+    else if (uses.mayBeUsed(function))
       kernel.obstacle = "other device code uses it too";
     if (!kernel.obstacle.empty()) {
       emitRemark(loc) << "this kernel learns nothing: " << kernel.obstacle;

@@ -25,12 +25,6 @@ Value hostVariableOf(Value value) {
   return value;
 }
 
-bool isSameVariable(Value a, Value b) {
-  auto x = a.getDefiningOp<memref::GetGlobalOp>();
-  auto y = b.getDefiningOp<memref::GetGlobalOp>();
-  return a == b || (x && y && x.getName() == y.getName());
-}
-
 bool hasModifier(Operation *clause, acc::DataClauseModifier wanted) {
   auto given = clause->getAttrOfType<acc::DataClauseModifierAttr>("modifiers");
   return given && acc::bitEnumContainsAny(given.getValue(), wanted);
@@ -101,6 +95,7 @@ public:
   explicit PresentTable(ModuleOp module) : aliases(module) {
     for (auto function : module.getOps<func::FuncOp>()) {
       names.emplace(function);
+      hosts.emplace(aliases);
       visitRegions(function);
     }
   }
@@ -114,6 +109,8 @@ private:
     Operation *clause;
     Value host;
     Value device;
+    /// How often it is among the references.
+    int count = 0;
   };
 
   void giveUp(Operation *op, StringRef reason) {
@@ -136,6 +133,8 @@ private:
   }
 
   void visit(Operation *op) {
+    if (culprit)
+      return;
     if (std::optional<StringRef> reason = obstacleIn(op))
       return giveUp(op, *reason);
     if (isDataEntry(op))
@@ -165,19 +164,21 @@ private:
     return usesOpenAcc[callee] = uses;
   }
 
+  bool isPresent(Value variable) const { return present.contains(identityOf(variable)); }
+
   /// The entry for the variable, or null. One that merely overlaps it is an obstacle.
   Entry *find(Value variable, Operation *user) {
-    for (Entry *entry : references) {
-      if (isSameVariable(entry->host, variable))
-        return entry;
-      if (aliases.mayOverlap(entry->host, variable))
-        giveUp(user, "uses a buffer that may overlap a present one");
-    }
-    return nullptr;
+    Entry *entry = present.lookup(identityOf(variable));
+    if (!entry &&
+        !hosts->overlapsOf(variable, [&](Value host) { return !isPresent(host); }).empty())
+      giveUp(user, "uses a buffer that may overlap a present one");
+    return entry;
   }
 
   Entry *allocate(Operation *clause, Value host) {
     Entry *entry = &entries.emplace_back(Entry{clause, host});
+    present[identityOf(host)] = entry;
+    hosts->add(host);
     actions.emplace_back([entry, clause, name = names->of(host)] {
       IndexBuilder b(clause->getLoc(), clause);
       entry->device = gpu::AllocOp::create(b, entry->host.getType(), Type(), ValueRange(),
@@ -207,6 +208,7 @@ private:
           emitRemark(loc) << name << " is present already, and is not copied";
         });
       entry = references.emplace_back(entry ? entry : allocate(clause, host));
+      ++entry->count;
     }
     if (!entry)
       return;
@@ -232,7 +234,10 @@ private:
       references.erase(std::prev(found.base()));
     else
       giveUp(entry->clause, "ends twice");
-    return !llvm::is_contained(references, entry);
+    if (--entry->count > 0)
+      return false;
+    present.erase(identityOf(entry->host));
+    return true;
   }
 
   void release(Entry *entry, Operation *after) {
@@ -286,10 +291,9 @@ private:
       if (!isBuffer(buffer) || isa_and_present<ACC_DATA_ENTRY_OPS>(buffer.getDefiningOp()))
         continue;
       Value base = buffer;
-      auto isPresent = [&](Entry *entry) { return isSameVariable(entry->host, base); };
-      while (llvm::none_of(references, isPresent) && viewSourceOf(base))
+      while (!isPresent(base) && viewSourceOf(base))
         base = viewSourceOf(base);
-      if (Entry *entry = find(llvm::any_of(references, isPresent) ? base : buffer, construct))
+      if (Entry *entry = find(isPresent(base) ? base : buffer, construct))
         actions.emplace_back([=] {
           OpBuilder builder(construct->isAncestor(use->getOwner()) ? construct : use->getOwner());
           use->set(sameViewOf(builder, buffer, base, entry->device));
@@ -305,6 +309,9 @@ private:
   DenseMap<Operation *, Entry *> entryOfClause;
   /// An entry is here once for each clause that holds it.
   SmallVector<Entry *> references;
+  /// The entries that have references, by their variable's identity.
+  DenseMap<const void *, Entry *> present;
+  std::optional<OverlapFinder> hosts;
 };
 
 /// Whatever still names a clause's result gets the host's variable.

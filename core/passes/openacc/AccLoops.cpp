@@ -72,6 +72,8 @@ namespace {
 
 class LoopLowering {
 public:
+  explicit LoopLowering(SymbolTableCollection &symbols) : symbols(symbols) {}
+
   LoopFacts run(Operation *root) {
     if (isComputeConstruct(root))
       lowerPrivatesOf(root);
@@ -96,8 +98,8 @@ private:
     Value variable = acc::getVar(clause);
     Value own;
     if (isa<acc::ReductionOp>(clause)) {
-      auto recipe = SymbolTable::lookupNearestSymbolFrom<acc::ReductionRecipeOp>(
-          clause, acc::getRecipe(clause));
+      auto recipe =
+          symbols.lookupNearestSymbolFrom<acc::ReductionRecipeOp>(clause, acc::getRecipe(clause));
       own = startSum(start, recipe, variable);
       facts.sums[own] = recipe;
       addToSum(end, recipe, variable, own);
@@ -214,11 +216,14 @@ private:
     op->erase();
   }
 
+  SymbolTableCollection &symbols;
   LoopFacts facts;
 };
 
 } // namespace
 
-LoopFacts lowerToSequentialLoops(Operation *root) { return LoopLowering().run(root); }
+LoopFacts lowerToSequentialLoops(Operation *root, SymbolTableCollection &symbols) {
+  return LoopLowering(symbols).run(root);
+}
 
 } // namespace passlight

@@ -15,7 +15,7 @@ struct LoopFacts {
 };
 
 /// Lowers the loops and atomics in `root`, and its own private variables if it is a construct.
-LoopFacts lowerToSequentialLoops(Operation *root);
+LoopFacts lowerToSequentialLoops(Operation *root, SymbolTableCollection &symbols);
 
 /// A new alloca like `variable`, which holds the reduction's neutral value.
 Value startSum(IndexBuilder &b, acc::ReductionRecipeOp recipe, Value variable);

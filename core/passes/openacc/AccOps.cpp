@@ -40,9 +40,10 @@ void inlineRegion(IndexBuilder &b, Region &region, ValueRange arguments) {
                                                   region.front().getOperations());
 }
 
-static std::optional<StringRef> obstacleInRecipe(acc::ReductionOp clause) {
+static std::optional<StringRef> obstacleInRecipe(acc::ReductionOp clause,
+                                                 SymbolTableCollection &symbols) {
   auto recipe =
-      SymbolTable::lookupNearestSymbolFrom<acc::ReductionRecipeOp>(clause, clause.getRecipeAttr());
+      symbols.lookupNearestSymbolFrom<acc::ReductionRecipeOp>(clause, clause.getRecipeAttr());
   auto variable = cast<MemRefType>(clause.getVar().getType());
   Type type = recipe.getType();
   auto yieldsOne = [&](Region &region, size_t parameters) {
@@ -59,7 +60,7 @@ static std::optional<StringRef> obstacleInRecipe(acc::ReductionOp clause) {
   return std::nullopt;
 }
 
-static std::optional<StringRef> obstacleIn(Operation *op) {
+static std::optional<StringRef> obstacleIn(Operation *op, SymbolTableCollection &symbols) {
   if (isa<ACC_DATA_ENTRY_OPS>(op)) {
     auto type = dyn_cast<MemRefType>(acc::getVar(op).getType());
     if (!type || type != op->getResult(0).getType())
@@ -68,7 +69,7 @@ static std::optional<StringRef> obstacleIn(Operation *op) {
       return "its variable has a layout";
   }
   if (auto reduction = dyn_cast<acc::ReductionOp>(op))
-    return obstacleInRecipe(reduction);
+    return obstacleInRecipe(reduction, symbols);
   if (isa<acc::AtomicReadOp, acc::AtomicWriteOp, acc::AtomicUpdateOp>(op)) {
     auto type = dyn_cast<MemRefType>(op->getOperand(0).getType());
     if (!type || type.getRank() > 0)
@@ -81,11 +82,12 @@ static std::optional<StringRef> obstacleIn(Operation *op) {
   return std::nullopt;
 }
 
-LogicalResult checkAccIsSupported(Operation *root) {
-  Operation *op = findOpIn(root, [](Operation *each) { return obstacleIn(each).has_value(); });
+LogicalResult checkAccIsSupported(Operation *root, SymbolTableCollection &symbols) {
+  Operation *op =
+      findOpIn(root, [&](Operation *each) { return obstacleIn(each, symbols).has_value(); });
   if (op)
     return emitError(op->getLoc())
-           << "cannot lower this '" << op->getName() << "': " << *obstacleIn(op);
+           << "cannot lower this '" << op->getName() << "': " << *obstacleIn(op, symbols);
   return success();
 }
 

@@ -24,7 +24,7 @@ bool isOffloaded(Operation *op);
 void inlineRegion(IndexBuilder &b, Region &region, ValueRange arguments = {});
 
 /// Reports the first thing under `root` that the lowering cannot take.
-LogicalResult checkAccIsSupported(Operation *root);
+LogicalResult checkAccIsSupported(Operation *root, SymbolTableCollection &symbols);
 
 /// Makes each body name its private variables by their clauses, and not by the originals.
 void usePrivateNames(Operation *root);

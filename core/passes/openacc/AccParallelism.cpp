@@ -164,8 +164,9 @@ scf::ParallelOp parallelize(Nest nest) {
 
 } // namespace
 
-DenseSet<Operation *> parallelizeLoops(Operation *construct, const LoopFacts &facts) {
-  BufferAnalysis analysis(construct);
+DenseSet<Operation *> parallelizeLoops(Operation *construct, const LoopFacts &facts,
+                                       SymbolTableCollection &symbols) {
+  BufferAnalysis analysis(construct, symbols);
   SmallVector<std::pair<scf::ForOp, WrittenVariables>, 0> chosen;
   construct->getRegion(0).walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (!facts.independent.contains(op))

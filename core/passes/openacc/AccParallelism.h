@@ -11,6 +11,7 @@ inline bool isHostControl(Operation *op) { return isa<scf::ForOp, scf::IfOp>(op)
 ///
 /// The construct is one gang, with one copy of each private variable. Threads get their own copies
 /// of what they write: partial sums that are added up after the loop, and scratch variables.
-DenseSet<Operation *> parallelizeLoops(Operation *construct, const LoopFacts &facts);
+DenseSet<Operation *> parallelizeLoops(Operation *construct, const LoopFacts &facts,
+                                       SymbolTableCollection &symbols);
 
 } // namespace passlight

@@ -29,7 +29,7 @@ acc::ParLevel levelOf(acc::RoutineOp routine) {
                                : acc::ParLevel::seq;
 }
 
-void specialize(acc::RoutineOp routine, func::FuncOp function, SymbolTable &symbols) {
+void specialize(acc::RoutineOp routine, func::FuncOp function, SymbolTableCollection &tables) {
   MLIRContext *context = routine.getContext();
   acc::ParLevel level = levelOf(routine);
   func::FuncOp copy = function.clone();
@@ -40,9 +40,9 @@ void specialize(acc::RoutineOp routine, func::FuncOp function, SymbolTable &symb
                 acc::SpecializedRoutineAttr::get(
                     context, SymbolRefAttr::get(routine.getSymNameAttr()),
                     acc::ParLevelAttr::get(context, level), function.getNameAttr()));
-  symbols.insert(copy, std::next(function->getIterator()));
+  tables.getSymbolTable(function->getParentOp()).insert(copy, std::next(function->getIterator()));
   usePrivateNames(copy);
-  lowerToSequentialLoops(copy);
+  lowerToSequentialLoops(copy, tables);
   hoistAllocas(copy);
   copy.walk([](Operation *op) {
     if (isPrivatizing(op) && op->use_empty())
@@ -55,7 +55,8 @@ void specialize(acc::RoutineOp routine, func::FuncOp function, SymbolTable &symb
 struct AccRoutineLowering : impl::AccRoutineLoweringBase<AccRoutineLowering> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    SymbolTable symbols(module);
+    SymbolTableCollection tables;
+    SymbolTable &symbols = tables.getSymbolTable(module);
     DenseSet<StringAttr> done;
     for (auto function : module.getOps<func::FuncOp>())
       if (auto copy = function->getAttrOfType<acc::SpecializedRoutineAttr>(
@@ -69,8 +70,8 @@ struct AccRoutineLowering : impl::AccRoutineLoweringBase<AccRoutineLowering> {
       if (boundNameOf(routine, acc::DeviceType::None) || !function || function.isExternal())
         emitRemark(routine.getLoc()) << "this routine gets no copy: the device's code for it is "
                                         "elsewhere";
-      else if (succeeded(checkAccIsSupported(function)))
-        specialize(routine, function, symbols);
+      else if (succeeded(checkAccIsSupported(function, tables)))
+        specialize(routine, function, tables);
       else
         return signalPassFailure();
     }

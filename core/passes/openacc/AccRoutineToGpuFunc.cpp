@@ -201,8 +201,9 @@ private:
     gpu::GPUModuleOp target = findOrCreateGpuModule();
     auto builder = OpBuilder::atBlockEnd(target.getBody());
     SmallVector<func::FuncOp> functions;
+    SymbolTable present(target);
     for (auto [name, source] : sources) {
-      if (target.lookupSymbol(name))
+      if (present.lookup(name))
         continue;
       Operation *copy = builder.clone(*source);
       SymbolTable::setSymbolName(copy, name);

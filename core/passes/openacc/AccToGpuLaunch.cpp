@@ -164,31 +164,33 @@ private:
       if (isComputeConstruct(op))
         constructs.push_back(op);
     });
-    if (failed(checkAccIsSupported(module)) || failed(checkDeviceCalls(module, constructs)))
+    SymbolTableCollection symbols;
+    if (failed(checkAccIsSupported(module, symbols)) ||
+        failed(checkDeviceCalls(module, constructs, symbols)))
       return failure();
     llvm::for_each(constructs, hoistGlobalHandles);
     usePrivateNames(module);
     if (failed(lowerDataClauses(module)))
       return failure();
     for (Operation *construct : constructs)
-      if (failed(lowerConstruct(construct)))
+      if (failed(lowerConstruct(construct, symbols)))
         return failure();
     // The loops that are left are in routines.
-    module.walk([](FunctionOpInterface function) {
+    module.walk([&](FunctionOpInterface function) {
       if (!holdsAny<acc::LoopOp, acc::AtomicReadOp, acc::AtomicWriteOp, acc::AtomicUpdateOp>(
               function))
         return;
-      lowerToSequentialLoops(function);
+      lowerToSequentialLoops(function, symbols);
       hoistAllocas(function);
     });
     return removeRemains(module);
   }
 
-  LogicalResult lowerConstruct(Operation *construct) const {
-    LoopFacts facts = lowerToSequentialLoops(construct);
+  LogicalResult lowerConstruct(Operation *construct, SymbolTableCollection &symbols) const {
+    LoopFacts facts = lowerToSequentialLoops(construct, symbols);
     DenseSet<Operation *> parallelLoops;
     if (!oneThread && !isa<acc::SerialOp>(construct))
-      parallelLoops = parallelizeLoops(construct, facts);
+      parallelLoops = parallelizeLoops(construct, facts, symbols);
     if (failed(ConstructSplitter(parallelLoops, threadsFor(construct))
                    .split(construct->getRegion(0).front())))
       return failure();

@@ -43,19 +43,18 @@ void convertToCallableFunc(gpu::GPUFuncOp function) {
       function, func::FuncOp::create(b, function.getName(), function.getFunctionType()));
 }
 
-void linkDeviceRoutines(gpu::GPUModuleOp kernels) {
+static void linkInto(gpu::GPUModuleOp kernels, const SymbolTable &routines) {
   SetVector<StringAttr> wanted;
   for (auto function : kernels.getOps<func::FuncOp>())
     if (function->hasAttr(deviceVersionAttribute))
       wanted.insert(function.getNameAttr());
-  auto host = kernels->getParentOfType<ModuleOp>();
-  gpu::GPUModuleOp routines = wanted.empty() ? nullptr : findRoutineModule(host);
-  for (size_t next = 0; routines && next < wanted.size(); ++next) {
-    Operation *routine = routines.lookupSymbol(wanted[next]);
+  SymbolTable present(kernels);
+  for (size_t next = 0; next < wanted.size(); ++next) {
+    Operation *routine = routines.lookup(wanted[next]);
     if (!routine)
       continue;
-    if (Operation *hostVersion = kernels.lookupSymbol(wanted[next]))
-      hostVersion->erase();
+    if (Operation *hostVersion = present.lookup(wanted[next]))
+      present.erase(hostVersion);
     for (const SymbolTable::SymbolUse &use :
          SymbolTable::getSymbolUses(routine).value_or(SymbolTable::UseRange({})))
       wanted.insert(use.getSymbolRef().getRootReference());
@@ -65,11 +64,25 @@ void linkDeviceRoutines(gpu::GPUModuleOp kernels) {
   }
 }
 
+void linkDeviceRoutines(ArrayRef<gpu::GPUModuleOp> modules) {
+  llvm::MapVector<ModuleOp, SmallVector<gpu::GPUModuleOp>> byHost;
+  for (gpu::GPUModuleOp kernels : modules)
+    byHost[kernels->getParentOfType<ModuleOp>()].push_back(kernels);
+  for (auto &[host, all] : byHost) {
+    if (gpu::GPUModuleOp found = findRoutineModule(host)) {
+      SymbolTable routines(found);
+      for (gpu::GPUModuleOp kernels : all)
+        linkInto(kernels, routines);
+    }
+  }
+}
+
 namespace {
 
 class CallChecker {
 public:
-  explicit CallChecker(ModuleOp module) : module(module), routines(findRoutineModule(module)) {
+  CallChecker(ModuleOp module, SymbolTableCollection &symbols)
+      : symbols(symbols), routines(findRoutineModule(module)) {
     for (auto routine : module.getOps<acc::RoutineOp>())
       if (boundNameOf(routine, acc::DeviceType::None))
         needsPlacing.insert(routine.getFuncName().getLeafReference());
@@ -77,6 +90,10 @@ public:
       if (auto copy = function->getAttrOfType<acc::SpecializedRoutineAttr>(
               acc::getSpecializedRoutineAttrName()))
         needsPlacing.insert(copy.getFuncName());
+    module.walk([&](memref::GetGlobalOp handle) {
+      if (!llvm::all_of(handle->getUses(), onlyReads))
+        changingGlobals.insert(handle.getName());
+    });
   }
 
   LogicalResult check(Operation *code) {
@@ -98,9 +115,10 @@ public:
 private:
   LogicalResult checkCall(func::CallOp call) {
     StringAttr name = call.getCalleeAttr().getAttr();
-    Operation *callee = SymbolTable::lookupNearestSymbolFrom(call, name);
-    if (callee->hasAttr(deviceVersionAttribute) && routines && routines.lookupSymbol(name))
-      return check(routines.lookupSymbol(name));
+    Operation *callee = symbols.lookupNearestSymbolFrom(call, name);
+    if (callee->hasAttr(deviceVersionAttribute) && routines &&
+        symbols.lookupSymbolIn(routines, name))
+      return check(symbols.lookupSymbolIn(routines, name));
     if (needsPlacing.contains(name) && !call->getParentOfType<gpu::GPUModuleOp>())
       return emitError(call.getLoc()) << "@" << name.getValue()
                                       << " has another version for the device: run "
@@ -108,22 +126,20 @@ private:
     return check(callee);
   }
 
-  /// The device has a copy of the global, which is right only while nothing writes either.
-  bool mayChange(memref::GetGlobalOp handle) const {
-    auto onlyReads = [](OpOperand &use) {
-      return !handsOut(use) && llvm::none_of(use.getOwner()->getResults(), isBuffer) &&
-             llvm::none_of(accessesOf(use.getOwner()), [&](const Access &access) {
-               return access.buffer == use.get() && access.effects.writes;
-             });
-    };
-    return !isConstantGlobal(handle) && findOpIn(module, [&](Operation *op) {
-      auto other = dyn_cast<memref::GetGlobalOp>(op);
-      return other && other.getName() == handle.getName() &&
-             !llvm::all_of(op->getUses(), onlyReads);
-    });
+  static bool onlyReads(OpOperand &use) {
+    return !handsOut(use) && llvm::none_of(use.getOwner()->getResults(), isBuffer) &&
+           llvm::none_of(accessesOf(use.getOwner()), [&](const Access &access) {
+             return access.buffer == use.get() && access.effects.writes;
+           });
   }
 
-  ModuleOp module;
+  /// The device has a copy of the global, which is right only while nothing writes either.
+  bool mayChange(memref::GetGlobalOp handle) const {
+    return changingGlobals.contains(handle.getName()) && !isConstantGlobal(handle, symbols);
+  }
+
+  SymbolTableCollection &symbols;
+  DenseSet<StringRef> changingGlobals;
   gpu::GPUModuleOp routines;
   DenseSet<StringAttr> needsPlacing;
   DenseSet<Operation *> seen;
@@ -131,8 +147,9 @@ private:
 
 } // namespace
 
-LogicalResult checkDeviceCalls(ModuleOp module, ArrayRef<Operation *> constructs) {
-  CallChecker checker(module);
+LogicalResult checkDeviceCalls(ModuleOp module, ArrayRef<Operation *> constructs,
+                               SymbolTableCollection &symbols) {
+  CallChecker checker(module, symbols);
   return success(llvm::all_of(
       constructs, [&](Operation *construct) { return succeeded(checker.check(construct)); }));
 }

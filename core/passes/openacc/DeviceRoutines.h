@@ -26,10 +26,11 @@ StringAttr boundNameOf(acc::RoutineOp routine, acc::DeviceType device);
 void convertToGpuFunc(func::FuncOp function);
 void convertToCallableFunc(gpu::GPUFuncOp function);
 
-void linkDeviceRoutines(gpu::GPUModuleOp kernels);
+void linkDeviceRoutines(ArrayRef<gpu::GPUModuleOp> modules);
 
 /// Reports a call, in the constructs or their callees, that would not do on the device what it
 /// should.
-LogicalResult checkDeviceCalls(ModuleOp module, ArrayRef<Operation *> constructs);
+LogicalResult checkDeviceCalls(ModuleOp module, ArrayRef<Operation *> constructs,
+                               SymbolTableCollection &symbols);
 
 } // namespace passlight

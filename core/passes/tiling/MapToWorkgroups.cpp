@@ -11,7 +11,7 @@
 //
 // The guard keeps the program right until tile-and-promote shares the op among the threads.
 
-#include "core/analysis/Buffers.h"
+#include "core/analysis/AliasIndex.h"
 #include "core/passes/Passes.h"
 #include "core/passes/common/Launches.h"
 #include "core/passes/common/LoopLegality.h"
@@ -45,6 +45,56 @@ bool areNeighbours(Operation *first, Operation *second) {
          });
 }
 
+/// The buffers of a group's ops.
+class GroupBuffers {
+public:
+  GroupBuffers(const BufferAnalysis &analysis, ModuleSummary &summary)
+      : analysis(analysis), summary(summary), inputs(analysis, &summary),
+        outputs(analysis, &summary) {}
+
+  void add(LinalgOp op) {
+    for (OpOperand &operand : op->getOpOperands()) {
+      if (!isBuffer(operand.get()))
+        continue;
+      Use use{operand.get(), followsTheTiles(op, operand)};
+      bool isOutput = op.isDpsInit(&operand);
+      if (seen.insert({use.buffer, use.followsTheTiles, isOutput}).second)
+        (isOutput ? outputs : inputs).add(use.buffer, use);
+    }
+  }
+
+  /// Ops share a launch if each workgroup then needs only what it computed itself.
+  bool suit(LinalgOp op) const {
+    bool sharesTiles = false;
+    for (OpOperand &ours : op->getOpOperands()) {
+      if (!isBuffer(ours.get()))
+        continue;
+      auto conflicts = [&](const Use &theirs) {
+        bool isShared =
+            ours.get() == theirs.buffer && theirs.followsTheTiles && followsTheTiles(op, ours);
+        sharesTiles |= isShared;
+        return !isShared && summary.mayOverlap(ours.get(), theirs.buffer, analysis);
+      };
+      if (outputs.anyCandidate(ours.get(), conflicts) ||
+          (op.isDpsInit(&ours) && inputs.anyCandidate(ours.get(), conflicts)))
+        return false;
+    }
+    return sharesTiles;
+  }
+
+private:
+  struct Use {
+    Value buffer;
+    bool followsTheTiles;
+  };
+
+  const BufferAnalysis &analysis;
+  ModuleSummary &summary;
+  DenseSet<std::tuple<Value, uint8_t, uint8_t>> seen;
+  AliasIndex<Use> inputs;
+  AliasIndex<Use> outputs;
+};
+
 struct MapToWorkgroups : ReadsModule<impl::MapToWorkgroupsBase<MapToWorkgroups>> {
   using ReadsModule::ReadsModule;
 
@@ -53,13 +103,17 @@ struct MapToWorkgroups : ReadsModule<impl::MapToWorkgroupsBase<MapToWorkgroups>>
     FailureOr<WorkgroupSize> size = readWorkgroupSize(workgroupSize, function.getLoc());
     if (failed(size) || failed(checkTile()))
       return signalPassFailure();
-    BufferAnalysis analysis(function);
+    BufferAnalysis analysis(function, summary().getSymbols());
     SmallVector<Group> groups;
+    std::optional<GroupBuffers> buffers;
     function.walk([&](LinalgOp op) {
       if (!isSuitable(op, analysis))
         return;
-      if (groups.empty() || !canJoin(groups.back(), op, analysis))
+      if (!buffers || !buffers->suit(op) || !areNeighbours(groups.back().back(), op)) {
         groups.emplace_back();
+        buffers.emplace(analysis, summary());
+      }
+      buffers->add(op);
       groups.back().push_back(op);
     });
     for (const Group &group : groups)
@@ -109,11 +163,10 @@ private:
   bool isSuitable(LinalgOp op, const BufferAnalysis &analysis) {
     if (summary().isOnDevice(op))
       return false;
-    SymbolTableCollection symbols;
     std::optional<StringRef> obstacle;
     if (!op.hasPureBufferSemantics())
       obstacle = "it works on tensors; run one-shot-bufferize first";
-    else if (findHostOnlyOp(op, symbols))
+    else if (findHostOnlyOp(op, summary().getSymbols()))
       obstacle = "a device cannot run its body";
     else
       obstacle = obstacleToTiling(op, analysis, summary());
@@ -121,26 +174,6 @@ private:
       emitRemark(op.getLoc()) << op->getName().getStringRef()
                               << " is not cut into workgroups: " << *obstacle;
     return !obstacle;
-  }
-
-  /// Ops share a launch if each workgroup then needs only what it computed itself.
-  bool canJoin(const Group &group, LinalgOp op, const BufferAnalysis &analysis) {
-    bool sharesTiles = false;
-    for (LinalgOp member : group) {
-      for (OpOperand &theirs : member->getOpOperands()) {
-        for (OpOperand &ours : op->getOpOperands()) {
-          if (!isBuffer(ours.get()) || !isBuffer(theirs.get()) ||
-              (!op.isDpsInit(&ours) && !member.isDpsInit(&theirs)))
-            continue;
-          if (ours.get() == theirs.get() && followsTheTiles(op, ours) &&
-              followsTheTiles(member, theirs))
-            sharesTiles = true;
-          else if (summary().mayOverlap(ours.get(), theirs.get(), analysis))
-            return false;
-        }
-      }
-    }
-    return sharesTiles && areNeighbours(group.back(), op);
   }
 
   void launch(const Group &group, WorkgroupSize size) const {

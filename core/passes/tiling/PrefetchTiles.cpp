@@ -272,7 +272,7 @@ struct PrefetchTiles : ReadsModule<impl::PrefetchTilesBase<PrefetchTiles>> {
   using ReadsModule::ReadsModule;
 
   void runOnOperation() override {
-    BufferAnalysis analysis(getOperation());
+    BufferAnalysis analysis(getOperation(), summary().getSymbols());
     SmallVector<TileLoop, 0> chosen;
     getOperation().walk([&](gpu::LaunchOp launch) {
       int64_t room = sharedMemoryBytes - workgroupBytesOf(launch);

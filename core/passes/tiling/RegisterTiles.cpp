@@ -150,7 +150,7 @@ struct RegisterTiles : ReadsModule<impl::RegisterTilesBase<RegisterTiles>> {
   using ReadsModule::ReadsModule;
 
   void runOnOperation() override {
-    BufferAnalysis analysis(getOperation());
+    BufferAnalysis analysis(getOperation(), summary().getSymbols());
     SmallVector<RegisterTile> tiles;
     DenseSet<Operation *> taken;
     getOperation().walk([&](LinalgOp op) {

@@ -248,7 +248,7 @@ struct TileAndPromote : ReadsModule<impl::TileAndPromoteBase<TileAndPromote>> {
     if (failed(options.verify(function.getLoc())))
       return signalPassFailure();
 
-    BufferAnalysis analysis(function);
+    BufferAnalysis analysis(function, summary().getSymbols());
     ValueNames names(function);
     SmallVector<std::pair<gpu::LaunchOp, SmallVector<Job, 0>>> launches;
     WalkResult walk = function.walk([&](gpu::LaunchOp launch) -> WalkResult {

@@ -35,6 +35,7 @@ add_executable(passlight
   commands/Rewrites.cpp
   commands/Run.cpp
   commands/Sweep.cpp
+  commands/Threads.cpp
   commands/Times.cpp
   commands/TimingOutput.cpp
   commands/Trace.cpp)

@@ -30,6 +30,7 @@ constexpr Subcommand subcommands[] = {
     {"times", "Time each stage, to show which pass won or lost the time", declareTimes},
     {"kernels", "Compile the kernels for a chip: registers, spills, SPIR-V, PTX, ISA",
      declareKernels},
+    {"threads", "Show which thread of a workgroup touches each element", declareThreads},
     {"history", "Follow an op through the stages, or name the pass behind each line",
      declareHistory},
     {"rewrites", "List the patterns that changed the IR within a pass", declareRewrites},

@@ -1,5 +1,7 @@
 #include "core/checker/Allocation.h"
 
+#include "core/model/Text.h"
+
 #include <bit>
 
 namespace passlight {
@@ -17,15 +19,11 @@ Allocation::Allocation(AllocationInfo info)
 }
 
 std::string Allocation::nameElementAt(int64_t offset) const {
-  int64_t index = offset / elementBytes;
   if (hasAssumedSize)
     return name;
   if (shape.empty() && bytes == elementBytes && offset == 0)
     return name + "[]";
-  std::string subscripts;
-  for (size_t at = shape.size(); at > 1 && offset >= 0 && shape[at - 1] > 0; index /= shape[--at])
-    subscripts.insert(0, ", " + std::to_string(index % shape[at - 1]));
-  return name + "[" + std::to_string(index) + subscripts + "]";
+  return nameElement(name, shape, offset / elementBytes);
 }
 
 void Allocation::expand(Page &page) const {

@@ -59,17 +59,8 @@ void MemoryChecker::endKernel() {
   thread = -1;
 }
 
-std::string MemoryChecker::describeThread(int32_t number) const {
-  auto [columns, rows, layers] = threadCounts;
-  if (rows == 1 && layers == 1)
-    return "thread " + std::to_string(number);
-  return "thread (" + std::to_string(number % columns) + ", " +
-         std::to_string(number / columns % rows) +
-         (layers > 1 ? ", " + std::to_string(number / columns / rows) : "") + ")";
-}
-
 std::string MemoryChecker::describeActor() const {
-  return isInKernel() ? describeThread(thread) : "the host";
+  return isInKernel() ? nameThread(threadCounts, thread) : "the host";
 }
 
 bool MemoryChecker::checkAlive(Allocation &memory, const char *verb, OpId op) {
@@ -134,8 +125,8 @@ void MemoryChecker::checkRace(Allocation &memory, int64_t offset, int64_t bytes,
     // Whichever comes first, the pair is one finding, and it leads to the later op.
     OpId first = std::min(op, race->other.op);
     report(FindingKind::MissingBarrier, true, {std::max(op, race->other.op), first}, [&] {
-      return describeThread(race->other.thread) + (race->otherWrites ? " writes " : " reads ") +
-             memory.nameElementAt(race->offset) + " and " + describeThread(thread) + " " +
+      return nameThread(threadCounts, race->other.thread) + (race->otherWrites ? " writes " : " reads ") +
+             memory.nameElementAt(race->offset) + " and " + nameThread(threadCounts, thread) + " " +
              verbFor(touch) + " it, with no barrier between";
     });
   }

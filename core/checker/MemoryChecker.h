@@ -101,7 +101,6 @@ private:
       entry->second = {kind, isSure, describe(), std::move(ops), isInKernel()};
   }
 
-  std::string describeThread(int32_t number) const;
   std::string describeActor() const;
   bool passesAsPlainRead(Allocation &memory, int64_t offset, int64_t bytes, OpId op) const;
   bool checkAccess(Allocation &memory, int64_t offset, int64_t bytes, Touch touch, OpId op);

@@ -119,7 +119,7 @@ LogicalResult parseInput(StageIr &stage, const InputFile &input) {
 
   ParserConfig config(&stage.context, /*verifyAfterParse=*/false, &stage.unknownResources);
   Block block;
-  if (isBytecode(buffer)) {
+  if (mlir::isBytecode(buffer)) {
     if (failed(readBytecodeFile(stage.source, &block, config)))
       return failure();
   } else {

@@ -9,10 +9,18 @@ static bool isConsistent(const ValueSpec &spec) {
          spec.strides.size() == spec.shape.size();
 }
 
+std::vector<size_t> launchesAmong(const std::vector<Site> &sites) {
+  std::vector<size_t> launches;
+  for (size_t site = 0; site < sites.size(); ++site)
+    if (sites[site].kind == EventKind::Kernel)
+      launches.push_back(site);
+  std::ranges::stable_sort(launches, {}, [&](size_t site) { return sites[site].line; });
+  return launches;
+}
+
 Manifest parseManifest(const std::string &name, std::string_view text) {
   return readStoredJson(name, text, [&](const Json &json) {
-    if (json.at("version") > bundle::formatVersion)
-      throw InputError(name + " was made by a newer Passlight");
+    requireKnownVersion(name, json, bundle::formatVersion);
     Manifest manifest = json;
     if (manifest.sites.empty() || !std::ranges::all_of(manifest.entry.arguments, isConsistent) ||
         !std::ranges::all_of(manifest.entry.results, isConsistent))

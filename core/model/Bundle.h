@@ -44,6 +44,9 @@ struct Site {
   int sourceLine = 0;
 };
 
+/// Their indices, in the order of the text.
+std::vector<size_t> launchesAmong(const std::vector<Site> &sites);
+
 enum class ParameterKind : uint8_t { Value, Pointer, Workgroup };
 
 struct KernelParameter {

@@ -16,6 +16,8 @@ passlight_library(model
   Signature.cpp
   TestFiles.cpp
   Text.cpp
+  ThreadTrace.cpp
   Timeline.cpp
   Timing.cpp
+  Workspace.cpp
   LINKS nlohmann_json::nlohmann_json)

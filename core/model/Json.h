@@ -14,6 +14,7 @@
 #include "core/model/Protocol.h"
 #include "core/model/RunReport.h"
 #include "core/model/StageSummary.h"
+#include "core/model/Text.h"
 #include "core/model/Toolchain.h"
 
 #include <nlohmann/json.hpp>
@@ -26,6 +27,17 @@ using Json = nlohmann::json;
 template <typename AnyJson>
 std::string toText(const AnyJson &json, int indent = -1) {
   return json.dump(indent, ' ', false, AnyJson::error_handler_t::replace);
+}
+
+/// Whether the text is a JSON file that begins by naming that format.
+inline bool isStoredAs(std::string_view format, std::string_view text) {
+  std::string_view start = trim(text.substr(0, 200));
+  return start.starts_with('{') && start.find(format) != std::string_view::npos;
+}
+
+inline void requireKnownVersion(const std::string &name, const Json &json, int latest) {
+  if (json.at("version").get<int64_t>() > latest)
+    throw InputError(name + " was made by a newer Passlight");
 }
 
 /// Gives what `read` makes of a file's text. Throws InputError, which begins with `name`.

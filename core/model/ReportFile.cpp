@@ -39,10 +39,7 @@ std::string printReportFile(const ReportFile &file) {
          '\n';
 }
 
-bool isReportFile(std::string_view text) {
-  std::string_view start = trim(text.substr(0, 200));
-  return start.starts_with('{') && start.find(formatName) != std::string_view::npos;
-}
+bool isReportFile(std::string_view text) { return isStoredAs(formatName, text); }
 
 BundleOrigin parseOrigin(const std::string &name, std::string_view text) {
   return readStoredJson(name, text, [](const Json &json) -> BundleOrigin { return json; });
@@ -66,8 +63,7 @@ static bool isConsistent(const RunReport &report) {
 
 ReportFile parseReportFile(const std::string &name, std::string_view text) {
   return readStoredJson(name, text, [&](const Json &json) {
-    if (json.at("version") > ReportFile::formatVersion)
-      throw InputError(name + " was made by a newer Passlight");
+    requireKnownVersion(name, json, ReportFile::formatVersion);
     ReportFile file{json.at("report")};
     if (!isConsistent(file.report))
       throw InputError(name + " is damaged: it refers to what it does not have");

@@ -109,6 +109,22 @@ std::string describeOverBudget(int64_t bytes, int64_t room) {
          formatBytes(std::max<int64_t>(room, 0)) + " left";
 }
 
+std::string nameElement(const std::string &buffer, const std::vector<int64_t> &shape, int64_t index) {
+  std::string subscripts;
+  for (size_t at = shape.size(); at > 1 && index >= 0 && shape[at - 1] > 0; index /= shape[--at])
+    subscripts.insert(0, ", " + std::to_string(index % shape[at - 1]));
+  return buffer + "[" + std::to_string(index) + subscripts + "]";
+}
+
+std::string nameThread(const std::array<int64_t, 3> &workgroupSize, int64_t number) {
+  auto [columns, rows, layers] = workgroupSize;
+  if (rows == 1 && layers == 1)
+    return "thread " + std::to_string(number);
+  return "thread (" + std::to_string(number % columns) + ", " +
+         std::to_string(number / columns % rows) +
+         (layers > 1 ? ", " + std::to_string(number / columns / rows) : "") + ")";
+}
+
 std::string countOf(int64_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace passlight {
+
+inline bool isBytecode(std::string_view bytes) { return bytes.starts_with("ML\xefR"); }
 
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> splitLines(std::string_view text);
@@ -29,6 +32,10 @@ std::string formatColumns(const std::vector<std::vector<std::string>> &rows,
 /// "8 KiB, and the budget has 4 KiB left". A sweep knows such remarks by the mark.
 std::string describeOverBudget(int64_t bytes, int64_t room);
 constexpr std::string_view overBudgetMark = ", and the budget has ";
+/// "%a[3, 4]", for the element with that number. Without a shape, it has the one subscript.
+std::string nameElement(const std::string &buffer, const std::vector<int64_t> &shape, int64_t index);
+/// "thread 5", or "thread (5, 2)", with x counting fastest.
+std::string nameThread(const std::array<int64_t, 3> &workgroupSize, int64_t number);
 /// "1 op", "3 ops".
 std::string countOf(int64_t count, std::string_view noun);
 

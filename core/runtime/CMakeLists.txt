@@ -15,6 +15,7 @@ add_library(passlight_runtime OBJECT
   Samples.cpp
   Sanitizer.cpp
   SanitizerApi.cpp
+  ThreadRecorder.cpp
   cpu/CpuDevice.cpp
   cpu/WorkerThreads.cpp
   cuda/CudaDevice.cpp

@@ -105,6 +105,8 @@ public:
                                        [](const Json &json) -> CheckPlan { return json; }),
                         settings.saveDirectory);
       report.device.name += ", sanitized";
+      if (!settings.threadsFile.empty())
+        sanitizer->traceThreads({settings.threads, manifest.sites}, settings.threadsFile);
     }
     runOnce(/*isFirst=*/true);
     if (sanitizer)

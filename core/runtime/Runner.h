@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/RunReport.h"
+#include "core/model/ThreadTrace.h"
 
 #include <filesystem>
 
@@ -17,6 +18,9 @@ struct RunSettings {
   std::vector<std::string> arguments;
   /// Gets result-N.npy and argument-N.npy, as the first run left them.
   std::filesystem::path saveDirectory;
+  /// If it is given, a sanitized bundle writes the trace of `threads` there.
+  std::filesystem::path threadsFile;
+  ThreadChoice threads;
 };
 
 /// Runs the bundle once for its output and as a warm-up, and then again for its times. Fills the

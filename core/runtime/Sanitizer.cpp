@@ -1,5 +1,6 @@
 #include "core/runtime/Sanitizer.h"
 
+#include <fstream>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,6 +10,11 @@ Sanitizer::Sanitizer(CheckPlan given, const std::filesystem::path &saveDirectory
     : plan(std::move(given)), checker(plan.workgroupBudget), saver(plan, saveDirectory),
       counters(plan.ops.size()) {
   running = this;
+}
+
+void Sanitizer::traceThreads(ThreadRecorder recorder, std::filesystem::path file) {
+  threads = std::move(recorder);
+  threadsFile = std::move(file);
 }
 
 Sanitizer::Known Sanitizer::find(const char *address) const {
@@ -131,6 +137,8 @@ char *Sanitizer::access(OpId op, const char *base, char *address, int64_t bytes,
   count(op, *known.memory, writes(touch), bytes);
   if (touch == Touch::Atomic)
     count(op, *known.memory, false, bytes);
+  if (threads.isRecording()) [[unlikely]]
+    threads.record(*known.memory, address - known.start, bytes, touch, plan.ops[op].place.line);
   if (checker.access(*known.memory, address - known.start, bytes, touch, op)) [[likely]]
     return address;
   return harmlessAddress(bytes);
@@ -185,9 +193,11 @@ bool Sanitizer::fill(int64_t site, int64_t elementBytes, int64_t rank, const Mem
 void Sanitizer::beginKernel(int64_t site, const LaunchSizes &sizes) {
   launch = plan.siteOps.at(site);
   checker.beginKernel(sizes.block);
+  threads.beginKernel(site, sizes.grid, sizes.block);
 }
 
 void Sanitizer::beginWorkgroup(size_t kernel, std::span<const std::span<char>> memories) {
+  threads.beginWorkgroup();
   workgroupMemory.clear();
   for (std::span<char> memory : memories) {
     int64_t width = plan.workgroupElementBytes.at(kernel).at(workgroupMemory.size());
@@ -197,10 +207,30 @@ void Sanitizer::beginWorkgroup(size_t kernel, std::span<const std::span<char>> m
   }
 }
 
-void Sanitizer::endWorkgroup() { checker.checkBudget(workgroupMemory, launch); }
+void Sanitizer::beginPhase() {
+  checker.beginPhase();
+  threads.beginPhase();
+}
+
+void Sanitizer::switchToThread(int64_t thread) {
+  checker.switchToThread(thread);
+  threads.switchToThread(thread);
+}
+
+void Sanitizer::endWorkgroup() {
+  checker.checkBudget(workgroupMemory, launch);
+  threads.endWorkgroup();
+}
+
+void Sanitizer::endKernel() {
+  checker.endKernel();
+  threads.endKernel();
+}
 
 void Sanitizer::addResultsTo(RunReport &report, bool hasEnded) {
   report.isSanitized = true;
+  if (!threadsFile.empty())
+    std::ofstream(threadsFile, std::ios::binary) << printThreadTrace(threads.finish());
   std::ranges::copy(saver.saved(), std::back_inserter(report.saved));
   for (Fault &fault : checker.finish(hasEnded)) {
     // A copy that the compiler added for tensors is not the stage's waste.

@@ -3,6 +3,7 @@
 #include "core/checker/MemoryChecker.h"
 #include "core/runtime/BufferSaver.h"
 #include "core/runtime/Execution.h"
+#include "core/runtime/ThreadRecorder.h"
 
 namespace passlight {
 
@@ -14,6 +15,9 @@ public:
   Sanitizer(const Sanitizer &) = delete;
   Sanitizer &operator=(const Sanitizer &) = delete;
   ~Sanitizer() { running = nullptr; }
+
+  /// The trace is written along with the results.
+  void traceThreads(ThreadRecorder recorder, std::filesystem::path file);
 
   /// Null in a run that is not sanitized.
   static Sanitizer *current() { return running; }
@@ -39,10 +43,10 @@ public:
 
   void beginKernel(int64_t site, const LaunchSizes &sizes);
   void beginWorkgroup(size_t kernel, std::span<const std::span<char>> memories);
-  void beginPhase() { checker.beginPhase(); }
-  void switchToThread(int64_t thread) { checker.switchToThread(thread); }
+  void beginPhase();
+  void switchToThread(int64_t thread);
   void endWorkgroup();
-  void endKernel() { checker.endKernel(); }
+  void endKernel();
 
   void saveLiveBuffers() { saver.saveAll(); }
   void addResultsTo(RunReport &report, bool hasEnded);
@@ -74,6 +78,8 @@ private:
   CheckPlan plan;
   MemoryChecker checker;
   BufferSaver saver;
+  ThreadRecorder threads{{}, {}};
+  std::filesystem::path threadsFile;
   std::map<char *, Allocation *> byAddress;
   /// Grows when an address stops meaning what it did.
   uint64_t generation = 0;

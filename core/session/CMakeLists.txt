@@ -13,6 +13,7 @@ passlight_library(session
   Session.cpp
   Settings.cpp
   Source.cpp
+  ThreadWatch.cpp
   ValueInspector.cpp
   Workbench.cpp
   Worker.cpp

@@ -63,6 +63,7 @@ Run::Run(Stage *stage, RunOptions options, QObject *parent)
       Qt::QueuedConnection);
   theResult.savedIn = savePath().toStdString();
   theResult.bundle = bundlePath();
+  theResult.threadsFile = scratch->filePath("threads");
   theResult.scratch = scratch;
   const QByteArray &program = stage->source().bytes;
   theResult.readsClock = program.contains("rtclock") || program.contains("nanoTime");
@@ -196,6 +197,10 @@ void Run::launch() {
                         QString::number(options.limits.seconds)};
   if (options.repeats >= 0)
     arguments += {"--repeat", QString::number(options.repeats)};
+  if (options.threads)
+    arguments += {"--threads-file=" + theResult.threadsFile,
+                  "--threads-launch=" + QString::number(options.threads->launch),
+                  "--threads-workgroup=" + QString::number(options.threads->workgroup)};
   if (!savePath().isEmpty())
     arguments += "--save=" + savePath();
   for (const QString &argument : std::as_const(options.arguments))

@@ -2,6 +2,7 @@
 
 #include "core/model/Comparison.h"
 #include "core/model/RunReport.h"
+#include "core/model/ThreadTrace.h"
 #include "core/session/stages/Stage.h"
 
 #include <QTemporaryDir>
@@ -26,6 +27,8 @@ struct RunOptions {
   bool check = false;
   /// Look for memory faults, and count bytes instead of time. Only on the CPU.
   bool sanitize = false;
+  /// With `sanitize`: trace the threads of this workgroup.
+  std::optional<ThreadChoice> threads;
   /// Save the values in a folder that lasts as long as the result.
   bool keepValues = false;
   /// Count each kernel's flops and bytes.
@@ -50,9 +53,10 @@ struct RunResult {
   std::optional<Comparison> check;
   /// The program may then print what no other run does.
   bool readsClock = false;
-  /// These two are there for as long as `scratch` is. The first has the files of `report.saved`.
+  /// These three are there for as long as `scratch` is. The first has the files of `report.saved`.
   std::filesystem::path savedIn;
   QString bundle;
+  QString threadsFile;
   std::shared_ptr<QTemporaryDir> scratch;
 };
 

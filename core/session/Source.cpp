@@ -108,4 +108,15 @@ void writeFile(const QString &path, const QByteArray &bytes) {
     throw InputError(("cannot write " + path + ": " + file.errorString()).toStdString());
 }
 
+bool writeUnlessChanged(const QString &path, const QByteArray &bytes, const QByteArray &known) {
+  try {
+    if (QFile::exists(path) && readSource(path).bytes != known)
+      return false;
+  } catch (const InputError &) {
+    return false;
+  }
+  writeFile(path, bytes);
+  return true;
+}
+
 } // namespace passlight

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/Text.h"
+
 #include <QByteArray>
 #include <QString>
 
@@ -17,7 +19,7 @@ struct Source {
   int dumps = 0;
 
   std::string_view view() const { return {bytes.begin(), bytes.end()}; }
-  bool isBytecode() const { return bytes.startsWith("ML\xefR"); }
+  bool isBytecode() const { return passlight::isBytecode(view()); }
 };
 
 /// Reads a file, or standard input for "-". A folder from --mlir-print-ir-tree-dir is read as one
@@ -26,5 +28,8 @@ Source readSource(const QString &path);
 
 /// Replaces a file as a whole or not at all. It can block, and throws InputError.
 void writeFile(const QString &path, const QByteArray &bytes);
+
+/// The same, unless the file is there and no longer reads as `known`. Gives whether it wrote.
+bool writeUnlessChanged(const QString &path, const QByteArray &bytes, const QByteArray &known);
 
 } // namespace passlight

@@ -1,0 +1,209 @@
+#include "core/model/ThreadTrace.h"
+
+#include "core/model/Json.h"
+#include "core/model/Message.h"
+#include "core/model/Text.h"
+
+#include <unordered_map>
+
+namespace passlight {
+
+/// A flat buffer is wrapped, as a long row would be too thin to see.
+int64_t TracedBuffer::columns() const {
+  constexpr int64_t wrapped = 64;
+  return std::max<int64_t>(shape.size() > 1 ? shape.back() : std::min(elements, wrapped), 1);
+}
+
+std::string TracedBuffer::nameAt(int64_t row, int64_t column) const {
+  return nameElement(name, shape, row * columns() + column);
+}
+
+const char *ThreadGrid::describeUse() const {
+  constexpr const char *uses[] = {"not touched", "read", "written", "read and written"};
+  return uses[isRead + 2 * isWritten];
+}
+
+namespace {
+
+/// For each kind of act on an element, up to two different threads that do it.
+class Witnesses {
+public:
+  void add(const ThreadTouch &touch) {
+    auto &[first, second] = byAct[static_cast<size_t>(touch.act)];
+    if (!first)
+      first = &touch;
+    else if (!second && first->thread != touch.thread)
+      second = &touch;
+  }
+
+  /// Atomics do not race with each other, nor do reads.
+  const ThreadTouch *rivalOf(const ThreadTouch &touch) const {
+    return find([&](const ThreadTouch &other) {
+      return other.thread != touch.thread &&
+             (other.act != touch.act || touch.act == ThreadAct::Write);
+    });
+  }
+
+  const ThreadTouch *companionOf(const ThreadTouch &touch) const {
+    return find([&](const ThreadTouch &other) { return other.thread != touch.thread; });
+  }
+
+private:
+  template <typename Test>
+  const ThreadTouch *find(Test test) const {
+    for (const auto &both : byAct)
+      for (const ThreadTouch *touch : both)
+        if (touch && test(*touch))
+          return touch;
+    return nullptr;
+  }
+
+  std::array<std::array<const ThreadTouch *, 2>, 3> byAct{};
+};
+
+/// By buffer, and then by element.
+using PhaseWitnesses = std::vector<std::unordered_map<int64_t, Witnesses>>;
+
+template <typename Visit>
+void forEachElement(const std::vector<ThreadTouch> &touches, Visit visit) {
+  for (const ThreadTouch &touch : touches)
+    for (int64_t element = touch.first; element < touch.first + touch.count; ++element)
+      visit(touch, element);
+}
+
+PhaseWitnesses witnessesOf(const ThreadTrace &trace, size_t phase) {
+  PhaseWitnesses all(trace.buffers.size());
+  forEachElement(trace.phases[phase], [&](const ThreadTouch &touch, int64_t element) {
+    all[touch.buffer][element].add(touch);
+  });
+  return all;
+}
+
+struct Bounds {
+  int64_t top = INT64_MAX;
+  int64_t left = INT64_MAX;
+  int64_t bottom = -1;
+  int64_t right = -1;
+
+  void include(const ThreadTouch &touch, int64_t columns) {
+    int64_t last = touch.first + touch.count - 1;
+    bool wraps = touch.first / columns != last / columns;
+    top = std::min(top, touch.first / columns);
+    bottom = std::max(bottom, last / columns);
+    left = std::min(left, wraps ? 0 : touch.first % columns);
+    right = std::max(right, wraps ? columns - 1 : last % columns);
+  }
+};
+
+std::vector<ThreadGrid> emptyGrids(const ThreadTrace &trace, size_t phase) {
+  std::vector<Bounds> ever(trace.buffers.size());
+  std::vector<Bounds> now(ever);
+  for (size_t each = 0; each < trace.phases.size(); ++each) {
+    for (const ThreadTouch &touch : trace.phases[each]) {
+      int64_t columns = trace.buffers[touch.buffer].columns();
+      ever[touch.buffer].include(touch, columns);
+      if (each == phase)
+        now[touch.buffer].include(touch, columns);
+    }
+  }
+  std::vector<ThreadGrid> grids;
+  for (int buffer = 0; buffer < std::ssize(ever); ++buffer) {
+    Bounds bounds = ever[buffer];
+    ThreadGrid grid{buffer, bounds.top, bounds.left, bounds.bottom - bounds.top + 1,
+                    bounds.right - bounds.left + 1};
+    if (grid.rows * grid.columns > ThreadGrid::mostCells) {
+      constexpr int64_t widest = 1024;
+      bounds = now[buffer].bottom < 0 ? bounds : now[buffer];
+      grid = {buffer, bounds.top, bounds.left, 0, std::min(bounds.right - bounds.left + 1, widest)};
+      grid.rows = std::min(bounds.bottom - bounds.top + 1, ThreadGrid::mostCells / grid.columns);
+    }
+    grid.cells.resize(grid.rows * grid.columns);
+    grids.push_back(std::move(grid));
+  }
+  return grids;
+}
+
+} // namespace
+
+std::vector<ThreadGrid> gridsOf(const ThreadTrace &trace, size_t phase, int thread) {
+  std::vector<ThreadGrid> grids = emptyGrids(trace, phase);
+  PhaseWitnesses witnesses = witnessesOf(trace, phase);
+  forEachElement(trace.phases[phase], [&](const ThreadTouch &touch, int64_t element) {
+    ThreadGrid &grid = grids[touch.buffer];
+    int64_t columns = trace.buffers[touch.buffer].columns();
+    int64_t row = element / columns - grid.firstRow;
+    int64_t column = element % columns - grid.firstColumn;
+    if ((thread != ElementUse::nobody && touch.thread != thread) || row >= grid.rows ||
+        column >= grid.columns)
+      return;
+    bool writes = touch.act != ThreadAct::Read;
+    grid.isRead |= touch.act != ThreadAct::Write;
+    grid.isWritten |= writes;
+    ElementUse &cell = grid.cells[row * grid.columns + column];
+    const Witnesses &seen = witnesses[touch.buffer].at(element);
+    const ThreadTouch *rival = seen.rivalOf(touch);
+    if (cell.thread != ElementUse::nobody &&
+        std::pair(rival != nullptr, writes) <= std::pair(cell.isRace, cell.isWritten))
+      return;
+    const ThreadTouch *other = rival || thread != ElementUse::nobody ? rival : seen.companionOf(touch);
+    cell = {touch.thread, other ? other->thread : ElementUse::nobody,
+            touch.line,   other ? other->line : 0,
+            writes,       rival != nullptr};
+  });
+  for (ThreadGrid &grid : grids)
+    grid.races = std::ranges::count_if(grid.cells, &ElementUse::isRace);
+  return grids;
+}
+
+std::vector<int> phasesWithRaces(const ThreadTrace &trace) {
+  std::vector<int> racy;
+  for (int phase = 0; phase < std::ssize(trace.phases); ++phase) {
+    PhaseWitnesses witnesses = witnessesOf(trace, phase);
+    bool hasRace = false;
+    forEachElement(trace.phases[phase], [&](const ThreadTouch &touch, int64_t element) {
+      hasRace = hasRace || witnesses[touch.buffer].at(element).rivalOf(touch);
+    });
+    if (hasRace)
+      racy.push_back(phase);
+  }
+  return racy;
+}
+
+std::string describeCell(const ThreadTrace &trace, const ThreadGrid &grid, int64_t row,
+                         int64_t column) {
+  const TracedBuffer &buffer = trace.buffers[grid.buffer];
+  const ElementUse &cell = grid.cells[row * grid.columns + column];
+  std::string text =
+      buffer.nameAt(grid.firstRow + row, grid.firstColumn + column);
+  if (cell.thread == ElementUse::nobody)
+    return text + ": not touched.";
+  auto at = [](int line) { return line ? " at line " + std::to_string(line) : ""; };
+  text += ": " + nameThread(trace.block, cell.thread) + (cell.isWritten ? " writes it" : " reads it") +
+          at(cell.line);
+  if (cell.isRace)
+    return text + ", and " + nameThread(trace.block, cell.other) + " touches it" + at(cell.otherLine) +
+           ", with no barrier between. A race.";
+  return text + (cell.other == ElementUse::nobody
+                     ? "."
+                     : ", and so does at least " + nameThread(trace.block, cell.other) + '.');
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TracedBuffer, name, space, elements, shape)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThreadTrace, grid, block, buffers, isCut)
+
+std::string printThreadTrace(const ThreadTrace &trace) {
+  std::string bytes;
+  appendArray(bytes, toText(Json(trace)));
+  for (const std::vector<ThreadTouch> &phase : trace.phases)
+    appendArray(bytes, phase);
+  return bytes;
+}
+
+ThreadTrace parseThreadTrace(std::string_view bytes) {
+  ThreadTrace trace = Json::parse(takeArray<std::string>(bytes));
+  while (!bytes.empty())
+    trace.phases.push_back(takeArray<std::vector<ThreadTouch>>(bytes));
+  return trace;
+}
+
+} // namespace passlight

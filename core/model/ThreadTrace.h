@@ -1,0 +1,110 @@
+#pragma once
+
+// What each thread of one workgroup touches, from barrier to barrier.
+
+#include "core/model/Bundle.h"
+#include "core/model/Finding.h"
+
+namespace passlight {
+
+struct ThreadChoice {
+  /// Among the stage's launches, in the order of the text. The first time that it runs is traced.
+  int launch = 0;
+  /// With x counting fastest, as for threads.
+  int64_t workgroup = 0;
+
+  bool operator==(const ThreadChoice &) const = default;
+};
+
+/// As a matrix: all dimensions but the last count as rows.
+struct TracedBuffer {
+  std::string name;
+  MemorySpace space = MemorySpace::Device;
+  int64_t elements = 0;
+  /// Empty if it is not known.
+  std::vector<int64_t> shape;
+
+  int64_t columns() const;
+  std::string nameAt(int64_t row, int64_t column) const;
+};
+
+enum class ThreadAct : uint8_t { Read, Write, Atomic };
+
+/// One thread's access to elements that follow each other.
+struct ThreadTouch {
+  int32_t buffer = 0;
+  int32_t thread = 0;
+  int64_t first = 0;
+  int32_t count = 1;
+  ThreadAct act = ThreadAct::Read;
+  /// Of the op, in the stage's listing.
+  int32_t line = 0;
+
+  auto operator<=>(const ThreadTouch &) const = default;
+};
+
+struct ThreadTrace {
+  static constexpr size_t mostTouches = 500'000;
+
+  std::array<int64_t, 3> grid{};
+  std::array<int64_t, 3> block{};
+  std::vector<TracedBuffer> buffers;
+  /// A phase lasts from one barrier to the next. None if the workgroup never ran.
+  std::vector<std::vector<ThreadTouch>> phases;
+  /// It ends after `mostTouches`.
+  bool isCut = false;
+
+  int64_t workgroupCount() const { return grid[0] * grid[1] * grid[2]; }
+  int threadCount() const { return static_cast<int>(block[0] * block[1] * block[2]); }
+};
+
+/// What the threads did to one element within a phase.
+struct ElementUse {
+  static constexpr int32_t nobody = -1;
+
+  /// A thread that writes it, or else one that reads it; and a second thread, if any touches it.
+  int32_t thread = nobody;
+  int32_t other = nobody;
+  /// Of their ops.
+  int32_t line = 0;
+  int32_t otherLine = 0;
+  bool isWritten = false;
+  /// Two threads touch it, and the result depends on which comes first.
+  bool isRace = false;
+};
+
+/// The part of a buffer that a workgroup touches in any phase, with what one phase does to it.
+struct ThreadGrid {
+  static constexpr int64_t mostCells = 1 << 20;
+
+  int buffer = 0;
+  int64_t firstRow = 0;
+  int64_t firstColumn = 0;
+  int64_t rows = 0;
+  int64_t columns = 0;
+  /// Row by row. If that part has more than `mostCells`, they begin where the phase does.
+  std::vector<ElementUse> cells;
+  bool isRead = false;
+  bool isWritten = false;
+  int64_t races = 0;
+
+  /// "read", "written", "read and written" or "not touched".
+  const char *describeUse() const;
+};
+
+/// One for each buffer. With a `thread`, it shows that one alone, but all of its races.
+std::vector<ThreadGrid> gridsOf(const ThreadTrace &trace, size_t phase,
+                                int thread = ElementUse::nobody);
+
+/// The phases that have a race, in order.
+std::vector<int> phasesWithRaces(const ThreadTrace &trace);
+
+/// "%tile[3]: thread 3 writes it at line 9, and thread 60 touches it at line 12. A race."
+std::string describeCell(const ThreadTrace &trace, const ThreadGrid &grid, int64_t row,
+                         int64_t column);
+
+std::string printThreadTrace(const ThreadTrace &trace);
+/// For passing between the processes of one build; not a storage format.
+ThreadTrace parseThreadTrace(std::string_view bytes);
+
+} // namespace passlight

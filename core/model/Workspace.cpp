@@ -1,0 +1,136 @@
+#include "core/model/Workspace.h"
+
+#include "core/model/Json.h"
+#include "core/model/Text.h"
+
+#include <charconv>
+
+namespace passlight {
+namespace {
+
+using Ordered = nlohmann::ordered_json;
+
+constexpr std::string_view formatName = "passlight-workspace";
+
+/// One string for each line, so that a changed line is one changed line of the file.
+Ordered linesOf(std::string_view text) {
+  Ordered lines = Ordered::array();
+  for (size_t start = 0; !text.empty() && start <= text.size();) {
+    size_t end = std::min(text.find('\n', start), text.size());
+    lines.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return lines;
+}
+
+Ordered hexLinesOf(std::string_view bytes) {
+  constexpr size_t bytesInLine = 48;
+  Ordered lines = Ordered::array();
+  for (size_t start = 0; start < bytes.size(); start += bytesInLine) {
+    std::string line;
+    for (unsigned char byte : bytes.substr(start, bytesInLine))
+      line += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+std::string bytesOf(const std::string &hex) {
+  std::string bytes;
+  for (const char *at = hex.data(), *end = at + hex.size(); at < end; at += 2) {
+    unsigned char byte = 0;
+    if (end - at < 2 || std::from_chars(at, at + 2, byte, 16).ptr != at + 2)
+      throw InputError("its bytecode is not in pairs of hexadecimal digits");
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+Ordered stepsOf(const Pipeline &pipeline) {
+  Ordered steps = Ordered::array();
+  for (const PassStep &step : pipeline)
+    steps.push_back({{"pass", printStep(step)}, {"enabled", step.enabled}});
+  return steps;
+}
+
+Pipeline pipelineOf(const Json &steps) {
+  Pipeline pipeline;
+  for (const Json &each : steps.get_ref<const Json::array_t &>()) {
+    // A step that is nested under a module within the top one begins with that module's name.
+    for (PassStep &step : parsePipeline("builtin.module(" + each.at("pass").get<std::string>() + ')')) {
+      step.enabled = each.value("enabled", true);
+      pipeline.push_back(std::move(step));
+    }
+  }
+  return pipeline;
+}
+
+Workspace workspaceOf(const Json &json) {
+  using Strings = std::vector<std::string>;
+  auto part = [&](const char *key) { return json.value(key, Json::object()); };
+  const Json &input = json.at("input");
+  Workspace workspace{
+      .inputName = input.at("name"),
+      .input = input.contains("bytecode") ? bytesOf(join(input.at("bytecode"), ""))
+                                          : join(input.at("lines"), "\n"),
+      .section = std::max(input.value("section", 0), 0),
+      .allowUnregisteredDialects = input.value("allow_unregistered_dialects", false),
+      .toolchain = {part("compiler").value("dialect_plugins", Strings()),
+                    part("compiler").value("pass_plugins", Strings()),
+                    part("compiler").value("opt_tool", "")},
+      .pipeline = pipelineOf(json.at("pipeline")),
+      .entry = part("run").value("entry", ""),
+      .arguments = part("run").value("arguments", Strings()),
+      .notes = join(json.value("notes", Strings()), "\n"),
+      .selection = {std::max(part("selection").value("row", 0), 0),
+                    std::max(part("selection").value("line", 0), 0)}};
+  if (json.contains("pinned"))
+    workspace.pinned = pipelineOf(json.at("pinned"));
+  if (Json origin = part("origin"); !origin.empty())
+    workspace.origin = {origin.at("input_file"), origin.at("workspace_file"),
+                        origin.at("input_is_edited")};
+  return workspace;
+}
+
+} // namespace
+
+bool isWorkspace(std::string_view text) { return isStoredAs(formatName, text); }
+
+std::string printWorkspace(const Workspace &workspace) {
+  Ordered json{{"format", formatName}, {"version", Workspace::formatVersion}};
+  if (const std::optional<Workspace::Origin> &origin = workspace.origin)
+    json["origin"] = {{"input_file", origin->inputFile},
+                      {"workspace_file", origin->workspaceFile},
+                      {"input_is_edited", origin->isInputEdited}};
+  json["notes"] = linesOf(workspace.notes);
+  json["selection"] = {{"row", workspace.selection.row}, {"line", workspace.selection.line}};
+  json["compiler"] = {{"opt_tool", workspace.toolchain.optTool},
+                      {"dialect_plugins", workspace.toolchain.dialectPlugins},
+                      {"pass_plugins", workspace.toolchain.passPlugins}};
+  json["run"] = {{"entry", workspace.entry}, {"arguments", workspace.arguments}};
+  json["pipeline"] = stepsOf(workspace.pipeline);
+  if (workspace.pinned)
+    json["pinned"] = stepsOf(*workspace.pinned);
+  Ordered &input = json["input"] = {
+      {"name", workspace.inputName},
+      {"section", workspace.section},
+      {"allow_unregistered_dialects", workspace.allowUnregisteredDialects}};
+  if (isBytecode(workspace.input))
+    input["bytecode"] = hexLinesOf(workspace.input);
+  else
+    input["lines"] = linesOf(workspace.input);
+  return toText(json, 2) + '\n';
+}
+
+Workspace parseWorkspace(const std::string &name, std::string_view text) {
+  return readStoredJson(name, text, [&](const Json &json) {
+    requireKnownVersion(name, json, Workspace::formatVersion);
+    try {
+      return workspaceOf(json);
+    } catch (const InputError &error) {
+      throw InputError(name + " is damaged: " + error.what());
+    }
+  });
+}
+
+} // namespace passlight

@@ -1,0 +1,67 @@
+#include "core/runtime/ThreadRecorder.h"
+
+namespace passlight {
+
+ThreadRecorder::ThreadRecorder(ThreadChoice choice, const std::vector<Site> &sites)
+    : choice(choice) {
+  if (std::vector<size_t> launches = launchesAmong(sites); choice.launch < std::ssize(launches))
+    awaitedSite = static_cast<int64_t>(launches[choice.launch]);
+}
+
+void ThreadRecorder::beginKernel(int64_t site, const std::array<int64_t, 3> &grid,
+                                 const std::array<int64_t, 3> &block) {
+  if (site != awaitedSite)
+    return;
+  awaitedSite = -1;
+  workgroupsToGo = choice.workgroup;
+  trace.grid = grid;
+  trace.block = block;
+}
+
+void ThreadRecorder::dropRepeats() {
+  std::vector<ThreadTouch> &touches = trace.phases.back();
+  std::ranges::sort(touches);
+  touches.erase(std::unique(touches.begin(), touches.end()), touches.end());
+  uniqueTouches = touches.size();
+  trace.isCut |= earlierTouches + uniqueTouches >= ThreadTrace::mostTouches;
+  isOn &= !trace.isCut;
+}
+
+void ThreadRecorder::beginPhase() {
+  if (isOn && !trace.phases.empty())
+    dropRepeats();
+  if (!isOn)
+    return;
+  // An empty phase counts too, or a long loop of barriers would have no bound.
+  earlierTouches += std::exchange(uniqueTouches, 0) + 1;
+  trace.phases.emplace_back();
+}
+
+void ThreadRecorder::record(const Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
+                            int line) {
+  if (memory.space == MemorySpace::Private || offset < 0 || offset + bytes > memory.bytes ||
+      bytes <= 0 || trace.phases.empty())
+    return;
+  auto buffer = static_cast<int32_t>(std::ranges::find(buffers, &memory) - buffers.begin());
+  if (buffer == std::ssize(buffers)) {
+    buffers.push_back(&memory);
+    trace.buffers.push_back(
+        {memory.name, memory.space, memory.bytes / memory.elementBytes, memory.shape});
+  }
+  int64_t first = memory.indexOf(offset);
+  auto count = static_cast<int32_t>(memory.indexOf(offset + bytes - 1) - first + 1);
+  ThreadAct act = touch == Touch::Atomic ? ThreadAct::Atomic
+                  : writes(touch)        ? ThreadAct::Write
+                                         : ThreadAct::Read;
+  trace.phases.back().push_back({buffer, thread, first, count, act, line});
+  if (trace.phases.back().size() > uniqueTouches + ThreadTrace::mostTouches / 4)
+    dropRepeats();
+}
+
+const ThreadTrace &ThreadRecorder::finish() {
+  if (!trace.phases.empty())
+    dropRepeats();
+  return trace;
+}
+
+} // namespace passlight

@@ -19,6 +19,7 @@ add_executable(passlight-window Window.cpp)
 target_link_libraries(passlight-window PRIVATE passlight_options passlight_views)
 
 add_executable(passlight
+  Manual.cpp
   Passlight.cpp
   commands/Advise.cpp
   commands/Bisect.cpp
@@ -31,7 +32,9 @@ add_executable(passlight
   commands/Kernels.cpp
   commands/MemoryOutput.cpp
   commands/Passes.cpp
+  commands/Presets.cpp
   commands/Reduce.cpp
+  commands/Report.cpp
   commands/Rewrites.cpp
   commands/Run.cpp
   commands/Sweep.cpp

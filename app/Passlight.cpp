@@ -1,5 +1,6 @@
 // passlight: the subcommands, and the way to the window. It never links MLIR.
 
+#include "app/Manual.h"
 #include "app/commands/Command.h"
 #include "app/commands/Options.h"
 #include "core/session/GraphWorker.h"
@@ -37,10 +38,17 @@ constexpr Subcommand subcommands[] = {
     {"advise", "Find nearby orders of the passes that work", declareAdvise},
     {"bisect", "Name the first pass that fails or changes the result", declareBisect},
     {"reduce", "Shrink the input and the pipeline, keeping their fault", declareReduce},
-    {"export", "Write a pass as a lit test, or as a reproducer", declareExport},
+    {"export", "Write a pass as a lit test or a reproducer, or all as a workspace", declareExport},
+    {"report", "Write stages, diffs, graphs, findings and timings as one HTML file", declareReport},
+    {"presets", "List the presets, or save or remove one of your own", declarePresets},
     {"devices", "List the devices, and say what the missing ones need", declareDevices},
     {"passes", "List the passes and their options", declarePasses},
 };
+
+[[noreturn]] void printAndEnd(const std::string &text) {
+  std::cout << text;
+  throw CLI::Success();
+}
 
 int runCommandLine(int argc, char **argv) {
   if (argc == 2 && argv[1] == std::string_view(graphWorkerCommand)) {
@@ -58,6 +66,10 @@ int runCommandLine(int argc, char **argv) {
     CLI::App *command = app.add_subcommand(subcommand.name, subcommand.description);
     command->callback([&chosen, action = subcommand.declare(*command)] { chosen = action; });
   }
+  // The build makes the installed manual and completions with these.
+  app.add_flag_callback("--print-manual", [&] { printAndEnd(formatManual(app)); })->group("");
+  app.add_flag_callback("--print-completion", [&] { printAndEnd(formatCompletion(app)); })
+      ->group("");
   try {
     app.parse(argc, argv);
     if (chosen && argv[1] != app.get_subcommands().front()->get_name())

@@ -146,7 +146,9 @@ int runCommandLine(int argc, char **argv) {
   app.add_option("--timeline", outputs.timelinePath, "Write a trace for Perfetto, or a .csv file");
   // These are for passlight, and hidden.
   app.add_option("--threads-file", settings.threadsFile)->group("");
-  app.add_option("--threads-launch", settings.threads.launch)->group("")->check(CLI::NonNegativeNumber);
+  app.add_option("--threads-launch", settings.threads.launch)
+      ->group("")
+      ->check(CLI::NonNegativeNumber);
   app.add_option("--threads-workgroup", settings.threads.workgroup)->group("");
   app.add_flag("--for-passlight", outputs.isForPasslight)->group("");
   app.add_flag("--list-devices", listOnly)->group("");

@@ -15,6 +15,7 @@ using namespace passlight;
 [[noreturn]] static void openWindow(const WindowOptions &options) {
   StartUp startUp{.file = QString::fromStdString(options.file),
                   .example = QString::fromStdString(options.example),
+                  .lesson = QString::fromStdString(options.lesson),
                   .limits = options.limits,
                   .cacheMiB = options.cacheMiB,
                   .allowUnregisteredDialects = options.allowUnregisteredDialects,
@@ -33,6 +34,7 @@ using namespace passlight;
   std::array<char *, 2> arguments{name.data(), nullptr};
   int count = 1;
   QApplication application(count, arguments.data());
+  QApplication::setDesktopFileName("passlight");
   {
     MainWindow window(startUp);
     window.show();

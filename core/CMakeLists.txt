@@ -1,5 +1,6 @@
 add_subdirectory(model)
 add_subdirectory(text)
+add_subdirectory(syntax)
 add_subdirectory(diff)
 add_subdirectory(graph)
 add_subdirectory(checker)

@@ -21,7 +21,7 @@ function(passlight_test name source)
   set_target_properties(test-${name} PROPERTIES AUTOMOC ON)
   add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-    "QT_QPA_PLATFORM=offscreen;XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config;RC_PARAMS=seed=1;POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")
+    "QT_QPA_PLATFORM=offscreen;RC_PARAMS=seed=1;POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")
 endfunction()
 
 passlight_test(pipeline-text model/PipelineTest.cpp)
@@ -47,6 +47,9 @@ passlight_test(panels views/PanelsTest.cpp)
 passlight_test(debug-views views/DebugViewsTest.cpp)
 passlight_test(memory-views views/MemoryViewsTest.cpp)
 passlight_test(performance-views views/PerformanceViewsTest.cpp)
+passlight_test(lessons views/LessonsTest.cpp)
+passlight_test(sharing views/SharingTest.cpp)
+passlight_test(window views/WindowTest.cpp)
 passlight_test(own-compiler views/OwnCompilerTest.cpp)
 add_dependencies(test-own-compiler test_plugins)
 

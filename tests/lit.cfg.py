@@ -16,6 +16,7 @@ config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "tests", "lit")
 config.environment["PATH"] = os.pathsep.join([f"{build}/bin", f"{llvm}/bin", os.environ["PATH"]])
 config.environment["POCL_CACHE_DIR"] = os.path.join(build, "tests", "pocl-cache")
+config.environment["XDG_CONFIG_HOME"] = os.path.join(build, "tests", "config")
 config.environment.update({key: value for key, value in os.environ.items() if key.endswith("SAN_OPTIONS")})
 config.substitutions += [
     ("%tools", os.path.join(config.test_source_root, "tools")),

@@ -1,15 +1,14 @@
 passlight_library(views
   common/Banner.cpp
   common/Dialogs.cpp
+  common/Looks.cpp
   common/PanelBar.cpp
-  common/Syntax.cpp
   common/Theme.cpp
   common/TimeBar.cpp
   debug/ComparePanel.cpp
   debug/HistoryPanel.cpp
   debug/RewritesPanel.cpp
   debug/StagesPanel.cpp
-  diff/ChangedSpans.cpp
   diff/DiffChoices.cpp
   diff/DiffPainter.cpp
   diff/DiffPanel.cpp
@@ -28,6 +27,8 @@ passlight_library(views
   graph/GraphView.cpp
   input/CodeEditor.cpp
   input/InputPanel.cpp
+  lessons/LessonPanel.cpp
+  lessons/StepPage.cpp
   messages/OutputPanel.cpp
   messages/ProblemsPanel.cpp
   messages/TimingsPanel.cpp
@@ -53,19 +54,30 @@ passlight_library(views
   pipeline/PipelineModel.cpp
   pipeline/PipelinePanel.cpp
   pipeline/PipelineView.cpp
+  pipeline/PresetMenu.cpp
   start/StartPage.cpp
+  threads/ThreadPicture.cpp
+  threads/ThreadsPanel.cpp
+  threads/ThreadsView.cpp
   values/HeatMap.cpp
   values/ValueTable.cpp
   values/ValuesPanel.cpp
   window/BundleMenu.cpp
+  window/CommandPalette.cpp
   window/ExportActions.cpp
   window/FileActions.cpp
   window/MainWindow.cpp
+  window/PanelLayout.cpp
+  window/Panels.cpp
+  window/Presentation.cpp
   window/RunActions.cpp
   window/RunSettingsDialog.cpp
+  window/SaveActions.cpp
   window/StatusLine.cpp
   window/ToolchainAction.cpp
   window/ToolchainDialog.cpp
+  window/ViewMenus.cpp
+  window/WorkspaceNotices.cpp
   LINKS passlight_session Qt6::Widgets Qt6::Svg)
 set_target_properties(passlight_views PROPERTIES AUTOMOC ON)
 target_precompile_headers(passlight_views PRIVATE <QtWidgets> <QtConcurrentRun>)

@@ -37,7 +37,7 @@ ExitStatus bisect(const BisectOptions &options) {
   Job job(options, options.file);
   if (!job.requireParse())
     return job.fail({{"culprit", nullptr}});
-  Bisection bisection(job.session().stages(), options.toRunOptions(options.limits),
+  Bisection bisection(job.session().stages(), job.complete(options.toRunOptions(options.limits)),
                       options.checksAll ? Bisection::Extent::AllStages
                                         : Bisection::Extent::ToItsRewrite);
   QObject::connect(&bisection, &Bisection::progressed, showProgress);

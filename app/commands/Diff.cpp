@@ -69,7 +69,7 @@ void printDiff(const std::string &title, const Diff &diff, const DiffOptions &op
 /// The chosen stage, against an earlier one or against the end of another pipeline.
 ExitStatus diffAcross(const DiffOptions &options) {
   Job job(options, options.file);
-  if (!options.hasPipeline() && !job.session().isLog())
+  if (!job.hasPipeline() && !job.session().isLog())
     throw InputError(usage);
   Output changes = Output::array();
   Stage *after = job.chosenStage();
@@ -130,7 +130,7 @@ ExitStatus diffFiles(const DiffOptions &options) {
 
 ExitStatus diffStages(const DiffOptions &options) {
   Job job(options, options.file, "cpu", Job::Purpose::ToDiff);
-  if (!options.hasPipeline() && !job.session().isLog())
+  if (!job.hasPipeline() && !job.session().isLog())
     throw InputError(usage);
   Output changes = Output::array();
   if (!job.hasParsed()) {

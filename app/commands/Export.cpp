@@ -6,10 +6,41 @@
 namespace passlight {
 namespace {
 
-struct ExportOptions : CommonOptions {
+struct ExportOptions : CommonOptions, EntryOptions {
+  bool asWorkspace = false;
   bool asReproducer = false;
   std::string output;
 };
+
+ExitStatus deliver(const ExportOptions &options, int stage, const std::string &text) {
+  if (!options.output.empty())
+    writeFile(QString::fromStdString(options.output), QByteArray::fromStdString(text));
+  if (options.json)
+    printJson({{"stage", stage}, {"text", text}});
+  else if (options.output.empty())
+    std::cout << text;
+  return Success;
+}
+
+ExitStatus exportWorkspace(const ExportOptions &options) {
+  Job job(options, options.file);
+  const Stage::Input &input = job.session().input();
+  Workspace workspace = job.openedWorkspace().value_or(Workspace());
+  workspace.inputName = QFileInfo(input.source.name).fileName().toStdString();
+  workspace.input = input.source.view();
+  workspace.allowUnregisteredDialects = input.allowUnregisteredDialects;
+  if (!input.toolchain.files().empty())
+    workspace.toolchain = input.toolchain;
+  if (options.pipelineText || options.preset || !job.openedWorkspace()) {
+    workspace.pipeline = job.session().isLog() ? Pipeline() : job.session().pipeline();
+    workspace.selection = {job.chosenIndex()};
+  }
+  if (!options.entry.empty() || !options.arguments.empty()) {
+    workspace.entry = options.entry;
+    workspace.arguments = options.arguments;
+  }
+  return deliver(options, job.chosenIndex(), printWorkspace(workspace));
+}
 
 ExitStatus exportPass(const ExportOptions &options) {
   Job job(options, options.file);
@@ -29,13 +60,7 @@ ExitStatus exportPass(const ExportOptions &options) {
   job.report(text.outcome);
   if (!text.value)
     return job.fail();
-  if (!options.output.empty())
-    writeFile(QString::fromStdString(options.output), QByteArray::fromStdString(*text.value));
-  if (options.json)
-    printJson({{"stage", index}, {"text", *text.value}});
-  else if (options.output.empty())
-    std::cout << *text.value;
-  return Success;
+  return deliver(options, index, *text.value);
 }
 
 } // namespace
@@ -48,8 +73,13 @@ Action declareExport(CLI::App &command) {
       "The stage whose pass to export; default: the last, or for a reproducer the one that fails");
   command.add_flag("--reproducer", options->asReproducer,
                    "Write a file for mlir-opt --run-reproducer, and not a lit test");
+  command
+      .add_flag("--workspace", options->asWorkspace,
+                "Write the input and the whole pipeline as a workspace")
+      ->excludes("--reproducer");
+  options->declareEntry(command);
   command.add_option("-o,--output", options->output, "The file to write; default: standard output");
-  return [options] { return exportPass(*options); };
+  return [options] { return (options->asWorkspace ? exportWorkspace : exportPass)(*options); };
 }
 
 } // namespace passlight

@@ -21,15 +21,19 @@ Output toJson(const std::vector<Diagnostic> &diagnostics) {
 
 void printJson(const Output &json) { std::cout << toText(json, 2) << '\n'; }
 
+static void noteToolchain(const Source &source, const Toolchain &named, const Session &session) {
+  if (!named.files().empty() && session.input().toolchain.files().empty())
+    std::cerr << source.name.toStdString() << ": note: it names " << join(named.files(), ", ")
+              << ", which a file cannot start; give --opt-tool or --load-pass-plugin yourself\n";
+}
+
 static OptCommand ownCommandOf(const Source &source, Session &session) {
   Result<PassCatalog> catalog = await(session.catalog());
   if (!catalog.value)
     throw InputError(catalog.outcome.errorMessage());
   std::optional<OptCommand> command = findOwnCommand(source.view(), *catalog.value);
-  if (command && !command->toolchain.files().empty() && session.input().toolchain.files().empty())
-    std::cerr << source.name.toStdString() << ": note: it names "
-              << join(command->toolchain.files(), ", ")
-              << ", which a file cannot start; give --opt-tool or --load-pass-plugin yourself\n";
+  if (command)
+    noteToolchain(source, command->toolchain, session);
   if (!command || command->pipeline.empty())
     throw InputError(
         source.name.toStdString() +
@@ -60,19 +64,22 @@ Job::Job(const CommonOptions &options, const std::string &file, const std::strin
   theSession.engine().use = purpose == Purpose::ToSummarize ? Engine::Use::Summaries
                             : purpose == Purpose::ToDiff    ? Engine::Use::Diffs
                                                             : Engine::Use::Anything;
-  OptCommand command{options.pipeline(), options.allowUnregisteredDialects};
+  OptCommand command{enabledSteps(options.pipeline()), options.allowUnregisteredDialects};
   // The engine starts while the file is read.
   theSession.engine().server();
   Source source = readSource(QString::fromStdString(file));
+  if (isWorkspace(source.view()))
+    command = unpackWorkspace(source);
   // To a pipeline, the headers of dumps are comments.
   int dumps = source.dumps;
-  source.dumps = options.hasPipeline() ? 0 : dumps;
-  if (options.usesOwnPipeline) {
+  source.dumps = options.hasPipeline() && !(workspace && options.usesOwnPipeline) ? 0 : dumps;
+  if (options.usesOwnPipeline && !workspace) {
     command = ownCommandOf(source, theSession);
     command.allowUnregisteredDialects |= options.allowUnregisteredDialects;
   }
-  if (options.section)
-    source.bytes = QByteArray::fromStdString(keepSection(source.view(), *options.section));
+  if (options.section || (workspace && workspace->section > 0))
+    source.bytes = QByteArray::fromStdString(
+        keepSection(source.view(), options.section ? *options.section : workspace->section));
   Later<Pipeline> resolved = theSession.resolve(command.pipeline);
   theSession.setInput({source, command.allowUnregisteredDialects, theSession.input().toolchain});
   Result<Pipeline> pipeline = await(resolved);
@@ -96,6 +103,19 @@ Job::Job(const CommonOptions &options, const std::string &file, const std::strin
   if (dumps > 1 && options.hasPipeline() && !hasParsed())
     throw InputError(file + " is a log, which has its own passes. Leave the pipeline out, or get a "
                             "stage of it as a file with 'passlight trace --dump'");
+}
+
+OptCommand Job::unpackWorkspace(Source &source) {
+  workspace = parseWorkspace(source.name.toStdString(), source.view());
+  noteToolchain(source, workspace->toolchain, theSession);
+  bool isOverridden = options.pipelineText || options.preset;
+  Pipeline pipeline = enabledSteps(isOverridden ? options.pipeline() : workspace->pipeline);
+  for (const PassStep &step : pipeline)
+    if (reachesOutside(step.pass) && !options.hasPipeline())
+      throw InputError(source.name.toStdString() + " has the pass " + step.pass +
+                       ", which can start programs or write files; --own-pipeline allows that");
+  source = sourceOf(workspace->inputName, std::exchange(workspace->input, {}));
+  return {pipeline, options.allowUnregisteredDialects || workspace->allowUnregisteredDialects};
 }
 
 void Job::awaitInput() {
@@ -132,10 +152,18 @@ bool Job::requireParse() {
   return hasParsed();
 }
 
-void Job::requireEntry(const std::string &name) {
-  Result<EntrySignature> entry = await(theSession.stages().front()->describeEntry(name));
+RunOptions Job::complete(RunOptions settings) const {
+  if (workspace && settings.entry.empty() && settings.arguments.empty())
+    settings.setEntry(workspace->entry, workspace->arguments);
+  return settings;
+}
+
+RunOptions Job::requireEntry(RunOptions settings) {
+  settings = complete(std::move(settings));
+  Result<EntrySignature> entry = await(theSession.stages().front()->describeEntry(settings.entry));
   if (!entry.value)
     throw InputError(entry.outcome.errorMessage());
+  return settings;
 }
 
 Stage *Job::chosenStage() {
@@ -158,7 +186,7 @@ Stage *Job::chosenStage() {
 
 std::shared_ptr<const Listing> Job::fallBackOnText() {
   Outcome outcome = theSession.inputOutcome();
-  bool canFallBack = !options.hasPipeline() && !theSession.stages().empty();
+  bool canFallBack = !options.hasPipeline() && steps.empty() && !theSession.stages().empty();
   for (Diagnostic &diagnostic : outcome.diagnostics)
     if (canFallBack && diagnostic.severity == Severity::Error)
       diagnostic.severity = Severity::Warning;

@@ -3,6 +3,8 @@
 #include "app/commands/Command.h"
 #include "app/commands/Options.h"
 #include "core/model/Json.h"
+#include "core/model/OptCommand.h"
+#include "core/model/Workspace.h"
 #include "core/session/Session.h"
 
 #include <QEventLoop>
@@ -49,8 +51,13 @@ public:
   bool requireParse();
   /// Throws InputError if the input is a log, whose passes cannot be run.
   void requireNoLog() const;
-  /// Throws InputError if the input has no such function to run.
-  void requireEntry(const std::string &name);
+  /// From the options, or from a workspace.
+  bool hasPipeline() const { return options.hasPipeline() || workspace; }
+  const std::optional<Workspace> &openedWorkspace() const { return workspace; }
+  /// With a workspace's entry and arguments, unless the options have some.
+  RunOptions complete(RunOptions settings) const;
+  /// The same, but throws InputError if the input has no such function to run.
+  RunOptions requireEntry(RunOptions settings);
 
   /// Shows progress on a terminal.
   Stage *waitFor(int index);
@@ -81,10 +88,13 @@ public:
   int lineToReport(int stage, int line, int sourceLine) const;
 
 private:
+  OptCommand unpackWorkspace(Source &source);
   void awaitInput();
 
   const CommonOptions &options;
   Session theSession;
+  /// Without its text.
+  std::optional<Workspace> workspace;
   Pipeline steps;
   mutable Outcome lastFailure;
 };

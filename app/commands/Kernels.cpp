@@ -33,11 +33,10 @@ ExitStatus describeKernels(const KernelsOptions &options) {
   Job job(options, options.file, chip.device);
   if (!job.chosenStage())
     return job.fail(toJson({}, chip));
-  job.requireEntry(options.entry);
+  RunOptions settings = job.requireEntry({.entry = options.entry, .limits = options.limits});
   QObject context;
-  Result<ChipCode> code =
-      await(compileForChip(context, job.session().input(), job.session().pipeline(),
-                           {.entry = options.entry, .limits = options.limits}, chip));
+  Result<ChipCode> code = await(
+      compileForChip(context, job.session().input(), job.session().pipeline(), settings, chip));
   if (!code.value) {
     job.report(code.outcome);
     return job.fail(toJson({}, chip));

@@ -2,17 +2,19 @@
 
 #include "app/commands/Job.h"
 #include "core/model/InputError.h"
-#include "core/session/Library.h"
+#include "core/session/files/UserPresets.h"
 
 namespace passlight {
 
 constexpr const char *fileHelp =
-    "MLIR text or bytecode, a log or a folder of dumps, or - for standard input";
+    "MLIR text or bytecode, a log or a folder of dumps, a workspace, or - for standard input";
 
 void CommonOptions::declareShared(CLI::App &command) {
   CLI::Option *text = command.add_option("-p,--pass-pipeline", pipelineText,
                                          "Passes, in the syntax of mlir-opt's --pass-pipeline");
-  command.add_option("--preset", preset, "A built-in pipeline: offload, tiled, dma or openacc")
+  command
+      .add_option("--preset", preset,
+                  "A pipeline by name: offload, tiled, dma, openacc, or your own")
       ->excludes(text);
   command
       .add_option("--timeout", limits.seconds, "Seconds for each pass and each run; 0 for no limit")
@@ -65,9 +67,8 @@ void EntryOptions::declareEntry(CLI::App &command) {
 }
 
 RunOptions EntryOptions::toRunOptions(Limits limits) const {
-  RunOptions options{.entry = entry, .limits = limits};
-  for (const std::string &argument : arguments)
-    options.arguments += QString::fromStdString(argument);
+  RunOptions options{.limits = limits};
+  options.setEntry(entry, arguments);
   return options;
 }
 
@@ -107,7 +108,7 @@ RunOptions TimingOptions::toTimedRunOptions(Limits limits, bool needsDevice) con
 
 Pipeline CommonOptions::pipeline() const {
   if (preset)
-    return findPreset(QString::fromStdString(*preset)).pipeline;
+    return findAnyPreset(QString::fromStdString(*preset)).pipeline;
   return parsePipeline(pipelineText.value_or(""));
 }
 
@@ -115,6 +116,9 @@ void WindowOptions::declareWindow(CLI::App &command) {
   CLI::Option *given = command.add_option("FILE", file, fileHelp);
   command.add_option("--example", example, "Open a built-in example, such as matmul")
       ->excludes(given);
+  command
+      .add_option("--lesson", lesson, "Open a built-in lesson, such as order, or a Markdown file")
+      ->excludes("FILE", "--example");
   declareShared(command);
 }
 

@@ -60,6 +60,7 @@ struct TimingOptions : EntryOptions {
 
 struct WindowOptions : CommonOptions {
   std::string example;
+  std::string lesson;
 
   void declareWindow(CLI::App &command);
 };

@@ -17,7 +17,7 @@ ExitStatus reduce(const ReduceOptions &options) {
   if (!job.requireParse())
     return job.fail(json);
   Reduction reduction(job.session().input(), job.session().effectivePipeline(),
-                      options.toRunOptions(options.limits));
+                      job.complete(options.toRunOptions(options.limits)));
   job.session().setPipeline({});
   // Each improvement is written, so that an interruption keeps the best so far.
   std::exception_ptr writeError;

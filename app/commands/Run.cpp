@@ -111,8 +111,9 @@ RunResult runStage(Stage *stage, const RunCommandOptions &options, const RunOpti
 
 ExitStatus runProgram(const RunCommandOptions &options) {
   RunOptions settings = settingsOf(options);
-  const std::string &device = settings.device;
+  std::string device = settings.device;
   Job job(options, options.file, device, Job::Purpose::ToRun);
+  settings = job.complete(settings);
   // The run will ask this, which can be answered while the passes run.
   if (job.hasParsed())
     job.session().stages().front()->describeEntry(settings.entry);

@@ -56,7 +56,7 @@ ExitStatus runSweep(const SweepOptions &options) {
   Pipeline pipeline = session.pipeline();
   // The sweep runs the passes itself, and these would take a core.
   session.setPipeline({});
-  job.requireEntry(options.entry);
+  settings = job.requireEntry(settings);
   Sweep sweep(session.input(), pipeline,
               parseAxes(options.varied, pipeline, *await(session.catalog()).value), settings);
   QObject::connect(&sweep, &Sweep::progressed, [&](int count) {

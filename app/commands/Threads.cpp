@@ -20,25 +20,28 @@ Output toJson(const ThreadTrace &trace, const ThreadGrid &grid) {
   for (const ElementUse &cell : grid.cells)
     threads.push_back(orNull(cell.thread, ElementUse::nobody));
   const TracedBuffer &buffer = trace.buffers[grid.buffer];
-  return {{"name", buffer.name},        {"space", nameOf(buffer.space)},
-          {"use", grid.describeUse()},  {"first_row", grid.firstRow},
-          {"first_column", grid.firstColumn}, {"columns", grid.columns},
-          {"threads", threads},         {"races", grid.races}};
+  return {{"name", buffer.name},
+          {"space", nameOf(buffer.space)},
+          {"use", grid.describeUse()},
+          {"first_row", grid.firstRow},
+          {"first_column", grid.firstColumn},
+          {"columns", grid.columns},
+          {"threads", threads},
+          {"races", grid.races}};
 }
 
 void print(const ThreadTrace &trace, const ThreadGrid &grid) {
   const TracedBuffer &buffer = trace.buffers[grid.buffer];
   std::cout << buffer.name << ", " << nameOf(buffer.space) << ": " << grid.describeUse()
-            << ", from " << buffer.nameAt(grid.firstRow, grid.firstColumn)
-            << '\n';
+            << ", from " << buffer.nameAt(grid.firstRow, grid.firstColumn) << '\n';
   auto width = static_cast<int>(std::to_string(trace.threadCount() - 1).size()) + 1;
   for (int64_t at = 0; at < std::ssize(grid.cells); ++at) {
     const ElementUse &cell = grid.cells[at];
     std::cout << std::setw(width)
-              << (cell.thread == ElementUse::nobody                  ? "."
-                  : cell.isRace                                      ? "!"
+              << (cell.thread == ElementUse::nobody  ? "."
+                  : cell.isRace                      ? "!"
                   : cell.other != ElementUse::nobody ? "*"
-                                                                     : std::to_string(cell.thread))
+                                                     : std::to_string(cell.thread))
               << ((at + 1) % grid.columns ? "" : "\n");
   }
   if (auto race = std::ranges::find_if(grid.cells, &ElementUse::isRace); race != grid.cells.end()) {
@@ -52,10 +55,9 @@ ExitStatus showThreads(const ThreadsOptions &options) {
   Stage *stage = job.chosenStage();
   if (!stage)
     return job.fail();
-  job.requireEntry(options.entry);
+  RunOptions settings = job.requireEntry(options.toRunOptions(options.limits));
   QObject context;
-  Result<TracedThreads> traced =
-      await(traceThreads(context, stage, options.toRunOptions(options.limits), options.choice));
+  Result<TracedThreads> traced = await(traceThreads(context, stage, settings, options.choice));
   job.report(traced.outcome);
   if (!traced.value)
     return job.fail();

@@ -13,7 +13,7 @@ ExitStatus timeStages(const TimesOptions &options) {
   Job job(options, options.file, settings.device);
   if (!job.requireParse())
     return job.fail({{"stages", Output::array()}});
-  job.requireEntry(options.entry);
+  settings = job.requireEntry(settings);
   StageTimes times(job.session().stages(), settings);
   QObject::connect(&times, &StageTimes::progressed, showProgress);
   await(times.result());

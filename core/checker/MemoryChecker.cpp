@@ -125,9 +125,10 @@ void MemoryChecker::checkRace(Allocation &memory, int64_t offset, int64_t bytes,
     // Whichever comes first, the pair is one finding, and it leads to the later op.
     OpId first = std::min(op, race->other.op);
     report(FindingKind::MissingBarrier, true, {std::max(op, race->other.op), first}, [&] {
-      return nameThread(threadCounts, race->other.thread) + (race->otherWrites ? " writes " : " reads ") +
-             memory.nameElementAt(race->offset) + " and " + nameThread(threadCounts, thread) + " " +
-             verbFor(touch) + " it, with no barrier between";
+      return nameThread(threadCounts, race->other.thread) +
+             (race->otherWrites ? " writes " : " reads ") + memory.nameElementAt(race->offset) +
+             " and " + nameThread(threadCounts, thread) + " " + verbFor(touch) +
+             " it, with no barrier between";
     });
   }
 }

@@ -4,7 +4,9 @@
 #include "core/engine/Fingerprint.h"
 #include "core/engine/Stamps.h"
 #include "core/model/InputError.h"
+#include "core/model/TestFiles.h"
 
+#include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 
@@ -14,17 +16,22 @@
 
 namespace passlight {
 
-void onEachPattern(MLIRContext &context, PatternHandler handler) {
-  context.registerActionHandler(
-      [handler = std::move(handler), attempts = int64_t{0}](function_ref<void()> apply,
-                                                            const tracing::Action &action) mutable {
-        if (action.getTag() != ApplyPatternAction::tag)
-          return apply();
-        handler({attempts++, cast<Operation *>(action.getContextIRUnits().front()), action, apply});
-      });
+/// Scripts and options can name further passes. One that reaches outside runs only as a step of its
+/// own, where the user sees it.
+static bool isSmuggled(const tracing::Action &action, const PassStep &step) {
+  if (action.getTag() != PassExecutionAction::tag)
+    return false;
+  const auto &execution = static_cast<const PassExecutionAction &>(action);
+  StringRef name = execution.getPass().getArgument();
+  if (name == step.pass || !reachesOutside(name))
+    return false;
+  emitError(execution.getOp()->getLoc())
+      << name << " can start programs or write files, so it runs only as a stage of its own";
+  return true;
 }
 
-LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify) {
+LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify,
+                      PatternHandler onEachPattern) {
   PassManager passes(stage.module.get()->getName());
   passes.enableVerifier(verify);
   for (const PassStep &resolved : resolvePipeline({step}, stage.context)) {
@@ -35,12 +42,21 @@ LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify) {
   }
   stage.sourceMap.byOp.clear();
   if (step.patternLimit >= 0)
-    onEachPattern(stage.context, [&](const PatternAttempt &attempt) {
+    onEachPattern = [&](const PatternAttempt &attempt) {
       if (attempt.number < step.patternLimit)
         attempt.apply();
-    });
+    };
+  int64_t attempts = 0;
+  stage.context.registerActionHandler(
+      [&](function_ref<void()> apply, const tracing::Action &action) {
+        if (onEachPattern && action.getTag() == ApplyPatternAction::tag)
+          onEachPattern(
+              {attempts++, cast<Operation *>(action.getContextIRUnits().front()), action, apply});
+        else if (!isSmuggled(action, step))
+          apply();
+      });
   // Patterns are counted, so they have to come in one order.
-  stage.context.enableMultithreading(!stage.context.hasActionHandler() && stage.usesThreads);
+  stage.context.enableMultithreading(!onEachPattern && stage.usesThreads);
   LogicalResult result = passes.run(*stage.module);
   stage.context.disableMultithreading();
   stage.context.registerActionHandler(nullptr);

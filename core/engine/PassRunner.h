@@ -14,9 +14,6 @@ StageSummary summarize(StageIr &stage);
 /// not resolve throws InputError.
 FailureOr<StageSummary> runPass(StageIr &stage, const PassStep &step);
 
-/// The same without the summary.
-LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify);
-
 struct PatternAttempt {
   int64_t number;
   Operation *op;
@@ -26,8 +23,9 @@ struct PatternAttempt {
 };
 using PatternHandler = std::function<void(const PatternAttempt &)>;
 
-/// Holds for the next step that is run.
-void onEachPattern(MLIRContext &context, PatternHandler handler);
+/// The same without the summary.
+LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify,
+                      PatternHandler onEachPattern = {});
 
 struct Provenance {
   std::vector<OpIndex> origins;

@@ -26,7 +26,7 @@ static std::string patternNameOf(const tracing::Action &action) {
 RewriteLog listRewrites(StageIr &stage, const PassStep &step) {
   RewriteLog log;
   ScopedDiagnosticHandler silence(&stage.context, [](mlir::Diagnostic &) {});
-  onEachPattern(stage.context, [&](const PatternAttempt &attempt) {
+  auto onEachPattern = [&](const PatternAttempt &attempt) {
     // A pattern may erase its op and those around it, but not the function that the pass runs on.
     Operation *scope = attempt.op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
     scope = scope ? scope : *stage.module;
@@ -41,8 +41,8 @@ RewriteLog listRewrites(StageIr &stage, const PassStep &step) {
     log.attempts = attempt.number + 1;
     if (Fingerprint(scope).hash != before)
       log.rewrites.push_back(std::move(rewrite));
-  });
-  (void)runStep(stage, step, /*verify=*/false);
+  };
+  (void)runStep(stage, step, /*verify=*/false, onEachPattern);
   return log;
 }
 
@@ -54,7 +54,7 @@ RewriteSides showRewrite(StageIr &stage, const PassStep &step, int64_t attempt) 
   auto list = [&](bool isGeneric) {
     return PrintedStage(stage, {.isGeneric = isGeneric}).takeListing();
   };
-  onEachPattern(stage.context, [&](const PatternAttempt &each) {
+  auto onEachPattern = [&](const PatternAttempt &each) {
     if (each.number < attempt)
       return each.apply();
     if (each.number > attempt)
@@ -66,8 +66,8 @@ RewriteSides showRewrite(StageIr &stage, const PassStep &step, int64_t attempt) 
     each.apply();
     bool isGeneric = !custom || failed(verify(*stage.module));
     sides = {std::move(isGeneric ? generic : *custom), list(isGeneric), readStamps(*stage.module)};
-  });
-  (void)runStep(stage, step, /*verify=*/false);
+  };
+  (void)runStep(stage, step, /*verify=*/false, onEachPattern);
   if (!sides)
     throw InputError("the pass did not get as far this time");
   return std::move(*sides);

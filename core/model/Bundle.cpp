@@ -14,7 +14,7 @@ std::vector<size_t> launchesAmong(const std::vector<Site> &sites) {
   for (size_t site = 0; site < sites.size(); ++site)
     if (sites[site].kind == EventKind::Kernel)
       launches.push_back(site);
-  std::ranges::stable_sort(launches, {}, [&](size_t site) { return sites[site].line; });
+  std::ranges::sort(launches, {}, [&](size_t site) { return std::pair(sites[site].line, site); });
   return launches;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace passlight {
 
@@ -62,6 +63,14 @@ std::optional<OptCommand> findOwnCommand(std::string_view text, const PassCatalo
 }
 
 static bool isSectionBreak(std::string_view line) { return trim(line) == "// -----"; }
+
+std::string disarm(Pipeline &pipeline) {
+  std::vector<std::string> notes;
+  for (PassStep &step : pipeline)
+    if (reachesOutside(step.pass) && std::exchange(step.enabled, false))
+      notes.push_back(step.pass + " is switched off, as it can start programs or write files.");
+  return join(notes, " ");
+}
 
 int countSections(std::string_view text) {
   return text.find("// -----") == none

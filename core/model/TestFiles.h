@@ -18,6 +18,9 @@ inline bool reachesOutside(std::string_view pass) {
   return pass == "gpu-module-to-binary" || pass == "snapshot-op-locations";
 }
 
+/// Switches such steps off, and says so in sentences. Empty if there are none.
+std::string disarm(Pipeline &pipeline);
+
 /// The parts between "// -----" lines.
 int countSections(std::string_view text);
 /// Empties the lines of all other sections, so that line numbers hold. Sections count from 1.

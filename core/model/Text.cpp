@@ -109,7 +109,8 @@ std::string describeOverBudget(int64_t bytes, int64_t room) {
          formatBytes(std::max<int64_t>(room, 0)) + " left";
 }
 
-std::string nameElement(const std::string &buffer, const std::vector<int64_t> &shape, int64_t index) {
+std::string nameElement(const std::string &buffer, const std::vector<int64_t> &shape,
+                        int64_t index) {
   std::string subscripts;
   for (size_t at = shape.size(); at > 1 && index >= 0 && shape[at - 1] > 0; index /= shape[--at])
     subscripts.insert(0, ", " + std::to_string(index % shape[at - 1]));

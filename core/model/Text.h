@@ -33,7 +33,8 @@ std::string formatColumns(const std::vector<std::vector<std::string>> &rows,
 std::string describeOverBudget(int64_t bytes, int64_t room);
 constexpr std::string_view overBudgetMark = ", and the budget has ";
 /// "%a[3, 4]", for the element with that number. Without a shape, it has the one subscript.
-std::string nameElement(const std::string &buffer, const std::vector<int64_t> &shape, int64_t index);
+std::string nameElement(const std::string &buffer, const std::vector<int64_t> &shape,
+                        int64_t index);
 /// "thread 5", or "thread (5, 2)", with x counting fastest.
 std::string nameThread(const std::array<int64_t, 3> &workgroupSize, int64_t number);
 /// "1 op", "3 ops".

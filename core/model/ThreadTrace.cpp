@@ -145,7 +145,8 @@ std::vector<ThreadGrid> gridsOf(const ThreadTrace &trace, size_t phase, int thre
     if (cell.thread != ElementUse::nobody &&
         std::pair(rival != nullptr, writes) <= std::pair(cell.isRace, cell.isWritten))
       return;
-    const ThreadTouch *other = rival || thread != ElementUse::nobody ? rival : seen.companionOf(touch);
+    const ThreadTouch *other =
+        rival || thread != ElementUse::nobody ? rival : seen.companionOf(touch);
     cell = {touch.thread, other ? other->thread : ElementUse::nobody,
             touch.line,   other ? other->line : 0,
             writes,       rival != nullptr};
@@ -173,16 +174,15 @@ std::string describeCell(const ThreadTrace &trace, const ThreadGrid &grid, int64
                          int64_t column) {
   const TracedBuffer &buffer = trace.buffers[grid.buffer];
   const ElementUse &cell = grid.cells[row * grid.columns + column];
-  std::string text =
-      buffer.nameAt(grid.firstRow + row, grid.firstColumn + column);
+  std::string text = buffer.nameAt(grid.firstRow + row, grid.firstColumn + column);
   if (cell.thread == ElementUse::nobody)
     return text + ": not touched.";
   auto at = [](int line) { return line ? " at line " + std::to_string(line) : ""; };
-  text += ": " + nameThread(trace.block, cell.thread) + (cell.isWritten ? " writes it" : " reads it") +
-          at(cell.line);
+  text += ": " + nameThread(trace.block, cell.thread) +
+          (cell.isWritten ? " writes it" : " reads it") + at(cell.line);
   if (cell.isRace)
-    return text + ", and " + nameThread(trace.block, cell.other) + " touches it" + at(cell.otherLine) +
-           ", with no barrier between. A race.";
+    return text + ", and " + nameThread(trace.block, cell.other) + " touches it" +
+           at(cell.otherLine) + ", with no barrier between. A race.";
   return text + (cell.other == ElementUse::nobody
                      ? "."
                      : ", and so does at least " + nameThread(trace.block, cell.other) + '.');

@@ -1,6 +1,6 @@
 #include "core/model/Workspace.h"
 
-#include "core/model/Json.h"
+#include "core/model/StoredPipeline.h"
 #include "core/model/Text.h"
 
 #include <charconv>
@@ -46,46 +46,27 @@ std::string bytesOf(const std::string &hex) {
   return bytes;
 }
 
-Ordered stepsOf(const Pipeline &pipeline) {
-  Ordered steps = Ordered::array();
-  for (const PassStep &step : pipeline)
-    steps.push_back({{"pass", printStep(step)}, {"enabled", step.enabled}});
-  return steps;
-}
-
-Pipeline pipelineOf(const Json &steps) {
-  Pipeline pipeline;
-  for (const Json &each : steps.get_ref<const Json::array_t &>()) {
-    // A step that is nested under a module within the top one begins with that module's name.
-    for (PassStep &step : parsePipeline("builtin.module(" + each.at("pass").get<std::string>() + ')')) {
-      step.enabled = each.value("enabled", true);
-      pipeline.push_back(std::move(step));
-    }
-  }
-  return pipeline;
-}
-
 Workspace workspaceOf(const Json &json) {
   using Strings = std::vector<std::string>;
   auto part = [&](const char *key) { return json.value(key, Json::object()); };
   const Json &input = json.at("input");
-  Workspace workspace{
-      .inputName = input.at("name"),
-      .input = input.contains("bytecode") ? bytesOf(join(input.at("bytecode"), ""))
-                                          : join(input.at("lines"), "\n"),
-      .section = std::max(input.value("section", 0), 0),
-      .allowUnregisteredDialects = input.value("allow_unregistered_dialects", false),
-      .toolchain = {part("compiler").value("dialect_plugins", Strings()),
-                    part("compiler").value("pass_plugins", Strings()),
-                    part("compiler").value("opt_tool", "")},
-      .pipeline = pipelineOf(json.at("pipeline")),
-      .entry = part("run").value("entry", ""),
-      .arguments = part("run").value("arguments", Strings()),
-      .notes = join(json.value("notes", Strings()), "\n"),
-      .selection = {std::max(part("selection").value("row", 0), 0),
-                    std::max(part("selection").value("line", 0), 0)}};
+  Workspace workspace{.inputName = input.at("name"),
+                      .input = input.contains("bytecode") ? bytesOf(join(input.at("bytecode"), ""))
+                                                          : join(input.at("lines"), "\n"),
+                      .section = std::max(input.value("section", 0), 0),
+                      .allowUnregisteredDialects =
+                          input.value("allow_unregistered_dialects", false),
+                      .toolchain = {part("compiler").value("dialect_plugins", Strings()),
+                                    part("compiler").value("pass_plugins", Strings()),
+                                    part("compiler").value("opt_tool", "")},
+                      .pipeline = readSteps(json.at("pipeline")),
+                      .entry = part("run").value("entry", ""),
+                      .arguments = part("run").value("arguments", Strings()),
+                      .notes = join(json.value("notes", Strings()), "\n"),
+                      .selection = {std::max(part("selection").value("row", 0), 0),
+                                    std::max(part("selection").value("line", 0), 0)}};
   if (json.contains("pinned"))
-    workspace.pinned = pipelineOf(json.at("pinned"));
+    workspace.pinned = readSteps(json.at("pinned"));
   if (Json origin = part("origin"); !origin.empty())
     workspace.origin = {origin.at("input_file"), origin.at("workspace_file"),
                         origin.at("input_is_edited")};
@@ -108,13 +89,13 @@ std::string printWorkspace(const Workspace &workspace) {
                       {"dialect_plugins", workspace.toolchain.dialectPlugins},
                       {"pass_plugins", workspace.toolchain.passPlugins}};
   json["run"] = {{"entry", workspace.entry}, {"arguments", workspace.arguments}};
-  json["pipeline"] = stepsOf(workspace.pipeline);
+  json["pipeline"] = storeSteps(workspace.pipeline);
   if (workspace.pinned)
-    json["pinned"] = stepsOf(*workspace.pinned);
-  Ordered &input = json["input"] = {
-      {"name", workspace.inputName},
-      {"section", workspace.section},
-      {"allow_unregistered_dialects", workspace.allowUnregisteredDialects}};
+    json["pinned"] = storeSteps(*workspace.pinned);
+  Ordered &input =
+      json["input"] = {{"name", workspace.inputName},
+                       {"section", workspace.section},
+                       {"allow_unregistered_dialects", workspace.allowUnregisteredDialects}};
   if (isBytecode(workspace.input))
     input["bytecode"] = hexLinesOf(workspace.input);
   else
@@ -123,14 +104,7 @@ std::string printWorkspace(const Workspace &workspace) {
 }
 
 Workspace parseWorkspace(const std::string &name, std::string_view text) {
-  return readStoredJson(name, text, [&](const Json &json) {
-    requireKnownVersion(name, json, Workspace::formatVersion);
-    try {
-      return workspaceOf(json);
-    } catch (const InputError &error) {
-      throw InputError(name + " is damaged: " + error.what());
-    }
-  });
+  return readVersioned(name, text, Workspace::formatVersion, workspaceOf);
 }
 
 } // namespace passlight

@@ -1,6 +1,5 @@
 passlight_library(session
   CostOverlay.cpp
-  Document.cpp
   Engine.cpp
   FileWatcher.cpp
   GraphWorker.cpp
@@ -11,7 +10,6 @@ passlight_library(session
   Run.cpp
   ScratchFile.cpp
   Session.cpp
-  Settings.cpp
   Source.cpp
   ThreadWatch.cpp
   ValueInspector.cpp
@@ -24,6 +22,15 @@ passlight_library(session
   debug/Profile.cpp
   debug/Reduction.cpp
   debug/Tracing.cpp
+  files/Document.cpp
+  files/Recovery.cpp
+  files/Settings.cpp
+  files/UserPresets.cpp
+  files/WorkspaceFile.cpp
+  lessons/Goals.cpp
+  lessons/Lesson.cpp
+  lessons/LessonPlayer.cpp
+  lessons/Moves.cpp
   perf/ChipCode.cpp
   perf/CrossCompiler.cpp
   perf/SelfTest.cpp
@@ -31,13 +38,17 @@ passlight_library(session
   perf/Sweep.cpp
   perf/SweepAxis.cpp
   perf/Trials.cpp
+  report/Html.cpp
+  report/HtmlDiff.cpp
+  report/Report.cpp
   stages/EngineStage.cpp
   stages/RecordedStage.cpp
   stages/Stage.cpp
   stages/StageCache.cpp
   stages/TextStage.cpp
   stages/ToolStage.cpp
-  LINKS passlight_model passlight_text passlight_diff passlight_graph passlight_resources Qt6::Core Qt6::Concurrent Qt6::Network)
+  LINKS passlight_model passlight_text passlight_syntax passlight_diff passlight_graph passlight_resources
+        Qt6::Core Qt6::Concurrent Qt6::Network)
 set_source_files_properties(perf/ChipCode.cpp PROPERTIES
   COMPILE_DEFINITIONS PASSLIGHT_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 set_target_properties(passlight_session PROPERTIES AUTOMOC ON)

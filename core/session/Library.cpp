@@ -1,21 +1,26 @@
 #include "core/session/Library.h"
 
 #include "core/model/InputError.h"
-#include "core/model/Json.h"
-#include "core/model/Text.h"
+#include "core/model/StoredPipeline.h"
 
 #include <QDir>
 
 namespace passlight {
 
+Preset readPreset(const QString &path) {
+  return readVersioned(path.toStdString(), readSource(path).view(), Preset::formatVersion,
+                       [&](const Json &json) {
+                         return Preset{QFileInfo(path).completeBaseName(),
+                                       QString::fromStdString(json.value("description", "")),
+                                       readSteps(json.at("passes"))};
+                       });
+}
+
 const std::vector<Preset> &presets() {
   static const std::vector<Preset> all = [] {
     std::vector<Preset> found;
-    for (const QFileInfo &file : QDir(":/presets").entryInfoList()) {
-      Json json = Json::parse(readSource(file.filePath()).bytes.toStdString());
-      found.push_back({file.baseName(), QString::fromStdString(json.at("description")),
-                       parsePipeline(join(json.at("passes"), ","))});
-    }
+    for (const QFileInfo &file : QDir(":/presets").entryInfoList())
+      found.push_back(readPreset(file.filePath()));
     // Those that others build on come first.
     std::ranges::sort(found, {}, [](const Preset &preset) {
       return std::pair(preset.pipeline.size(), preset.name);

@@ -8,6 +8,8 @@
 namespace passlight {
 
 struct Preset {
+  static constexpr int formatVersion = 1;
+
   QString name;
   QString description;
   Pipeline pipeline;
@@ -34,6 +36,9 @@ struct PassGuide {
 
 /// Nothing for a pass that is not Passlight's.
 std::optional<PassGuide> findPassGuide(const QString &pass);
+
+/// It can block, and throws InputError.
+Preset readPreset(const QString &path);
 
 const std::vector<Preset> &presets();
 const std::vector<Example> &examples();

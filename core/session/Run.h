@@ -38,6 +38,13 @@ struct RunOptions {
   /// Stop once the bundle is written.
   bool compileOnly = false;
   Limits limits;
+
+  void setEntry(const std::string &name, const std::vector<std::string> &given) {
+    entry = name;
+    arguments.clear();
+    for (const std::string &argument : given)
+      arguments += QString::fromStdString(argument);
+  }
 };
 
 struct RunResult {

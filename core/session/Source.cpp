@@ -80,6 +80,13 @@ static void removeColorCodes(QByteArray &bytes) {
   bytes.truncate(kept);
 }
 
+Source sourceOf(const std::string &name, const std::string &bytes) {
+  return {QString::fromStdString(name),
+          {},
+          QByteArray::fromStdString(bytes),
+          isBytecode(bytes) ? 0 : countDumps(bytes, 2)};
+}
+
 Source readSource(const QString &path) {
   bool isStdin = path == "-";
   Source source{isStdin ? "<stdin>" : path, isStdin ? QString() : path};
@@ -108,9 +115,10 @@ void writeFile(const QString &path, const QByteArray &bytes) {
     throw InputError(("cannot write " + path + ": " + file.errorString()).toStdString());
 }
 
-bool writeUnlessChanged(const QString &path, const QByteArray &bytes, const QByteArray &known) {
+bool writeUnlessChanged(const QString &path, const QByteArray &bytes,
+                        const std::optional<QByteArray> &known) {
   try {
-    if (QFile::exists(path) && readSource(path).bytes != known)
+    if (known && QFile::exists(path) && readSource(path).bytes != *known)
       return false;
   } catch (const InputError &) {
     return false;

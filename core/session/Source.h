@@ -5,6 +5,8 @@
 #include <QByteArray>
 #include <QString>
 
+#include <optional>
+
 namespace passlight {
 
 /// The user's input.
@@ -22,6 +24,9 @@ struct Source {
   bool isBytecode() const { return passlight::isBytecode(view()); }
 };
 
+/// One that has no file of its own.
+Source sourceOf(const std::string &name, const std::string &bytes);
+
 /// Reads a file, or standard input for "-". A folder from --mlir-print-ir-tree-dir is read as one
 /// log. It can block, and throws InputError.
 Source readSource(const QString &path);
@@ -29,7 +34,9 @@ Source readSource(const QString &path);
 /// Replaces a file as a whole or not at all. It can block, and throws InputError.
 void writeFile(const QString &path, const QByteArray &bytes);
 
-/// The same, unless the file is there and no longer reads as `known`. Gives whether it wrote.
-bool writeUnlessChanged(const QString &path, const QByteArray &bytes, const QByteArray &known);
+/// The same, unless something is `known`, and the file is there and no longer reads as that. Gives
+/// whether it wrote.
+bool writeUnlessChanged(const QString &path, const QByteArray &bytes,
+                        const std::optional<QByteArray> &known);
 
 } // namespace passlight

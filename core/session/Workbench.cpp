@@ -15,6 +15,7 @@ Workbench::Workbench() {
   refreshSoon.setSingleShot(true);
   connect(&refreshSoon, &QTimer::timeout, this, &Workbench::refreshShown);
   connect(&theSession, &Session::stagesReplaced, this, [this] {
+    culprit.clear();
     countRows();
     beginLoading();
     refreshOverlay();
@@ -204,6 +205,13 @@ void Workbench::refreshDevices() {
   });
 }
 
+void Workbench::chooseDevice(const std::string &id) {
+  isDeviceChosen = foundDevices.empty();
+  if (id != theSession.device())
+    theSession.setDevice(id);
+  emit devicesChanged();
+}
+
 RunOptions Workbench::runOptions() {
   RunOptions options = runSettings;
   options.device = theSession.device();
@@ -293,9 +301,7 @@ void Workbench::adoptRun(const RunReport &report) {
   Outcome outcome{Status::Ok};
   if (!report.error.empty())
     outcome = {Status::Error, {{Severity::Error, report.error, report.errorSite.sourceLine}}};
-  isDeviceChosen = foundDevices.empty();
-  theSession.setDevice(backEndOf(report.device.id));
-  emit devicesChanged();
+  chooseDevice(backEndOf(report.device.id));
   adopted = {.result = {.outcome = outcome, .report = report},
              .stageIndex = stageIndexOf(rowCount()),
              .pipeline = theSession.effectivePipeline(),
@@ -334,6 +340,7 @@ void Workbench::forgetRuns() {
   latest.reset();
   timed.reset();
   earlierSanitized.reset();
+  watch.setOn(false);
   adopted.reset();
   explainedChange.clear();
   explaining.renew();
@@ -341,14 +348,18 @@ void Workbench::forgetRuns() {
   emit runStateChanged();
 }
 
+bool Workbench::isCurrent(const PastRun &run) const {
+  return !theSession.inputOutcome().failed() &&
+         std::ranges::count(theSession.stages(), run.stage.data()) > 0 &&
+         run.pipeline == theSession.effectivePipeline() &&
+         run.options.device == theSession.device();
+}
+
 void Workbench::refreshOverlay() {
   times = {};
   if (timed) {
     const RunReport &report = timed->result.report;
-    times.isStale = theSession.inputOutcome().failed() ||
-                    std::ranges::count(theSession.stages(), timed->stage.data()) == 0 ||
-                    timed->pipeline != theSession.effectivePipeline() ||
-                    timed->options.device != theSession.device();
+    times.isStale = !isCurrent(*timed);
     times.isTraffic = report.isSanitized;
     times.caption =
         "Stage " + std::to_string(timed->stageIndex) +

@@ -2,7 +2,7 @@
 
 #include "core/session/CostOverlay.h"
 #include "core/session/MemoryHistory.h"
-#include "core/session/Run.h"
+#include "core/session/ThreadWatch.h"
 
 namespace passlight {
 
@@ -90,6 +90,8 @@ public:
   const std::vector<DeviceInfo> &devices() const { return foundDevices; }
   /// Looks for devices, and then chooses the best.
   void refreshDevices();
+  /// It stays chosen, even if the devices have yet to be found.
+  void chooseDevice(const std::string &id);
 
   /// The entry and its arguments, for all that runs the program.
   RunOptions runSettings;
@@ -111,6 +113,14 @@ public:
   void adoptRun(const RunReport &report);
   void forgetRuns();
   const CostOverlay &overlay() const { return times; }
+  /// Whether the input, the pipeline and the device are still those that it ran with.
+  bool isCurrent(const PastRun &run) const;
+
+  ThreadWatch &threads() { return watch; }
+  const ThreadWatch &threads() const { return watch; }
+
+  /// The pass that a check of the present stages has blamed, or nothing.
+  std::string culprit;
 
 signals:
   void rowSelected(int row);
@@ -155,6 +165,7 @@ private:
   std::optional<PastRun> timed;
   std::optional<PastRun> earlierSanitized;
   CostOverlay times;
+  ThreadWatch watch;
   /// By the device's id. They are measured with its first run.
   std::map<std::string, Roofs> roofs;
   std::string explainedChange;

@@ -8,6 +8,7 @@
 #include "core/model/RunTables.h"
 #include "core/model/TestFiles.h"
 #include "core/model/Timeline.h"
+#include "core/model/Workspace.h"
 #include "core/text/DumpLog.h"
 #include "core/text/TextListing.h"
 #include "core/text/ToolOutput.h"
@@ -60,9 +61,19 @@ static void tryBundle(std::string_view bytes) {
     exportTimeline(file.report, name);
 }
 
+/// What is read must be written so that it reads the same.
+static void tryWorkspace(std::string_view bytes) {
+  std::string printed = printWorkspace(parseWorkspace("workspace", bytes));
+  if (printWorkspace(parseWorkspace("workspace", printed)) != printed)
+    throw std::logic_error("a workspace changes when it is saved again");
+}
+
 bool tryParsers(std::string_view kind, std::string_view bytes) {
   try {
-    (kind == "logs" ? tryLog : kind == "commands" ? tryCommand : tryBundle)(bytes);
+    (kind == "logs"       ? tryLog
+     : kind == "commands" ? tryCommand
+     : kind == "bundles"  ? tryBundle
+                          : tryWorkspace)(bytes);
     return true;
   } catch (const InputError &) {
     return false;

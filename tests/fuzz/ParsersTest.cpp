@@ -13,7 +13,7 @@ class ParsersTest : public QObject {
 private slots:
   void takesOrRefuses_data() {
     QTest::addColumn<QFileInfo>("file");
-    for (const char *kind : {"logs", "commands", "bundles"})
+    for (const char *kind : {"logs", "commands", "bundles", "workspaces"})
       for (const QFileInfo &file :
            QDir(PASSLIGHT_TESTS "/fuzz/" + QString(kind)).entryInfoList(QDir::Files))
         QTest::addRow("%s/%s", kind, qPrintable(file.fileName())) << file;

@@ -1,5 +1,5 @@
-#include "core/session/Document.h"
-#include "core/session/Settings.h"
+#include "core/session/files/Document.h"
+#include "core/session/files/Settings.h"
 #include "tests/support/Support.h"
 
 #include <QSignalSpy>

@@ -18,6 +18,13 @@ QString scratchPath(const QString &name) {
   return folder.filePath(name);
 }
 
+/// No test sees the user's settings, presets or unsaved work, or another test's.
+static void useScratchHome() {
+  qputenv("XDG_CONFIG_HOME", scratchPath("config").toUtf8());
+  qputenv("XDG_DATA_HOME", scratchPath("data").toUtf8());
+}
+Q_CONSTRUCTOR_FUNCTION(useScratchHome)
+
 QString fileWith(const QString &name, const QByteArray &text) {
   writeFile(scratchPath(name), text);
   return scratchPath(name);

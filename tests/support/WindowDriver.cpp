@@ -9,6 +9,7 @@
 #include <QAbstractItemModelTester>
 #include <QApplication>
 #include <QFileDialog>
+#include <QMessageBox>
 #include <QTreeWidget>
 
 namespace passlight::test {
@@ -106,6 +107,15 @@ void WindowDriver::choose(QComboBox &box, const QString &start) {
 void WindowDriver::click(Chart &chart, int item) {
   chart.repaint();
   QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.placeOf(item).center().toPoint());
+}
+
+void WindowDriver::answer(const QString &text) {
+  waitFor([&] { return window.findChild<QMessageBox *>() != nullptr; }, "the question");
+  for (QAbstractButton *button : find<QMessageBox>().buttons())
+    if (button->text().remove('&') == text)
+      button->click();
+  waitFor([&] { return window.findChild<QMessageBox *>() == nullptr; }, "the answer");
+  window.activateWindow();
 }
 
 QString WindowDriver::saveAs(const QString &name) {

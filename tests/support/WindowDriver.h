@@ -56,6 +56,8 @@ public:
   void trigger(const QString &text);
   void choose(QComboBox &box, const QString &start);
   void click(Chart &chart, int item);
+  /// Waits for a message box, and presses its button with this text.
+  void answer(const QString &text);
   /// Answers the file dialog with a scratch file, and gives its path once it is there.
   QString saveAs(const QString &name);
 

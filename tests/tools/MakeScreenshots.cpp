@@ -1,11 +1,11 @@
 // make-screenshots FOLDER: drives the real window, and saves what it shows.
 
 #include "tests/support/WindowDriver.h"
+#include "views/common/Looks.h"
 #include "views/performance/AxisField.h"
 
 #include <QApplication>
 #include <QDir>
-#include <QTemporaryDir>
 
 #include <iostream>
 
@@ -17,14 +17,6 @@ static void save(WindowDriver &ui, const QString &name) {
   QString path = QDir(QApplication::arguments().at(1)).filePath(name + ".png");
   if (!QDir().mkpath(QFileInfo(path).path()) || !ui.window.grab().save(path))
     throw std::runtime_error("cannot write " + path.toStdString());
-}
-
-static QPalette darkPalette() {
-  QPalette palette(QColor(0x3a3d42), QColor(0x303338));
-  palette.setColor(QPalette::Base, 0x1f2124);
-  palette.setColor(QPalette::Highlight, 0x2f6fc4);
-  palette.setColor(QPalette::PlaceholderText, 0x8a9099);
-  return palette;
 }
 
 /// After a sanitized run of the pass's stage.
@@ -59,6 +51,34 @@ static void showPerformance() {
   save(ui, "sweep");
 }
 
+static void showLog() {
+  QDir::setCurrent(PASSLIGHT_TESTS "/fuzz/logs");
+  WindowDriver ui({.file = "after.log"});
+  ui.settle();
+  save(ui, "log");
+}
+
+static void showTeaching() {
+  {
+    WindowDriver ui({.lesson = "tile-and-promote"});
+    const LessonPlayer &player = ui.window.lessonPlayer();
+    waitFor([&] { return player.lesson() != nullptr; }, "the lesson");
+    for (const char *name : {"lesson", "threads"}) {
+      ui.press({"Alt+End"});
+      waitFor([&] { return player.isDone(); }, "the step");
+      save(ui, name);
+      ui.press({"Alt+Right"});
+    }
+  }
+  WindowDriver ui({.example = "matmul"});
+  ui.settle(14);
+  ui.selectPass("insert-gpu-allocs");
+  ui.press({"F11"});
+  ui.press({"B"});
+  ui.settle();
+  save(ui, "presenting");
+}
+
 static void makeScreenshots() {
   {
     WindowDriver ui;
@@ -91,7 +111,9 @@ static void makeScreenshots() {
     save(ui, "values");
   }
   showPerformance();
-  QApplication::setPalette(darkPalette());
+  showLog();
+  showTeaching();
+  applyLook(Look::Dark);
   QDir::setCurrent(PASSLIGHT_TESTS "/cli/Inputs");
   WindowDriver ui({.file = "crashes.mlir",
                    .pipeline = parsePipeline("symbol-dce,buffer-hoisting,canonicalize,cse")});
@@ -102,8 +124,6 @@ static void makeScreenshots() {
 }
 
 int main(int argc, char **argv) {
-  QTemporaryDir settings;
-  qputenv("XDG_CONFIG_HOME", settings.path().toUtf8());
   QApplication application(argc, argv);
   try {
     if (argc != 2)

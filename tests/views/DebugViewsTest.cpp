@@ -1,11 +1,11 @@
 // The pass debugger's questions, asked in the real window.
 
+#include "core/syntax/ChangedSpans.h"
 #include "tests/support/WindowDriver.h"
 #include "views/debug/ComparePanel.h"
 #include "views/debug/HistoryPanel.h"
 #include "views/debug/RewritesPanel.h"
 #include "views/debug/StagesPanel.h"
-#include "views/diff/ChangedSpans.h"
 #include "views/input/CodeEditor.h"
 #include "views/pipeline/PassPicker.h"
 #include "views/pipeline/PipelineModel.h"
@@ -131,7 +131,7 @@ private slots:
     WAIT_UNTIL(ui.textOf("compareSummary").contains("from A to B"));
     QVERIFY(ui.textOf("compareSummary").startsWith("only A has insert-gpu-allocs"));
     QCOMPARE(ui.find<DiffView>("compareDiff").unfoldedText(false).filter("gpu.memcpy").size(), 4);
-    ui.press({"Ctrl+Shift+P"});
+    ui.press({"Ctrl+Alt+P"});
     WAIT_UNTIL(rows().contains("Result\tright\tright"));
     QVERIFY(!rows().filter("Time, kernels")[0].contains("–"));
   }

@@ -27,8 +27,11 @@ Banner::Banner(QWidget *parent) : QWidget(parent) {
   row->addWidget(picture);
   row->addWidget(label, 1);
   row->addWidget(button);
+  row->addWidget(otherButton);
   // The action may replace itself, by showing another message.
   connect(button, &QPushButton::clicked, this, [this] { std::function<void()>{action}(); });
+  connect(otherButton, &QPushButton::clicked, this,
+          [this] { std::function<void()>{otherAction}(); });
   hide();
 }
 
@@ -42,8 +45,15 @@ void Banner::showMessage(Severity severity, const QString &text, const QString &
                                        : text.simplified());
   button->setText(buttonText);
   button->setVisible(!buttonText.isEmpty());
+  otherButton->hide();
   show();
   update();
+}
+
+void Banner::offerInstead(const QString &buttonText, std::function<void()> onClick) {
+  otherAction = std::move(onClick);
+  otherButton->setText(buttonText);
+  otherButton->show();
 }
 
 void Banner::paintEvent(QPaintEvent *) {

@@ -5,6 +5,7 @@
 #include "views/common/Theme.h"
 
 #include <QFileDialog>
+#include <QPushButton>
 
 namespace passlight {
 
@@ -21,6 +22,18 @@ void showError(QWidget *window, const QString &message) {
   openMessageBox(window, asSentence(message), QMessageBox::Ok);
 }
 
+void confirm(QWidget *window, const QString &question, const QString &verb,
+             const std::function<void()> &proceed) {
+  QMessageBox *box = openMessageBox(window, question, QMessageBox::Cancel);
+  QObject::connect(box->addButton(verb, QMessageBox::AcceptRole), &QPushButton::clicked, window,
+                   proceed);
+}
+
+QString besideInput(const QString &inputName, const QString &suffix) {
+  QFileInfo input(inputName == "<stdin>" ? "input" : inputName);
+  return input.dir().filePath(input.completeBaseName() + suffix);
+}
+
 void askWhereToSave(QWidget *parent, const SaveRequest &request,
                     const std::function<void(const QString &)> &use) {
   auto *dialog = new QFileDialog(parent, request.title, request.suggestedName, request.filter);
@@ -31,16 +44,21 @@ void askWhereToSave(QWidget *parent, const SaveRequest &request,
   dialog->open();
 }
 
+void writeInBackground(QWidget *parent, const QString &path,
+                       const std::function<std::string()> &text) {
+  inBackground(parent, [=] {
+    writeFile(path, QByteArray::fromStdString(text()));
+    return true;
+  }).then(parent, [parent](const Result<bool> &written) {
+    if (!written.value)
+      showError(parent, toQt(written.outcome.errorMessage()));
+  });
+}
+
 void askToWrite(QWidget *parent, const SaveRequest &request,
                 const std::function<std::string(const QString &)> &textFor) {
   askWhereToSave(parent, request, [=](const QString &path) {
-    inBackground(parent, [=] {
-      writeFile(path, QByteArray::fromStdString(textFor(path)));
-      return true;
-    }).then(parent, [parent](const Result<bool> &written) {
-      if (!written.value)
-        showError(parent, toQt(written.outcome.errorMessage()));
-    });
+    writeInBackground(parent, path, [=] { return textFor(path); });
   });
 }
 

@@ -3,6 +3,8 @@
 #include "views/common/Theme.h"
 
 #include <QAction>
+#include <QHeaderView>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QStyledItemDelegate>
 
@@ -21,7 +23,7 @@ PanelBar::PanelBar(const QString &title, QWidget *parent)
     : QWidget(parent), row(new QHBoxLayout(this)) {
   row->setContentsMargins(8, 0, 4, 1);
   row->setSpacing(2);
-  setFixedHeight(fontMetrics().height() + 15);
+  setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
   if (title.isEmpty())
     return;
   auto *label = new QLabel(title);
@@ -75,6 +77,22 @@ protected:
   QSplitterHandle *createHandle() override { return new Line(orientation(), this); }
 };
 
+class EventWatcher : public QObject {
+public:
+  EventWatcher(QWidget *widget, QEvent::Type type, std::function<void()> react)
+      : QObject(widget), type(type), react(std::move(react)) {}
+
+  bool eventFilter(QObject *, QEvent *event) override {
+    if (event->type() == type)
+      react();
+    return false;
+  }
+
+private:
+  QEvent::Type type;
+  std::function<void()> react;
+};
+
 class PaddedCells : public QStyledItemDelegate {
 public:
   using QStyledItemDelegate::QStyledItemDelegate;
@@ -103,6 +121,32 @@ void makeFlatList(QTreeWidget *list) {
   list->setUniformRowHeights(true);
   list->setFrameShape(QFrame::NoFrame);
   list->setItemDelegate(new PaddedCells(list));
+  onEvent(list, QEvent::FontChange,
+          [list, letter = list->fontMetrics().averageCharWidth()]() mutable {
+            int before = std::exchange(letter, list->fontMetrics().averageCharWidth());
+            for (int column = 0;
+                 column < list->columnCount() - list->header()->stretchLastSection(); ++column)
+              list->setColumnWidth(column, list->columnWidth(column) * letter / before);
+          });
+}
+
+void setColumnLetters(QTreeWidget *list, std::initializer_list<std::pair<int, int>> widths) {
+  for (auto [column, letters] : widths)
+    list->setColumnWidth(column, letters * list->fontMetrics().averageCharWidth());
+}
+
+bool moveThrough(QTreeWidget *list, const QKeyEvent &key) {
+  static const QMap<int, int> steps{
+      {Qt::Key_Up, -1}, {Qt::Key_Down, 1}, {Qt::Key_PageUp, -15}, {Qt::Key_PageDown, 15}};
+  if (!steps.contains(key.key()) || list->topLevelItemCount() == 0)
+    return false;
+  int row = list->currentIndex().row() + steps[key.key()];
+  list->setCurrentItem(list->topLevelItem(std::clamp(row, 0, list->topLevelItemCount() - 1)));
+  return true;
+}
+
+void onEvent(QWidget *widget, QEvent::Type type, const std::function<void()> &react) {
+  widget->installEventFilter(new EventWatcher(widget, type, react));
 }
 
 void onRowPicked(QTreeWidget *list, QObject *context,

@@ -28,6 +28,12 @@ public:
   void add(QWidget *widget, int stretch = 0) { row->addWidget(widget, stretch); }
   void addStretch() { row->addStretch(); }
   QToolButton *addButton(QAction *action);
+  QSize sizeHint() const override {
+    return {QWidget::sizeHint().width(), fontMetrics().height() + 15};
+  }
+  QSize minimumSizeHint() const override {
+    return {QWidget::minimumSizeHint().width(), sizeHint().height()};
+  }
 
 protected:
   void paintEvent(QPaintEvent *event) override;
@@ -43,8 +49,14 @@ void stack(QWidget *panel, std::initializer_list<QWidget *> widgets);
 QSplitter *split(Qt::Orientation orientation, const QList<QWidget *> &widgets,
                  const QList<int> &sizes);
 
-/// Readies a flat list of rows, as the message panels have.
+/// Readies a flat list of rows, as the message panels have. Its columns grow with the font.
 void makeFlatList(QTreeWidget *list);
+
+/// The widths of columns, each with its number of letters.
+void setColumnLetters(QTreeWidget *list, std::initializer_list<std::pair<int, int>> widths);
+
+/// For a list under a search field that keeps the focus. Gives whether the key was one that moves.
+bool moveThrough(QTreeWidget *list, const QKeyEvent &key);
 
 /// Calls `pick` for the row that the user selects, and not for the one that a list makes current
 /// when it gets the focus.
@@ -53,6 +65,9 @@ void onRowPicked(QTreeWidget *list, QObject *context,
 
 /// Says, in the list, why it is empty.
 void addPlaceholder(QTreeWidget *list, const QString &text);
+
+/// Calls `react` whenever the widget gets that kind of event, such as a change of font.
+void onEvent(QWidget *widget, QEvent::Type type, const std::function<void()> &react);
 
 /// An action of `owner`, whose tool tip names its key.
 QAction *newAction(QObject *owner, const QString &text, const QKeySequence &key,

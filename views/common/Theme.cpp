@@ -1,5 +1,7 @@
 #include "views/common/Theme.h"
 
+#include "views/common/Looks.h"
+
 #include <QApplication>
 #include <QFile>
 #include <QFontDatabase>
@@ -48,6 +50,26 @@ const Theme &Theme::current() {
                           .number = 0xf0a875,
                           .string = 0x94d183,
                           .symbol = 0xd69cf0};
+  static const Theme stark{.dimText = 0x3a3a3a,
+                           .line = 0x8a8a8a,
+                           .bar = 0xeeeeee,
+                           .added = 0x008a20,
+                           .removed = 0xd40000,
+                           .changed = 0xc78100,
+                           .moved = 0x5b21d6,
+                           .error = 0xa80000,
+                           .warning = 0x6e4300,
+                           .good = 0x005c1a,
+                           .accent = 0x00308f,
+                           .time = 0xd95700,
+                           .opName = 0x00227a,
+                           .value = Qt::black,
+                           .type = 0x004d49,
+                           .number = 0x7a2a00,
+                           .string = 0x0a4f0a,
+                           .symbol = 0x5e0080};
+  if (currentLook() == Look::HighContrast)
+    return stark;
   return QApplication::palette().color(QPalette::Base).lightness() < 128 ? dark : light;
 }
 
@@ -58,9 +80,24 @@ QColor tint(const QColor &color, double strength) {
           mix(base.blue(), color.blue())};
 }
 
+QColor colorOf(TokenKind kind) {
+  const Theme &theme = Theme::current();
+  const QColor colors[] = {tint(theme.value, 0.75),
+                           theme.opName,
+                           theme.value,
+                           theme.type,
+                           theme.number,
+                           theme.string,
+                           theme.symbol,
+                           theme.dimText};
+  return colors[static_cast<int>(kind)];
+}
+
 QFont codeFont() {
-  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-  font.setPointSizeF(QApplication::font().pointSizeF());
+  QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  QFont font;
+  font.setFamily(fixed.family());
+  font.setStyleHint(fixed.styleHint());
   return font;
 }
 

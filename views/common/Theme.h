@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/syntax/Tokens.h"
+
 #include <QColor>
 #include <QFont>
 #include <QIcon>
@@ -19,6 +21,9 @@ struct Theme {
 /// `color` mixed into the background of text, from 0 for none of it to 1.
 QColor tint(const QColor &color, double strength);
 
+QColor colorOf(TokenKind kind);
+
+/// Its size follows the application's font.
 QFont codeFont();
 
 /// One of resources/icons, in the palette's text colour unless another is given.

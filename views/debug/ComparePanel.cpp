@@ -41,7 +41,7 @@ ComparePanel::ComparePanel(Workbench &workbench, QWidget *parent)
                       this->workbench.session().pin(this->workbench.session().pipeline());
                       emit wanted();
                     })),
-      runBoth(newAction(this, "&Time A and B", {"Ctrl+Shift+P"}, [this] { time(); })),
+      runBoth(newAction(this, "&Time A and B", {"Ctrl+Alt+P"}, [this] { time(); })),
       restore(newAction(this, "Go &Back to A", {}, [this] {
         emit restoreRequested(*this->workbench.session().pinnedPipeline());
       })) {

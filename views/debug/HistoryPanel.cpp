@@ -14,8 +14,7 @@ HistoryPanel::HistoryPanel(Workbench &workbench, QWidget *parent)
     : QTreeWidget(parent), workbench(workbench) {
   setHeaderLabels({"Stage", "The op was", "Line", "Op"});
   makeFlatList(this);
-  for (auto [column, letters] : {std::pair(Pass, 42), {What, 36}, {Line, 9}})
-    setColumnWidth(column, letters * fontMetrics().averageCharWidth());
+  setColumnLetters(this, {{Pass, 42}, {What, 36}, {Line, 9}});
   onRowPicked(this, this, [this](QTreeWidgetItem *item) {
     visited = {item->data(Pass, Qt::UserRole).toInt(), item->text(Line).toInt()};
     this->workbench.reveal(visited->first, visited->second);

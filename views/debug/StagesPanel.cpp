@@ -18,8 +18,7 @@ StagesPanel::StagesPanel(Workbench &workbench, QWidget *parent)
   reducing->setObjectName("reducing");
   list->setHeaderLabels({"Stage", "Against the input", ""});
   makeFlatList(list);
-  list->setColumnWidth(0, 46 * fontMetrics().averageCharWidth());
-  list->setColumnWidth(1, 22 * fontMetrics().averageCharWidth());
+  setColumnLetters(list, {{0, 46}, {1, 22}});
   stack(this, {reducing, verdict, list});
   setFocusProxy(list);
   onRowPicked(list, this, [this](QTreeWidgetItem *item) {
@@ -83,6 +82,7 @@ void StagesPanel::startChecking() {
 }
 
 void StagesPanel::showCulprit(const std::optional<Culprit> &culprit) {
+  workbench.culprit = culprit ? culprit->pass : "";
   if (!culprit)
     return verdict->showMessage(Severity::Remark, toQt(bisection->describeAcquittal()));
   verdict->showMessage(Severity::Error, toQt(culprit->describe()), "Reduce",

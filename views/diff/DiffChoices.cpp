@@ -42,6 +42,10 @@ void DiffChoices::addSwitch(const QString &text, const QKeySequence &key,
   });
   action->setCheckable(true);
   addAction(action);
+  connect(&workbench, &Workbench::rowSelected, action, [this, action, fieldOf] {
+    DiffSettings settings = workbench.diffSettings();
+    action->setChecked(fieldOf(settings));
+  });
 }
 
 void DiffChoices::addChoice(QMenu *menu, const QString &text, const DiffSettings &chosen) {

@@ -2,11 +2,10 @@
 
 #include "core/diff/DiffText.h"
 #include "core/model/Text.h"
+#include "core/syntax/ChangedSpans.h"
 #include "views/common/Banner.h"
-#include "views/common/Syntax.h"
 #include "views/common/Theme.h"
 #include "views/common/TimeBar.h"
-#include "views/diff/ChangedSpans.h"
 
 #include <QApplication>
 

@@ -1,6 +1,6 @@
 #include "views/diff/DiffView.h"
 
-#include "views/common/Syntax.h"
+#include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
 #include <QHelpEvent>
@@ -13,6 +13,7 @@ DiffView::DiffView(QWidget *parent) : QAbstractScrollArea(parent) {
   setFrameShape(QFrame::NoFrame);
   setContextMenuPolicy(Qt::ActionsContextMenu);
   setAccessibleName("IR of the selected stage");
+  onEvent(this, QEvent::FontChange, [this] { measure(); });
 }
 
 void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark> newRemarks,

@@ -1,5 +1,6 @@
 #include "views/flow/FlowView.h"
 
+#include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 #include "views/flow/FlowPainter.h"
 #include "views/flow/FlowText.h"
@@ -15,6 +16,7 @@ FlowView::FlowView(QWidget *parent) : QAbstractScrollArea(parent) {
   setFrameShape(QFrame::NoFrame);
   setContextMenuPolicy(Qt::ActionsContextMenu);
   setAccessibleName("Buffer flow of the selected stage");
+  onEvent(this, QEvent::FontChange, [this] { measure(); });
 }
 
 void FlowView::stopLayout() {

@@ -1,6 +1,6 @@
 #include "views/input/CodeEditor.h"
 
-#include "views/common/Syntax.h"
+#include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
 #include <QPainter>
@@ -31,7 +31,10 @@ CodeEditor::CodeEditor(QWidget *parent) : QPlainTextEdit(parent) {
   // A dropped file is for the window to open, not to paste as a URL.
   setAcceptDrops(false);
   setTabStopDistance(2 * fontMetrics().horizontalAdvance(' '));
-  new MlirHighlighter(document());
+  onEvent(this, QEvent::PaletteChange, [highlighter = new MlirHighlighter(document())] {
+    QTimer::singleShot(0, highlighter, &QSyntaxHighlighter::rehighlight);
+  });
+  onEvent(this, QEvent::FontChange, [this] { placeGutter(); });
   gutter->installEventFilter(this);
   connect(this, &QPlainTextEdit::blockCountChanged, this, &CodeEditor::placeGutter);
   connect(this, &QPlainTextEdit::updateRequest, gutter, qOverload<>(&QWidget::update));

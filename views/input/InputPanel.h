@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/Document.h"
+#include "core/session/files/Document.h"
 
 #include <QWidget>
 

@@ -20,7 +20,8 @@ OutputPanel::OutputPanel(Workbench &workbench, QWidget *parent)
 
 void OutputPanel::append(const QString &text, const QColor &color) {
   QTextCharFormat format;
-  format.setForeground(color);
+  if (color.isValid())
+    format.setForeground(color);
   moveCursor(QTextCursor::End);
   textCursor().insertText(text, format);
   ensureCursorVisible();
@@ -31,7 +32,7 @@ void OutputPanel::showOutput(const QByteArray &bytes) {
   constexpr qsizetype mostBytes = 256 << 10;
   if (shownBytes >= mostBytes)
     return;
-  append(decoder(bytes.left(mostBytes - shownBytes)), Theme::current().value);
+  append(decoder(bytes.left(mostBytes - shownBytes)), {});
   shownBytes += bytes.size();
   if (shownBytes >= mostBytes)
     append("\nThe rest is not shown. 'passlight run' prints all of it.\n",
@@ -46,7 +47,7 @@ void OutputPanel::showRunState() {
   const Theme &theme = Theme::current();
   const RunResult &result = workbench.lastRun()->result;
   if (!document()->lastBlock().text().isEmpty())
-    append("\n", theme.value);
+    append("\n", {});
   append(toQt(result.outcome.log), theme.warning);
   if (!result.outcome.ok())
     return append(toQt(result.outcome.errorMessage()), theme.error);

@@ -13,9 +13,7 @@ TrafficPanel::TrafficPanel(Workbench &workbench, QWidget *parent)
     : QTreeWidget(parent), workbench(workbench) {
   setHeaderLabels({"Op", "Memory", "Read", "Written", "Line", ""});
   makeFlatList(this);
-  for (auto [column, letters] :
-       {std::pair(Op, 32), {Memory, 16}, {Read, 14}, {Written, 14}, {Line, 22}})
-    setColumnWidth(column, letters * fontMetrics().averageCharWidth());
+  setColumnLetters(this, {{Op, 26}, {Memory, 16}, {Read, 14}, {Written, 14}, {Line, 20}});
   for (int column : {Read, Written, Line})
     headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   onRowPicked(this, this, [this](QTreeWidgetItem *item) {

@@ -1,7 +1,6 @@
 #include "views/pipeline/PassGuideView.h"
 
 #include "core/session/Library.h"
-#include "views/common/Syntax.h"
 #include "views/common/Theme.h"
 
 #include <QTextTable>

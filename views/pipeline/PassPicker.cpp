@@ -17,6 +17,8 @@ PassPicker::PassPicker(Workbench &workbench, QWidget *parent)
   setWindowTitle("Add a Pass");
   setAttribute(Qt::WA_DeleteOnClose);
   resize(980, 640);
+  query->setAccessibleName("Search");
+  results->setAccessibleName("Passes");
   query->setPlaceholderText("Search names and descriptions");
   query->addAction(icon("find"), QLineEdit::LeadingPosition);
   results->setHeaderLabels({"Pass", "Description"});
@@ -106,15 +108,9 @@ void PassPicker::pick() {
   accept();
 }
 
-/// The focus stays in the search field, and the keys that it has no use for move through the list.
 void PassPicker::keyPressEvent(QKeyEvent *event) {
-  static const QMap<int, int> steps{
-      {Qt::Key_Up, -1}, {Qt::Key_Down, 1}, {Qt::Key_PageUp, -15}, {Qt::Key_PageDown, 15}};
-  if (!steps.contains(event->key()) || results->topLevelItemCount() == 0)
-    return QDialog::keyPressEvent(event);
-  int row = results->currentIndex().row() + steps[event->key()];
-  results->setCurrentItem(
-      results->topLevelItem(std::clamp(row, 0, results->topLevelItemCount() - 1)));
+  if (!moveThrough(results, *event))
+    QDialog::keyPressEvent(event);
 }
 
 } // namespace passlight

@@ -198,9 +198,8 @@ void PipelineEditor::adopt(const OptCommand &command, const std::function<void()
     if (request != replacements)
       return;
     std::string note = "The pipeline is the file's own.";
-    for (PassStep &step : steps)
-      if (step.enabled = !reachesOutside(step.pass); !step.enabled)
-        note += " " + step.pass + " is switched off, as it can start programs or write files.";
+    if (std::string caution = disarm(steps); !caution.empty())
+      note += " " + caution;
     if (!command.ignoredFlags.empty())
       note += " Left out, as they name no pass: " + join(command.ignoredFlags, " ");
     apply("Take the File's Pipeline", steps, static_cast<int>(steps.size()));

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/model/OptCommand.h"
-#include "core/session/Document.h"
 #include "core/session/Workbench.h"
+#include "core/session/files/Document.h"
 
 #include <QUndoStack>
 
@@ -16,6 +16,13 @@ public:
   PipelineEditor(Workbench &workbench, Document &document, QObject *parent);
 
   QUndoStack &history() { return undoStack; }
+
+  /// The pipeline has been set from elsewhere: earlier edits, done or on their way, no longer
+  /// count.
+  void forget() {
+    ++replacements;
+    undoStack.clear();
+  }
 
   void toggle(int row);
   void move(int from, int to);

@@ -1,7 +1,6 @@
 #include "views/pipeline/PipelinePanel.h"
 
 #include "core/model/Text.h"
-#include "core/session/Library.h"
 #include "views/common/Banner.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
@@ -10,6 +9,7 @@
 #include "views/pipeline/PassPicker.h"
 #include "views/pipeline/PipelineModel.h"
 #include "views/pipeline/PipelineView.h"
+#include "views/pipeline/PresetMenu.h"
 
 #include <QClipboard>
 #include <QFileDialog>
@@ -20,7 +20,8 @@ namespace passlight {
 
 PipelinePanel::PipelinePanel(Workbench &workbench, PipelineEditor &editor, QWidget *parent)
     : QWidget(parent), workbench(workbench), editor(editor),
-      view(new PipelineView(new PipelineModel(workbench, editor, this))), banner(new Banner) {
+      view(new PipelineView(new PipelineModel(workbench, editor, this))), banner(new Banner),
+      presetChoices(new PresetMenu(workbench, editor, this)) {
   banner->setObjectName("pipelineBanner");
   auto *bar = new PanelBar("Pipeline");
   bar->addStretch();
@@ -33,10 +34,11 @@ PipelinePanel::PipelinePanel(Workbench &workbench, PipelineEditor &editor, QWidg
   auto *optionsBar = new PanelBar("Options");
   auto *passName = new ElidedLabel;
   optionsBar->add(passName, 1);
-  auto *options = new QWidget;
   stack(options, {optionsBar, new OptionsForm(workbench, editor)});
 
-  stack(this, {split(Qt::Vertical, {list, options}, {5400, 4600})});
+  QSplitter *parts = split(Qt::Vertical, {list, options}, {5800, 4200});
+  parts->setObjectName("pipelineParts");
+  stack(this, {parts});
   setFocusProxy(view);
 
   auto showRow = [this, passName](int row) {
@@ -117,17 +119,6 @@ void PipelinePanel::addEditActions(PanelBar *bar) {
 }
 
 void PipelinePanel::addCommandLineActions() {
-  presetChoices->setToolTipsVisible(true);
-  presetChoices->setIcon(icon("preset"));
-  for (const Preset &preset : presets())
-    presetChoices
-        ->addAction(preset.name, this,
-                    [this, &preset] { editor.replaceAll(preset.pipeline, "Load " + preset.name); })
-        ->setToolTip(preset.description);
-  presetChoices->addSeparator();
-  presetChoices->addAction("No Passes", this,
-                           [this] { editor.replaceAll({}, "Remove All Passes"); });
-
   QAction *paste = newAction(this, "&Paste Command Line", {"Ctrl+Shift+V"},
                              [this] { editor.pasteCommand(QGuiApplication::clipboard()->text()); });
   QAction *copy = newAction(this, "&Copy Command Line", {"Ctrl+Shift+C"},

@@ -20,6 +20,8 @@ public:
   /// For the menu bar.
   QMenu *menu() const { return actions; }
   QMenu *presetMenu() const { return presetChoices; }
+  /// Leaves out the options.
+  void setBrief(bool isBrief) { options->setHidden(isBrief); }
 
 signals:
   /// By the user, in the list.
@@ -37,8 +39,9 @@ private:
   PipelineEditor &editor;
   PipelineView *view;
   Banner *banner;
+  QMenu *presetChoices;
+  QWidget *options = new QWidget;
   QMenu *actions = new QMenu("&Pipeline", this);
-  QMenu *presetChoices = new QMenu("Pre&set", this);
 };
 
 } // namespace passlight

@@ -42,6 +42,10 @@ PipelineView::PipelineView(QAbstractItemModel *model, QWidget *parent) : QTreeVi
   header()->setSectionsMovable(false);
   header()->setSectionResizeMode(QHeaderView::Fixed);
   header()->setSectionResizeMode(PipelineModel::PassColumn, QHeaderView::Stretch);
+}
+
+/// Where there is little room, the names of the passes come before the figures.
+void PipelineView::fitColumns() {
   auto widthOf = [this](const char *text) { return fontMetrics().horizontalAdvance(text) + 10; };
   setColumnWidth(PipelineModel::NumberColumn, widthOf("00") + 20);
   setColumnWidth(PipelineModel::FindingsColumn, widthOf("99+") + 20);
@@ -49,6 +53,18 @@ PipelineView::PipelineView(QAbstractItemModel *model, QWidget *parent) : QTreeVi
   setColumnWidth(PipelineModel::CopiedColumn, widthOf("Copied") + 2);
   setColumnWidth(PipelineModel::PeakColumn, widthOf("≥00.0M"));
   setColumnWidth(PipelineModel::TimeColumn, widthOf("0.00 ms") + 4);
+  int letters = width() / fontMetrics().averageCharWidth();
+  for (auto [column, least] : {std::pair(PipelineModel::OpsColumn, 52),
+                               {PipelineModel::TimeColumn, 66},
+                               {PipelineModel::CopiedColumn, 74},
+                               {PipelineModel::PeakColumn, 82}})
+    setColumnHidden(column, letters < least);
+}
+
+bool PipelineView::event(QEvent *event) {
+  if (event->type() == QEvent::Resize || event->type() == QEvent::FontChange)
+    fitColumns();
+  return QTreeView::event(event);
 }
 
 void PipelineView::pickCurrentRow() {

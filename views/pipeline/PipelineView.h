@@ -18,6 +18,7 @@ signals:
   void rowDragged(int from, int to);
 
 protected:
+  bool event(QEvent *event) override;
   void mousePressEvent(QMouseEvent *event) override;
   void mouseDoubleClickEvent(QMouseEvent *event) override;
   void mouseMoveEvent(QMouseEvent *event) override;
@@ -26,6 +27,7 @@ protected:
   void paintEvent(QPaintEvent *event) override;
 
 private:
+  void fitColumns();
   void pickCurrentRow();
 
   QPoint pressedAt;

@@ -1,6 +1,7 @@
 #include "views/start/StartPage.h"
 
 #include "core/session/Library.h"
+#include "core/session/lessons/Lesson.h"
 #include "views/common/Theme.h"
 
 #include <QAbstractButton>
@@ -13,13 +14,19 @@ namespace {
 
 class Card : public QAbstractButton {
 public:
-  Card(const QString &title, const QString &description) {
-    setText(title);
-    setAccessibleDescription(description);
+  explicit Card(const StartPage::Entry &entry) : entry(entry) {
+    setAccessibleName(entry.title);
+    setAccessibleDescription(entry.description);
+    setToolTip(entry.lines > 1 ? "" : plainToolTip(entry.description));
     setAttribute(Qt::WA_Hover);
     setCursor(Qt::PointingHandCursor);
-    setFixedSize(fontMetrics().averageCharWidth() * 44, fontMetrics().height() * 4 + 22);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
   }
+
+  QSize sizeHint() const override {
+    return {fontMetrics().averageCharWidth() * 72, fontMetrics().height() * (entry.lines + 1) + 14};
+  }
+  QSize minimumSizeHint() const override { return {sizeHint().width() / 3, sizeHint().height()}; }
 
 protected:
   void paintEvent(QPaintEvent *) override {
@@ -30,18 +37,25 @@ protected:
     painter.setBrush(underMouse() ? tint(theme.accent, 0.08) : theme.bar);
     painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
 
-    QTextOption wrapping;
-    wrapping.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
-    QRect area = rect().adjusted(14, 11, -14, -6);
+    QRect area = rect().adjusted(12, 6, -12, -4);
     painter.setPen(theme.dimText);
-    painter.drawText(area.adjusted(0, fontMetrics().height() + 3, 0, 0), accessibleDescription(),
-                     wrapping);
+    painter.drawText(area.adjusted(0, fontMetrics().height() + 1, 0, 0), Qt::TextWordWrap,
+                     entry.lines > 1 ? entry.description
+                                     : fontMetrics().elidedText(entry.description, Qt::ElideRight,
+                                                                area.width()));
+    painter.setPen(theme.accent);
+    painter.drawText(area, Qt::AlignRight, entry.tag);
+    area.setRight(area.right() - fontMetrics().horizontalAdvance(entry.tag));
     QFont bold = font();
     bold.setBold(true);
     painter.setFont(bold);
     painter.setPen(theme.value);
-    painter.drawText(area, 0, QFontMetrics(bold).elidedText(text(), Qt::ElideMiddle, area.width()));
+    painter.drawText(area, 0,
+                     QFontMetrics(bold).elidedText(entry.title, Qt::ElideMiddle, area.width()));
   }
+
+private:
+  StartPage::Entry entry;
 };
 
 QLabel *newHeading(const QString &text, double scale) {
@@ -52,11 +66,7 @@ QLabel *newHeading(const QString &text, double scale) {
   return label;
 }
 
-} // namespace
-
-StartPage::StartPage(const QStringList &recentFiles, QWidget *parent) : QWidget(parent) {
-  setBackgroundRole(QPalette::Base);
-  setAutoFillBackground(true);
+QLayout *newTitle() {
   auto *logo = new QLabel;
   logo->setPixmap(icon("passlight").pixmap(56));
   auto *title = new QGridLayout;
@@ -68,53 +78,64 @@ StartPage::StartPage(const QStringList &recentFiles, QWidget *parent) : QWidget(
   title->setColumnStretch(1, 1);
   title->setHorizontalSpacing(16);
   title->setVerticalSpacing(0);
-
-  auto *left = new QVBoxLayout;
-  for (const Preset &preset : presets()) {
-    QLabel *heading = newHeading("Examples for the " + preset.name + " preset", 1.15);
-    heading->setToolTip(preset.description);
-    left->addWidget(heading);
-    auto *row = new QHBoxLayout;
-    for (const Example &example : examples())
-      if (example.preset == preset.name)
-        addCard(row, example.title, example.description,
-                [this, &example] { emit exampleChosen(example.name); });
-    row->addStretch();
-    left->addLayout(row);
-    left->addSpacing(4);
-  }
-  left->addStretch();
-
-  constexpr int mostShown = 4;
-  auto *right = new QVBoxLayout;
-  right->addWidget(newHeading("Your files", 1.15));
-  addCard(right, "Open a file…",
-          "MLIR text or bytecode, or a log of dumps. You can also drop a file on this window.",
-          [this] { emit openRequested(); });
-  for (const QString &path : recentFiles.mid(0, mostShown))
-    addCard(right, QFileInfo(path).fileName(), QFileInfo(path).path(),
-            [this, path] { emit fileChosen(path); });
-  right->addStretch();
-
-  auto *page = new QGridLayout(this);
-  page->addLayout(title, 1, 1, 1, 2);
-  page->addLayout(left, 2, 1);
-  page->addLayout(right, 2, 2);
-  page->setHorizontalSpacing(24);
-  page->setVerticalSpacing(20);
-  left->setSpacing(8);
-  right->setSpacing(8);
-  page->setRowStretch(0, 2);
-  page->setRowStretch(3, 3);
-  page->setColumnStretch(0, 1);
-  page->setColumnStretch(3, 1);
+  return title;
 }
 
-void StartPage::addCard(QBoxLayout *cards, const QString &title, const QString &description,
-                        const std::function<void()> &onClick) {
-  auto *card = new Card(title, description);
-  connect(card, &QAbstractButton::clicked, this, onClick);
-  cards->addWidget(card);
+} // namespace
+
+StartPage::StartPage(const QStringList &recentFiles, QWidget *parent) : QScrollArea(parent) {
+  std::vector<Entry> files{{"Open a file…",
+                            "MLIR text or bytecode, a log of dumps, or a workspace. You can also "
+                            "drop one on this window.",
+                            {},
+                            [this] { emit openRequested(); },
+                            2}};
+  for (const QString &path : recentFiles)
+    files.push_back({QFileInfo(path).fileName(), QFileInfo(path).path(), {}, [this, path] {
+                       emit fileChosen(path);
+                     }});
+  std::vector<Entry> taught;
+  for (const Lesson &lesson : lessons())
+    taught.push_back({lesson.title, lesson.description,
+                      QString("%1 steps").arg(lesson.steps.size()),
+                      [this, &lesson] { emit lessonChosen(lesson.name); }, 2});
+  std::vector<Entry> shown;
+  for (const Preset &preset : presets())
+    for (const Example &example : examples())
+      if (example.preset == preset.name)
+        shown.push_back({example.title, example.description, preset.name,
+                         [this, &example] { emit exampleChosen(example.name); }});
+
+  auto *page = new QWidget;
+  auto *grid = new QGridLayout(page);
+  grid->addLayout(newTitle(), 1, 1, 1, 3);
+  grid->addLayout(newColumn("Your files", files), 2, 1);
+  grid->addLayout(newColumn("Lessons", taught), 2, 2);
+  grid->addLayout(newColumn("Examples", shown), 2, 3);
+  grid->setHorizontalSpacing(18);
+  grid->setVerticalSpacing(14);
+  grid->setRowStretch(0, 2);
+  grid->setRowStretch(3, 3);
+  grid->setColumnStretch(0, 1);
+  grid->setColumnStretch(4, 1);
+  setAccessibleName("Start page");
+  setFrameShape(QFrame::NoFrame);
+  setBackgroundRole(QPalette::Base);
+  setWidgetResizable(true);
+  setWidget(page);
+}
+
+QLayout *StartPage::newColumn(const QString &heading, const std::vector<Entry> &entries) {
+  auto *column = new QVBoxLayout;
+  column->setSpacing(5);
+  column->addWidget(newHeading(heading, 1.15));
+  for (const Entry &entry : entries) {
+    auto *card = new Card(entry);
+    connect(card, &QAbstractButton::clicked, this, entry.onClick);
+    column->addWidget(card);
+  }
+  column->addStretch();
+  return column;
 }
 
 } // namespace passlight

@@ -1,25 +1,34 @@
 #pragma once
 
-#include <QVBoxLayout>
-#include <QWidget>
+#include <QLayout>
+#include <QScrollArea>
 
 namespace passlight {
 
-/// What the window shows until something is opened: examples and recent files.
-class StartPage : public QWidget {
+/// What the window shows until something is opened: recent files, lessons and examples.
+class StartPage : public QScrollArea {
   Q_OBJECT
 
 public:
+  struct Entry {
+    QString title;
+    QString description;
+    QString tag;
+    std::function<void()> onClick;
+    /// For its description.
+    int lines = 1;
+  };
+
   explicit StartPage(const QStringList &recentFiles, QWidget *parent = nullptr);
 
 signals:
   void openRequested();
   void fileChosen(const QString &path);
+  void lessonChosen(const QString &name);
   void exampleChosen(const QString &name);
 
 private:
-  void addCard(QBoxLayout *cards, const QString &title, const QString &description,
-               const std::function<void()> &onClick);
+  QLayout *newColumn(const QString &heading, const std::vector<Entry> &entries);
 };
 
 } // namespace passlight

@@ -1,17 +1,21 @@
 #include "views/window/ExportActions.h"
 
+#include "core/session/report/Report.h"
 #include "views/common/Dialogs.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
+#include <QProgressDialog>
+
 namespace passlight {
 
-ExportActions::ExportActions(Workbench &workbench, QWidget *window)
-    : QObject(window), workbench(workbench), window(window),
-      all{newAction(this, "Export the Pass as a &Lit Test…", {"Ctrl+Alt+T"},
-                    [this] { exportSelected(ExportKind::LitTest); }),
-          newAction(this, "Export the Pass as a Repro&ducer…", {"Ctrl+Alt+R"},
-                    [this] { exportSelected(ExportKind::Reproducer); })} {}
+ExportActions::ExportActions(Workbench &workbench, const WorkspaceFile &workspace, QWidget *window)
+    : QObject(window), workbench(workbench), workspace(workspace), window(window),
+      forPass{newAction(this, "Export the Pass as a &Lit Test…", {"Ctrl+Alt+T"},
+                        [this] { exportSelected(ExportKind::LitTest); }),
+              newAction(this, "Export the Pass as a Repro&ducer…", {"Ctrl+Alt+R"},
+                        [this] { exportSelected(ExportKind::Reproducer); })},
+      report(newAction(this, "Export a Re&port…", {"Ctrl+Alt+E"}, [this] { askForReport(); })) {}
 
 void ExportActions::exportSelected(ExportKind kind) {
   Stage *stage = workbench.stageAt(workbench.selectedRow());
@@ -23,6 +27,42 @@ void ExportActions::exportSelected(ExportKind kind) {
                  [text](const QString &) { return *text.value; });
     else
       showError(window, toQt(text.outcome.errorMessage()));
+  });
+}
+
+void ExportActions::askForReport() {
+  emit aboutToStart();
+  askWhereToSave(window,
+                 {"Export a Report", besideInput(workbench.session().input().source.name, ".html"),
+                  "HTML (*.html)"},
+                 [this](const QString &path) { writeReport(path); });
+}
+
+void ExportActions::writeReport(const QString &path) {
+  Session &session = workbench.session();
+  if (!session.inputOutcome().ok())
+    return showError(window, "no report is written, since the input does not parse.");
+  Report begun{.notes = workspace.notes().toStdString()};
+  if (const std::optional<PastRun> &run = workbench.timedRun(); run && workbench.isCurrent(*run)) {
+    begun.run = run->result;
+    begun.runStage = run->stageIndex;
+  }
+  auto *progress = new QProgressDialog("Gathering the stages…", "Cancel", 0, 0, window);
+  progress->setAttribute(Qt::WA_DeleteOnClose);
+  progress->open();
+  auto *context = new QObject(this);
+  connect(context, &QObject::destroyed, progress, &QWidget::close);
+  connect(progress, &QProgressDialog::canceled, context, &QObject::deleteLater);
+  connect(&session, &Session::stagesReplaced, context, [this, context] {
+    showError(window, "no report is written, since the stages changed meanwhile.");
+    delete context;
+  });
+  gatherReport(*context, &session, begun).then(context, [=, this](const Result<Report> &gathered) {
+    context->deleteLater();
+    if (gathered.value)
+      writeInBackground(window, path, [gathered] { return formatHtml(*gathered.value); });
+    else
+      showError(window, toQt(gathered.outcome.errorMessage()));
   });
 }
 

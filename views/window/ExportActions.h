@@ -1,25 +1,36 @@
 #pragma once
 
-#include "core/session/Workbench.h"
 #include "core/session/debug/Export.h"
+#include "core/session/files/WorkspaceFile.h"
 
 #include <QAction>
 
 namespace passlight {
 
-/// Writing the selected pass as a lit test, or as a reproducer.
+/// Writing the selected pass as a lit test or a reproducer, and all stages as a report.
 class ExportActions : public QObject {
-public:
-  ExportActions(Workbench &workbench, QWidget *window);
+  Q_OBJECT
 
-  const QList<QAction *> &actions() const { return all; }
+public:
+  ExportActions(Workbench &workbench, const WorkspaceFile &workspace, QWidget *window);
+
+  const QList<QAction *> &passActions() const { return forPass; }
+  QAction *reportAction() const { return report; }
+
+signals:
+  /// Edits that have been typed but not applied should be, now.
+  void aboutToStart();
 
 private:
   void exportSelected(ExportKind kind);
+  void askForReport();
+  void writeReport(const QString &path);
 
   Workbench &workbench;
+  const WorkspaceFile &workspace;
   QWidget *window;
-  QList<QAction *> all;
+  QList<QAction *> forPass;
+  QAction *report;
 };
 
 } // namespace passlight

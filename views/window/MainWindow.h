@@ -1,41 +1,28 @@
 #pragma once
 
-#include "core/session/Document.h"
-#include "core/session/Workbench.h"
+#include "core/session/files/Recovery.h"
+#include "core/session/files/Settings.h"
+#include "core/session/lessons/LessonPlayer.h"
 
 #include <QMainWindow>
 #include <QStackedWidget>
-#include <QTabWidget>
 
 namespace passlight {
 
-class BuffersPanel;
-class ComparePanel;
-class DiffPanel;
 class FileActions;
-class HistoryPanel;
-class InputPanel;
-class KernelsPanel;
-class OutputPanel;
+class Panels;
 class PipelineEditor;
-class PipelinePanel;
-class ProblemsPanel;
-class RewritesPanel;
+class Presentation;
 class RunActions;
-class StagesPanel;
-class StageTimesPanel;
-class SweepPanel;
-class TimelinePanel;
-class TimingsPanel;
+class SaveActions;
 class ToolchainAction;
-class TrafficPanel;
-class ValuesPanel;
 
 /// What the window opens with, from the command line.
 struct StartUp {
   /// A path, "-", or empty.
   QString file;
   QString example;
+  QString lesson;
   std::optional<Pipeline> pipeline;
   Limits limits;
   int64_t cacheMiB = StageCache::defaultMiB;
@@ -43,7 +30,7 @@ struct StartUp {
   Toolchain toolchain;
 };
 
-/// Arranges the panels, and decides which of them is in front.
+/// Owns the state that the panels show, and puts them together with the menus.
 class MainWindow : public QMainWindow {
   Q_OBJECT
 
@@ -55,6 +42,7 @@ public:
   ~MainWindow() override;
 
   Workbench &workbench() { return theWorkbench; }
+  const LessonPlayer &lessonPlayer() const { return player; }
 
 protected:
   void closeEvent(QCloseEvent *event) override;
@@ -62,54 +50,33 @@ protected:
   void dropEvent(QDropEvent *event) override;
 
 private:
-  QWidget *arrangePanels();
   QWidget *makeStartPage();
-  QMenu *makeViewMenu();
-  QMenu *makeMeasureMenu();
   void buildMenus();
   void buildToolBar();
-  void followEvents();
+  void followFiles();
   void followPanels();
-  void followDebugPanels();
-  void followPerformancePanels();
-  void showInputOutcome();
+  void start(const StartUp &startUp);
+  void showOpened(bool bringsPipeline);
+  void showTitle();
   void takeStageAsInput();
-  void applyEdits();
-  void showSource(int line, int column);
-  void showRunResult();
+  void takeAsInput(const Source &source, const Pipeline &steps, const QString &description);
 
+  Settings settings;
   Workbench theWorkbench;
-  Document document;
+  Document document{theWorkbench.session()};
+  WorkspaceFile workspace{theWorkbench, document};
+  Recovery recovery{workspace, document};
+  LessonPlayer player{theWorkbench, document};
   PipelineEditor *editor;
+  SaveActions *saving;
   FileActions *files;
   RunActions *runs;
   ToolchainAction *toolchain;
-  PipelinePanel *pipeline;
-  DiffPanel *diff;
-  InputPanel *input;
-  ValuesPanel *values;
-  BuffersPanel *buffers;
-  ProblemsPanel *problems;
-  TimingsPanel *timings;
-  OutputPanel *output;
-  TrafficPanel *traffic;
-  HistoryPanel *history;
-  RewritesPanel *rewrites;
-  ComparePanel *compare;
-  StagesPanel *stages;
-  TimelinePanel *timeline;
-  KernelsPanel *kernels;
-  StageTimesPanel *stageTimes;
-  SweepPanel *sweep;
-  QMenu *debugMenu = nullptr;
-  QMenu *measureMenu = nullptr;
+  Panels *panels;
+  Presentation *presentation;
   QStackedWidget *pages = new QStackedWidget;
-  QTabWidget *codeTabs = new QTabWidget;
-  QTabWidget *messageTabs = new QTabWidget;
-  int knownErrors = 0;
-  /// The next file that opens keeps the pipeline that was given with it.
-  bool hasGivenPipeline = false;
-  bool isNewlyOpened = false;
+  /// From the command line. It comes before any that the first file has.
+  std::optional<Pipeline> givenPipeline;
   bool mayClose = false;
 };
 

@@ -11,7 +11,7 @@ namespace passlight {
 ToolchainAction::ToolchainAction(Session &session, QWidget *window)
     : QAction(passlight::icon("plugin"), "Your &Compiler…", window), session(session),
       window(window) {
-  setShortcut({"Ctrl+Shift+P"});
+  setShortcut({"Ctrl+Shift+T"});
   connect(this, &QAction::triggered, this,
           [this] { ask(this->session.input().toolchain, {}, [] {}); });
   connect(&session, &Session::toolchainChanged, this, &ToolchainAction::refresh);
@@ -43,7 +43,7 @@ void ToolchainAction::refresh() {
     name += " + " + toQt(countOf(std::ssize(toolchain.pluginFlags()), "plugin"));
   setIconText(name.replace("&", "&&"));
   setToolTip(plainToolTip(
-      ("The compiler that runs the passes (Ctrl+Shift+P)\n" + toQt(join(toolchain.files(), "\n")))
+      ("The compiler that runs the passes (Ctrl+Shift+T)\n" + toQt(join(toolchain.files(), "\n")))
           .trimmed()));
 }
 

@@ -17,7 +17,13 @@ public:
   QStringList recentFiles() const;
   void addRecentFile(const QString &path);
 
+  /// The look, or a part of the layout. Null if it has not been stored.
+  QVariant windowState(const QString &key) const { return store.value("window/" + key); }
+  void setWindowState(const QString &key, const QVariant &value) { set("window/" + key, value); }
+
 private:
+  void set(const QString &key, const QVariant &value);
+
   QSettings store;
 };
 

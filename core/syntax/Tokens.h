@@ -1,6 +1,5 @@
 #pragma once
 
-#include <QColor>
 #include <QList>
 #include <QString>
 
@@ -16,7 +15,5 @@ struct Token {
 
 /// Splits one line of MLIR into words and marks, leaving out the blanks. No token spans lines.
 QList<Token> tokenize(const QString &line);
-
-QColor colorOf(TokenKind kind);
 
 } // namespace passlight

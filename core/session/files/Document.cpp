@@ -1,4 +1,4 @@
-#include "core/session/Document.h"
+#include "core/session/files/Document.h"
 
 #include "core/model/InputError.h"
 #include "core/model/TestFiles.h"
@@ -12,48 +12,60 @@ Document::Document(Session &session, QObject *parent) : QObject(parent), session
   connect(&watcher, &FileWatcher::changed, this, [this] { readAgain(/*dropEdits=*/false); });
 }
 
-static std::pair<Source, ReportFile> readSourceOrReport(const QString &path) {
+namespace {
+
+struct Contents {
+  Source source;
+  ReportFile report;
+  std::optional<Workspace> workspace;
+};
+
+Contents readContents(const QString &path) {
   Source source = readSource(path);
   std::string_view text = source.view();
+  if (isWorkspace(text))
+    return {source, {}, parseWorkspace(source.name.toStdString(), text)};
   if (!isReportFile(text))
-    return {source, {}};
+    return {source};
   ReportFile file = parseReportFile(path.toStdString(), text);
   if (!file.origin)
     throw InputError(path.toStdString() +
                      " is of a bundle that does not hold its program; export the bundle again");
-  return {
-      {QString::fromStdString(file.origin->name), {}, QByteArray::fromStdString(file.origin->text)},
-      file};
+  return {sourceOf(file.origin->name, file.origin->text), file};
 }
+
+} // namespace
 
 void Document::openFile(const QString &path) {
   QObject *context = opening.renew();
   inBackground(context, [path] {
-    return readSourceOrReport(path);
-  }).then(context, [this](const auto &read) {
+    return readContents(path);
+  }).then(context, [this](const Result<Contents> &read) {
     if (!read.value)
       return emit failed(QString::fromStdString(read.outcome.errorMessage()));
-    open(read.value->first);
-    if (read.value->second.origin)
-      emit reportOpened(read.value->second);
+    if (read.value->workspace)
+      return emit workspaceRead(read.value->source, *read.value->workspace);
+    open(read.value->source);
+    if (read.value->report.origin)
+      emit reportOpened(read.value->report);
   });
 }
 
-void Document::open(Source source) {
+void Document::open(Source source, Opening how) {
   rereading.renew();
   current = std::move(source);
-  saved = current.bytes;
+  saved = how.isUnsaved ? QByteArray() : current.bytes;
   outOfDate = false;
   chosenSection = sectionCount() > 1 && current.bytes.contains("-split-input-file") ? 1 : 0;
   watch();
   session.clearInput();
   submit();
-  emit opened();
+  emit opened(how.bringsPipeline);
   emit replaced();
 }
 
 void Document::edit(QByteArray text) {
-  if (!current.isBytecode() && saved.contains("\r\n"))
+  if (!current.isBytecode() && (saved.isEmpty() ? current.bytes : saved).contains("\r\n"))
     text.replace("\n", "\r\n");
   if (text == current.bytes)
     return;
@@ -65,6 +77,11 @@ void Document::edit(QByteArray text) {
   current.bytes = text;
   current.dumps = countDumps(current.view(), 2);
   submit();
+}
+
+void Document::replace(const QByteArray &text) {
+  edit(text);
+  emit replaced();
 }
 
 void Document::reload() { readAgain(/*dropEdits=*/true); }
@@ -91,16 +108,15 @@ void Document::readAgain(bool dropEdits) {
   });
 }
 
-Later<bool> Document::saveAs(const QString &path) {
-  Later<bool> written = inBackground(this, [path, bytes = current.bytes] {
-    writeFile(path, bytes);
-    return true;
+Later<bool> Document::write(const QString &path, bool overwrites) {
+  Later<bool> written = inBackground(this, [=, bytes = current.bytes, known = saved] {
+    return writeUnlessChanged(path, bytes, overwrites ? std::nullopt : std::optional(known));
   });
   written.then(
       this, [this, path, name = current.name, bytes = current.bytes](const Result<bool> &result) {
         if (!result.value)
           return emit failed(QString::fromStdString(result.outcome.errorMessage()));
-        if (name != current.name)
+        if (!*result.value || name != current.name)
           return;
         current.name = current.path = path;
         saved = bytes;

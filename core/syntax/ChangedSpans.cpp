@@ -1,6 +1,6 @@
-#include "views/diff/ChangedSpans.h"
+#include "core/syntax/ChangedSpans.h"
 
-#include "views/common/Syntax.h"
+#include "core/syntax/Tokens.h"
 
 #include <span>
 

@@ -1,9 +1,17 @@
 #pragma once
 
 #include "core/model/ReportFile.h"
+#include "core/model/Workspace.h"
 #include "core/session/Session.h"
 
 namespace passlight {
+
+struct Opening {
+  /// Whoever opens it sets the pipeline, so that of a RUN line is not wanted.
+  bool bringsPipeline = false;
+  /// It has edits that its file lacks.
+  bool isUnsaved = false;
+};
 
 /// The session's input as something that is opened, edited, saved, and watched on disk.
 class Document : public QObject {
@@ -19,14 +27,18 @@ public:
   bool isOutOfDate() const { return outOfDate; }
 
   /// "-" is standard input. If it cannot be read, what is open stays open. A bundle's report
-  /// opens the program that it was made from.
+  /// opens the program that it was made from, and a workspace is handed on.
   void openFile(const QString &path);
-  void open(Source source);
+  void open(Source source, Opening how = {});
   /// `text` has LF line ends, and gets those that the file had.
   void edit(QByteArray text);
   /// Drops unsaved edits.
   void reload();
-  Later<bool> saveAs(const QString &path);
+  /// As edit(), for a change that no editor has made.
+  void replace(const QByteArray &text);
+  /// To its own file. Gives false, and writes nothing, if that has changed since it was read.
+  Later<bool> save() { return write(current.path, /*overwrites=*/false); }
+  Later<bool> saveAs(const QString &path) { return write(path, /*overwrites=*/true); }
 
   /// The parts between "// -----" lines. The session gets the chosen one, from 1, or with 0 the
   /// whole. A log has none, nor has a file too large to be a test.
@@ -40,15 +52,18 @@ public:
 signals:
   /// Edits that are still only in an editor are needed now.
   void editsNeeded();
-  void opened();
+  void opened(bool bringsPipeline);
   /// Follows opened(), if the program came from a report.
   void reportOpened(const passlight::ReportFile &file);
+  /// In place of opened(), for the file of a workspace.
+  void workspaceRead(const passlight::Source &file, const passlight::Workspace &workspace);
   /// The contents have changed, and not through edit().
   void replaced();
   void stateChanged();
   void failed(const QString &message);
 
 private:
+  Later<bool> write(const QString &path, bool overwrites);
   void readAgain(bool dropEdits);
   void watch() {
     watcher.watch(current.path.isEmpty() ? QStringList() : QStringList(current.path));

@@ -1,6 +1,4 @@
-#include "views/common/Syntax.h"
-
-#include "views/common/Theme.h"
+#include "core/syntax/Tokens.h"
 
 #include <QRegularExpression>
 
@@ -26,19 +24,6 @@ QList<Token> tokenize(const QString &line) {
     tokens.append({kinds[match.lastCapturedIndex() - 1], static_cast<int>(match.capturedStart()),
                    static_cast<int>(match.capturedLength())});
   return tokens;
-}
-
-QColor colorOf(TokenKind kind) {
-  const Theme &theme = Theme::current();
-  const QColor colors[] = {tint(theme.value, 0.75),
-                           theme.opName,
-                           theme.value,
-                           theme.type,
-                           theme.number,
-                           theme.string,
-                           theme.symbol,
-                           theme.dimText};
-  return colors[static_cast<int>(kind)];
 }
 
 } // namespace passlight

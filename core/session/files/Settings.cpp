@@ -1,4 +1,4 @@
-#include "core/session/Settings.h"
+#include "core/session/files/Settings.h"
 
 #include <QFileInfo>
 
@@ -17,7 +17,11 @@ void Settings::addRecentFile(const QString &path) {
   QStringList files = recentFiles();
   files.removeAll(absolute);
   files.prepend(absolute);
-  store.setValue("recentFiles", files.mid(0, mostFiles));
+  set("recentFiles", files.mid(0, mostFiles));
+}
+
+void Settings::set(const QString &key, const QVariant &value) {
+  store.setValue(key, value);
   if (!store.contains("version"))
     store.setValue("version", formatVersion);
 }

@@ -1,0 +1,74 @@
+#include "app/commands/Job.h"
+
+#include "core/model/InputError.h"
+#include "core/session/OptTool.h"
+#include "core/session/files/UserPresets.h"
+
+namespace passlight {
+namespace {
+
+struct PresetsOptions : CommonOptions {
+  std::optional<std::string> saved;
+  std::optional<std::string> removed;
+  std::string description;
+};
+
+void save(const PresetsOptions &options) {
+  Engine engine;
+  Result<Pipeline> resolved = await(engine.resolve(options.pipeline(), locate(options.toolchain)));
+  if (!resolved.value)
+    throw InputError(resolved.outcome.errorMessage());
+  saveUserPreset({QString::fromStdString(*options.saved),
+                  QString::fromStdString(options.description), *resolved.value});
+}
+
+ExitStatus managePresets(const PresetsOptions &options) {
+  if (options.saved)
+    save(options);
+  if (options.removed)
+    removeUserPreset(QString::fromStdString(*options.removed));
+  std::vector<Preset> all = presets();
+  for (const QString &name : userPresetNames()) {
+    try {
+      all.push_back(findAnyPreset(name));
+    } catch (const InputError &error) {
+      std::cerr << "passlight: warning: " << error.what() << '\n';
+    }
+  }
+  Output list = Output::array();
+  std::vector<std::vector<std::string>> rows;
+  for (const Preset &preset : all) {
+    list.push_back({{"name", preset.name.toStdString()},
+                    {"description", preset.description.toStdString()},
+                    {"built_in", rows.size() < presets().size()},
+                    {"pipeline", printPipeline(preset.pipeline)}});
+    rows.push_back({preset.name.toStdString(), preset.description.isEmpty()
+                                                   ? printPipeline(preset.pipeline)
+                                                   : preset.description.toStdString()});
+  }
+  if (options.json)
+    printJson({{"presets", list}});
+  else
+    std::cout << formatColumns(rows, "ll");
+  return Success;
+}
+
+} // namespace
+
+Action declarePresets(CLI::App &command) {
+  auto options = std::make_shared<PresetsOptions>();
+  CLI::Option *passes = command.add_option("-p,--pass-pipeline", options->pipelineText,
+                                           "The passes to save, as for mlir-opt");
+  CLI::Option *save =
+      command.add_option("--save", options->saved, "Save them under this name")->needs(passes);
+  passes->needs(save);
+  command.add_option("--description", options->description, "A line to save with them")
+      ->needs(save);
+  command.add_option("--remove", options->removed, "Remove your preset of this name")
+      ->excludes(save);
+  options->declareToolchain(command);
+  command.add_flag("--json", options->json, "Print one JSON object");
+  return [options] { return managePresets(*options); };
+}
+
+} // namespace passlight

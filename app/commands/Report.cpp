@@ -1,0 +1,73 @@
+#include "app/commands/Job.h"
+
+#include "core/model/InputError.h"
+#include "core/session/report/Report.h"
+
+namespace passlight {
+namespace {
+
+struct ReportOptions : CommonOptions, TimingOptions {
+  bool skipsRun = false;
+  bool sanitize = false;
+  std::string output;
+};
+
+/// A program that has no entry, or ops that no device runs, is reported as that, and is no fault.
+bool hasFault(const Report &report) {
+  const std::optional<RunResult> &run = report.run;
+  return !report.stages.back().outcome.ok() ||
+         (report.memory.back() &&
+          std::ranges::any_of(report.memory.back()->findings, &Finding::isSureFault)) ||
+         (run && ((run->hasStarted && !run->outcome.ok()) ||
+                  (run->check && run->check->verdict == Verdict::Different) ||
+                  std::ranges::any_of(run->report.findings, &Finding::isSureFault)));
+}
+
+ExitStatus writeReport(const ReportOptions &options) {
+  RunOptions settings = options.sanitize || (options.skipsRun && options.device.empty())
+                            ? options.toRunOptions(options.limits)
+                            : options.toTimedRunOptions(options.limits, !options.skipsRun);
+  settings.sanitize = options.sanitize;
+  Job job(options, options.file, settings.device);
+  if (!job.requireParse())
+    return job.fail({{"file", nullptr}});
+  Session &session = job.session();
+  QObject context;
+  showProgress("Gathering the stages ...");
+  Result<Report> gathered = await(gatherReport(
+      context, &session, {.notes = job.openedWorkspace() ? job.openedWorkspace()->notes : ""}));
+  if (!gathered.value)
+    throw std::runtime_error(gathered.outcome.errorMessage());
+  Report report = *gathered.value;
+  report.runStage = session.lastGoodStage();
+  if (!options.skipsRun) {
+    showProgress("Running ...");
+    settings.check = report.runStage > 0;
+    report.run =
+        *await(runOnce(session.stages()[report.runStage], job.complete(settings), &context)).value;
+  }
+  showProgress({});
+  if (report.runStage < job.chosenIndex())
+    job.reportStage(report.runStage + 1);
+  writeFile(QString::fromStdString(options.output), QByteArray::fromStdString(formatHtml(report)));
+  if (options.json)
+    printJson({{"file", options.output}});
+  return hasFault(report) ? Fault : Success;
+}
+
+} // namespace
+
+Action declareReport(CLI::App &command) {
+  auto options = std::make_shared<ReportOptions>();
+  options->declare(command);
+  options->declareStage(command, "The stage to end with; default: the last");
+  options->declareTiming(command);
+  command
+      .add_flag("--sanitize", options->sanitize, "Run on cpu, for faults and bytes and not times")
+      ->excludes("--device");
+  command.add_flag("--no-run", options->skipsRun, "Do not run the program")->excludes("--sanitize");
+  command.add_option("-o,--output", options->output, "The HTML file to write")->required();
+  return [options] { return writeReport(*options); };
+}
+
+} // namespace passlight

@@ -1,0 +1,16 @@
+#pragma once
+
+// The user's own presets, a file each. All of these can block, and throw InputError.
+
+#include "core/session/Library.h"
+
+namespace passlight {
+
+QStringList userPresetNames();
+/// Built in, or the user's.
+Preset findAnyPreset(const QString &name);
+/// It replaces one of the same name.
+void saveUserPreset(const Preset &preset);
+void removeUserPreset(const QString &name);
+
+} // namespace passlight

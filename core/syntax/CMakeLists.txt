@@ -1,0 +1,1 @@
+passlight_library(syntax ChangedSpans.cpp Tokens.cpp LINKS Qt6::Core)

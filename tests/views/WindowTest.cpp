@@ -1,0 +1,157 @@
+#include "tests/support/WindowDriver.h"
+#include "views/common/Looks.h"
+#include "views/common/Theme.h"
+#include "views/flow/BuffersPanel.h"
+#include "views/messages/ProblemsPanel.h"
+#include "views/threads/ThreadsView.h"
+#include "views/window/CommandPalette.h"
+#include "views/window/Panels.h"
+
+using namespace passlight;
+using namespace passlight::test;
+
+class WindowTest : public QObject {
+  Q_OBJECT
+
+private slots:
+  void threadsShowACopyAndThenWhoReadsIt() {
+    WindowDriver ui({.example = "transpose"});
+    ui.settle(14);
+    auto &view = ui.find<ThreadsView>();
+    ui.press({"Ctrl+9"});
+    QTest::qWait(100);
+    QCOMPARE(ui.window.workbench().threads().result().outcome.status, Status::Skipped);
+    ui.selectPass("insert-gpu-allocs");
+    ui.press({"Shift+F6"});
+    WAIT_UNTIL_EQUAL(ui.textOf("phaseTitle"), "Phase 1 of 2: up to the first barrier");
+    auto tile = [&] {
+      const std::vector<ThreadPicture::Part> &parts = view.picture()->parts;
+      return std::ranges::find_if(
+                 parts, [](const auto &part) { return part.detail.startsWith("workgroup"); }) -
+             parts.begin();
+    };
+    auto threadAt = [&](int row, int column) {
+      return view.picture()->parts.at(tile()).grid.cells.at(row * 16 + column).thread;
+    };
+    QCOMPARE(threadAt(2, 5), 2 * 16 + 5);
+    ui.press({"Right"});
+    WAIT_UNTIL_EQUAL(ui.textOf("phaseTitle"), "Phase 2 of 2: after the last barrier");
+    QCOMPARE(threadAt(2, 5), 5 * 16 + 2);
+
+    QTest::mouseClick(&view, Qt::LeftButton, {}, view.rectOf(tile(), {5, 2}).center().toPoint());
+    QVERIFY(ui.textOf("threadVerdict").contains("[2, 5]: thread (2, 5) reads it"));
+    QVERIFY(ui.diff().selectedText().contains("memref.load"));
+    QTest::mouseClick(&view, Qt::LeftButton, {}, view.rectOf(0, {0, 0}).center().toPoint());
+    WAIT_UNTIL_EQUAL(threadAt(2, 5), ElementUse::nobody);
+    QCOMPARE(threadAt(0, 0), 0);
+  }
+
+  void aClickerWalksTheStages() {
+    WindowDriver ui({.example = "matmul"});
+    ui.settle(14);
+    ui.selectPass("map-to-threads");
+    int usualHeight = ui.diff().rectOfLine(1).height();
+    ui.press({"F11"});
+    ui.settle();
+    QCOMPARE(currentLook(), Look::HighContrast);
+    QVERIFY(ui.diff().rectOfLine(1).height() > usualHeight * 1.25);
+    QVERIFY(!ui.find<BuffersPanel>().isVisible() && !ui.find<ProblemsPanel>().isVisible());
+    for (auto [key, row] : {std::pair("Right", 9), {"PgDown", 10}, {"Left", 9}, {"PgUp", 8}}) {
+      ui.press({key});
+      QCOMPARE(ui.window.workbench().selectedRow(), row);
+    }
+    ui.press({"."});
+    QVERIFY(ui.find<BuffersPanel>().isVisible());
+
+    ui.press({"Esc"});
+    ui.settle();
+    QCOMPARE(currentLook(), Look::Desktop);
+    QCOMPARE(ui.diff().rectOfLine(1).height(), usualHeight);
+    QVERIFY(ui.find<ProblemsPanel>().isVisible() &&
+            !ui.window.workbench().diffSettings().isUnified);
+    ui.press({"Right"});
+    QCOMPARE(ui.window.workbench().selectedRow(), 8);
+  }
+
+  void thePaletteRunsAnyEntry() {
+    WindowDriver ui({.example = "matmul"});
+    ui.settle(14);
+    ui.press({"Ctrl+Shift+P"});
+    auto &palette = ui.find<QDialog>();
+    QTest::keyClicks(palette.findChild<QLineEdit *>(), "preset tiled");
+    QCOMPARE(WindowDriver::rowsOf(palette), QStringList("tiled\tPipeline › Preset"));
+    QTest::keyClick(palette.findChild<QLineEdit *>(), Qt::Key_Return);
+    ui.settle(18);
+  }
+
+  void eachKeyIsListedAndHasOneMeaning() {
+    WindowDriver ui({.example = "matmul"});
+    ui.settle(14);
+    QMap<QKeySequence, QString> meanings;
+    for (const QAction *action : ui.window.findChildren<QAction *>()) {
+      for (const QKeySequence &key : action->shortcuts()) {
+        QVERIFY2(!meanings.contains(key), qPrintable(action->text() + ", " + meanings[key]));
+        meanings[key] = action->text();
+      }
+    }
+    ui.press({"F1"});
+    QString listed = WindowDriver::rowsOf(ui.find<QDialog>()).join('\n');
+    for (const QKeySequence &key : meanings.keys())
+      QVERIFY2(listed.contains(key.toString(QKeySequence::NativeText)), qPrintable(meanings[key]));
+  }
+
+  void allThatTakesTheFocusHasAName() {
+    WindowDriver ui({.example = "matmul"});
+    ui.settle(14);
+    ui.selectPass("insert-gpu-allocs");
+    QStringList unnamed;
+    for (QWidget *widget : ui.window.findChildren<QWidget *>()) {
+      QWidget *parent = widget->parentWidget();
+      if (!(widget->focusPolicy() & Qt::TabFocus) || widget->focusProxy() ||
+          widget->window() != &ui.window || qobject_cast<QAbstractSpinBox *>(parent) ||
+          qobject_cast<QComboBox *>(parent) || qobject_cast<QAbstractButton *>(widget))
+        continue;
+      if (QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).isEmpty())
+        unnamed += QString("%1 in %2 in %3")
+                       .arg(widget->metaObject()->className(), parent->metaObject()->className(),
+                            parent->parent()->metaObject()->className());
+    }
+    QCOMPARE(unnamed.join("; "), "");
+  }
+
+  void everyPanelFitsASmallScreen() {
+    WindowDriver ui({.example = "matmul"});
+    ui.settle(14);
+    ui.window.resize(1366, 700);
+    ui.press({"F5"});
+    ui.settle();
+    for (QAction *action : ui.find<Panels>().menuActions()) {
+      action->trigger();
+      QTest::qWait(10);
+      QCOMPARE(ui.window.size(), QSize(1366, 700));
+    }
+  }
+
+  void theLayoutAndTheThemeAreRemembered() {
+    QList<int> sizes;
+    {
+      WindowDriver ui({.example = "matmul"});
+      ui.settle(14);
+      ui.find<QSplitter>("rows").setSizes({200, 200, 500});
+      sizes = ui.find<QSplitter>("rows").sizes();
+      ui.trigger("Dark");
+      QVERIFY(Theme::current().value.lightness() > 200);
+      QVERIFY(ui.window.close());
+    }
+    applyLook(Look::Desktop);
+    WindowDriver ui({.example = "matmul"});
+    ui.settle(14);
+    QCOMPARE(ui.find<QSplitter>("rows").sizes(), sizes);
+    QCOMPARE(currentLook(), Look::Dark);
+    ui.trigger("Reset the Layout");
+    QVERIFY(ui.find<QSplitter>("rows").sizes() != sizes);
+  }
+};
+
+QTEST_MAIN(WindowTest)
+#include "WindowTest.moc"

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+namespace passlight {
+
+enum class Look : uint8_t { Desktop, Light, Dark, HighContrast };
+
+Look currentLook();
+
+/// For the whole application. Theme::current() follows it.
+void applyLook(Look look);
+
+} // namespace passlight

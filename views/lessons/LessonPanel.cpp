@@ -1,0 +1,146 @@
+#include "views/lessons/LessonPanel.h"
+
+#include "views/common/Banner.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/lessons/StepPage.h"
+
+#include <QFileDialog>
+#include <QScrollBar>
+
+namespace passlight {
+
+LessonPanel::LessonPanel(LessonPlayer &player, QWidget *parent)
+    : QWidget(parent), player(player), title(new ElidedLabel), position(new ElidedLabel),
+      banner(new Banner),
+      back(newAction(
+          this, "&Previous Step", {"Alt+Left"},
+          [this] { whenSafe([this] { this->player.goTo(this->player.stepIndex() - 1); }); },
+          icon("left"))),
+      next(newAction(
+          this, "&Next Step", {"Alt+Right"}, [this] { goOn(); }, icon("right"))),
+      restart(newAction(
+          this, "&Start the Step Over", {"Alt+Home"},
+          [this] { whenSafe([this] { this->player.goTo(this->player.stepIndex()); }); },
+          icon("undo"))),
+      solve(newAction(this, "Show &Me", {"Alt+End"},
+                      [this] { whenSafe([this] { this->player.solve(); }); })),
+      leave(newAction(
+          this, "&Close the Lesson", {}, [this] { this->player.stop(); }, icon("close"))) {
+  auto *bar = new PanelBar("Lesson");
+  bar->add(title, 1);
+  bar->addButton(leave);
+  banner->setObjectName("lessonBanner");
+  position->setObjectName("lessonPosition");
+  page->setWidgetResizable(true);
+  page->setFrameShape(QFrame::NoFrame);
+  page->setBackgroundRole(QPalette::Base);
+  page->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  stack(this, {bar, banner, page});
+  layout()->addWidget(makeButtons());
+  setFocusProxy(page);
+  fillMenu();
+
+  connect(&player, &LessonPlayer::stepChanged, this, &LessonPanel::showStep);
+  connect(&player, &LessonPlayer::progressed, this, &LessonPanel::showProgress);
+  connect(&player, &LessonPlayer::failed, this,
+          [this](const QString &message) { banner->showMessage(Severity::Error, message); });
+  // What the student has found out is at the end of the page.
+  connect(page->verticalScrollBar(), &QScrollBar::rangeChanged, this, [this](int, int end) {
+    if (this->player.isDone())
+      page->verticalScrollBar()->setValue(end);
+  });
+  showStep();
+}
+
+QWidget *LessonPanel::makeButtons() {
+  auto *bar = new PanelBar({});
+  bar->addButton(restart);
+  bar->addButton(solve);
+  position->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  position->setContentsMargins(0, 0, 6, 0);
+  bar->add(position, 1);
+  bar->addButton(back);
+  bar->addButton(next)->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  return bar;
+}
+
+void LessonPanel::fillMenu() {
+  for (const Lesson &lesson : lessons())
+    actions->addAction(lesson.title, this, [this, &lesson] { open(lesson.name); });
+  actions->addAction("&Open a Lesson…", this, &LessonPanel::askForFile);
+  actions->addSeparator();
+  actions->addActions({next, back, restart, solve, leave});
+}
+
+void LessonPanel::askForFile() {
+  auto *dialog = new QFileDialog(window(), "Open a Lesson", {}, "Markdown (*.md);;All files (*)");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  connect(dialog, &QFileDialog::fileSelected, this, &LessonPanel::open, Qt::QueuedConnection);
+  dialog->open();
+}
+
+void LessonPanel::open(const QString &nameOrPath) {
+  QObject *context = opening.renew();
+  inBackground(context, [nameOrPath] {
+    return findLesson(nameOrPath);
+  }).then(context, [this](const Result<Lesson> &found) {
+    if (!found.value)
+      return emit failed(toQt(found.outcome.errorMessage()));
+    whenSafe([this, lesson = found.value] {
+      player.start(lesson);
+      emit wanted();
+    });
+  });
+}
+
+void LessonPanel::whenSafe(const std::function<void()> &proceed) {
+  player.ownsInput() ? proceed() : emit leaveWanted(proceed);
+}
+
+const Lesson *LessonPanel::nextLesson() const {
+  auto found = std::ranges::find(lessons(), player.lesson()->name, &Lesson::name);
+  return lessons().end() - found > 1 ? &*std::next(found) : nullptr;
+}
+
+void LessonPanel::goOn() {
+  if (player.stepIndex() + 1 < std::ssize(player.lesson()->steps))
+    whenSafe([this] { player.goTo(player.stepIndex() + 1); });
+  else
+    open(nextLesson()->name);
+}
+
+void LessonPanel::showStep() {
+  const Lesson *lesson = player.lesson();
+  banner->hide();
+  for (QAction *action : {back, next, restart, solve, leave})
+    action->setEnabled(lesson != nullptr);
+  if (!lesson) {
+    auto *hint = new QLabel("Choose a lesson from the Lessons menu.");
+    hint->setAlignment(Qt::AlignCenter);
+    hint->setWordWrap(true);
+    hint->setEnabled(false);
+    title->clear();
+    position->clear();
+    return page->setWidget(hint);
+  }
+  bool isLast = player.stepIndex() + 1 == std::ssize(lesson->steps);
+  title->setText(lesson->title);
+  position->setText(QString("%1 of %2").arg(player.stepIndex() + 1).arg(lesson->steps.size()));
+  back->setEnabled(player.stepIndex() > 0);
+  next->setEnabled(!isLast || nextLesson());
+  next->setIconText(isLast && nextLesson() ? "Next Lesson" : "Next");
+  solve->setEnabled(!player.step().solution.empty());
+  page->setWidget(new StepPage(player));
+}
+
+void LessonPanel::showProgress() {
+  if (player.lesson() && !player.ownsInput() && !player.isPlaying())
+    banner->showMessage(Severity::Note, "Another program is open.", "Back to the Step",
+                        [this] { restart->trigger(); });
+  else
+    banner->hide();
+}
+
+} // namespace passlight

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/session/files/WorkspaceFile.h"
+
+#include <QPlainTextEdit>
+#include <QScopedValueRollback>
+
+namespace passlight {
+
+class NotesPanel : public QPlainTextEdit {
+public:
+  explicit NotesPanel(WorkspaceFile &workspace) {
+    setFrameShape(QFrame::NoFrame);
+    setTabChangesFocus(true);
+    setAcceptDrops(false);
+    setPlaceholderText("Write down what you find. Notes are saved with the workspace (Ctrl+Alt+W), "
+                       "and head the report (Ctrl+Alt+E).");
+    connect(this, &QPlainTextEdit::textChanged, this, [this, &workspace] {
+      if (!isFilling)
+        workspace.setNotes(known = toPlainText());
+    });
+    connect(&workspace, &WorkspaceFile::changed, this, [this, &workspace] {
+      QScopedValueRollback filling(isFilling, true);
+      if (std::exchange(known, workspace.notes()) != workspace.notes())
+        setPlainText(known);
+    });
+  }
+
+private:
+  /// The editor changes some characters, which must not count as an edit.
+  QString known;
+  bool isFilling = false;
+};
+
+} // namespace passlight

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "views/pipeline/PipelineEditor.h"
+
+#include <QMenu>
+
+namespace passlight {
+
+/// The built-in presets and the user's, and saving and removing the latter.
+class PresetMenu : public QMenu {
+public:
+  PresetMenu(Workbench &workbench, PipelineEditor &editor, QWidget *parent);
+
+private:
+  void fill();
+  void load(const QString &name);
+  void askForName();
+  void save(const QString &name);
+  /// Does the work off the window's thread, and then lists the presets again.
+  void change(const std::function<void()> &work, const QString &confirmation = {});
+
+  Workbench &workbench;
+  PipelineEditor &editor;
+  QStringList ownNames;
+  QMenu *removals = new QMenu("&Remove a Preset", this);
+};
+
+} // namespace passlight

@@ -1,0 +1,178 @@
+#include "views/threads/ThreadsPanel.h"
+
+#include "views/common/Banner.h"
+#include "views/common/PanelBar.h"
+#include "views/common/Theme.h"
+#include "views/threads/ThreadsView.h"
+
+namespace passlight {
+
+ThreadsPanel::ThreadsPanel(Workbench &workbench, QWidget *parent)
+    : QWidget(parent), workbench(workbench), trace(newAction(
+                                                 this, "Trace T&hreads", {"Shift+F6"},
+                                                 [this] {
+                                                   // An action that is hidden under another tab is
+                                                   // meant to bring it up.
+                                                   bool isOn = !isVisible() || trace->isChecked();
+                                                   emit aboutToStart();
+                                                   this->workbench.threads().setOn(isOn);
+                                                   emit wanted();
+                                                   view->setFocus();
+                                                 },
+                                                 icon("threads"))),
+      view(new ThreadsView), verdict(new Banner), phaseTitle(new ElidedLabel) {
+  trace->setCheckable(true);
+  trace->setEnabled(false);
+  verdict->setObjectName("threadVerdict");
+  phaseBar = makePhaseBar();
+  stack(this, {makeChoiceBar(), phaseBar, view});
+  layout()->addWidget(verdict);
+  setFocusProxy(view);
+
+  connect(view, &ThreadsView::stepped, this,
+          [this](int direction) { phase->setValue(phase->value() + direction); });
+  connect(view, &ThreadsView::threadPicked, this, [this](int picked) {
+    thread->setValue(picked == thread->value() ? ElementUse::nobody : picked);
+  });
+  connect(view, &ThreadsView::elementPicked, this, [this](const QString &description, int line) {
+    verdict->showMessage(Severity::Remark, description);
+    this->workbench.selectLine(line);
+  });
+  connect(&workbench, &Workbench::shownChanged, this, &ThreadsPanel::follow);
+  connect(&workbench.threads(), &ThreadWatch::changed, this, &ThreadsPanel::showTrace);
+  showTrace();
+}
+
+QWidget *ThreadsPanel::makeChoiceBar() {
+  auto *bar = new PanelBar({});
+  bar->addButton(trace)->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  kernel->setAccessibleName("Kernel");
+  kernel->setMinimumWidth(60);
+  kernel->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  workgroup->setAccessibleName("Workgroup");
+  workgroup->setPrefix("Workgroup ");
+  workgroup->setKeyboardTracking(false);
+  thread->setAccessibleName("Thread");
+  thread->setPrefix("Thread ");
+  thread->setSpecialValueText("All threads");
+  thread->setRange(ElementUse::nobody, ElementUse::nobody);
+  for (QWidget *field : std::initializer_list<QWidget *>{kernel, workgroup, thread})
+    bar->add(field);
+  bar->addStretch();
+  connect(kernel, &QComboBox::activated, this,
+          [this](int launch) { workbench.threads().choose({launch}); });
+  connect(workgroup, &QSpinBox::valueChanged, this,
+          [this](int number) { workbench.threads().choose({kernel->currentIndex(), number}); });
+  connect(thread, &QSpinBox::valueChanged, this, &ThreadsPanel::showPhase);
+  return bar;
+}
+
+QWidget *ThreadsPanel::makePhaseBar() {
+  auto *bar = new PanelBar({});
+  phase->setAccessibleName("Phase between barriers");
+  phase->setPageStep(1);
+  phaseTitle->setObjectName("phaseTitle");
+  phaseTitle->isDim = false;
+  phaseTitle->setContentsMargins(8, 0, 0, 0);
+  bar->addButton(
+      newAction(this, "Back Over a Barrier", {}, [this] { emit view->stepped(-1); }, icon("left")));
+  bar->add(phase, 1);
+  bar->addButton(
+      newAction(this, "On Over a Barrier", {}, [this] { emit view->stepped(1); }, icon("right")));
+  phaseTitle->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  bar->add(phaseTitle, 2);
+  connect(phase, &QSlider::valueChanged, this, &ThreadsPanel::showPhase);
+  return bar;
+}
+
+void ThreadsPanel::follow() {
+  const Shown &shown = workbench.shown();
+  const std::vector<Stage *> &stages = workbench.session().stages();
+  trace->setEnabled(!stages.empty() || trace->isChecked());
+  bool hasStage =
+      isVisible() && !shown.isLoading && shown.stage >= 0 && shown.stage < std::ssize(stages);
+  workbench.threads().follow(hasStage ? stages[shown.stage] : nullptr, workbench.runOptions());
+}
+
+void ThreadsPanel::showMessage(const QString &text) {
+  drawing.renew();
+  view->showMessage(text);
+  verdict->hide();
+  phaseTitle->clear();
+  phaseBar->setEnabled(false);
+  thread->setEnabled(false);
+}
+
+void ThreadsPanel::showTrace() {
+  const auto &[outcome, traced] = workbench.threads().result();
+  trace->setChecked(workbench.threads().isOn());
+  if (!traced && outcome.status != Status::Pending) {
+    kernel->setEnabled(false);
+    workgroup->setEnabled(false);
+  }
+  if (!traced)
+    return showMessage(
+        outcome.failed() ? "This stage does not run: " + toQt(outcome.errorMessage()) + '.'
+        : trace->isChecked()
+            ? "Tracing…"
+            : "Select a stage that launches a kernel, and press Trace Threads (Shift+F6).\nIt runs "
+              "on the CPU, and each element gets the colour of the thread that touches it.");
+  const ThreadTrace &taken = traced->trace;
+  std::array blockers{QSignalBlocker(workgroup), QSignalBlocker(thread), QSignalBlocker(phase)};
+  kernel->clear();
+  for (const Site &launch : traced->launches)
+    kernel->addItem(QString("%1, line %2").arg(toQt(launch.name)).arg(launch.line));
+  kernel->setCurrentIndex(traced->choice.launch);
+  kernel->setEnabled(kernel->count() > 0);
+  workgroup->setMaximum(static_cast<int>(
+      std::clamp<int64_t>(taken.workgroupCount() - 1, traced->choice.workgroup, INT_MAX)));
+  workgroup->setValue(static_cast<int>(traced->choice.workgroup));
+  workgroup->setEnabled(taken.workgroupCount() > 0);
+  if (std::string problem = traced->explainEmptiness(); !problem.empty())
+    return showMessage(asSentence(toQt(problem)) + ". Choose another stage, kernel or workgroup.");
+  thread->setMaximum(taken.threadCount() - 1);
+  thread->setEnabled(true);
+  phase->setMaximum(static_cast<int>(taken.phases.size()) - 1);
+  if (!traced->racyPhases.empty())
+    phase->setValue(traced->racyPhases.front());
+  phaseBar->setEnabled(true);
+  showPhase();
+}
+
+static QString describePhase(const ThreadTrace &trace, int phase) {
+  auto count = std::ssize(trace.phases);
+  QString place = count == 1   ? "the kernel meets no barrier"
+                  : phase == 0 ? "up to the first barrier"
+                  : phase == count - 1
+                      ? "after the last barrier"
+                      : QString("between barriers %1 and %2").arg(phase).arg(phase + 1);
+  return QString("Phase %1 of %2: %3")
+      .arg(phase + 1)
+      .arg(count)
+      .arg(trace.isCut && phase == count - 1 ? "the trace ends here, at its limit" : place);
+}
+
+void ThreadsPanel::showPhase() {
+  std::shared_ptr<const TracedThreads> traced = workbench.threads().result().value;
+  if (!traced || traced->trace.phases.empty())
+    return;
+  QObject *context = drawing.renew();
+  inBackground(context, [traced, at = phase->value(), only = thread->value()] {
+    return drawPhase(traced->trace, at, only);
+  }).then(context, [this, traced](const Result<ThreadPicture> &picture) {
+    if (!picture.value)
+      return view->showMessage(toQt(picture.outcome.errorMessage()));
+    view->showPicture(traced, picture.value);
+    phaseTitle->setText(describePhase(traced->trace, phase->value()));
+    if (!picture.value->race.isEmpty())
+      verdict->showMessage(Severity::Error, picture.value->race);
+    else if (!traced->racyPhases.empty() && thread->value() == ElementUse::nobody)
+      verdict->showMessage(Severity::Warning, "Another phase has a race.", "Go There",
+                           [this, first = traced->racyPhases.front()] { phase->setValue(first); });
+    else
+      verdict->showMessage(Severity::Note, "Grey (*): several threads share it. Red (!): a race. "
+                                           "Click a thread to see it alone.");
+  });
+}
+
+} // namespace passlight

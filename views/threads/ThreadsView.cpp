@@ -1,0 +1,195 @@
+#include "views/threads/ThreadsView.h"
+
+#include "core/model/Text.h"
+#include "views/common/Theme.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+#include <QToolTip>
+
+namespace passlight {
+
+constexpr double margin = 12;
+
+static int directionOf(const QKeyEvent &event) {
+  static const QMap<int, int> directions{
+      {Qt::Key_Left, -1}, {Qt::Key_PageUp, -1}, {Qt::Key_Right, 1}, {Qt::Key_PageDown, 1}};
+  return event.modifiers() ? 0 : directions.value(event.key());
+}
+
+ThreadsView::ThreadsView() {
+  setAccessibleName("Elements, by the thread that touches each");
+  setFocusPolicy(Qt::StrongFocus);
+  setBackgroundRole(QPalette::Base);
+  setAutoFillBackground(true);
+}
+
+void ThreadsView::showPicture(std::shared_ptr<const TracedThreads> of,
+                              std::shared_ptr<const ThreadPicture> drawn) {
+  traced = std::move(of);
+  shown = std::move(drawn);
+  arrange();
+}
+
+void ThreadsView::showMessage(const QString &text) {
+  message = text;
+  showPicture(nullptr, nullptr);
+}
+
+/// Each part is as wide as its column allows, and all shrink together until the rows fit.
+std::vector<ThreadsView::Place> ThreadsView::placesIn(int columns) const {
+  double line = fontMetrics().height();
+  double slot = (width() - margin) / columns - margin;
+  auto count = static_cast<int>(shown->parts.size());
+  auto sizeOf = [&](int part) {
+    QSizeF cells = shown->parts[part].image.size();
+    return cells * std::min(slot / cells.width(), 2.2 * line);
+  };
+  std::vector<double> heights((count + columns - 1) / columns);
+  for (int part = 0; part < count; ++part)
+    heights[part / columns] = std::max(heights[part / columns], sizeOf(part).height());
+  double room = height() - margin - static_cast<double>(heights.size()) * (line + 4 + margin);
+  double scale = std::clamp(room / std::reduce(heights.begin(), heights.end()), 1e-3, 1.0);
+
+  std::vector<Place> placed;
+  double top = margin;
+  for (int part = 0; part < count; ++part) {
+    QRectF title(std::floor(margin + part % columns * (slot + margin)), top, slot, line);
+    QSizeF cells = shown->parts[part].image.size();
+    double side = std::min(sizeOf(part).height(), heights[part / columns] * scale) / cells.height();
+    placed.push_back(
+        {title,
+         {title.bottomLeft() + QPointF(0, 4), cells * (side < 3 ? side : std::floor(side))}});
+    if ((part + 1) % columns == 0)
+      top = std::floor(top + line + 4 + heights[part / columns] * scale + margin);
+  }
+  return placed;
+}
+
+void ThreadsView::arrange() {
+  places.clear();
+  double best = -std::numeric_limits<double>::infinity();
+  for (int columns = 1; shown && columns <= std::ssize(shown->parts); ++columns) {
+    std::vector<Place> placed = placesIn(columns);
+    double score = 0;
+    for (const Place &place : placed)
+      score += std::log(std::max(place.cells.width(), 1e-6));
+    if (std::exchange(best, std::max(best, score)) < score)
+      places = placed;
+  }
+  update();
+}
+
+QRectF ThreadsView::rectOf(size_t part, QPoint cell) const {
+  double side = places[part].cells.width() / shown->parts[part].image.width();
+  return {places[part].cells.topLeft() + QPointF(cell) * side, QSizeF(side, side)};
+}
+
+std::optional<ThreadsView::Hit> ThreadsView::hitAt(QPointF position) const {
+  for (size_t part = 0; part < places.size(); ++part) {
+    QPointF at = (position - places[part].cells.topLeft()) / rectOf(part, {}).width();
+    if (QPoint cell(qFloor(at.x()), qFloor(at.y())); shown->parts[part].image.valid(cell))
+      return Hit{part, cell};
+  }
+  return std::nullopt;
+}
+
+QString ThreadsView::describe(Hit hit) const {
+  const ThreadGrid &grid = shown->parts[hit.part].grid;
+  return toQt(hit.part == 0
+                  ? nameThread(traced->trace.block, hit.cell.y() * grid.columns + hit.cell.x()) +
+                        ". Click to see it alone."
+                  : describeCell(traced->trace, grid, hit.cell.y(), hit.cell.x()));
+}
+
+void ThreadsView::paintTitle(QPainter &painter, size_t part) const {
+  QRectF area = places[part].title;
+  QFont bold = font();
+  bold.setBold(true);
+  painter.setFont(bold);
+  painter.setPen(Theme::current().value);
+  painter.drawText(area, Qt::AlignLeft, shown->parts[part].title);
+  area.setLeft(area.left() + painter.fontMetrics().horizontalAdvance(shown->parts[part].title) + 8);
+  painter.setFont(font());
+  painter.setPen(Theme::current().dimText);
+  painter.drawText(
+      area, Qt::AlignLeft,
+      fontMetrics().elidedText(shown->parts[part].detail, Qt::ElideRight, qRound(area.width())));
+}
+
+void ThreadsView::paintCells(QPainter &painter, size_t part) const {
+  const QImage &image = shown->parts[part].image;
+  const QRectF &area = places[part].cells;
+  painter.fillRect(area, tint(Theme::current().line, 0.4));
+  painter.drawImage(area, image);
+  double side = rectOf(part, {}).width();
+  for (int column = 1; side >= 5 && column < image.width(); ++column)
+    painter.fillRect(QRectF(area.left() + column * side, area.top(), 1, area.height()),
+                     palette().base());
+  for (int row = 1; side >= 5 && row < image.height(); ++row)
+    painter.fillRect(QRectF(area.left(), area.top() + row * side, area.width(), 1),
+                     palette().base());
+
+  // Colour is not the only sign: a cell has its thread's number, or a mark, where that fits.
+  double digits = static_cast<double>(QString::number(traced->trace.threadCount() - 1).size());
+  QFont small = font();
+  small.setPixelSize(std::max(
+      1, std::min(qFloor((side - 2) / std::max(0.64 * digits, 1.0)), fontInfo().pixelSize())));
+  painter.setFont(small);
+  for (int at = 0; side >= 8 && at < image.width() * image.height(); ++at) {
+    const ElementUse &use = shown->parts[part].grid.cells[at];
+    if (use.thread == ElementUse::nobody || (!use.isRace && small.pixelSize() < 8))
+      continue;
+    QPoint cell(at % image.width(), at / image.width());
+    painter.setPen(qGray(image.pixel(cell)) < 120 ? Qt::white : Qt::black);
+    painter.drawText(rectOf(part, cell).adjusted(1, 1, 0, 0), Qt::AlignCenter,
+                     use.isRace                        ? "!"
+                     : use.other != ElementUse::nobody ? "*"
+                                                       : QString::number(use.thread));
+  }
+}
+
+void ThreadsView::paintEvent(QPaintEvent *) {
+  QPainter painter(this);
+  painter.setPen(Theme::current().dimText);
+  if (!shown)
+    painter.drawText(rect().adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap, message);
+  for (size_t part = 0; part < places.size(); ++part) {
+    paintTitle(painter, part);
+    paintCells(painter, part);
+  }
+}
+
+bool ThreadsView::event(QEvent *event) {
+  // In a presentation, these keys would walk the stages.
+  if (event->type() == QEvent::ShortcutOverride && shown &&
+      directionOf(*static_cast<QKeyEvent *>(event)))
+    event->accept();
+  if (event->type() != QEvent::ToolTip)
+    return QWidget::event(event);
+  auto *help = static_cast<QHelpEvent *>(event);
+  std::optional<Hit> hit = hitAt(help->pos());
+  QToolTip::showText(help->globalPos(), hit ? plainToolTip(describe(*hit)) : "", this);
+  return true;
+}
+
+void ThreadsView::mousePressEvent(QMouseEvent *event) {
+  std::optional<Hit> hit = hitAt(event->position());
+  if (!hit)
+    return;
+  const ThreadPicture::Part &part = shown->parts[hit->part];
+  int at = hit->cell.y() * part.image.width() + hit->cell.x();
+  if (hit->part == 0)
+    emit threadPicked(at);
+  else
+    emit elementPicked(describe(*hit), part.grid.cells[at].line);
+}
+
+void ThreadsView::keyPressEvent(QKeyEvent *event) {
+  if (int direction = directionOf(*event))
+    emit stepped(direction);
+  else
+    QWidget::keyPressEvent(event);
+}
+
+} // namespace passlight

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/session/ThreadWatch.h"
+#include "views/threads/ThreadPicture.h"
+
+#include <QWidget>
+
+namespace passlight {
+
+/// The grids of one phase, as large as they fit.
+class ThreadsView : public QWidget {
+  Q_OBJECT
+
+public:
+  ThreadsView();
+
+  void showPicture(std::shared_ptr<const TracedThreads> of,
+                   std::shared_ptr<const ThreadPicture> drawn);
+  void showMessage(const QString &text);
+
+  /// Null while there is a message.
+  const ThreadPicture *picture() const { return shown.get(); }
+  QRectF rectOf(size_t part, QPoint cell) const;
+
+signals:
+  void threadPicked(int thread);
+  void elementPicked(const QString &description, int line);
+  /// By a key. The direction is 1 or -1.
+  void stepped(int direction);
+
+protected:
+  bool event(QEvent *event) override;
+  void paintEvent(QPaintEvent *event) override;
+  void resizeEvent(QResizeEvent *) override { arrange(); }
+  void mousePressEvent(QMouseEvent *event) override;
+  void keyPressEvent(QKeyEvent *event) override;
+
+private:
+  struct Hit {
+    size_t part;
+    QPoint cell;
+  };
+  struct Place {
+    QRectF title;
+    QRectF cells;
+  };
+
+  std::vector<Place> placesIn(int columns) const;
+  void arrange();
+  std::optional<Hit> hitAt(QPointF position) const;
+  QString describe(Hit hit) const;
+  void paintTitle(QPainter &painter, size_t part) const;
+  void paintCells(QPainter &painter, size_t part) const;
+
+  std::shared_ptr<const TracedThreads> traced;
+  std::shared_ptr<const ThreadPicture> shown;
+  /// By part.
+  std::vector<Place> places;
+  QString message;
+};
+
+} // namespace passlight

@@ -1,0 +1,131 @@
+#include "views/window/PanelLayout.h"
+
+#include "views/common/PanelBar.h"
+
+#include <QTabBar>
+
+namespace passlight {
+
+PanelLayout::PanelLayout()
+    : rows(split(Qt::Vertical, {code, messages}, {})), columns(split(Qt::Horizontal, {rows}, {})) {
+  rows->setObjectName("rows");
+  columns->setObjectName("columns");
+  for (auto [tabs, name] : {std::pair(code, "Upper panels"), {messages, "Lower panels"}}) {
+    tabs->setDocumentMode(true);
+    tabs->setAccessibleName(name);
+    tabs->tabBar()->setAccessibleName(name);
+    // Otherwise the widest panel, even one out of sight, would set the least size.
+    tabs->setMinimumSize(200, 80);
+  }
+  stack(this, {columns});
+}
+
+void PanelLayout::add(QWidget *panel, Area area, const QString &title, const QKeySequence &key) {
+  QString name = QString(title).remove('&');
+  byTitle[name] = panel;
+  for (QWidget *part = panel; part; part = part->focusProxy())
+    if (part->accessibleName().isEmpty())
+      part->setAccessibleName(name);
+  entries += newAction(this, title, key, [this, panel] {
+    bringUp(panel);
+    panel->setFocus();
+  });
+  switch (area) {
+  case Area::Pipeline:
+    columns->insertWidget(0, panel);
+    break;
+  case Area::Buffers:
+    rows->insertWidget(1, buffers = panel);
+    break;
+  case Area::Lesson:
+    columns->addWidget(panel);
+    panel->hide();
+    break;
+  default:
+    (area == Area::Code ? code : messages)->addTab(panel, name);
+  }
+}
+
+void PanelLayout::arrangeColumns() {
+  int letter = fontMetrics().averageCharWidth();
+  int whole = window()->width();
+  bool isNarrow = !usual.isEmpty() || !columns->widget(2)->isHidden();
+  int pipeline = std::min((isNarrow ? 56 : 84) * letter, whole * (isNarrow ? 24 : 35) / 100);
+  int lesson = columns->widget(2)->isHidden() ? 0 : std::min(64 * letter, whole * 26 / 100);
+  columns->setStretchFactor(1, 1);
+  columns->setSizes({pipeline, whole - pipeline - lesson, lesson});
+}
+
+void PanelLayout::reset() {
+  arrangeColumns();
+  rows->setSizes({4600, 3500, 1900});
+}
+
+void PanelLayout::restore(const Settings &settings) {
+  reset();
+  for (QSplitter *splitter : findChildren<QSplitter *>())
+    if (!splitter->objectName().isEmpty())
+      splitter->restoreState(settings.windowState(splitter->objectName()).toByteArray());
+}
+
+void PanelLayout::store(Settings &settings) const {
+  // Sizes are not worth keeping if they were never laid out, or made room for a lesson.
+  if (!isVisible() || !columns->widget(2)->isHidden())
+    return;
+  for (QSplitter *splitter : findChildren<QSplitter *>())
+    if (!splitter->objectName().isEmpty())
+      settings.setWindowState(splitter->objectName(), splitter->saveState());
+}
+
+QWidget *PanelLayout::panelCalled(const QString &title) const { return byTitle.value(title); }
+
+QTabWidget *PanelLayout::tabsOf(QWidget *panel) const {
+  return code->indexOf(panel) >= 0 ? code : messages->indexOf(panel) >= 0 ? messages : nullptr;
+}
+
+void PanelLayout::bringUp(QWidget *panel) {
+  QTabWidget *tabs = tabsOf(panel);
+  if (tabs)
+    tabs->setCurrentWidget(panel);
+  QWidget *area = tabs ? tabs : panel;
+  if (!area->isHidden())
+    return;
+  bool isLower = area == buffers || area == messages;
+  if (isLower)
+    hideLowerAreas();
+  area->show();
+  isLower ? rows->setSizes({5500, 4500, 3000}) : arrangeColumns();
+}
+
+bool PanelLayout::isInFront(QWidget *panel) const {
+  return tabsOf(panel)->currentWidget() == panel;
+}
+
+void PanelLayout::setTabText(QWidget *panel, const QString &text) {
+  tabsOf(panel)->setTabText(tabsOf(panel)->indexOf(panel), QString(text).replace("&", "&&"));
+}
+
+void PanelLayout::setBuffersEnlarged(bool isEnlarged) {
+  if (isEnlarged)
+    rowsBeforeEnlarging = rows->sizes();
+  rows->setSizes(isEnlarged ? QList{2400, 6200, 1400} : rowsBeforeEnlarging);
+}
+
+void PanelLayout::hideLowerAreas() {
+  buffers->hide();
+  messages->hide();
+}
+
+void PanelLayout::setSparse(bool sparse) {
+  if (sparse) {
+    usual = {{rows, rows->saveState()}, {columns, columns->saveState()}};
+    hideLowerAreas();
+    return arrangeColumns();
+  }
+  buffers->show();
+  messages->show();
+  for (QSplitter *splitter : {rows, columns})
+    splitter->restoreState(usual.take(splitter));
+}
+
+} // namespace passlight

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/session/files/Settings.h"
+
+#include <QAction>
+#include <QSplitter>
+#include <QTabWidget>
+
+namespace passlight {
+
+/// Where the panels stand, which of them are in sight, and the actions that bring each one up.
+class PanelLayout : public QWidget {
+  Q_OBJECT
+
+public:
+  /// `Code` and `Messages` have tabs. The others hold one panel each.
+  enum class Area : uint8_t { Pipeline, Code, Buffers, Messages, Lesson };
+
+  PanelLayout();
+
+  /// The title has an ampersand for its menu entry.
+  void add(QWidget *panel, Area area, const QString &title, const QKeySequence &key);
+  /// After all have been added.
+  void restore(const Settings &settings);
+  void store(Settings &settings) const;
+  void reset();
+
+  const QList<QAction *> &menuActions() const { return entries; }
+  /// Null if no panel has that title.
+  QWidget *panelCalled(const QString &title) const;
+  void bringUp(QWidget *panel);
+  bool isInFront(QWidget *panel) const;
+  void setTabText(QWidget *panel, const QString &text);
+
+  void setBuffersEnlarged(bool isEnlarged);
+  /// Leaves the pipeline, the code and any lesson. One other area comes back when it is needed.
+  void setSparse(bool sparse);
+  void hideLowerAreas();
+
+private:
+  QTabWidget *tabsOf(QWidget *panel) const;
+  void arrangeColumns();
+
+  QTabWidget *code = new QTabWidget;
+  QTabWidget *messages = new QTabWidget;
+  QWidget *buffers = nullptr;
+  QSplitter *rows;
+  QSplitter *columns;
+  QList<QAction *> entries;
+  QMap<QString, QWidget *> byTitle;
+  QList<int> rowsBeforeEnlarging;
+  /// From before the layout became sparse, or empty.
+  QMap<QSplitter *, QByteArray> usual;
+};
+
+} // namespace passlight

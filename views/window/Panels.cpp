@@ -1,0 +1,206 @@
+#include "views/window/Panels.h"
+
+#include "views/common/Dialogs.h"
+#include "views/common/Theme.h"
+#include "views/debug/ComparePanel.h"
+#include "views/debug/HistoryPanel.h"
+#include "views/debug/RewritesPanel.h"
+#include "views/debug/StagesPanel.h"
+#include "views/diff/DiffPanel.h"
+#include "views/flow/BuffersPanel.h"
+#include "views/flow/FlowPanel.h"
+#include "views/graph/GraphPanel.h"
+#include "views/input/InputPanel.h"
+#include "views/lessons/LessonPanel.h"
+#include "views/messages/OutputPanel.h"
+#include "views/messages/ProblemsPanel.h"
+#include "views/messages/TimingsPanel.h"
+#include "views/messages/TrafficPanel.h"
+#include "views/notes/NotesPanel.h"
+#include "views/performance/KernelsPanel.h"
+#include "views/performance/StageTimesPanel.h"
+#include "views/performance/SweepPanel.h"
+#include "views/performance/TimelinePanel.h"
+#include "views/pipeline/PipelinePanel.h"
+#include "views/threads/ThreadsPanel.h"
+#include "views/values/ValuesPanel.h"
+
+#include <QFileInfo>
+
+namespace passlight {
+
+/// A panel that has any of these signals gets them connected.
+template <typename Panel>
+Panel *Panels::place(Panel *panel, Area area, const QString &title, const QKeySequence &key) {
+  add(panel, area, title, key);
+  if constexpr (requires { &Panel::wanted; })
+    connect(panel, &Panel::wanted, this, [this, panel] { bringUp(panel); });
+  if constexpr (requires { &Panel::aboutToStart; })
+    connect(panel, &Panel::aboutToStart, this, &Panels::applyEdits);
+  if constexpr (requires { &Panel::opPicked; })
+    connect(panel, &Panel::opPicked, this, &Panels::showDiff);
+  if constexpr (requires { &Panel::failed; })
+    connect(panel, &Panel::failed, this,
+            [this](const QString &text) { showError(window(), text); });
+  return panel;
+}
+
+Panels::Panels(const State &state) : state(state) {
+  addMainPanels();
+  addResultPanels();
+  addDebugPanels();
+  addPerformancePanels();
+  addTeachingPanels();
+  connect(&state.document, &Document::editsNeeded, this, &Panels::applyEdits);
+  connect(&state.document, &Document::opened, this, [this] {
+    isNewlyOpened = true;
+    showDiff();
+  });
+  connect(&state.document, &Document::stateChanged, this, [this, &document = state.document] {
+    setTabText(input,
+               "Input: " + QFileInfo(document.source().name).fileName() +
+                   (document.isModified() && this->state.workspace.path().isEmpty() ? "*" : ""));
+  });
+  connect(&state.workbench.session(), &Session::inputChecked, this, &Panels::showInputOutcome);
+  connect(&state.workbench, &Workbench::runStateChanged, this, &Panels::showRunResult);
+}
+
+void Panels::addMainPanels() {
+  Workbench &workbench = state.workbench;
+  pipeline =
+      place(new PipelinePanel(workbench, state.editor), Area::Pipeline, "&Pipeline", {"Alt+1"});
+  diff = place(new DiffPanel(workbench), Area::Code, "&Diff", {"Alt+2"});
+  input =
+      place(new InputPanel(workbench.session(), state.document), Area::Code, "&Input", {"Alt+3"});
+  buffers = place(new BuffersPanel(workbench), Area::Buffers, "&Buffers", {"Alt+4"});
+  problems = place(new ProblemsPanel(workbench), Area::Messages, "P&roblems", {"Alt+5"});
+
+  connect(pipeline, &PipelinePanel::rowPicked, this, [this] {
+    if (isInFront(input) || isInFront(panelCalled("Values")))
+      showDiff();
+  });
+  connect(diff, &DiffPanel::sourceRequested, this, [this](int line) { showSource(line); });
+  connect(buffers, &BuffersPanel::enlarged, this, &PanelLayout::setBuffersEnlarged);
+  connect(buffers->graph(), &GraphPanel::linePicked, this, &Panels::showDiff);
+  connect(buffers->flow(), &FlowPanel::linePicked, this, &Panels::showDiff);
+  connect(buffers->graph(), &GraphPanel::failed, diff, &DiffPanel::failed);
+  connect(problems, &ProblemsPanel::findingPicked, this, &Panels::showDiff);
+  connect(problems, &ProblemsPanel::sourceRequested, this, &Panels::showSource);
+  connect(problems, &ProblemsPanel::countsChanged, this, [this](int errors, int warnings) {
+    setTabText(problems,
+               errors + warnings ? QString("Problems (%1)").arg(errors + warnings) : "Problems");
+    if (errors > std::exchange(knownErrors, errors))
+      bringUp(problems);
+  });
+}
+
+void Panels::addResultPanels() {
+  Workbench &workbench = state.workbench;
+  place(new TimingsPanel(workbench), Area::Messages, "&Timings", {"Alt+6"});
+  place(new OutputPanel(workbench), Area::Messages, "&Output", {"Alt+7"});
+  place(new TrafficPanel(workbench), Area::Messages, "Tr&affic", {"Alt+8"});
+  auto *values = place(new ValuesPanel(workbench), Area::Code, "&Values", {"Alt+9"});
+  runActions += values->menuActions();
+  connect(buffers->flow(), &FlowPanel::valuesRequested, this,
+          [this, values](const QString &name, int sourceLine) {
+            bringUp(values);
+            values->showBuffer(name, sourceLine);
+          });
+}
+
+void Panels::addDebugPanels() {
+  Workbench &workbench = state.workbench;
+  place(new HistoryPanel(workbench), Area::Messages, "Op &History", {"Ctrl+1"});
+  auto *rewrites = place(new RewritesPanel(workbench), Area::Code, "Re&writes", {"Ctrl+2"});
+  auto *compare = place(new ComparePanel(workbench), Area::Code, "A / B", {"Ctrl+3"});
+  stages = place(new StagesPanel(workbench), Area::Messages, "&Stage Check", {"Ctrl+4"});
+  debugMenu->addActions({stages->checkAction(), stages->reduceAction()});
+  debugMenu->addSeparator();
+  debugMenu->addActions(compare->menuActions());
+
+  connect(compare, &ComparePanel::restoreRequested, this,
+          [this](const Pipeline &steps) { state.editor.replaceAll(steps, "Go Back to A"); });
+  connect(stages, &StagesPanel::rewriteRequested, this, [this, rewrites](int number) {
+    rewrites->showRewrite(number);
+    bringUp(rewrites);
+  });
+}
+
+void Panels::addPerformancePanels() {
+  Workbench &workbench = state.workbench;
+  auto *timeline = place(new TimelinePanel(workbench), Area::Messages, "Time&line", {"Ctrl+5"});
+  place(new KernelsPanel(workbench), Area::Code, "&Kernels", {"Ctrl+6"});
+  auto *times = place(new StageTimesPanel(workbench), Area::Code, "Time by Sta&ge", {"Ctrl+7"});
+  auto *sweep = place(new SweepPanel(workbench), Area::Code, "Sw&eep", {"Ctrl+8"});
+  measureMenu->addActions({times->startAction(), sweep->startAction()});
+  measureMenu->addSeparator();
+  measureMenu->addActions(timeline->menuActions());
+  connect(sweep, &SweepPanel::variantChosen, this,
+          [this](const Pipeline &steps, const QString &title) {
+            state.editor.replaceAll(steps, "Apply " + title);
+          });
+}
+
+void Panels::addTeachingPanels() {
+  auto *threads = place(new ThreadsPanel(state.workbench), Area::Code, "Threads", {"Ctrl+9"});
+  runActions.prepend(threads->traceAction());
+  place(new NotesPanel(state.workspace), Area::Messages, "&Notes", {"Alt+0"});
+  lesson = place(new LessonPanel(state.player), Area::Lesson, "Lesson", {"Ctrl+Shift+L"});
+
+  connect(&state.player, &LessonPlayer::stageCheckWanted, stages->checkAction(), &QAction::trigger);
+  connect(&state.player, &LessonPlayer::panelWanted, this, [this](const QString &title) {
+    if (QWidget *panel = panelCalled(title))
+      bringUp(panel);
+    else
+      emit state.player.failed("There is no panel called '" + title + "'.");
+  });
+  connect(&state.player, &LessonPlayer::stepChanged, this, [this] {
+    state.editor.forget();
+    if (state.player.lesson())
+      return;
+    lesson->hide();
+    reset();
+  });
+}
+
+void Panels::applyEdits() {
+  input->flush();
+  emit state.editor.fieldsNeeded();
+}
+
+void Panels::showDiff() { bringUp(diff); }
+
+void Panels::showSource(int line, int column) {
+  bringUp(input);
+  input->goTo(line, column);
+}
+
+/// An error is most often a slip, unless it is about a dialect.
+void Panels::showInputOutcome() {
+  const Session &session = state.workbench.session();
+  const Diagnostic *error = firstError(session.inputOutcome().diagnostics);
+  if (!std::exchange(isNewlyOpened, false))
+    return;
+  if (session.isLog())
+    state.workbench.selectRow(1);
+  else if (error && error->line && !toQt(error->message).contains("dialect", Qt::CaseInsensitive))
+    showSource(error->line, error->column);
+}
+
+void Panels::showRunResult() {
+  if (state.workbench.isRunning() || !state.workbench.lastRun())
+    return;
+  auto isShown = [this](const char *title) { return isInFront(panelCalled(title)); };
+  const RunResult &result = state.workbench.lastRun()->result;
+  bool isPlain = result.outcome.ok() && result.output.empty() && !result.check;
+  bringUp(
+      panelCalled(std::ranges::any_of(result.report.findings, &Finding::isSureFault)  ? "Problems"
+                  : result.outcome.ok() && result.report.isSanitized && !result.check ? "Traffic"
+                  : !isPlain                                                          ? "Output"
+                  : isShown("Timeline")                                               ? "Timeline"
+                                                                                      : "Timings"));
+  if (result.outcome.ok() && !isShown("Values") && !isShown("Kernels") && !isShown("Threads"))
+    showDiff();
+}
+
+} // namespace passlight

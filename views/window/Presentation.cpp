@@ -1,0 +1,80 @@
+#include "views/window/Presentation.h"
+
+#include "views/common/PanelBar.h"
+#include "views/flow/BuffersPanel.h"
+#include "views/pipeline/PipelinePanel.h"
+#include "views/window/Panels.h"
+
+#include <QApplication>
+#include <QScreen>
+#include <QToolBar>
+
+namespace passlight {
+
+Presentation::Presentation(Workbench &workbench, Panels &panels, QMainWindow &window)
+    : QAction("Presentation &Mode", &window), workbench(workbench), panels(panels), window(window) {
+  setCheckable(true);
+  setShortcut({"F11"});
+  connect(this, &QAction::toggled, this, [this](bool isOn) { isOn ? begin() : end(); });
+  auto add = [this](const QString &text, const QList<QKeySequence> &keys,
+                    const std::function<void()> &act) {
+    whilePresenting += newAction(this, text, {}, act);
+    whilePresenting.back()->setShortcuts(keys);
+  };
+  add("Next Stage", {Qt::Key_Right, Qt::Key_PageDown},
+      [&workbench] { workbench.selectRow(workbench.selectedRow() + 1); });
+  add("Previous Stage", {Qt::Key_Left, Qt::Key_PageUp},
+      [&workbench] { workbench.selectRow(workbench.selectedRow() - 1); });
+  // A clicker's third button sends one of these.
+  add("Show or Hide the Buffers", {Qt::Key_B, Qt::Key_Period}, [&panels] {
+    panels.buffers->isHidden() ? panels.bringUp(panels.buffers) : panels.hideLowerAreas();
+  });
+  add("Leave", {Qt::Key_Escape}, [this] { setChecked(false); });
+}
+
+Presentation::~Presentation() {
+  if (isChecked())
+    restoreApplication();
+}
+
+static void setUnified(Workbench &workbench, bool isUnified) {
+  DiffSettings settings = workbench.diffSettings();
+  settings.isUnified = isUnified;
+  workbench.setDiffSettings(settings);
+}
+
+void Presentation::begin() {
+  before = {currentLook(), QApplication::font(), window.windowState(),
+            workbench.diffSettings().isUnified};
+  // About 40 lines fill the screen, whatever its size.
+  double scale = window.screen()->size().height() / (40.0 * window.fontMetrics().height());
+  QFont large = before.font;
+  large.setPointSizeF(large.pointSizeF() * std::clamp(scale, 1.4, 2.5));
+  QApplication::setFont(large);
+  applyLook(Look::HighContrast);
+  setUnified(workbench, true);
+  window.findChild<QToolBar *>()->hide();
+  window.addActions(whilePresenting);
+  window.setWindowState(before.state | Qt::WindowFullScreen);
+  panels.pipeline->setBrief(true);
+  panels.setSparse(true);
+  panels.pipeline->setFocus();
+}
+
+void Presentation::restoreApplication() const {
+  QApplication::setFont(before.font);
+  applyLook(before.look);
+}
+
+void Presentation::end() {
+  restoreApplication();
+  setUnified(workbench, before.isUnified);
+  window.findChild<QToolBar *>()->show();
+  for (QAction *action : std::as_const(whilePresenting))
+    window.removeAction(action);
+  window.setWindowState(before.state);
+  panels.pipeline->setBrief(false);
+  panels.setSparse(false);
+}
+
+} // namespace passlight

@@ -1,0 +1,102 @@
+#include "views/window/SaveActions.h"
+
+#include "views/common/Dialogs.h"
+#include "views/common/PanelBar.h"
+
+#include <QFileInfo>
+#include <QPushButton>
+
+namespace passlight {
+
+SaveActions::SaveActions(Document &document, WorkspaceFile &workspace, QWidget *window)
+    : QObject(window), document(document), workspace(workspace), window(window) {
+  auto add = [this](const QString &text, const QKeySequence &key, auto act) {
+    all += newAction(this, text, key, [this, act] {
+      emit this->document.editsNeeded();
+      (this->*act)([] {});
+    });
+    all.back()->setEnabled(false);
+    connect(&this->document, &Document::opened, this,
+            [action = all.back()] { action->setEnabled(true); });
+  };
+  add("&Save", QKeySequence::Save, &SaveActions::save);
+  add("Save Input &As…", {"Ctrl+Shift+S"}, &SaveActions::saveInputAs);
+  add("Save &Workspace As…", {"Ctrl+Alt+W"}, &SaveActions::saveWorkspaceAs);
+}
+
+bool SaveActions::savesWorkspace() const {
+  return !workspace.path().isEmpty() || !workspace.notes().isEmpty();
+}
+
+void SaveActions::whenSafe(const Then &proceed) {
+  emit document.editsNeeded();
+  if (!workspace.isModified())
+    return proceed();
+  QMessageBox *question =
+      openMessageBox(window,
+                     !savesWorkspace() ? "Save your edits to " + document.source().name + "?"
+                     : workspace.path().isEmpty()
+                         ? "Save your notes, with the input and the pipeline, as a workspace?"
+                         : "Save your changes to " + workspace.path() + "?",
+                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+  connect(
+      question, &QMessageBox::finished, this,
+      [this, proceed](int answer) {
+        if (answer == QMessageBox::Save)
+          save(proceed);
+        else if (answer == QMessageBox::Discard)
+          proceed();
+      },
+      Qt::QueuedConnection);
+}
+
+void SaveActions::afterWriting(const Later<bool> &written, const Then &proceed,
+                               const Then &ifChanged) {
+  written.then(this, [=](const Result<bool> &result) {
+    if (result.value)
+      (*result.value ? proceed : ifChanged)();
+  });
+}
+
+void SaveActions::save(const Then &proceed) {
+  bool isWorkspace = savesWorkspace();
+  QString path = isWorkspace ? workspace.path() : document.source().path;
+  if (path.isEmpty() || QFileInfo(path).isDir())
+    return isWorkspace ? saveWorkspaceAs(proceed) : saveInputAs(proceed);
+  afterWriting(isWorkspace ? workspace.save() : document.save(), proceed,
+               [=, this] { askAboutConflict(isWorkspace, proceed); });
+}
+
+void SaveActions::askAboutConflict(bool isWorkspace, const Then &proceed) {
+  QString path = isWorkspace ? workspace.path() : document.source().path;
+  QMessageBox *question = openMessageBox(
+      window, path + " may have changes on disk that are not here. Overwriting it would lose them.",
+      QMessageBox::Cancel);
+  connect(
+      question->addButton("Overwrite", QMessageBox::DestructiveRole), &QPushButton::clicked, this,
+      [=, this] {
+        afterWriting(isWorkspace ? workspace.saveAs(path) : document.saveAs(path), proceed);
+      },
+      Qt::QueuedConnection);
+  connect(
+      question->addButton("Save As…", QMessageBox::AcceptRole), &QPushButton::clicked, this,
+      [=, this] { isWorkspace ? saveWorkspaceAs(proceed) : saveInputAs(proceed); },
+      Qt::QueuedConnection);
+}
+
+void SaveActions::saveInputAs(const Then &proceed) {
+  const Source &source = document.source();
+  QString name =
+      source.name.endsWith(".mlir") || !source.path.isEmpty() ? source.name : "input.mlir";
+  askWhereToSave(window, {"Save the Input", name, "MLIR (*.mlir *.mlirbc);;All files (*)"},
+                 [=, this](const QString &path) { afterWriting(document.saveAs(path), proceed); });
+}
+
+void SaveActions::saveWorkspaceAs(const Then &proceed) {
+  QString name = workspace.path().isEmpty() ? besideInput(document.source().name, Workspace::suffix)
+                                            : workspace.path();
+  askWhereToSave(window, {"Save the Workspace", name, "Passlight workspace (*.passlight)"},
+                 [=, this](const QString &path) { afterWriting(workspace.saveAs(path), proceed); });
+}
+
+} // namespace passlight

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/session/files/WorkspaceFile.h"
+
+#include <QAction>
+
+namespace passlight {
+
+/// Saving the input or the workspace, and the questions that come before anything is lost.
+class SaveActions : public QObject {
+public:
+  using Then = std::function<void()>;
+
+  SaveActions(Document &document, WorkspaceFile &workspace, QWidget *window);
+
+  const QList<QAction *> &actions() const { return all; }
+
+  /// Goes on at once if nothing would be lost, and otherwise if the user saves or discards it.
+  void whenSafe(const Then &proceed);
+
+private:
+  /// The workspace if there is one, or if there are notes, which only it can hold.
+  bool savesWorkspace() const;
+  void save(const Then &proceed);
+  void saveInputAs(const Then &proceed);
+  void saveWorkspaceAs(const Then &proceed);
+  void askAboutConflict(bool isWorkspace, const Then &proceed);
+  void afterWriting(const Later<bool> &written, const Then &proceed, const Then &ifChanged = {});
+
+  Document &document;
+  WorkspaceFile &workspace;
+  QWidget *window;
+  QList<QAction *> all;
+};
+
+} // namespace passlight

@@ -1,0 +1,83 @@
+#include "views/window/ViewMenus.h"
+
+#include "views/common/PanelBar.h"
+#include "views/window/CommandPalette.h"
+#include "views/window/Panels.h"
+
+#include <QActionGroup>
+#include <QMessageBox>
+
+namespace passlight {
+
+static void addLooks(QMenu *menu, Settings &settings) {
+  struct Choice {
+    Look look;
+    const char *text;
+    const char *storedAs;
+  };
+  constexpr Choice choices[] = {{Look::Desktop, "As the &Desktop", "desktop"},
+                                {Look::Light, "&Light", "light"},
+                                {Look::Dark, "Dar&k", "dark"},
+                                {Look::HighContrast, "&High Contrast", "high-contrast"}};
+  auto *group = new QActionGroup(menu);
+  for (Choice choice : choices) {
+    QAction *action = menu->addAction(choice.text, menu, [choice, &settings] {
+      applyLook(choice.look);
+      settings.setWindowState("look", choice.storedAs);
+    });
+    action->setCheckable(true);
+    action->setActionGroup(group);
+    if (settings.windowState("look") == choice.storedAs)
+      applyLook(choice.look);
+    action->setChecked(choice.look == currentLook());
+  }
+}
+
+QMenu *makeViewMenu(QMainWindow &window, Panels &panels, Presentation &presentation,
+                    Settings &settings) {
+  auto *menu = new QMenu("&View", &window);
+  menu->addAction(&presentation);
+  QMenu *looks = menu->addMenu("Theme");
+  addLooks(looks, settings);
+  QObject::connect(&presentation, &QAction::toggled, looks, &QWidget::setDisabled);
+  menu->addAction("Reset the La&yout", &panels, &PanelLayout::reset);
+  menu->addSeparator();
+  menu->addActions(panels.menuActions());
+  return menu;
+}
+
+static std::vector<Command> keysOf(const QMainWindow &window, const Presentation &presentation) {
+  std::vector<Command> keys = commandsOf(*window.menuBar());
+  std::erase_if(keys, [](const Command &command) { return command.keys.isEmpty(); });
+  for (QAction *action : presentation.keys())
+    keys.push_back(commandOf("While presenting", action));
+  keys.insert(keys.end(), {{"In the pipeline", "Switch a pass on or off", "Space"},
+                           {"In the diff", "Next or previous change", "N, P"},
+                           {"In the diff", "Go to the op's line in the input", "Enter"},
+                           {"In the diff", "Go to a value's definition", "Ctrl+click"},
+                           {"In the flow", "Select a buffer or a step", "Arrows"},
+                           {"In the flow", "Show only what touches the buffer", "Enter"},
+                           {"In Threads", "Step over a barrier", "Left, Right"}});
+  return keys;
+}
+
+QMenu *makeHelpMenu(QMainWindow &window, const Presentation &presentation) {
+  auto *menu = new QMenu("&Help", &window);
+  menu->addAction(newAction(menu, "&Command Palette…", {"Ctrl+Shift+P"}, [&window] {
+    std::vector<Command> commands = commandsOf(*window.menuBar());
+    std::erase_if(commands, [](const Command &command) { return !command.action; });
+    (new CommandPalette("Commands", commands, &window))->open();
+  }));
+  menu->addAction(newAction(menu, "&Keys…", {"F1"}, [&window, &presentation] {
+    (new CommandPalette("Keys", keysOf(window, presentation), &window))->open();
+  }));
+  menu->addAction("&About Passlight", &window, [&window] {
+    QMessageBox::about(
+        &window, "About Passlight",
+        "Passlight " PASSLIGHT_VERSION ", a workbench for MLIR pass pipelines.\n\n"
+        "Apache License 2.0 with LLVM Exceptions.\nIt is built on MLIR, Qt and Graphviz.");
+  });
+  return menu;
+}
+
+} // namespace passlight

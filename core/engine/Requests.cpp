@@ -55,8 +55,7 @@ public:
       payload = PrintedStage(stage, request.at("style")).takeListing().serialize();
       return success();
     case RequestKind::Details:
-      payload = toText(Json(PrintedStage(stage, request.at("style")).describeDetails()));
-      return success();
+      return give(PrintedStage(stage, request.at("style")).describeDetails());
     case RequestKind::Shrink:
       return give(shrink(stage, request.at("edit")));
     case RequestKind::Buffers:

@@ -108,9 +108,14 @@ Later<PassCatalog> catalogOfTool(Engine &engine, Toolchain toolchain) {
 /// The tool says how it nests a pass, and what a pipeline is made of. It is given no ops to run on.
 static Later<Pipeline> askForSteps(Engine &engine, Toolchain toolchain, PassStep step,
                                    std::shared_ptr<const PassCatalog> catalog) {
-  QStringList arguments{"--dump-pass-pipeline", argumentFor(step, *catalog)};
+  QStringList arguments{"--dump-pass-pipeline", argumentFor(step, *catalog, {})};
   Result<ToolRun> run = co_await runTool(&engine, engine, toolchain, arguments, nullptr, {});
   std::optional<Pipeline> steps = readDumpedPipeline(run.value->printed);
+  if (!steps && toolchain.hasPlugins()) {
+    arguments.back() = argumentFor(step, *catalog, toolchain);
+    run = co_await runTool(&engine, engine, toolchain, arguments, nullptr, {});
+    steps = readDumpedPipeline(run.value->printed);
+  }
   if (!steps && run.outcome.status == Status::Error)
     co_return Outcome::failure(Status::Error, nameOf(toolchain) + " does not take '" +
                                                   printStep(step) +
@@ -136,7 +141,7 @@ Later<Pipeline> resolveInTool(Engine &engine, Toolchain toolchain, Pipeline pipe
   std::vector<std::optional<Later<Pipeline>>> asked;
   for (const PassStep &step : pipeline) {
     const PassEntry *entry = catalog.value->find(step.pass);
-    // A tool's help does not have the passes of its plugins.
+    // An older tool's help does not have the passes of its plugins.
     if (!entry && !toolchain.hasPlugins())
       throw InputError("in " + nameOf(toolchain) + ", " +
                        catalog.value->describeUnknown(step.pass));
@@ -157,8 +162,9 @@ Later<Pipeline> resolveInTool(Engine &engine, Toolchain toolchain, Pipeline pipe
   co_return resolved;
 }
 
-QString argumentFor(const PassStep &step, const PassCatalog &catalog) {
-  if (step.anchor.empty() && catalog.find(step.pass))
+/// As a flag, a pass is nested by the tool. But the passes of plugins have no flags.
+QString argumentFor(const PassStep &step, const PassCatalog &catalog, const Toolchain &toolchain) {
+  if (step.anchor.empty() && catalog.find(step.pass) && !toolchain.hasPlugins())
     return QString::fromStdString("--" + step.pass + (step.options.empty() ? "" : "=") +
                                   step.options);
   PassStep enabled = step;

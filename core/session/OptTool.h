@@ -30,6 +30,6 @@ Later<PassCatalog> catalogOfTool(Engine &engine, Toolchain toolchain);
 Later<Pipeline> resolveInTool(Engine &engine, Toolchain toolchain, Pipeline pipeline);
 
 /// What makes the tool run the step.
-QString argumentFor(const PassStep &step, const PassCatalog &catalog);
+QString argumentFor(const PassStep &step, const PassCatalog &catalog, const Toolchain &toolchain);
 
 } // namespace passlight

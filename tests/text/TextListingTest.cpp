@@ -44,7 +44,7 @@ private slots:
     row("renamed argument", "%acc", "%arg9", "no changes");
     row("renamed alias", "#row", "#map3", "no changes");
     row("alias written out", "map = #row", "map = affine_map<(d0) -> (d0*2)>", "no changes");
-    row("location", "flow.store %sum", R"x(flow.store %sum loc("a(":1:2))x", "no changes");
+    row("location", "flow.store %sum", "flow.store %sum loc(\"a(\":1:2)", "no changes");
     row("comment", "flow.yield %in", "flow.yield %in // %n {", "no changes");
     row("CRLF", "\n", "\r\n", "no changes");
     row("what an alias stands for", "d0 * 2", "d0 * 3", "1 changed");

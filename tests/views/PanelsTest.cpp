@@ -29,7 +29,9 @@ class PanelsTest : public QObject {
 private slots:
   void opensFromTheStartPageADropAndTheDialog() {
     WindowDriver ui;
-    QTest::mouseClick(ui.find<StartPage>().findChild<QAbstractButton *>(), Qt::LeftButton);
+    for (auto *card : ui.find<StartPage>().findChildren<QAbstractButton *>())
+      if (card->accessibleName() == "Matrix multiplication")
+        QTest::mouseClick(card, Qt::LeftButton);
     ui.settle(14);
     QCOMPARE(ui.window.windowTitle(), "matmul.mlir – Passlight");
 

@@ -116,7 +116,7 @@ private slots:
                        .arg(widget->metaObject()->className(), parent->metaObject()->className(),
                             parent->parent()->metaObject()->className());
     }
-    QCOMPARE(unnamed.join("; "), "");
+    QVERIFY2(unnamed.isEmpty(), qPrintable(unnamed.join("; ")));
   }
 
   void everyPanelFitsASmallScreen() {

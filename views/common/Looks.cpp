@@ -31,7 +31,7 @@ Look currentLook() { return static_cast<Look>(qApp->property(lookProperty).toInt
 
 void applyLook(Look look) {
   static const Shades shades[] = {{0xefefef, 0xefefef, 0xffffff, Qt::black, 0x8a9099, 0x2f6fc4},
-                                  {0x3a3d42, 0x303338, 0x1f2124, 0xe2e5e9, 0x8a9099, 0x2f6fc4},
+                                  {0x484c53, 0x41454c, 0x1a1c1f, 0xe2e5e9, 0x8a9099, 0x2f6fc4},
                                   {0xffffff, 0xffffff, 0xffffff, Qt::black, 0x595959, 0x00308f}};
   if (look == currentLook())
     return;

@@ -164,6 +164,18 @@ void addPlaceholder(QTreeWidget *list, const QString &text) {
   item->setFirstColumnSpanned(true);
 }
 
+void dim(QLabel *label) {
+  auto color = [label] {
+    QPalette colors;
+    for (auto role : {QPalette::Text, QPalette::WindowText})
+      colors.setColor(role, Theme::current().dimText);
+    if (label->palette().color(QPalette::Text) != Theme::current().dimText)
+      label->setPalette(colors);
+  };
+  color();
+  onEvent(label, QEvent::PaletteChange, color);
+}
+
 QAction *newAction(QObject *owner, const QString &text, const QKeySequence &key,
                    const std::function<void()> &trigger, const QIcon &icon) {
   auto *action = new QAction(icon, text, owner);

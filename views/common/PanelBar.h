@@ -69,6 +69,9 @@ void addPlaceholder(QTreeWidget *list, const QString &text);
 /// Calls `react` whenever the widget gets that kind of event, such as a change of font.
 void onEvent(QWidget *widget, QEvent::Type type, const std::function<void()> &react);
 
+/// Gives it the colour of dim text, in whichever theme.
+void dim(QLabel *label);
+
 /// An action of `owner`, whose tool tip names its key.
 QAction *newAction(QObject *owner, const QString &text, const QKeySequence &key,
                    const std::function<void()> &trigger, const QIcon &icon = {});

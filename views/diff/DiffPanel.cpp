@@ -119,6 +119,7 @@ void DiffPanel::addViewActions(PanelBar *bar) {
 QWidget *DiffPanel::makeFindBar() {
   auto *bar = new PanelBar("Find");
   findField->setObjectName("find");
+  findField->setAccessibleName("Find");
   bar->add(findField, 1);
   bar->hide();
   connect(findField, &QLineEdit::returnPressed, this, [this] { find(1); });
@@ -134,7 +135,7 @@ QWidget *DiffPanel::makeFindBar() {
 
 void DiffPanel::find(int direction) {
   bool isMissing = !findField->text().isEmpty() && !view->find(findField->text(), direction);
-  QPalette colors = palette();
+  QPalette colors;
   if (isMissing)
     colors.setColor(QPalette::Base, tint(Theme::current().error, 0.2));
   findField->setPalette(colors);

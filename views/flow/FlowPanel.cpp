@@ -14,6 +14,7 @@ FlowPanel::FlowPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
     : QWidget(parent), workbench(workbench), view(new FlowView), tensors(new TensorList),
       summary(new ElidedLabel) {
   functions->setObjectName("flowFunctions");
+  functions->setAccessibleName("Function");
   functions->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   functions->setMaximumWidth(320);
   functions->setToolTip("The function whose buffers are shown");
@@ -53,6 +54,7 @@ FlowPanel::FlowPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
 
 void FlowPanel::addFilters(PanelBar *bar) {
   search->setObjectName("flowSearch");
+  search->setAccessibleName("Search buffers");
   search->setPlaceholderText("Name or type");
   search->setClearButtonEnabled(true);
   search->addAction(icon("find"), QLineEdit::LeadingPosition);

@@ -12,6 +12,7 @@ namespace passlight {
 
 GraphPanel::GraphPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
     : QWidget(parent), workbench(workbench), view(new GraphView), summary(new ElidedLabel) {
+  functions->setAccessibleName("Function");
   functions->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   functions->setMaximumWidth(320);
   functions->setToolTip("The function whose buffers are shown");

@@ -120,7 +120,7 @@ void LessonPanel::showStep() {
     auto *hint = new QLabel("Choose a lesson from the Lessons menu.");
     hint->setAlignment(Qt::AlignCenter);
     hint->setWordWrap(true);
-    hint->setEnabled(false);
+    dim(hint);
     title->clear();
     position->clear();
     return page->setWidget(hint);

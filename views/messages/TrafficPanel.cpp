@@ -13,7 +13,7 @@ TrafficPanel::TrafficPanel(Workbench &workbench, QWidget *parent)
     : QTreeWidget(parent), workbench(workbench) {
   setHeaderLabels({"Op", "Memory", "Read", "Written", "Line", ""});
   makeFlatList(this);
-  setColumnLetters(this, {{Op, 26}, {Memory, 16}, {Read, 14}, {Written, 14}, {Line, 20}});
+  setColumnLetters(this, {{Op, 23}, {Memory, 14}, {Read, 12}, {Written, 12}, {Line, 17}});
   for (int column : {Read, Written, Line})
     headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   onRowPicked(this, this, [this](QTreeWidgetItem *item) {
@@ -46,8 +46,7 @@ void TrafficPanel::addTotals(const RunReport &report) {
        earlier ? totalTrafficOf(earlier->result.report) : std::vector<Traffic>())
     totals[total.space].second = total;
   headerItem()->setText(
-      Earlier,
-      earlier ? QString("   The sanitized run before, of stage %1").arg(earlier->stageIndex) : "");
+      Earlier, earlier ? QString("   The run before, of stage %1").arg(earlier->stageIndex) : "");
   QFont bold = font();
   bold.setBold(true);
   for (auto &[space, both] : totals) {

@@ -1,6 +1,7 @@
 #include "views/pipeline/OptionsForm.h"
 
 #include "core/model/Text.h"
+#include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
 #include <QCheckBox>
@@ -22,6 +23,7 @@ static QString valueIn(const PassStep &step, const std::string &name) {
 
 OptionsForm::OptionsForm(Workbench &workbench, PipelineEditor &editor, QWidget *parent)
     : QScrollArea(parent), workbench(workbench), editor(editor) {
+  setAccessibleName("Options of the pass");
   setWidgetResizable(true);
   setFrameShape(QFrame::NoFrame);
   setBackgroundRole(QPalette::Base);
@@ -92,10 +94,7 @@ void OptionsForm::addText(const QString &text) {
   label->setWordWrap(true);
   label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   label->setContentsMargins(0, 0, 0, 8);
-  QPalette dim = label->palette();
-  dim.setColor(QPalette::Text, Theme::current().dimText);
-  dim.setColor(QPalette::WindowText, Theme::current().dimText);
-  label->setPalette(dim);
+  dim(label);
   form->addRow(label);
 }
 

@@ -112,6 +112,7 @@ StartPage::StartPage(const QStringList &recentFiles, QWidget *parent) : QScrollA
   grid->addLayout(newColumn("Your files", files), 2, 1);
   grid->addLayout(newColumn("Lessons", taught), 2, 2);
   grid->addLayout(newColumn("Examples", shown), 2, 3);
+  grid->setContentsMargins(24, 8, 24, 8);
   grid->setHorizontalSpacing(18);
   grid->setVerticalSpacing(14);
   grid->setRowStretch(0, 2);

@@ -23,6 +23,8 @@ ValuesPanel::ValuesPanel(Workbench &workbench, QWidget *parent)
           this, "Save &Values as .npy…", {"Ctrl+Alt+S"}, [this] { askToSave(); }, icon("export"))) {
   values->setObjectName("valueChoice");
   values->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  values->setAccessibleName("Value");
+  matrix->setAccessibleName("Matrix");
   matrix->setPrefix("matrix ");
   matrix->setToolTip("The last two dimensions are shown. This counts through the others.");
   summary->setObjectName("valueSummary");

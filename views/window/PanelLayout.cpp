@@ -18,13 +18,15 @@ PanelLayout::PanelLayout()
     tabs->setMinimumSize(200, 80);
   }
   stack(this, {columns});
+  connect(code, &QTabWidget::currentChanged, this, &PanelLayout::arrangeRows);
 }
 
 void PanelLayout::add(QWidget *panel, Area area, const QString &title, const QKeySequence &key) {
   QString name = QString(title).remove('&');
   byTitle[name] = panel;
-  for (QWidget *part = panel; part; part = part->focusProxy())
-    if (part->accessibleName().isEmpty())
+  for (QWidget *part : QWidgetList{panel} + panel->findChildren<QWidget *>())
+    if ((part == panel || qobject_cast<QAbstractScrollArea *>(part)) &&
+        part->accessibleName().isEmpty())
       part->setAccessibleName(name);
   entries += newAction(this, title, key, [this, panel] {
     bringUp(panel);
@@ -42,7 +44,9 @@ void PanelLayout::add(QWidget *panel, Area area, const QString &title, const QKe
     panel->hide();
     break;
   default:
-    (area == Area::Code ? code : messages)->addTab(panel, name);
+    if (area == Area::Chart)
+      charts += panel;
+    (area == Area::Messages ? messages : code)->addTab(panel, name);
   }
 }
 
@@ -54,6 +58,14 @@ void PanelLayout::arrangeColumns() {
   int lesson = columns->widget(2)->isHidden() ? 0 : std::min(64 * letter, whole * 26 / 100);
   columns->setStretchFactor(1, 1);
   columns->setSizes({pipeline, whole - pipeline - lesson, lesson});
+}
+
+void PanelLayout::arrangeRows() {
+  if (!buffers)
+    return;
+  bool isSparse = !usual.isEmpty();
+  buffers->setVisible(!charts.contains(code->currentWidget()) && (!isSparse || lower == buffers));
+  messages->setVisible(!isSparse || lower == messages);
 }
 
 void PanelLayout::reset() {
@@ -90,11 +102,16 @@ void PanelLayout::bringUp(QWidget *panel) {
   QWidget *area = tabs ? tabs : panel;
   if (!area->isHidden())
     return;
-  bool isLower = area == buffers || area == messages;
-  if (isLower)
-    hideLowerAreas();
-  area->show();
-  isLower ? rows->setSizes({5500, 4500, 3000}) : arrangeColumns();
+  if (area != buffers && area != messages) {
+    area->show();
+    return arrangeColumns();
+  }
+  if (area == buffers && charts.contains(code->currentWidget()))
+    code->setCurrentIndex(0);
+  lower = area;
+  arrangeRows();
+  if (!usual.isEmpty())
+    rows->setSizes({5200, 4800, 2600});
 }
 
 bool PanelLayout::isInFront(QWidget *panel) const {
@@ -111,21 +128,20 @@ void PanelLayout::setBuffersEnlarged(bool isEnlarged) {
   rows->setSizes(isEnlarged ? QList{2400, 6200, 1400} : rowsBeforeEnlarging);
 }
 
-void PanelLayout::hideLowerAreas() {
-  buffers->hide();
-  messages->hide();
+void PanelLayout::hideLowerArea() {
+  lower = nullptr;
+  arrangeRows();
 }
 
 void PanelLayout::setSparse(bool sparse) {
   if (sparse) {
     usual = {{rows, rows->saveState()}, {columns, columns->saveState()}};
-    hideLowerAreas();
+    hideLowerArea();
     return arrangeColumns();
   }
-  buffers->show();
-  messages->show();
   for (QSplitter *splitter : {rows, columns})
     splitter->restoreState(usual.take(splitter));
+  arrangeRows();
 }
 
 } // namespace passlight

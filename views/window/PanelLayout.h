@@ -13,8 +13,9 @@ class PanelLayout : public QWidget {
   Q_OBJECT
 
 public:
-  /// `Code` and `Messages` have tabs. The others hold one panel each.
-  enum class Area : uint8_t { Pipeline, Code, Buffers, Messages, Lesson };
+  /// `Code` and `Messages` have tabs, and the others one panel each. A `Chart` is a tab of `Code`
+  /// that takes the room of the buffers too.
+  enum class Area : uint8_t { Pipeline, Code, Chart, Buffers, Messages, Lesson };
 
   PanelLayout();
 
@@ -35,15 +36,19 @@ public:
   void setBuffersEnlarged(bool isEnlarged);
   /// Leaves the pipeline, the code and any lesson. One other area comes back when it is needed.
   void setSparse(bool sparse);
-  void hideLowerAreas();
+  void hideLowerArea();
 
 private:
   QTabWidget *tabsOf(QWidget *panel) const;
   void arrangeColumns();
+  void arrangeRows();
 
   QTabWidget *code = new QTabWidget;
   QTabWidget *messages = new QTabWidget;
   QWidget *buffers = nullptr;
+  QList<QWidget *> charts;
+  /// The one of `buffers` and `messages` that a sparse layout shows, or null.
+  QWidget *lower = nullptr;
   QSplitter *rows;
   QSplitter *columns;
   QList<QAction *> entries;

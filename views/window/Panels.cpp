@@ -100,7 +100,8 @@ void Panels::addResultPanels() {
   place(new OutputPanel(workbench), Area::Messages, "&Output", {"Alt+7"});
   place(new TrafficPanel(workbench), Area::Messages, "Tr&affic", {"Alt+8"});
   auto *values = place(new ValuesPanel(workbench), Area::Code, "&Values", {"Alt+9"});
-  runActions += values->menuActions();
+  auto *threads = place(new ThreadsPanel(workbench), Area::Chart, "Threads", {"Ctrl+9"});
+  runActions << threads->traceAction() << values->menuActions();
   connect(buffers->flow(), &FlowPanel::valuesRequested, this,
           [this, values](const QString &name, int sourceLine) {
             bringUp(values);
@@ -129,9 +130,9 @@ void Panels::addDebugPanels() {
 void Panels::addPerformancePanels() {
   Workbench &workbench = state.workbench;
   auto *timeline = place(new TimelinePanel(workbench), Area::Messages, "Time&line", {"Ctrl+5"});
-  place(new KernelsPanel(workbench), Area::Code, "&Kernels", {"Ctrl+6"});
-  auto *times = place(new StageTimesPanel(workbench), Area::Code, "Time by Sta&ge", {"Ctrl+7"});
-  auto *sweep = place(new SweepPanel(workbench), Area::Code, "Sw&eep", {"Ctrl+8"});
+  place(new KernelsPanel(workbench), Area::Chart, "&Kernels", {"Ctrl+6"});
+  auto *times = place(new StageTimesPanel(workbench), Area::Chart, "Time by Sta&ge", {"Ctrl+7"});
+  auto *sweep = place(new SweepPanel(workbench), Area::Chart, "Sw&eep", {"Ctrl+8"});
   measureMenu->addActions({times->startAction(), sweep->startAction()});
   measureMenu->addSeparator();
   measureMenu->addActions(timeline->menuActions());
@@ -142,8 +143,6 @@ void Panels::addPerformancePanels() {
 }
 
 void Panels::addTeachingPanels() {
-  auto *threads = place(new ThreadsPanel(state.workbench), Area::Code, "Threads", {"Ctrl+9"});
-  runActions.prepend(threads->traceAction());
   place(new NotesPanel(state.workspace), Area::Messages, "&Notes", {"Alt+0"});
   lesson = place(new LessonPanel(state.player), Area::Lesson, "Lesson", {"Ctrl+Shift+L"});
 

@@ -7,6 +7,7 @@
 
 #include <QApplication>
 #include <QScreen>
+#include <QStatusBar>
 #include <QToolBar>
 
 namespace passlight {
@@ -27,7 +28,7 @@ Presentation::Presentation(Workbench &workbench, Panels &panels, QMainWindow &wi
       [&workbench] { workbench.selectRow(workbench.selectedRow() - 1); });
   // A clicker's third button sends one of these.
   add("Show or Hide the Buffers", {Qt::Key_B, Qt::Key_Period}, [&panels] {
-    panels.buffers->isHidden() ? panels.bringUp(panels.buffers) : panels.hideLowerAreas();
+    panels.buffers->isHidden() ? panels.bringUp(panels.buffers) : panels.hideLowerArea();
   });
   add("Leave", {Qt::Key_Escape}, [this] { setChecked(false); });
 }
@@ -49,7 +50,7 @@ void Presentation::begin() {
   // About 40 lines fill the screen, whatever its size.
   double scale = window.screen()->size().height() / (40.0 * window.fontMetrics().height());
   QFont large = before.font;
-  large.setPointSizeF(large.pointSizeF() * std::clamp(scale, 1.4, 2.5));
+  large.setPointSizeF(large.pointSizeF() * std::clamp(scale, 1.5, 2.5));
   QApplication::setFont(large);
   applyLook(Look::HighContrast);
   setUnified(workbench, true);
@@ -59,6 +60,8 @@ void Presentation::begin() {
   panels.pipeline->setBrief(true);
   panels.setSparse(true);
   panels.pipeline->setFocus();
+  window.statusBar()->showMessage(
+      "Left and Right walk the stages, B shows the buffers, and Escape leaves.", 8000);
 }
 
 void Presentation::restoreApplication() const {
@@ -72,6 +75,7 @@ void Presentation::end() {
   window.findChild<QToolBar *>()->show();
   for (QAction *action : std::as_const(whilePresenting))
     window.removeAction(action);
+  window.statusBar()->clearMessage();
   window.setWindowState(before.state);
   panels.pipeline->setBrief(false);
   panels.setSparse(false);

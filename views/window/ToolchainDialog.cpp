@@ -3,6 +3,7 @@
 #include "core/model/InputError.h"
 #include "core/session/OptTool.h"
 #include "views/common/Banner.h"
+#include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
 #include <QBoxLayout>
@@ -15,9 +16,7 @@ namespace passlight {
 static QLabel *newHint(const QString &text) {
   auto *label = new QLabel(text);
   label->setWordWrap(true);
-  QPalette dim = label->palette();
-  dim.setColor(QPalette::WindowText, Theme::current().dimText);
-  label->setPalette(dim);
+  dim(label);
   return label;
 }
 
@@ -60,10 +59,11 @@ ToolchainDialog::ToolchainDialog(const Toolchain &given, const QString &warning,
   passPlugins = addPluginList(column, "&Pass plugins", given.passPlugins);
   column->addWidget(newHint("When one of these files is rebuilt, the stages are made again."));
   auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+  column->addWidget(buttons);
+  buttons->button(QDialogButtonBox::Cancel)->setAutoDefault(false);
   buttons->addButton("&Use These", QDialogButtonBox::AcceptRole)->setDefault(true);
   connect(buttons, &QDialogButtonBox::accepted, this, &ToolchainDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-  column->addWidget(buttons);
 }
 
 QListWidget *ToolchainDialog::addPluginList(QBoxLayout *column, const QString &title,

@@ -47,7 +47,7 @@ Later<ToolRun> ToolStage::runPassOn(std::shared_ptr<const ScratchFile> input, Li
   Result<PassCatalog> catalog = co_await engine.catalog(toolchain());
   if (!catalog.value)
     co_return catalog.outcome;
-  QStringList arguments(argumentFor(pass(), *catalog.value));
+  QStringList arguments(argumentFor(pass(), *catalog.value, toolchain()));
   Result<ToolRun> ran = co_await run(this, arguments, input, limits);
   co_return ran;
 }

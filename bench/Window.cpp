@@ -1,5 +1,5 @@
 // bench-window CASE FILE [PIPELINE]: drives the real window, and prints what a user would wait for,
-// as "name seconds" or "name MiB". bench/window sets these against their peers.
+// as "name seconds" or "name MiB". bench/large sets these against their peers.
 
 #include "views/diff/DiffPanel.h"
 #include "views/diff/DiffView.h"

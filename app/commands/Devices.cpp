@@ -1,6 +1,5 @@
 #include "app/commands/TimingOutput.h"
 
-#include "core/model/InputError.h"
 #include "core/session/perf/SelfTest.h"
 
 #include <iomanip>
@@ -31,8 +30,7 @@ ExitStatus runSelfTest(const std::vector<DeviceInfo> &devices, const DevicesOpti
   std::vector<std::string> ids;
   for (const std::string &id : options.tested) {
     const DeviceInfo &device = findDevice(devices, id);
-    if (!device.available())
-      throw InputError("the device " + id + " cannot be used: " + device.problem);
+    device.requireAvailable();
     ids.push_back(device.id);
   }
   SelfTest test(devices, ids);

@@ -108,7 +108,7 @@ void printMemoryHistory(const MemoryReports &reports, const Job &job, bool asJso
     for (const TrackedFinding &each : tracked) {
       if (each.firstStage != stage)
         continue;
-      const Finding &finding = each.byStage[0][0];
+      const Finding &finding = each.first();
       item["new_findings"].push_back(toJson({finding}, job, stage)[0]);
       item["new_findings"].back()["gone_at"] =
           each.isGone ? Output(each.lastStage() + 1) : Output();

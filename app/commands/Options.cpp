@@ -100,8 +100,8 @@ RunOptions TimingOptions::toTimedRunOptions(Limits limits, bool needsDevice) con
   QObject context;
   std::vector<DeviceInfo> devices = *await(findDevices(&context)).value;
   const DeviceInfo &found = findDevice(devices, device.empty() ? defaultDevice(devices) : device);
-  if (!found.available() && needsDevice)
-    throw InputError("the device " + found.id + " cannot be used: " + found.problem);
+  if (needsDevice)
+    found.requireAvailable();
   options.device = found.id;
   return options;
 }

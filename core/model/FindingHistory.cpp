@@ -19,7 +19,7 @@ std::vector<TrackedFinding> trackFindings(const MemoryReports &reports) {
       TrackedFinding &each =
           index < tracked.size() ? tracked[index] : tracked.emplace_back(TrackedFinding{stage});
       each.byStage.resize(stage - each.firstStage + 1);
-      each.byStage.back().push_back(finding);
+      each.byStage.back().push_back(&finding);
     }
     for (auto [key, index] : before)
       tracked[index].isGone = true;

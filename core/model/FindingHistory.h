@@ -16,16 +16,17 @@ using MemoryReports = std::vector<std::shared_ptr<const MemoryReport>>;
 /// another. A pass that makes several ops of the one at fault does not make a new finding.
 struct TrackedFinding {
   int firstStage = 0;
-  /// As each of those stages has them.
-  std::vector<std::vector<Finding>> byStage;
+  /// As each of those stages has them, in the reports that were tracked.
+  std::vector<std::vector<const Finding *>> byStage;
   /// A later stage is known not to have any.
   bool isGone = false;
 
   int lastStage() const { return firstStage + static_cast<int>(byStage.size()) - 1; }
   bool isAt(int stage) const { return stage >= firstStage && stage <= lastStage(); }
-  const std::vector<Finding> &at(int stage) const { return byStage[stage - firstStage]; }
+  const std::vector<const Finding *> &at(int stage) const { return byStage[stage - firstStage]; }
+  const Finding &first() const { return *byStage.front().front(); }
   Severity severity() const {
-    return std::ranges::min(byStage.back(), {}, &Finding::severity).severity();
+    return std::ranges::min(byStage.back(), {}, &Finding::severity)->severity();
   }
 };
 

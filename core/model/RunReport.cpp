@@ -4,6 +4,11 @@
 
 namespace passlight {
 
+void DeviceInfo::requireAvailable() const {
+  if (!available())
+    throw InputError("the device " + id + " cannot be used: " + problem);
+}
+
 const DeviceInfo &findDevice(const std::vector<DeviceInfo> &devices, const std::string &id) {
   for (const DeviceInfo &device : devices)
     if (device.id == id || device.id + ":0" == id)

@@ -19,6 +19,8 @@ struct DeviceInfo {
   std::string details;
 
   bool available() const { return problem.empty(); }
+  /// Throws InputError, with the problem.
+  void requireAvailable() const;
 };
 
 inline std::string backEndOf(const std::string &deviceId) {

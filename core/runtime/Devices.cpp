@@ -1,4 +1,3 @@
-#include "core/model/InputError.h"
 #include "core/runtime/cpu/CpuDevice.h"
 #include "core/runtime/cuda/CudaDevice.h"
 #include "core/runtime/level_zero/LevelZeroDevice.h"
@@ -48,8 +47,7 @@ std::unique_ptr<Device> openDevice(const std::string &id) {
   if (backEnd != std::end(backEnds))
     devices = devicesOf(*backEnd);
   const DeviceInfo &info = findDevice(devices, id);
-  if (!info.available())
-    throw InputError("the device " + id + " cannot be used: " + info.problem);
+  info.requireAvailable();
   std::unique_ptr<Device> device = backEnd->open(&info - devices.data());
   device->info = info;
   return device;

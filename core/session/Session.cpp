@@ -1,5 +1,6 @@
 #include "core/session/Session.h"
 
+#include "core/model/OptCommand.h"
 #include "core/model/Text.h"
 #include "core/session/Coroutine.h"
 #include "core/session/stages/RecordedStage.h"
@@ -112,6 +113,12 @@ void Session::setPipeline(Pipeline pipeline) {
   steps = std::move(pipeline);
   rebuildChain();
   emit pipelineChanged();
+}
+
+std::string Session::optCommandFor(const std::string &file) const {
+  return printOptCommand(
+      "passlight-opt", file,
+      {effectivePipeline(), root && root->allowsUnregisteredDialects(), latestInput.toolchain});
 }
 
 void Session::pin(std::optional<Pipeline> pipeline) {

@@ -45,6 +45,8 @@ public:
   /// The enabled steps, with those that follow the device set to the device's target.
   Pipeline effectivePipeline() const { return isLog() ? pipeline() : effectiveFormOf(steps); }
   Pipeline effectiveFormOf(const Pipeline &pipeline) const;
+  /// A command line that makes the last stage from `file`.
+  std::string optCommandFor(const std::string &file) const;
 
   /// A second pipeline, whose stages are kept up to date beside the first's.
   void pin(std::optional<Pipeline> pipeline);

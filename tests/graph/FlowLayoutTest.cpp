@@ -147,8 +147,8 @@ private slots:
         report->findings.push_back({FindingKind::Leak, true, "", {{1, line}}});
       return report;
     };
-    std::vector<TrackedFinding> tracked =
-        trackFindings({with({}), with({5}), with({5, 5, 9}), with({9})});
+    MemoryReports reports{with({}), with({5}), with({5, 5, 9}), with({9})};
+    std::vector<TrackedFinding> tracked = trackFindings(reports);
     QCOMPARE(tracked.size(), 2);
     QCOMPARE(std::tuple(tracked[0].firstStage, tracked[0].lastStage(), tracked[0].isGone),
              std::tuple(1, 2, true));

@@ -159,6 +159,12 @@ private slots:
     ui.type("3");
     ui.press({"Alt+Down"});
     QCOMPARE(pipelineOf(ui), "builtin.module(cse,canonicalize{max-iterations=3})");
+
+    ui.find<QLineEdit>("max-num-rewrites").setFocus();
+    ui.type("4");
+    ui.find<PipelineEditor>().insertAfter(2, "symbol-dce");
+    ui.settle(3);
+    QVERIFY(pipelineOf(ui).find("max-num-rewrites=4") != std::string::npos);
   }
 
   void runUsesWhatWasJustTyped() {

@@ -3,11 +3,12 @@
 #include "views/common/Looks.h"
 
 #include <QApplication>
-#include <QFile>
 #include <QFontDatabase>
 #include <QIconEngine>
 #include <QPainter>
 #include <QPalette>
+#include <QPixmapCache>
+#include <QResource>
 #include <QSvgRenderer>
 #include <QTextDocument>
 
@@ -110,23 +111,28 @@ public:
 
   QIconEngine *clone() const override { return new ColoredSvg(svg, color); }
 
-  void paint(QPainter *painter, const QRect &rect, QIcon::Mode mode, QIcon::State) override {
+  void paint(QPainter *painter, const QRect &rect, QIcon::Mode mode, QIcon::State state) override {
+    painter->drawPixmap(rect,
+                        pixmap(rect.size() * painter->device()->devicePixelRatioF(), mode, state));
+  }
+
+  QPixmap pixmap(const QSize &size, QIcon::Mode mode, QIcon::State) override {
     QPalette palette = QApplication::palette();
     QColor ink = color.isValid() ? color : palette.color(QPalette::WindowText);
     if (mode == QIcon::Selected)
       ink = palette.color(QPalette::HighlightedText);
-    painter->save();
-    painter->setOpacity(mode == QIcon::Disabled ? 0.3 : 0.9);
-    QSvgRenderer(QByteArray(svg).replace("currentColor", ink.name().toLatin1()))
-        .render(painter, rect);
-    painter->restore();
-  }
-
-  QPixmap pixmap(const QSize &size, QIcon::Mode mode, QIcon::State state) override {
-    QPixmap image(size);
+    QString key =
+        QString::number(qHashMulti(0, svg, ink.rgb(), int{mode}, size.width(), size.height()));
+    QPixmap image;
+    if (QPixmapCache::find(key, &image))
+      return image;
+    image = QPixmap(size);
     image.fill(Qt::transparent);
     QPainter painter(&image);
-    paint(&painter, image.rect(), mode, state);
+    painter.setOpacity(mode == QIcon::Disabled ? 0.3 : 0.9);
+    QSvgRenderer(QByteArray(svg).replace("currentColor", ink.name().toLatin1())).render(&painter);
+    painter.end();
+    QPixmapCache::insert(key, image);
     return image;
   }
 
@@ -138,8 +144,11 @@ private:
 } // namespace
 
 QIcon icon(const QString &name, QColor color) {
-  QFile file(":/icons/" + name + ".svg");
-  return file.open(QIODevice::ReadOnly) ? QIcon(new ColoredSvg(file.readAll(), color)) : QIcon();
+  static QHash<QString, QIcon> known;
+  QIcon &made = known[color.isValid() ? name + color.name() : name];
+  if (made.isNull())
+    made = QIcon(new ColoredSvg(QResource(":/icons/" + name + ".svg").uncompressedData(), color));
+  return made;
 }
 
 QString plainToolTip(const QString &text) {

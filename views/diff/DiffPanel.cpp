@@ -274,7 +274,7 @@ void DiffPanel::showFindings() {
   std::vector<int> freshLines;
   for (const TrackedFinding &tracked : workbench.memory().findings())
     if (tracked.firstStage == workbench.shown().stage)
-      freshLines.push_back(lineOnScreen(tracked.byStage[0][0].place().line));
+      freshLines.push_back(lineOnScreen(tracked.first().place().line));
   std::vector<Finding> findings = workbench.shownFindings();
   for (Finding &finding : findings)
     for (OpPlace &place : finding.places)

@@ -83,11 +83,9 @@ void DiffView::placeFindings() {
     if (hasRow(finding.place().line))
       notes.emplace(rowOfLine[finding.place().line],
                     DiffNote{finding.severity(), finding.describe()});
-    for (size_t at = 0; at < finding.places.size(); ++at) {
-      DiffNote &mark = marks[finding.places[at].line];
-      mark.severity = std::min(mark.severity, finding.severity());
-      mark.text += (mark.text.empty() ? "" : "\n") + finding.describe() +
-                   (at > 0 ? std::string(" (") + finding.roleOf(at) + ")" : "");
+    for (OpPlace place : finding.places) {
+      Severity &mark = marks.try_emplace(place.line, Severity::Remark).first->second;
+      mark = std::min(mark, finding.severity());
     }
   }
   std::vector<int> rows;
@@ -157,7 +155,7 @@ void DiffView::paintEvent(QPaintEvent *) {
                        isBare || isSelected(*diff->after, selectedNew, cells.after.line));
     if (auto mark = marks.find(cells.after.line);
         mark != marks.end() && mark->first > 0 && !note && !hidden)
-      painter.paintFindingMark(y, mark->second.severity);
+      painter.paintFindingMark(y, mark->second);
     if (QString pass = blameByLine.value(cells.after.line); !pass.isEmpty() && !note && !hidden)
       painter.paintBlame(y, pass, pass == ownBlame);
     y += metrics.rowHeight;
@@ -323,6 +321,16 @@ void DiffView::keyPressEvent(QKeyEvent *event) {
   }
 }
 
+static QString describeFindingsAt(const std::vector<Finding> &findings, int line) {
+  QStringList lines;
+  for (const Finding &finding : findings)
+    for (size_t at = 0; at < finding.places.size(); ++at)
+      if (finding.places[at].line == line)
+        lines +=
+            toQt(finding.describe()) + (at > 0 ? QString(" (%1)").arg(finding.roleOf(at)) : "");
+  return lines.join('\n');
+}
+
 QString DiffView::toolTipAt(QPoint position) const {
   int item = itemAt(position);
   if (item < 0 || folding.at(item).hidden)
@@ -334,9 +342,8 @@ QString DiffView::toolTipAt(QPoint position) const {
   DiffCell cell = isAfter ? row.after : row.before;
   if (position.x() >= metrics.textLeft(isAfter) || cell.line == 0)
     return {};
-  if (auto mark = marks.find(cell.line);
-      isAfter && mark != marks.end() && position.x() < metrics.divide + metrics.numberWidth)
-    return toQt(mark->second.text);
+  if (isAfter && marks.contains(cell.line) && position.x() < metrics.divide + metrics.numberWidth)
+    return describeFindingsAt(findings, cell.line);
   if (isAfter && position.x() >= metrics.textLeft(true) - metrics.blameWidth)
     return blameByLine.value(cell.line);
   if (auto time = timing.byLine.find(cell.line); isAfter && time != timing.byLine.end())

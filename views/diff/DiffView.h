@@ -88,8 +88,8 @@ private:
   std::vector<OpRemark> remarks;
   std::vector<Finding> findings;
   std::vector<int> unfoldedLines;
-  /// By line: the worst of its findings, and what they say.
-  std::map<int, DiffNote> marks;
+  /// By line: the worst of its findings.
+  std::unordered_map<int, Severity> marks;
   QStringList blameByLine;
   QString ownBlame;
   /// Negative for a line that has no row.

@@ -56,12 +56,18 @@ void Folding::rebuild() {
   // A fold takes a row itself, so a very short one would save nothing.
   constexpr int shortestFold = 3;
   items.clear();
+  std::array notes{std::pair(remarks.begin(), remarks.end()),
+                   std::pair(findings.begin(), findings.end())};
   for (int row = 0; row < std::ssize(shown);) {
     int hidden =
-        static_cast<int>(std::find(shown.begin() + row, shown.end(), true) - shown.begin()) - row;
-    for (const auto *notes : {&remarks, &findings})
-      for (auto [note, end] = notes->equal_range(row); note != end && hidden < shortestFold; ++note)
-        items.push_back({row, 0, &note->second});
+        shown[row]
+            ? 0
+            : static_cast<int>(std::find(shown.begin() + row, shown.end(), true) - shown.begin()) -
+                  row;
+    for (auto &[note, end] : notes)
+      for (; note != end && note->first <= row; ++note)
+        if (note->first == row && hidden < shortestFold)
+          items.push_back({row, 0, &note->second});
     items.push_back({row, hidden >= shortestFold ? hidden : 0});
     row += std::max(items.back().hidden, 1);
   }

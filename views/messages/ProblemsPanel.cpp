@@ -19,14 +19,15 @@ enum ProblemRole : uint16_t {
   StageLineRole
 };
 
-constexpr int mostRows = 1000;
+/// The list is made anew for each stage that is shown, which has to fit in a frame.
+constexpr int mostRows = 200;
 
 ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
     : QWidget(parent), workbench(workbench) {
   list->setHeaderLabels({"Message", "From", "Input line"});
   makeFlatList(list);
   list->header()->setStretchLastSection(false);
-  list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  setColumnLetters(list, {{1, 30}, {2, 12}});
   list->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   details->setObjectName("problemDetails");
   details->setReadOnly(true);
@@ -127,6 +128,7 @@ void ProblemsPanel::add(const Finding &finding, const QString &origin, int stage
     if (!goneAfter.isEmpty())
       item->setForeground(0, Theme::current().dimText);
     item->setToolTip(0, plainToolTip(message.trimmed()));
+    item->setToolTip(1, plainToolTip(item->text(1)));
     item->setTextAlignment(2, Qt::AlignRight | Qt::AlignVCenter);
     item->setData(0, StageRole, stage);
     item->setData(0, StageLineRole, place.line);
@@ -145,7 +147,7 @@ void ProblemsPanel::addFindings() {
   std::map<std::pair<FindingKind, int>, int> origins;
   for (const TrackedFinding &tracked : workbench.memory().findings())
     if (run && tracked.isAt(run->stageIndex))
-      origins.emplace(tracked.byStage[0][0].key(), tracked.firstStage);
+      origins.emplace(tracked.first().key(), tracked.firstStage);
   std::set<std::pair<FindingKind, int>> proven;
   if (run && run->stageIndex < std::ssize(stages) && stages[run->stageIndex] == run->stage) {
     for (const Finding &finding : run->result.report.findings) {
@@ -158,18 +160,19 @@ void ProblemsPanel::addFindings() {
     }
   }
   int shown = workbench.shown().stage;
-  std::vector<const TrackedFinding *> listed;
+  std::vector<std::tuple<bool, Severity, const TrackedFinding *>> listed;
   for (const TrackedFinding &tracked : workbench.memory().findings())
-    if ((tracked.isAt(shown) || !tracked.isGone) && !proven.contains(tracked.byStage[0][0].key()))
-      listed.push_back(&tracked);
-  std::ranges::sort(listed, {}, [](const TrackedFinding *each) {
-    return std::tuple(each->isGone, each->severity(), each);
-  });
-  for (const TrackedFinding *tracked : listed) {
+    if ((tracked.isAt(shown) || !tracked.isGone) && !proven.contains(tracked.first().key()))
+      listed.emplace_back(tracked.isGone, tracked.severity(), &tracked);
+  std::ranges::sort(listed);
+  QStringList passes;
+  for (int stage = 0; stage <= std::ssize(workbench.memory().reports()); ++stage)
+    passes += passOfStage(stage);
+  for (auto [isGone, severity, tracked] : listed) {
     int stage = tracked->isAt(shown) ? shown : tracked->firstStage;
-    for (const Finding &finding : tracked->at(stage))
-      add(finding, passOfStage(tracked->firstStage), stage,
-          tracked->isGone ? passOfStage(tracked->lastStage() + 1) : QString());
+    for (const Finding *finding : tracked->at(stage))
+      add(*finding, passes[tracked->firstStage], stage,
+          isGone ? passes[tracked->lastStage() + 1] : QString());
   }
 }
 

@@ -68,6 +68,7 @@ void PipelineEditor::move(int from, int to) {
 }
 
 void PipelineEditor::remove(int row) {
+  emit fieldsNeeded();
   if (!isStep(row))
     return;
   Pipeline edited = pipeline();
@@ -102,6 +103,7 @@ void PipelineEditor::setAnchor(int row, std::vector<std::string> anchor) {
 
 void PipelineEditor::resolve(const Pipeline &steps,
                              const std::function<void(const Pipeline &)> &use) {
+  emit fieldsNeeded();
   workbench.session().resolve(steps).then(this, [this, use](const Result<Pipeline> &result) {
     if (result.value)
       use(*result.value);
@@ -209,11 +211,7 @@ void PipelineEditor::adopt(const OptCommand &command, const std::function<void()
 }
 
 QString PipelineEditor::command() const {
-  const std::vector<Stage *> &stages = workbench.session().stages();
-  OptCommand command{workbench.session().effectivePipeline(),
-                     !stages.empty() && stages.front()->allowsUnregisteredDialects(),
-                     workbench.session().input().toolchain};
-  return toQt(printOptCommand("passlight-opt", document.source().path.toStdString(), command));
+  return toQt(workbench.session().optCommandFor(document.source().path.toStdString()));
 }
 
 } // namespace passlight

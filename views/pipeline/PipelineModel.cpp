@@ -100,7 +100,7 @@ QVariant PipelineModel::badgeAt(int row, int role) const {
     worst = std::min(worst, tracked->isGone ? Severity::Note : tracked->severity());
     if (lines.size() < mostListed && role == Qt::ToolTipRole)
       lines +=
-          toQt(tracked->byStage[0][0].describe()) +
+          toQt(tracked->first().describe()) +
           (tracked->isGone ? QString(" (gone at stage %1)").arg(tracked->lastStage() + 1) : "");
   }
   if (fresh.empty())

@@ -84,7 +84,7 @@ private:
   std::string findings() const {
     std::vector<std::vector<std::string>> rows{{"Finding", "Line", "First at", "Mended by"}};
     for (const TrackedFinding &tracked : trackFindings(report.memory)) {
-      const Finding &finding = tracked.byStage.back().front();
+      const Finding &finding = *tracked.byStage.back().front();
       rows.push_back(
           {element("span", finding.describe(), tracked.isGone ? "dim" : nameOf(tracked.severity())),
            lineOrBlank(finding.place().sourceLine), linkTo(tracked.firstStage),

@@ -1,7 +1,6 @@
 #include "core/session/report/Report.h"
 
 #include "core/graph/Dot.h"
-#include "core/model/OptCommand.h"
 #include "core/session/Coroutine.h"
 #include "core/session/GraphWorker.h"
 
@@ -24,17 +23,10 @@ static Later<std::string> drawGraph(QObject &context, Stage *stage, std::string 
   co_return svg;
 }
 
-static std::string commandOf(const Session &session, const std::string &file) {
-  return printOptCommand("passlight-opt", file,
-                         {session.effectivePipeline(),
-                          session.stages().front()->allowsUnregisteredDialects(),
-                          session.input().toolchain});
-}
-
 Later<Report> gatherReport(QObject &context, Session *session, Report report) {
   report.inputName = QFileInfo(session->input().source.name).fileName().toStdString();
   if (!session->isLog())
-    report.command = commandOf(*session, report.inputName);
+    report.command = session->optCommandFor(report.inputName);
   std::string lastDot;
   std::vector<Stage *> stages = session->stages();
   for (Stage *stage : stages) {

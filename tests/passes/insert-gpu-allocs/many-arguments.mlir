@@ -22,8 +22,8 @@ func.func private @chain(%a: !row, %b: !row, %c: !row, %d: !row, %e: !row, %f: !
     scf.for %i = %c0 to %c8 step %c1 {
       %a0 = memref.load %a[%i] : !row
       %b0 = memref.load %b[%i] : !row
-      %c0 = arith.addi %a0, %b0 : i32
-      memref.store %c0, %c[%i] : !row
+      %sum = arith.addi %a0, %b0 : i32
+      memref.store %sum, %c[%i] : !row
       %d0 = memref.load %d[%i] : !row
       %e0 = memref.load %e[%i] : !row
       %f0 = arith.addi %d0, %e0 : i32

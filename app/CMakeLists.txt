@@ -42,6 +42,7 @@ add_executable(passlight
   commands/Times.cpp
   commands/TimingOutput.cpp
   commands/Trace.cpp)
+compile_by_folder(passlight)
 target_link_libraries(passlight PRIVATE passlight_options)
 target_precompile_headers(passlight REUSE_FROM passlight_options)
 add_dependencies(passlight passlight-engine passlight-run passlight-window)

@@ -1,7 +1,8 @@
 // passlight-opt: mlir-opt, with Passlight's passes added.
 
-#include "core/passes/Passes.h"
+#include "core/passes/Registration.h"
 
+#include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 
 int main(int argc, char **argv) {

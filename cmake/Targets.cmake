@@ -1,4 +1,5 @@
 option(PASSLIGHT_WERROR "Treat warnings as errors" ON)
+option(CMAKE_UNITY_BUILD "Compile the sources of each folder as one" ON)
 option(PASSLIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(PASSLIGHT_SANITIZE)
@@ -21,10 +22,24 @@ add_compile_definitions(PASSLIGHT_VERSION="${PROJECT_VERSION}" QT_NO_FOREACH)
 include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
 
+# Most of a source's time goes on the templates of MLIR, Qt and JSON that its neighbours use too. So
+# a folder is compiled and linted as one unit, and its files' local names have to differ.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+endfunction()
+
 # passlight_library(NAME SOURCES... LINKS LIBRARIES...)
 # The links are all that the folder may use, so that a wrong dependency does not build.
 function(passlight_library name)
   cmake_parse_arguments(arg "" "" "LINKS" ${ARGN})
   add_library(passlight_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(passlight_${name} PUBLIC ${arg_LINKS})
+  compile_by_folder(passlight_${name})
 endfunction()

@@ -5,6 +5,9 @@ add_subdirectory(cuda_driver)
 add_subdirectory(level_zero_driver)
 add_subdirectory(plugins)
 
+# The tests' time goes on the product, and optimizing their own code would take longer than it saves.
+add_compile_options(-O0)
+
 # Like the programs that they start, the tests are built into bin/.
 add_library(passlight_test_support STATIC support/Support.cpp support/WindowDriver.cpp)
 target_link_libraries(passlight_test_support PUBLIC passlight_views Qt6::Test rapidcheck)

@@ -16,7 +16,6 @@ passlight_library(codegen
   LINKS passlight_passes passlight_checker)
 # GNU's linker has linked a bundle before lld has loaded LLVM.
 find_program(BUNDLE_LINKER ld REQUIRED)
-set_source_files_properties(HostLibrary.cpp PROPERTIES COMPILE_DEFINITIONS PASSLIGHT_LINKER="${BUNDLE_LINKER}")
 find_file(LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/lib64/clc /usr/share/clc REQUIRED)
-set_source_files_properties(PtxKernels.cpp PROPERTIES COMPILE_DEFINITIONS PASSLIGHT_LIBCLC="${LIBCLC}")
+target_compile_definitions(passlight_codegen PRIVATE PASSLIGHT_LINKER="${BUNDLE_LINKER}" PASSLIGHT_LIBCLC="${LIBCLC}")
 target_precompile_headers(passlight_codegen REUSE_FROM passlight_analysis)

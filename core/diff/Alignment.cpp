@@ -36,8 +36,8 @@ std::vector<bool> heaviestIncreasingRun(const std::vector<int> &values,
 namespace {
 
 /// One side of the diff, by line and by op.
-struct Side {
-  explicit Side(const Listing &listing)
+struct AlignedSide {
+  explicit AlignedSide(const Listing &listing)
       : listing(listing), kinds(listing.ops.size()), inMove(listing.ops.size()),
         partners(listing.lineCount() + 1) {}
 
@@ -84,12 +84,12 @@ struct Side {
   std::vector<int> partners;
 };
 
-void pairLines(Side &before, int oldLine, Side &after, int newLine) {
+void pairLines(AlignedSide &before, int oldLine, AlignedSide &after, int newLine) {
   before.partners[oldLine] = newLine;
   after.partners[newLine] = oldLine;
 }
 
-void pairOpLines(const Matching &matching, Side &before, Side &after) {
+void pairOpLines(const Matching &matching, AlignedSide &before, AlignedSide &after) {
   std::vector<std::vector<int>> oldLines = before.ownLines();
   std::vector<std::vector<int>> newLines = after.ownLines();
   for (OpIndex op = 0; op < after.listing.opCount(); ++op) {
@@ -106,7 +106,7 @@ void pairOpLines(const Matching &matching, Side &before, Side &after) {
   }
 }
 
-void pairAliasLines(Side &before, Side &after) {
+void pairAliasLines(AlignedSide &before, AlignedSide &after) {
   std::unordered_map<std::string_view, std::vector<int>> definitions;
   for (int line = before.listing.lineCount(); line >= 1; --line)
     if (before.listing.opAtLine(line) == noOp)
@@ -122,7 +122,7 @@ void pairAliasLines(Side &before, Side &after) {
 }
 
 /// The pairs of lines that can be side by side without either side going out of order.
-std::vector<std::pair<int, int>> findAnchors(const Side &after) {
+std::vector<std::pair<int, int>> findAnchors(const AlignedSide &after) {
   std::vector<int> oldLines;
   std::vector<int> newLines;
   for (int line = 1; line <= after.listing.lineCount(); ++line) {
@@ -142,8 +142,8 @@ std::vector<std::pair<int, int>> findAnchors(const Side &after) {
 } // namespace
 
 std::vector<DiffRow> alignLines(const Diff &diff) {
-  Side before(*diff.before);
-  Side after(*diff.after);
+  AlignedSide before(*diff.before);
+  AlignedSide after(*diff.after);
   for (const Change &change : diff.changes) {
     before.record(change.oldOp, change.kind);
     after.record(change.newOp, change.kind);

@@ -53,8 +53,8 @@ std::vector<bool> findTwins(const Listing &listing) {
   return twins;
 }
 
-struct Side {
-  explicit Side(const Listing &listing)
+struct MatchedSide {
+  explicit MatchedSide(const Listing &listing)
       : listing(listing), surroundings(hashSurroundings(listing)), scopes(findScopes(listing)),
         lastChildren(listing.ops.size(), noOp) {
     for (OpIndex op = 1; op < listing.opCount(); ++op)
@@ -136,7 +136,7 @@ private:
   }
 
   /// Describes an op in terms of old ops. A new op has no key until those are matched.
-  std::optional<uint64_t> keyOf(const Side &side, OpIndex op, Evidence evidence) const {
+  std::optional<uint64_t> keyOf(const MatchedSide &side, OpIndex op, Evidence evidence) const {
     auto asOld = [&](OpIndex index) {
       return &side == &oldSide ? index : matching.standsFor[index];
     };
@@ -245,8 +245,8 @@ private:
   const Listing &before;
   const Listing &after;
   const Origins &origins;
-  Side oldSide;
-  Side newSide;
+  MatchedSide oldSide;
+  MatchedSide newSide;
   std::vector<bool> newTwins;
   Matching matching;
 };

@@ -20,6 +20,7 @@
 #include "core/model/Json.h"
 #include "core/model/Protocol.h"
 #include "core/passes/Passes.h"
+#include "core/passes/Registration.h"
 
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "llvm/Support/Parallel.h"

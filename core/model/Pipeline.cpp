@@ -10,23 +10,22 @@ namespace {
 
 constexpr std::string_view topModule = "builtin.module";
 constexpr std::string_view blanks = " \t\r\n";
-constexpr size_t none = std::string_view::npos;
 
 /// The first of `stops` that is outside quotes and braces.
 size_t findOutsideGroups(std::string_view text, size_t from, std::string_view stops) {
   int depth = 0;
   for (size_t at = from; at < text.size(); ++at) {
     char c = text[at];
-    if (depth == 0 && stops.find(c) != none)
+    if (depth == 0 && stops.find(c) != nowhere)
       return at;
     if (c == '"' || c == '\'') {
       at = text.find(c, at + 1);
-      if (at == none)
-        return none;
+      if (at == nowhere)
+        return nowhere;
     }
     depth += (c == '{') - (c == '}');
   }
-  return none;
+  return nowhere;
 }
 
 class PipelineParser {
@@ -83,7 +82,7 @@ private:
       step.anchor.erase(step.anchor.begin());
     if (take('{')) {
       size_t end = findOutsideGroups(text, at, "}");
-      if (end == none)
+      if (end == nowhere)
         fail("the options of '" + name + "' are not closed");
       step.options = trim(text.substr(at, end - at));
       at = end + 1;
@@ -145,7 +144,7 @@ std::vector<OptionValue> parseOptions(std::string_view options) {
     std::string_view word = options.substr(0, findOutsideGroups(options, 0, blanks));
     size_t equals = word.find('=');
     values.push_back({std::string(word.substr(0, equals)),
-                      equals == none ? "true" : std::string(word.substr(equals + 1))});
+                      equals == nowhere ? "true" : std::string(word.substr(equals + 1))});
     options = trim(options.substr(word.size()));
   }
   return values;
@@ -169,7 +168,7 @@ std::string withOption(std::string_view options, const OptionValue &option) {
   for (const auto &[name, value] : values) {
     if (value.empty())
       continue;
-    bool hasBlanks = findOutsideGroups(value, 0, blanks) != none;
+    bool hasBlanks = findOutsideGroups(value, 0, blanks) != nowhere;
     words.push_back(name + '=' + (hasBlanks ? '{' + value + '}' : value));
   }
   return join(words, " ");

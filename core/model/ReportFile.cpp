@@ -27,19 +27,19 @@ PASSLIGHT_JSON(RunReport, device, repeats, events, whole, kernels, compileNs, lo
 PASSLIGHT_JSON(BundleOrigin, name, text, pipeline, allowUnregisteredDialects, compileNs)
 #undef PASSLIGHT_JSON
 
-constexpr std::string_view formatName = "passlight-run-report";
+constexpr std::string_view reportFormat = "passlight-run-report";
 
 std::string printOrigin(const BundleOrigin &origin) { return toText(Json(origin), 1) + '\n'; }
 
 std::string printReportFile(const ReportFile &file) {
-  return toText(Json{{"format", formatName},
+  return toText(Json{{"format", reportFormat},
                      {"version", ReportFile::formatVersion},
                      {"origin", file.origin ? Json(*file.origin) : Json()},
                      {"report", file.report}}) +
          '\n';
 }
 
-bool isReportFile(std::string_view text) { return isStoredAs(formatName, text); }
+bool isReportFile(std::string_view text) { return isStoredAs(reportFormat, text); }
 
 BundleOrigin parseOrigin(const std::string &name, std::string_view text) {
   return readStoredJson(name, text, [](const Json &json) -> BundleOrigin { return json; });

@@ -9,20 +9,21 @@
 
 namespace passlight {
 
-constexpr size_t none = std::string_view::npos;
 constexpr std::string_view reproducerKey = "mlir_reproducer:";
 
 /// The string after "pipeline:". MLIR escapes a byte as itself or as two hex digits, after a
 /// backslash.
 static std::optional<std::string> reproducerPipelineIn(std::string_view text) {
-  size_t metadata =
-      findText(text, reproducerKey) == none ? none : text.rfind("{-#", text.rfind(reproducerKey));
-  size_t key = metadata == none ? none : text.find("pipeline:", text.find(reproducerKey, metadata));
-  if (key == none)
+  size_t metadata = findText(text, reproducerKey) == nowhere
+                        ? nowhere
+                        : text.rfind("{-#", text.rfind(reproducerKey));
+  size_t key =
+      metadata == nowhere ? nowhere : text.find("pipeline:", text.find(reproducerKey, metadata));
+  if (key == nowhere)
     return std::nullopt;
   std::string pipeline;
   size_t quote = text.find('"', key);
-  for (size_t at = quote + 1; quote != none && at + 2 < text.size() && text[at] != '"'; ++at) {
+  for (size_t at = quote + 1; quote != nowhere && at + 2 < text.size() && text[at] != '"'; ++at) {
     bool isHex = text[at] == '\\' && std::isxdigit(static_cast<unsigned char>(text[at + 1]));
     at += text[at] == '\\';
     pipeline += isHex ? static_cast<char>(std::stoi(std::string(text.substr(at++, 2)), nullptr, 16))
@@ -34,9 +35,9 @@ static std::optional<std::string> reproducerPipelineIn(std::string_view text) {
 static std::vector<std::string> runCommandsIn(std::string_view text) {
   std::vector<std::string> commands;
   bool goesOn = false;
-  for (std::string_view line : splitLines(findText(text, "RUN:") == none ? "" : text)) {
+  for (std::string_view line : splitLines(findText(text, "RUN:") == nowhere ? "" : text)) {
     size_t mark = line.find("RUN:");
-    if (mark == none || !trim(line).starts_with("//"))
+    if (mark == nowhere || !trim(line).starts_with("//"))
       continue;
     line = trim(line.substr(mark + 4));
     std::string &command = goesOn ? commands.back() : commands.emplace_back();
@@ -73,7 +74,7 @@ std::string disarm(Pipeline &pipeline) {
 }
 
 int countSections(std::string_view text) {
-  return text.find("// -----") == none
+  return text.find("// -----") == nowhere
              ? 1
              : 1 + static_cast<int>(std::ranges::count_if(splitLines(text), isSectionBreak));
 }
@@ -92,7 +93,7 @@ std::string keepSection(std::string_view text, int section) {
 }
 
 static std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = text.find(from); at != none; at = text.find(from, at + to.size()))
+  for (size_t at = text.find(from); at != nowhere; at = text.find(from, at + to.size()))
     text.replace(at, from.size(), to);
   return text;
 }
@@ -143,7 +144,7 @@ static std::string patternFor(std::string_view line, std::set<std::string> &boun
 
 std::string printLitTest(const TestCase &test, std::string_view output) {
   std::string prefix = "CHECK";
-  while (test.input.find(prefix) != none || output.find(prefix) != none)
+  while (test.input.find(prefix) != nowhere || output.find(prefix) != nowhere)
     prefix += 'X';
   std::string checks;
   std::set<std::string> bound;
@@ -153,7 +154,7 @@ std::string printLitTest(const TestCase &test, std::string_view output) {
     // Resources can be very long, and no pass is tested by them.
     if (line == "{-#")
       break;
-    if (line.find(".func ") != none)
+    if (line.find(".func ") != nowhere)
       bound.clear();
     if (!trim(line).empty())
       checks += "// " + prefix + (follows ? "-NEXT: " : ":      ") + patternFor(line, bound) + '\n';

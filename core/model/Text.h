@@ -8,6 +8,8 @@
 
 namespace passlight {
 
+constexpr size_t nowhere = std::string_view::npos;
+
 inline bool isBytecode(std::string_view bytes) { return bytes.starts_with("ML\xefR"); }
 
 std::string_view trim(std::string_view text);

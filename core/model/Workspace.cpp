@@ -10,7 +10,7 @@ namespace {
 
 using Ordered = nlohmann::ordered_json;
 
-constexpr std::string_view formatName = "passlight-workspace";
+constexpr std::string_view workspaceFormat = "passlight-workspace";
 
 /// One string for each line, so that a changed line is one changed line of the file.
 Ordered linesOf(std::string_view text) {
@@ -75,10 +75,10 @@ Workspace workspaceOf(const Json &json) {
 
 } // namespace
 
-bool isWorkspace(std::string_view text) { return isStoredAs(formatName, text); }
+bool isWorkspace(std::string_view text) { return isStoredAs(workspaceFormat, text); }
 
 std::string printWorkspace(const Workspace &workspace) {
-  Ordered json{{"format", formatName}, {"version", Workspace::formatVersion}};
+  Ordered json{{"format", workspaceFormat}, {"version", Workspace::formatVersion}};
   if (const std::optional<Workspace::Origin> &origin = workspace.origin)
     json["origin"] = {{"input_file", origin->inputFile},
                       {"workspace_file", origin->workspaceFile},

@@ -16,10 +16,4 @@ constexpr StringLiteral usmArgumentAttribute = "passlight.usm";
 /// On a kernel that is worth compiling twice: for aligned pointers, and for others.
 constexpr StringLiteral checkAlignmentAttribute = "passlight.check_alignment";
 
-/// Registers upstream's passes and ours.
-void registerPasses();
-
-/// Registers upstream's dialects, with their extensions and translations to LLVM IR, and ours.
-void registerDialects(DialectRegistry &registry);
-
 } // namespace passlight

@@ -1,5 +1,6 @@
-#include "core/passes/Passes.h"
+#include "core/passes/Registration.h"
 
+#include "core/passes/Passes.h"
 #include "core/passes/allocs/RegionDialect.h"
 
 #include "mlir/InitAllDialects.h"

@@ -23,7 +23,7 @@ add_library(passlight_runtime OBJECT
   level_zero/Discovery.cpp
   level_zero/LevelZeroDevice.cpp
   level_zero/Loader.cpp)
+compile_by_folder(passlight_runtime)
 target_include_directories(passlight_runtime PRIVATE ${LevelZero_INCLUDE_DIR})
 target_link_libraries(passlight_runtime
   PUBLIC passlight_checker Boost::context Threads::Threads ${CMAKE_DL_LIBS})
-target_precompile_headers(passlight_runtime PRIVATE <filesystem> <functional> <map>)

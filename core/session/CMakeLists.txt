@@ -49,7 +49,6 @@ passlight_library(session
   stages/ToolStage.cpp
   LINKS passlight_model passlight_text passlight_syntax passlight_diff passlight_graph passlight_resources
         Qt6::Core Qt6::Concurrent Qt6::Network)
-set_source_files_properties(perf/ChipCode.cpp PROPERTIES
-  COMPILE_DEFINITIONS PASSLIGHT_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+target_compile_definitions(passlight_session PRIVATE PASSLIGHT_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 set_target_properties(passlight_session PROPERTIES AUTOMOC ON)
 target_precompile_headers(passlight_session PRIVATE <QtCore> <nlohmann/json.hpp>)

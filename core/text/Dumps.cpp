@@ -9,8 +9,6 @@
 namespace passlight {
 namespace {
 
-constexpr size_t none = std::string_view::npos;
-
 struct Header {
   /// Where its mark starts, which is after any print that lacks a line end.
   size_t start = 0;
@@ -25,7 +23,7 @@ std::optional<size_t> startOfMark(std::string_view before) {
     if (!before.ends_with(mark))
       continue;
     before.remove_suffix(mark.size());
-    if (before.find("//") != none || before.ends_with('"') || before == "; " || before == "# ")
+    if (before.find("//") != nowhere || before.ends_with('"') || before == "; " || before == "# ")
       return std::nullopt;
     return before.size();
   }
@@ -34,7 +32,7 @@ std::optional<size_t> startOfMark(std::string_view before) {
 
 std::optional<Header> findHeader(std::string_view log, size_t from) {
   constexpr std::string_view words = "IR Dump ";
-  for (size_t at = findText(log, words, from); at != none; at = findText(log, words, from)) {
+  for (size_t at = findText(log, words, from); at != nowhere; at = findText(log, words, from)) {
     size_t lineStart = log.rfind('\n', at) + 1;
     std::string_view rest = log.substr(at + words.size());
     std::string_view title = takeLine(rest);
@@ -49,7 +47,7 @@ std::optional<Header> findHeader(std::string_view log, size_t from) {
 /// Reads "('func.func' operation: @name)".
 std::string scopeIn(std::string_view text) {
   size_t symbol = text.find(": @");
-  if (symbol == none)
+  if (symbol == nowhere)
     return {};
   std::string_view name = text.substr(symbol + 3, text.rfind(')') - symbol - 3);
   return std::string(text.substr(2, text.find('\'', 2) - 2)) + '@' + std::string(name);
@@ -59,16 +57,16 @@ std::string scopeIn(std::string_view text) {
 Dump readTitle(std::string_view title) {
   Dump dump{.isBefore = title.starts_with("Before")};
   title.remove_prefix(title.find(' '));
-  if (size_t scope = title.rfind(" ('"); scope != none && title.find("' operation") != none) {
+  if (size_t scope = title.rfind(" ('"); scope != nowhere && title.find("' operation") != nowhere) {
     dump.scope = scopeIn(title.substr(scope + 1));
     title = title.substr(0, scope);
   }
   title = trim(title.substr(0, std::min(title.rfind(" //-----"), title.rfind(" ***"))));
   std::string_view flag;
-  if (size_t colon = title.find(": "); colon != none) {
+  if (size_t colon = title.find(": "); colon != nowhere) {
     flag = title.substr(colon + 2);
     title = title.substr(0, colon);
-  } else if (size_t open = title.rfind(" ("); open != none && title.ends_with(')')) {
+  } else if (size_t open = title.rfind(" ("); open != nowhere && title.ends_with(')')) {
     flag = title.substr(open + 2, title.size() - open - 3);
     title = title.substr(0, open);
   }
@@ -76,12 +74,12 @@ Dump readTitle(std::string_view title) {
     dump.hasFailed = true;
     title.remove_suffix(failed.size());
   }
-  if (size_t brace = flag.find('{'); brace != none) {
+  if (size_t brace = flag.find('{'); brace != nowhere) {
     dump.options = trim(flag.substr(brace + 1, flag.rfind('}') - brace - 1));
     flag = flag.substr(0, brace);
   }
   size_t namespaces = title.substr(0, title.find('<')).rfind("::");
-  dump.pass = !flag.empty() ? flag : title.substr(namespaces == none ? 0 : namespaces + 2);
+  dump.pass = !flag.empty() ? flag : title.substr(namespaces == nowhere ? 0 : namespaces + 2);
   return dump;
 }
 
@@ -102,7 +100,7 @@ bool isAliasOrBlank(std::string_view line) {
 
 bool startsOp(std::string_view line) {
   OpLine op(line);
-  bool hasDialect = op.name.find('.') != none && !op.name.ends_with('.');
+  bool hasDialect = op.name.find('.') != nowhere && !op.name.ends_with('.');
   return (hasDialect || op.isFunction()) && !op.rest.starts_with(':');
 }
 
@@ -127,11 +125,11 @@ PrintedOp takeOp(std::string_view &text) {
   if (!startsOp(firstLineOf(rest)))
     return {.isCutOff = true};
   size_t length = lengthOfOp(rest);
-  op.isCutOff = length == none;
+  op.isCutOff = length == nowhere;
   op.body = rest.substr(0, op.isCutOff ? lengthOfCutOp(rest) : length);
   text = rest.substr(op.body.size());
   takeLines(text, isAliasOrBlank);
-  if (size_t end = text.starts_with("{-#") ? findText(text, "\n#-}") : none; end != none) {
+  if (size_t end = text.starts_with("{-#") ? findText(text, "\n#-}") : nowhere; end != nowhere) {
     text.remove_prefix(end + 1);
     takeLine(text);
   }
@@ -151,8 +149,8 @@ size_t lengthOfOp(std::string_view text) {
   std::string closer = '\n' + std::string(line.substr(0, line.find_first_not_of(' '))) + '}';
   while (opensRegion(line)) {
     size_t at = findText(text, closer, text.size() - rest.size() - 1);
-    if (at == none)
-      return none;
+    if (at == nowhere)
+      return nowhere;
     rest = text.substr(at + 1);
     line = takeLine(rest);
   }
@@ -169,12 +167,12 @@ int countDumps(std::string_view log, int most) {
 Dumps findDumps(std::string_view log) {
   Dumps dumps;
   std::optional<Header> header = findHeader(log, 0);
-  std::string_view stray = log.substr(0, header ? header->start : none);
+  std::string_view stray = log.substr(0, header ? header->start : nowhere);
   while (header) {
     std::optional<Header> next = findHeader(log, header->end);
     Dump &dump = dumps.all.emplace_back(readTitle(header->title));
     dump.strayText = trim(stray);
-    stray = log.substr(header->end, next ? next->start - header->end : none);
+    stray = log.substr(header->end, next ? next->start - header->end : nowhere);
     dump.op = takeOp(stray);
     header = next;
   }

@@ -5,7 +5,6 @@
 
 namespace passlight {
 
-constexpr size_t none = std::string_view::npos;
 constexpr size_t longestConstant = 2 * mostShownElements;
 
 static size_t endOfParentheses(std::string_view text, size_t open) {
@@ -18,7 +17,7 @@ static size_t endOfParentheses(std::string_view text, size_t open) {
     else if (text[at] == ')' && --depth == 0)
       return at + 1;
   }
-  return none;
+  return nowhere;
 }
 
 void LineScanner::define(std::string_view alias, std::string text) {

@@ -6,8 +6,6 @@
 
 namespace passlight {
 
-constexpr size_t none = std::string_view::npos;
-
 size_t endOfName(std::string_view text, size_t from) {
   while (from < text.size() && isNameCharacter(text[from]))
     ++from;
@@ -15,7 +13,7 @@ size_t endOfName(std::string_view text, size_t from) {
 }
 
 size_t endOfString(std::string_view text, size_t quote) {
-  for (size_t at = text.find('"', quote + 1); at != none; at = text.find('"', at + 1))
+  for (size_t at = text.find('"', quote + 1); at != nowhere; at = text.find('"', at + 1))
     if ((at - text.find_last_not_of('\\', at - 1)) % 2 == 1)
       return at + 1;
   return text.size();
@@ -30,7 +28,7 @@ std::string_view takeLine(std::string_view &text) {
 }
 
 static std::string_view qualified(std::string_view name) {
-  if (name.find('.') == none)
+  if (name.find('.') == nowhere)
     for (std::string_view full : {"builtin.module", "builtin.unrealized_conversion_cast",
                                   "func.return", "func.call", "func.call_indirect"})
       if (full.substr(full.find('.') + 1) == name)
@@ -42,7 +40,7 @@ OpLine::OpLine(std::string_view line) : rest(line) {
   if (line.starts_with('%')) {
     size_t end = 0;
     while (end < line.size() &&
-           (isNameCharacter(line[end]) || std::string_view("%-:, ").find(line[end]) != none))
+           (isNameCharacter(line[end]) || std::string_view("%-:, ").find(line[end]) != nowhere))
       ++end;
     if (!line.substr(end).starts_with('='))
       return;
@@ -61,7 +59,7 @@ std::string_view OpLine::symbol() const {
   if (!results.empty())
     return {};
   size_t at = rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz_\" ");
-  if (at == none || rest[at] != '@')
+  if (at == nowhere || rest[at] != '@')
     return findSymName(rest);
   std::string_view text = rest.substr(at + 1);
   if (!text.starts_with('"'))
@@ -72,7 +70,7 @@ std::string_view OpLine::symbol() const {
 std::string_view findSymName(std::string_view text) {
   constexpr std::string_view key = "sym_name = \"";
   size_t at = text.find(key);
-  text = at == none ? "" : text.substr(at + key.size());
+  text = at == nowhere ? "" : text.substr(at + key.size());
   return text.substr(0, text.find('"'));
 }
 

@@ -7,7 +7,6 @@
 
 namespace passlight {
 
-constexpr size_t none = std::string_view::npos;
 constexpr std::string_view anonymousModule = "builtin.module@";
 
 static size_t indentOf(std::string_view text) {
@@ -162,7 +161,7 @@ using Aliases = std::unordered_map<std::string_view, std::string>;
 static void appendExpanded(std::string_view line, const Aliases &aliases, std::string &text) {
   // Aliases of aliases could grow without end.
   const size_t limit = text.size() + line.size() + (64 << 10);
-  for (size_t at; !aliases.empty() && (at = line.find_first_of("#!")) != none;) {
+  for (size_t at; !aliases.empty() && (at = line.find_first_of("#!")) != nowhere;) {
     size_t end = endOfName(line, at + 1);
     auto found = text.size() < limit ? aliases.find(line.substr(at, end - at)) : aliases.end();
     text.append(line.substr(0, found == aliases.end() ? end : at));

@@ -14,8 +14,6 @@
 namespace passlight {
 namespace {
 
-constexpr size_t none = std::string_view::npos;
-
 int numberAt(std::string_view text, size_t at) {
   int number = 0;
   if (at < text.size())
@@ -57,7 +55,7 @@ private:
     int arguments = 0;
     bool isInFunction = false;
     OpIndex lastOp = noOp;
-    size_t lastIndent = none;
+    size_t lastIndent = nowhere;
   };
 
   void addLine(std::string_view line) {
@@ -94,7 +92,8 @@ private:
     if (op.name.empty() || depth > regions.back().depth ||
         trim(op.rest.substr(0, 3)).starts_with('='))
       return false;
-    return !op.results.empty() || op.name.find('.') != none || indent <= regions.back().lastIndent;
+    return !op.results.empty() || op.name.find('.') != nowhere ||
+           indent <= regions.back().lastIndent;
   }
 
   void continueAlias(std::string_view alias) {
@@ -253,7 +252,7 @@ private:
   }
 
   FilePlace placeIn(std::string_view location, int &aliasesLeft) const {
-    for (size_t at = location.find_first_of("\"#"); at != none;) {
+    for (size_t at = location.find_first_of("\"#"); at != nowhere;) {
       size_t end = location[at] == '"' ? endOfString(location, at) : endOfName(location, at + 1);
       if (int line = numberAt(location, end + 1); line > 0 && location[end] == ':' && end > at + 1)
         return {std::string(location.substr(at + 1, end - at - 2)), line,

@@ -7,8 +7,6 @@
 
 namespace passlight {
 
-constexpr size_t none = std::string_view::npos;
-
 /// Reads "place: severity: message".
 static std::optional<Diagnostic> readDiagnostic(std::string_view line) {
   constexpr size_t longestMessage = 2000;
@@ -53,7 +51,7 @@ Outcome readToolMessages(std::string_view text) {
 
 std::optional<Pipeline> readDumpedPipeline(std::string_view text) {
   size_t start = text.find('\n', text.find("Pass Manager with "));
-  if (start == none)
+  if (start == nowhere)
     return std::nullopt;
   text.remove_prefix(start);
   int depth = 0;

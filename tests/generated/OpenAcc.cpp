@@ -6,7 +6,7 @@
 namespace passlight::test {
 namespace {
 
-constexpr int length = 40;
+constexpr int arrayLength = 40;
 constexpr QLatin1String arrayType("memref<40xi32>");
 constexpr QLatin1String cellType("memref<i32>");
 
@@ -108,8 +108,8 @@ private:
   /// Gives the index.
   QString openLoop(const QString &clauses, bool &isInclusive) {
     int step = w.oneOf({1, 1, 2, 3, -1, -2});
-    int count = w.between(0, (length - 1) / std::abs(step));
-    int first = step > 0 ? 0 : length - 1;
+    int count = w.between(0, (arrayLength - 1) / std::abs(step));
+    int first = step > 0 ? 0 : arrayLength - 1;
     isInclusive = w.oneIn(2);
     QString counter = w.newName();
     QString lower = w.number(first);

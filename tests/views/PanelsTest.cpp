@@ -3,6 +3,7 @@
 #include "views/input/CodeEditor.h"
 #include "views/messages/OutputPanel.h"
 #include "views/pipeline/PassPicker.h"
+#include "views/pipeline/PipelineEditor.h"
 #include "views/pipeline/PipelineModel.h"
 #include "views/start/StartPage.h"
 #include "views/window/FileActions.h"

@@ -7,14 +7,14 @@
 
 namespace passlight {
 
-enum TrafficColumn : uint8_t { Op, Memory, Read, Written, Line, Earlier };
+enum TrafficColumn : uint8_t { Op, Memory, Read, Written, InputLine, Earlier };
 
 TrafficPanel::TrafficPanel(Workbench &workbench, QWidget *parent)
     : QTreeWidget(parent), workbench(workbench) {
   setHeaderLabels({"Op", "Memory", "Read", "Written", "Line", ""});
   makeFlatList(this);
-  setColumnLetters(this, {{Op, 23}, {Memory, 14}, {Read, 12}, {Written, 12}, {Line, 17}});
-  for (int column : {Read, Written, Line})
+  setColumnLetters(this, {{Op, 23}, {Memory, 14}, {Read, 12}, {Written, 12}, {InputLine, 17}});
+  for (int column : {Read, Written, InputLine})
     headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   onRowPicked(this, this, [this](QTreeWidgetItem *item) {
     if (item->text(Line).toInt() > 0 && !this->workbench.overlay().isStale)
@@ -32,7 +32,7 @@ QTreeWidgetItem *TrafficPanel::addRow(const Traffic &traffic) {
       this, {toQt(traffic.op), nameOf(traffic.space), toQt(formatBytes(traffic.bytesRead)),
              toQt(formatBytes(traffic.bytesWritten)),
              traffic.place.line ? QString::number(traffic.place.line) : ""});
-  for (int column : {Read, Written, Line})
+  for (int column : {Read, Written, InputLine})
     item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   return item;
 }
@@ -70,7 +70,7 @@ void TrafficPanel::refresh() {
   if (!run || !run->options.sanitize)
     return addPlaceholder(
         this, "Switch Sanitize on (F6) and run, to count the bytes that each op reads and writes.");
-  headerItem()->setText(Line, QString("Line in stage %1").arg(run->stageIndex));
+  headerItem()->setText(InputLine, QString("Line in stage %1").arg(run->stageIndex));
   addTotals(run->result.report);
   std::vector<Traffic> rows = run->result.report.traffic;
   std::ranges::sort(rows, {},

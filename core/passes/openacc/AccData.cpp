@@ -64,7 +64,7 @@ void copySection(Operation *clause, Value from, Value to) {
 }
 
 /// What makes the op's effect on the table depend on more than its place in the program.
-std::optional<StringRef> obstacleIn(Operation *op) {
+std::optional<StringRef> obstacleInClause(Operation *op) {
   auto isCondition = [](Value operand) { return operand.getType().isInteger(1); };
   if (isa<ACC_COMPUTE_AND_DATA_CONSTRUCT_OPS>(op) &&
       (llvm::any_of(op->getOperands(), isCondition) || op->hasAttr("selfAttr")))
@@ -135,7 +135,7 @@ private:
   void visit(Operation *op) {
     if (culprit)
       return;
-    if (std::optional<StringRef> reason = obstacleIn(op))
+    if (std::optional<StringRef> reason = obstacleInClause(op))
       return giveUp(op, *reason);
     if (isDataEntry(op))
       return enter(op);

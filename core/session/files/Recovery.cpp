@@ -8,14 +8,15 @@
 
 namespace passlight {
 
-static QDir folder() {
+static QDir unsavedFolder() {
   return QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) +
          "/passlight/unsaved";
 }
 
 Recovery::Recovery(WorkspaceFile &workspace, Document &document)
     : workspace(workspace), document(document),
-      path(folder().filePath(QUuid::createUuid().toString(QUuid::Id128) + Workspace::suffix)),
+      path(
+          unsavedFolder().filePath(QUuid::createUuid().toString(QUuid::Id128) + Workspace::suffix)),
       lock(path + ".lock") {
   writer.setMaxThreadCount(1);
   pause.setSingleShot(true);
@@ -46,7 +47,7 @@ void Recovery::writeCopy(const QString &replaced) {
   writer.start([=, this, isWanted = hasWork && document.isOpen()]() mutable {
     try {
       if (isWanted) {
-        folder().mkpath(".");
+        unsavedFolder().mkpath(".");
         if (!lock.isLocked())
           lock.tryLock();
         copy.input = input.toStdString();
@@ -64,7 +65,7 @@ void Recovery::writeCopy(const QString &replaced) {
 
 static std::optional<Leftover> readLatestLeftover() {
   for (const QFileInfo &file :
-       folder().entryInfoList({QString("*") + Workspace::suffix}, QDir::Files, QDir::Time)) {
+       unsavedFolder().entryInfoList({QString("*") + Workspace::suffix}, QDir::Files, QDir::Time)) {
     QLockFile owner(file.filePath() + ".lock");
     owner.setStaleLockTime(0);
     if (!owner.tryLock())

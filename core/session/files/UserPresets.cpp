@@ -7,12 +7,12 @@
 
 namespace passlight {
 
-static QDir folder() {
+static QDir presetFolder() {
   return QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) +
          "/passlight/presets";
 }
 
-static QString pathOf(const QString &name) { return folder().filePath(name + ".json"); }
+static QString pathOf(const QString &name) { return presetFolder().filePath(name + ".json"); }
 
 static QStringList builtInNames() {
   QStringList names;
@@ -25,7 +25,7 @@ static QStringList builtInNames() {
 
 QStringList userPresetNames() {
   QStringList names;
-  for (const QFileInfo &file : folder().entryInfoList({"*.json"}, QDir::Files))
+  for (const QFileInfo &file : presetFolder().entryInfoList({"*.json"}, QDir::Files))
     names += file.completeBaseName();
   return names;
 }
@@ -49,7 +49,7 @@ void saveUserPreset(const Preset &preset) {
   nlohmann::ordered_json json{{"version", Preset::formatVersion},
                               {"description", preset.description.toStdString()},
                               {"passes", storeSteps(preset.pipeline)}};
-  folder().mkpath(".");
+  presetFolder().mkpath(".");
   writeFile(pathOf(preset.name), QByteArray::fromStdString(toText(json, 2) + '\n'));
 }
 

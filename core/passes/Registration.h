@@ -1,0 +1,15 @@
+#pragma once
+
+namespace mlir {
+class DialectRegistry;
+}
+
+namespace passlight {
+
+/// Registers upstream's passes and ours.
+void registerPasses();
+
+/// Registers upstream's dialects, with their extensions and translations to LLVM IR, and ours.
+void registerDialects(mlir::DialectRegistry &registry);
+
+} // namespace passlight

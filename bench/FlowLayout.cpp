@@ -40,7 +40,7 @@ static void measure(const QString &path) {
   double slowest = 0;
   for (int stage = 0; stage < std::ssize(history.reports()); ++stage) {
     FlowQuery query{history.reports(), stage, flow.function, true,
-                    history.reportAt(stage)->findings};
+                    share(history.reportAt(stage)->findings)};
     slowest = std::max(slowest, secondsFor([&] { layOutFlow(query); }));
   }
   Later<BufferGraph> graph = session.stages().back()->buffers();

@@ -160,7 +160,8 @@ RunOptions Job::complete(RunOptions settings) const {
 
 RunOptions Job::requireEntry(RunOptions settings) {
   settings = complete(std::move(settings));
-  Result<EntrySignature> entry = await(theSession.stages().front()->describeEntry(settings.entry));
+  Result<EntrySignature> entry =
+      await(theSession.stages().front()->reference()->describeEntry(settings.entry));
   if (!entry.value)
     throw InputError(entry.outcome.errorMessage());
   return settings;

@@ -116,7 +116,7 @@ ExitStatus runProgram(const RunCommandOptions &options) {
   settings = job.complete(settings);
   // The run will ask this, which can be answered while the passes run.
   if (job.hasParsed())
-    job.session().stages().front()->describeEntry(settings.entry);
+    job.session().stages().front()->reference()->describeEntry(settings.entry);
   Stage *stage = job.chosenStage();
   if (!stage)
     return job.fail(toJson({}, device, job));

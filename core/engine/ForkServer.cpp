@@ -61,7 +61,7 @@ static void beginWork(const std::string &directory) {
 }
 
 /// Returns in each new worker, with its connection, and in this process with -1 once `lifeline`
-/// ends or has a request.
+/// ends or has a request. Waiting workers come first, so that they do not wait for that request.
 static int forkWorkers(int listener, int lifeline) {
   std::signal(SIGCHLD, SIG_IGN);
   pid_t self = getpid();
@@ -69,7 +69,7 @@ static int forkWorkers(int listener, int lifeline) {
     std::array<pollfd, 2> events{{{listener, POLLIN}, {lifeline, POLLIN}}};
     if (poll(events.data(), events.size(), -1) < 0)
       continue;
-    if (events[1].revents)
+    if (!events[0].revents)
       return -1;
     int connection = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
     if (connection >= 0 && fork() == 0) {
@@ -108,7 +108,7 @@ void serveRequests(const std::string &directory) {
     if (answer.isStage && !isListening)
       listener = listenOn(socketPathOf(directory, getpid()));
     send(connection, answer.message);
-    if (!answer.isStage)
+    if (!answer.isStage && !isListening)
       break;
     int forked = forkWorkers(listener, connection);
     isListening = forked < 0;

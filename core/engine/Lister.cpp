@@ -72,9 +72,7 @@ namespace {
 class ContentHasher {
 public:
   uint64_t signatureOf(Operation *op) {
-    uint64_t hash = hashText(op->getName().getStringRef());
-    hash = mixHash(hash, of(op->getPropertiesAsAttribute()));
-    hash = mixHash(hash, of(op->getRawDictionaryAttrs()));
+    uint64_t hash = mixHash(ofNameAndProperties(op), of(op->getRawDictionaryAttrs()));
     for (Type type : op->getResultTypes())
       hash = mixHash(hash, of(type));
     for (Region &region : op->getRegions())
@@ -85,6 +83,15 @@ public:
   }
 
 private:
+  /// Making an attribute of the properties is slow, and many ops have the same.
+  uint64_t ofNameAndProperties(Operation *op) {
+    auto [entry, isNew] = byProperties.try_emplace({op->getName(), op->hashProperties()});
+    if (isNew)
+      entry->second =
+          mixHash(hashText(op->getName().getStringRef()), of(op->getPropertiesAsAttribute()));
+    return entry->second;
+  }
+
   template <typename AttributeOrType>
   uint64_t of(AttributeOrType item) {
     if (!item)
@@ -111,6 +118,7 @@ private:
   }
 
   DenseMap<const void *, uint64_t> known;
+  DenseMap<std::pair<OperationName, size_t>, uint64_t> byProperties;
 };
 
 class ListingBuilder {

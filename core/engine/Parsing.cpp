@@ -24,14 +24,17 @@ SourcePosition SourceMap::positionOf(Location location) const {
 
 SourcePosition SourceMap::parsedPositionOf(Location location) const {
   SourcePosition position;
-  location->walk([&](Location part) {
+  auto visit = [&](Location part) {
     auto range = dyn_cast<FileLineColRange>(part);
     if (auto found = byLocation.find(part); found != byLocation.end())
       position = found->second;
     else if (range && range.getFilename() == fileName)
       position = {static_cast<int>(range.getStartLine()), static_cast<int>(range.getStartColumn())};
     return position.line ? WalkResult::interrupt() : WalkResult::advance();
-  });
+  };
+  // A walk is slow to set up, and most locations have no parts.
+  if (!visit(location).wasInterrupted())
+    location->walk(visit);
   return position;
 }
 

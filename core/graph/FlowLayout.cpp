@@ -190,7 +190,7 @@ private:
 
   /// Gives, for each finding, the positions of the rows that its columns touch.
   std::vector<std::set<int>> addFindingsToColumns() {
-    const std::vector<Finding> &findings = layout.query.findings;
+    const std::vector<Finding> &findings = *layout.query.findings;
     std::multimap<int, int> byLine;
     for (int index = 0; index < std::ssize(findings); ++index)
       byLine.emplace(findings[index].place().line, index);
@@ -221,7 +221,7 @@ private:
     }
     std::vector<std::set<int>> touched = addFindingsToColumns();
     for (int index = 0; index < std::ssize(touched); ++index) {
-      const Finding &finding = layout.query.findings[index];
+      const Finding &finding = layout.query.findings->at(index);
       std::set<FlowRow *> involved;
       for (OpPlace place : finding.places)
         involved.insert(ownByLine[place.line].begin(), ownByLine[place.line].end());

@@ -76,7 +76,7 @@ struct FlowQuery {
   std::string function;
   /// Against the stage before.
   bool marksChanges = false;
-  std::vector<Finding> findings;
+  SharedFindings findings = share({});
   /// Either keeps only the steps that touch these buffers, and what else those touch. A search is
   /// for part of a name or a type, and a focus is a buffer's key.
   std::string search;

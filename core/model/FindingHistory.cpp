@@ -2,27 +2,32 @@
 
 #include <map>
 #include <set>
-#include <utility>
+#include <unordered_map>
 
 namespace passlight {
 
 std::vector<TrackedFinding> trackFindings(const MemoryReports &reports) {
   std::vector<TrackedFinding> tracked;
-  std::map<std::pair<FindingKind, int>, size_t> open;
+  // By key: the latest of that key.
+  std::unordered_map<int64_t, size_t> latest;
   for (int stage = 0; stage < std::ssize(reports); ++stage) {
-    auto before = std::exchange(open, {});
     if (!reports[stage])
       continue;
     for (const Finding &finding : reports[stage]->findings) {
-      open.insert(before.extract(finding.key()));
-      size_t index = open.emplace(finding.key(), tracked.size()).first->second;
-      TrackedFinding &each =
-          index < tracked.size() ? tracked[index] : tracked.emplace_back(TrackedFinding{stage});
+      auto [kind, line] = finding.key();
+      auto [entry, isNew] = latest.try_emplace(int64_t{line} << 8 | static_cast<int>(kind));
+      if (isNew || tracked[entry->second].lastStage() < stage - 1) {
+        entry->second = tracked.size();
+        tracked.push_back({stage});
+      }
+      TrackedFinding &each = tracked[entry->second];
       each.byStage.resize(stage - each.firstStage + 1);
       each.byStage.back().push_back(&finding);
     }
-    for (auto [key, index] : before)
-      tracked[index].isGone = true;
+  }
+  for (TrackedFinding &each : tracked) {
+    each.severity = std::ranges::min(each.byStage.back(), {}, &Finding::severity)->severity();
+    each.isGone = each.lastStage() + 1 < std::ssize(reports) && reports[each.lastStage() + 1];
   }
   return tracked;
 }

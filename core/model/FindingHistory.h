@@ -20,15 +20,21 @@ struct TrackedFinding {
   std::vector<std::vector<const Finding *>> byStage;
   /// A later stage is known not to have any.
   bool isGone = false;
+  /// The worst at its last stage.
+  Severity severity = Severity::Warning;
 
   int lastStage() const { return firstStage + static_cast<int>(byStage.size()) - 1; }
   bool isAt(int stage) const { return stage >= firstStage && stage <= lastStage(); }
   const std::vector<const Finding *> &at(int stage) const { return byStage[stage - firstStage]; }
   const Finding &first() const { return *byStage.front().front(); }
-  Severity severity() const {
-    return std::ranges::min(byStage.back(), {}, &Finding::severity)->severity();
-  }
 };
+
+/// A large model has thousands, so panels share them.
+using SharedFindings = std::shared_ptr<const std::vector<Finding>>;
+
+inline SharedFindings share(std::vector<Finding> findings) {
+  return std::make_shared<const std::vector<Finding>>(std::move(findings));
+}
 
 /// In order of their first stage.
 std::vector<TrackedFinding> trackFindings(const MemoryReports &reports);

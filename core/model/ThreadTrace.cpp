@@ -4,6 +4,7 @@
 #include "core/model/Message.h"
 #include "core/model/Text.h"
 
+#include <map>
 #include <unordered_map>
 
 namespace passlight {
@@ -93,32 +94,55 @@ struct Bounds {
     left = std::min(left, wraps ? 0 : touch.first % columns);
     right = std::max(right, wraps ? columns - 1 : last % columns);
   }
+
+  int64_t rows() const { return bottom < 0 ? 0 : bottom - top + 1; }
+  int64_t columns() const { return bottom < 0 ? 0 : right - left + 1; }
+};
+
+/// Where a workgroup goes in one buffer.
+struct Reach {
+  Bounds ever;
+  /// In the phase that is shown. If that leaves the buffer alone, in the last before it that does
+  /// not, or else in the first.
+  Bounds now;
+  /// The most of any phase.
+  int64_t rows = 0;
+  int64_t columns = 0;
+
+  ThreadGrid gridFor(int buffer) const {
+    constexpr int64_t fewCells = 1024;
+    constexpr int64_t widest = 1024;
+    int64_t whole = ever.rows() * ever.columns();
+    if (whole <= std::clamp(4 * rows * columns, fewCells, ThreadGrid::mostCells))
+      return {buffer, ever.top, ever.left, ever.rows(), ever.columns()};
+    int64_t across = rows * columns > ThreadGrid::mostCells ? std::min(columns, widest) : columns;
+    int64_t down = std::min(rows, ThreadGrid::mostCells / across);
+    return {buffer, std::min(now.top, ever.bottom + 1 - down),
+            std::min(now.left, ever.right + 1 - across), down, across};
+  }
 };
 
 std::vector<ThreadGrid> emptyGrids(const ThreadTrace &trace, size_t phase) {
-  std::vector<Bounds> ever(trace.buffers.size());
-  std::vector<Bounds> now(ever);
+  std::vector<Reach> reaches(trace.buffers.size());
   for (size_t each = 0; each < trace.phases.size(); ++each) {
+    std::map<int, Bounds> touched;
     for (const ThreadTouch &touch : trace.phases[each]) {
       int64_t columns = trace.buffers[touch.buffer].columns();
-      ever[touch.buffer].include(touch, columns);
-      if (each == phase)
-        now[touch.buffer].include(touch, columns);
+      reaches[touch.buffer].ever.include(touch, columns);
+      touched[touch.buffer].include(touch, columns);
+    }
+    for (const auto &[buffer, bounds] : touched) {
+      Reach &reach = reaches[buffer];
+      if (each <= phase || reach.rows == 0)
+        reach.now = bounds;
+      reach.rows = std::max(reach.rows, bounds.rows());
+      reach.columns = std::max(reach.columns, bounds.columns());
     }
   }
   std::vector<ThreadGrid> grids;
-  for (int buffer = 0; buffer < std::ssize(ever); ++buffer) {
-    Bounds bounds = ever[buffer];
-    ThreadGrid grid{buffer, bounds.top, bounds.left, bounds.bottom - bounds.top + 1,
-                    bounds.right - bounds.left + 1};
-    if (grid.rows * grid.columns > ThreadGrid::mostCells) {
-      constexpr int64_t widest = 1024;
-      bounds = now[buffer].bottom < 0 ? bounds : now[buffer];
-      grid = {buffer, bounds.top, bounds.left, 0, std::min(bounds.right - bounds.left + 1, widest)};
-      grid.rows = std::min(bounds.bottom - bounds.top + 1, ThreadGrid::mostCells / grid.columns);
-    }
+  for (int buffer = 0; buffer < std::ssize(reaches); ++buffer) {
+    ThreadGrid &grid = grids.emplace_back(reaches[buffer].gridFor(buffer));
     grid.cells.resize(grid.rows * grid.columns);
-    grids.push_back(std::move(grid));
   }
   return grids;
 }

@@ -73,7 +73,8 @@ struct ElementUse {
   bool isRace = false;
 };
 
-/// The part of a buffer that a workgroup touches in any phase, with what one phase does to it.
+/// What one phase does to a buffer. It covers all that the workgroup touches; or, where the phases
+/// each take a small tile of that, a window that moves with them.
 struct ThreadGrid {
   static constexpr int64_t mostCells = 1 << 20;
 
@@ -82,7 +83,7 @@ struct ThreadGrid {
   int64_t firstColumn = 0;
   int64_t rows = 0;
   int64_t columns = 0;
-  /// Row by row. If that part has more than `mostCells`, they begin where the phase does.
+  /// Row by row, and no more than `mostCells`.
   std::vector<ElementUse> cells;
   bool isRead = false;
   bool isWritten = false;

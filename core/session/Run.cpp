@@ -52,7 +52,7 @@ Later<std::vector<DeviceInfo>> findDevices(QObject *context) {
 }
 
 Run::Run(Stage *stage, RunOptions options, QObject *parent)
-    : QObject(parent), stage(stage), inputStage(stage->root()), options(std::move(options)),
+    : QObject(parent), stage(stage), inputStage(stage->reference()), options(std::move(options)),
       scratch(makeScratchIn(stage->scratchFolder())) {
   connect(
       stage, &QObject::destroyed, this,

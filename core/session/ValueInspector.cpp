@@ -58,7 +58,7 @@ Later<RunResult> ValueInspector::reference() {
   options.device = "cpu";
   options.repeats = 0;
   options.check = false;
-  runOnce(run.stage->root(), options, this).then(this, [later](const Result<RunResult> &ran) {
+  runOnce(run.stage->reference(), options, this).then(this, [later](const Result<RunResult> &ran) {
     const Outcome &outcome = ran.value->outcome;
     later.resolve(outcome.ok()
                       ? ran

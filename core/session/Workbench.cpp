@@ -96,18 +96,22 @@ void Workbench::reveal(int stageIndex, int lineThere) {
   awaitedLine = lineThere;
 }
 
-std::vector<Finding> Workbench::shownFindings() const {
+SharedFindings Workbench::shownFindings() const {
   std::vector<Finding> findings;
   if (latest && current.diff.value && latest->listing == current.diff.value->after)
     findings = latest->result.report.findings;
+  const MemoryReport *report = history.reportAt(current.stage);
+  if (!report)
+    return share(std::move(findings));
+  if (findings.empty())
+    return {history.reports()[current.stage], &report->findings};
   std::set<std::pair<FindingKind, int>> proven;
   for (const Finding &finding : findings)
     proven.emplace(finding.kind, finding.place().line);
-  if (const MemoryReport *report = history.reportAt(current.stage))
-    for (const Finding &finding : report->findings)
-      if (!proven.contains({finding.kind, finding.place().line}))
-        findings.push_back(finding);
-  return findings;
+  for (const Finding &finding : report->findings)
+    if (!proven.contains({finding.kind, finding.place().line}))
+      findings.push_back(finding);
+  return share(std::move(findings));
 }
 
 void Workbench::refreshShown() {

@@ -85,7 +85,7 @@ public:
 
   const MemoryHistory &memory() const { return history; }
   /// Those of the analysis and of the last sanitized run, for the stage on screen.
-  std::vector<Finding> shownFindings() const;
+  SharedFindings shownFindings() const;
 
   const std::vector<DeviceInfo> &devices() const { return foundDevices; }
   /// Looks for devices, and then chooses the best.

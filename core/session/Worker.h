@@ -36,7 +36,7 @@ public:
 
   /// For a worker that lives on as a stage.
   Server asServer() const { return {directory, pid}; }
-  /// Has that stage's own process answer, which uses the stage up.
+  /// Has that stage's own process answer. A pass then uses the stage up.
   void askAgain(const Json &next, Limits allowed);
 
 private:

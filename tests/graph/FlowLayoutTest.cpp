@@ -114,7 +114,7 @@ private slots:
 
   void foldsRepeatsAndKeepsTheirFindingsInSight() {
     FlowQuery query{{reportOf(manyLetters)}, 0, "f"};
-    query.findings = {{FindingKind::OutOfBounds, true, "", {{20, 20}}}};
+    query.findings = share({{FindingKind::OutOfBounds, true, "", {{20, 20}}}});
     FlowLayout layout = layOutFlow(query);
     QCOMPARE(columnsOf(layout), "a b x34");
     QCOMPARE(layout.rows.size(), 2);

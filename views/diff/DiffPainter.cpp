@@ -145,8 +145,8 @@ void DiffPainter::paintFindingMark(int y, Severity severity) {
 }
 
 void DiffPainter::paintNote(int y, const DiffNote &note, const DiffRow &row) {
-  bool isAfter = note.severity != Severity::Remark;
-  QString text = toQt(note.text);
+  bool isAfter = note.finding;
+  QString text = toQt(note.text());
   QRect area(QPoint(isAfter ? metrics.divide : 0, y),
              QPoint(metrics.width - 1, y + metrics.rowHeight - 1));
   size_t indent =
@@ -159,9 +159,9 @@ void DiffPainter::paintNote(int y, const DiffNote &note, const DiffRow &row) {
                         metrics.textLeft(isAfter) +
                             qRound(static_cast<double>(indent) * metrics.characterWidth));
   painter.fillRect(area.adjusted(std::min(left - 4 - area.left(), 0), 0, 0, 0),
-                   tint(colorOf(note.severity), 0.13));
+                   tint(colorOf(note.severity()), 0.13));
   area.setLeft(left);
-  iconOf(note.severity).paint(&painter, area.left(), y + 2, iconSize, iconSize);
+  iconOf(note.severity()).paint(&painter, area.left(), y + 2, iconSize, iconSize);
   area.adjust(iconSize + 5, 0, -4, 0);
   painter.setFont(QApplication::font());
   painter.setPen(QApplication::palette().color(QPalette::Text));

@@ -269,17 +269,21 @@ void DiffPanel::explainRow() {
 }
 
 void DiffPanel::showFindings() {
-  if (workbench.shown().isLoading)
+  const Shown &shown = workbench.shown();
+  if (shown.isLoading)
     return;
   std::vector<int> freshLines;
-  for (const TrackedFinding &tracked : workbench.memory().findings())
-    if (tracked.firstStage == workbench.shown().stage)
-      freshLines.push_back(lineOnScreen(tracked.first().place().line));
-  std::vector<Finding> findings = workbench.shownFindings();
-  for (Finding &finding : findings)
-    for (OpPlace &place : finding.places)
-      place.line = lineOnScreen(place.line);
-  view->setFindings(std::move(findings), freshLines);
+  for (const TrackedFinding &tracked : workbench.memory().findingsFrom(shown.stage))
+    freshLines.push_back(lineOnScreen(tracked.first().place().line));
+  SharedFindings findings = workbench.shownFindings();
+  if (shown.presented.value != shown.diff.value) {
+    std::vector<Finding> moved = *findings;
+    for (Finding &finding : moved)
+      for (OpPlace &place : finding.places)
+        place.line = lineOnScreen(place.line);
+    findings = share(std::move(moved));
+  }
+  view->setFindings(std::move(findings), std::move(freshLines));
 }
 
 void DiffPanel::showTimes() {

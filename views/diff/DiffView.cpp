@@ -30,7 +30,7 @@ void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark
   currentRow = -1;
   selectedOld = selectedNew = noOp;
   timing = {};
-  findings.clear();
+  findings.reset();
   blameByLine.clear();
   unfoldedLines.clear();
   widestLine = 0;
@@ -63,11 +63,13 @@ void DiffView::refold() {
   folding = {};
   if (diff)
     folding.reset(*diff, remarks, isFolded && diff->before != diff->after);
-  placeFindings();
+  marks.assign(rowOfLine.size(), std::nullopt);
+  if (findings)
+    placeFindings();
   setOverlay(CostOverlay(timing));
 }
 
-void DiffView::setFindings(std::vector<Finding> all, std::vector<int> freshLines) {
+void DiffView::setFindings(SharedFindings all, std::vector<int> freshLines) {
   if (all == findings && freshLines == unfoldedLines)
     return;
   findings = std::move(all);
@@ -78,22 +80,20 @@ void DiffView::setFindings(std::vector<Finding> all, std::vector<int> freshLines
 
 void DiffView::placeFindings() {
   std::multimap<int, DiffNote> notes;
-  marks.clear();
-  for (const Finding &finding : findings) {
+  std::ranges::fill(marks, std::nullopt);
+  for (const Finding &finding : *findings) {
     if (hasRow(finding.place().line))
-      notes.emplace(rowOfLine[finding.place().line],
-                    DiffNote{finding.severity(), finding.describe()});
-    for (OpPlace place : finding.places) {
-      Severity &mark = marks.try_emplace(place.line, Severity::Remark).first->second;
-      mark = std::min(mark, finding.severity());
-    }
+      notes.emplace_hint(notes.end(), rowOfLine[finding.place().line], DiffNote{{}, &finding});
+    for (OpPlace place : finding.places)
+      if (hasRow(place.line))
+        marks[place.line] =
+            std::min(marks[place.line].value_or(Severity::Remark), finding.severity());
   }
   std::vector<int> rows;
   for (int line : unfoldedLines)
     if (hasRow(line))
       rows.push_back(rowOfLine[line]);
-  folding.setFindings(std::move(notes));
-  folding.reveal(rows);
+  folding.setFindings(std::move(notes), rows);
 }
 
 void DiffView::setOverlay(const CostOverlay &times) {
@@ -153,9 +153,8 @@ void DiffView::paintEvent(QPaintEvent *) {
       painter.paintRow(y, cells,
                        isBare || isSelected(*diff->before, selectedOld, cells.before.line),
                        isBare || isSelected(*diff->after, selectedNew, cells.after.line));
-    if (auto mark = marks.find(cells.after.line);
-        mark != marks.end() && mark->first > 0 && !note && !hidden)
-      painter.paintFindingMark(y, mark->second);
+    if (std::optional<Severity> mark = marks[cells.after.line]; mark && !note && !hidden)
+      painter.paintFindingMark(y, *mark);
     if (QString pass = blameByLine.value(cells.after.line); !pass.isEmpty() && !note && !hidden)
       painter.paintBlame(y, pass, pass == ownBlame);
     y += metrics.rowHeight;
@@ -336,14 +335,14 @@ QString DiffView::toolTipAt(QPoint position) const {
   if (item < 0 || folding.at(item).hidden)
     return item < 0 ? QString() : "Click to unfold";
   if (const DiffNote *note = folding.at(item).note)
-    return toQt(note->text);
+    return toQt(note->text());
   const DiffRow &row = diff->rows[folding.at(item).row];
   bool isAfter = metrics.divide > 0 ? position.x() >= metrics.divide : row.after.line > 0;
   DiffCell cell = isAfter ? row.after : row.before;
   if (position.x() >= metrics.textLeft(isAfter) || cell.line == 0)
     return {};
-  if (isAfter && marks.contains(cell.line) && position.x() < metrics.divide + metrics.numberWidth)
-    return describeFindingsAt(findings, cell.line);
+  if (isAfter && marks[cell.line] && position.x() < metrics.divide + metrics.numberWidth)
+    return describeFindingsAt(*findings, cell.line);
   if (isAfter && position.x() >= metrics.textLeft(true) - metrics.blameWidth)
     return blameByLine.value(cell.line);
   if (auto time = timing.byLine.find(cell.line); isAfter && time != timing.byLine.end())
@@ -393,8 +392,8 @@ QStringList DiffView::noteTexts() const {
   QStringList texts;
   for (int item = 0; item < folding.size(); ++item)
     if (auto [row, hidden, note] = folding.at(item); note)
-      texts += toQt(note->text) + '\t' +
-               (note->severity == Severity::Remark
+      texts += toQt(note->text()) + '\t' +
+               (note->severity() == Severity::Remark
                     ? shownTextOf(*diff->before, diff->rows[row].before.line)
                     : shownTextOf(*diff->after, diff->rows[row].after.line))
                    .trimmed();

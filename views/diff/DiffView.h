@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Finding.h"
+#include "core/model/FindingHistory.h"
 #include "views/diff/DiffPainter.h"
 
 #include <QAbstractScrollArea>
@@ -33,7 +33,7 @@ public:
   void setOverlay(const CostOverlay &times);
   const CostOverlay &overlay() const { return timing; }
   /// Marks the lines of their ops, and unfolds `freshLines`.
-  void setFindings(std::vector<Finding> all, std::vector<int> freshLines);
+  void setFindings(SharedFindings all, std::vector<int> freshLines);
 
   /// Highlights the op at the line, and brings it into sight.
   void showLine(int line);
@@ -86,10 +86,10 @@ private:
 
   std::shared_ptr<const Diff> diff;
   std::vector<OpRemark> remarks;
-  std::vector<Finding> findings;
+  SharedFindings findings;
   std::vector<int> unfoldedLines;
   /// By line: the worst of its findings.
-  std::unordered_map<int, Severity> marks;
+  std::vector<std::optional<Severity>> marks;
   QStringList blameByLine;
   QString ownBlame;
   /// Negative for a line that has no row.

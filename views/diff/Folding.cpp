@@ -15,8 +15,7 @@ void Folding::reset(const Diff &diff, const std::vector<OpRemark> &opRemarks, bo
   for (const OpRemark &remark : opRemarks) {
     int line = remark.op < diff.before->opCount() ? diff.before->ops[remark.op].line : 0;
     if (line > 0 && rowOfOldLine[line] >= 0)
-      shown[remarks.emplace(rowOfOldLine[line], DiffNote{Severity::Remark, remark.message})
-                ->first] = true;
+      shown[remarks.emplace(rowOfOldLine[line], DiffNote{remark.message})->first] = true;
   }
 
   const Listing &after = *diff.after;
@@ -34,17 +33,24 @@ void Folding::reset(const Diff &diff, const std::vector<OpRemark> &opRemarks, bo
   rebuild();
 }
 
-void Folding::setFindings(std::multimap<int, DiffNote> notes) {
+void Folding::setFindings(std::multimap<int, DiffNote> notes, const std::vector<int> &freshRows) {
   findings = std::move(notes);
+  showAround(freshRows);
   rebuild();
 }
 
 void Folding::reveal(const std::vector<int> &rows) {
+  if (rows.empty())
+    return;
+  showAround(rows);
+  rebuild();
+}
+
+void Folding::showAround(const std::vector<int> &rows) {
   int count = static_cast<int>(shown.size());
   for (int row : rows)
     std::fill(shown.begin() + std::max(row - contextRows, 0),
               shown.begin() + std::min(row + contextRows + 1, count), true);
-  rebuild();
 }
 
 void Folding::unfold(int item) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/diff/Diff.h"
-#include "core/model/Diagnostic.h"
+#include "core/model/Finding.h"
 
 #include <map>
 
@@ -9,8 +9,11 @@ namespace passlight {
 
 /// A pass's remark, above a line of the old side; or a finding, above one of the new side.
 struct DiffNote {
-  Severity severity = Severity::Remark;
-  std::string text;
+  std::string remark;
+  const Finding *finding = nullptr;
+
+  Severity severity() const { return finding ? finding->severity() : Severity::Remark; }
+  std::string text() const { return finding ? finding->describe() : remark; }
 };
 
 /// Which rows of a diff are on screen. Each stretch of the others is one item that stands for them.
@@ -28,8 +31,8 @@ public:
   /// around them.
   void reset(const Diff &diff, const std::vector<OpRemark> &opRemarks, bool foldUnchanged);
 
-  /// By row. Each shows only while its row does.
-  void setFindings(std::multimap<int, DiffNote> notes);
+  /// By row. Each shows only while its row does, and `freshRows` are revealed.
+  void setFindings(std::multimap<int, DiffNote> notes, const std::vector<int> &freshRows);
 
   /// Shows the rows, and a little around them.
   void reveal(const std::vector<int> &rows);
@@ -41,6 +44,7 @@ public:
   int itemOf(int row) const;
 
 private:
+  void showAround(const std::vector<int> &rows);
   void rebuild();
 
   std::vector<bool> shown;

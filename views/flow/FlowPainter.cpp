@@ -112,7 +112,7 @@ void FlowPainter::paintFindings(QRect &area, const std::vector<int> &findings) {
     return;
   Severity worst = Severity::Warning;
   for (int index : findings)
-    worst = std::min(worst, layout.query.findings[index].severity());
+    worst = std::min(worst, layout.query.findings->at(index).severity());
   iconOf(worst).paint(&painter, area.right() - 16, area.center().y() - 7, 16, 16);
   area.setRight(area.right() - 20);
 }

@@ -47,7 +47,7 @@ static QStringList linesAbout(FlowChange change, const std::vector<int> &finding
   if (change != FlowChange::Same)
     lines += fates[static_cast<size_t>(change)];
   for (int index : std::span(findings).first(std::min(findings.size(), mostFindings)))
-    lines += toQt(layout.query.findings[index].describe());
+    lines += toQt(layout.query.findings->at(index).describe());
   return lines;
 }
 

@@ -13,7 +13,7 @@ OutputPanel::OutputPanel(Workbench &workbench, QWidget *parent)
   setUndoRedoEnabled(false);
   setFont(codeFont());
   setFrameShape(QFrame::NoFrame);
-  setPlaceholderText("What the program prints appears here.");
+  setPlaceholderText("Run the program (F5) to see what it prints.");
   connect(&workbench, &Workbench::runPrinted, this, &OutputPanel::showOutput);
   connect(&workbench, &Workbench::runStateChanged, this, &OutputPanel::showRunState);
 }

@@ -62,7 +62,7 @@ ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
   connect(&workbench.session(), &Session::stageFinished, this, schedule);
   connect(&workbench, &Workbench::rowSelected, this, schedule);
   connect(&workbench, &Workbench::runStateChanged, this, schedule);
-  connect(&workbench, &Workbench::memoryChanged, this, schedule);
+  connect(&workbench.memory(), &MemoryHistory::changed, this, schedule);
   // Findings lead to lines of the stage on screen, so they must not lag behind it.
   connect(&workbench, &Workbench::shownChanged, this, [this] {
     if (!this->workbench.shown().isLoading)
@@ -119,9 +119,8 @@ void ProblemsPanel::add(const Finding &finding, const QString &origin, int stage
     QString message = at > 0 ? QString("      note: ") + finding.roleOf(at)
                              : toQt(finding.describe()) +
                                    (goneAfter.isEmpty() ? "" : " (gone after " + goneAfter + ")");
-    auto *item =
-        new QTreeWidgetItem(list, {message, at > 0 ? "" : origin,
-                                   place.sourceLine ? QString::number(place.sourceLine) : ""});
+    auto *item = new QTreeWidgetItem(
+        {message, at > 0 ? "" : origin, place.sourceLine ? QString::number(place.sourceLine) : ""});
     if (at == 0)
       item->setIcon(0, goneAfter.isEmpty() ? iconOf(finding.severity())
                                            : icon("warning", Theme::current().dimText));
@@ -132,6 +131,7 @@ void ProblemsPanel::add(const Finding &finding, const QString &origin, int stage
     item->setTextAlignment(2, Qt::AlignRight | Qt::AlignVCenter);
     item->setData(0, StageRole, stage);
     item->setData(0, StageLineRole, place.line);
+    list->addTopLevelItem(item);
   }
 }
 
@@ -145,9 +145,10 @@ void ProblemsPanel::addFindings() {
   const std::optional<PastRun> &run = workbench.lastRun();
   const std::vector<Stage *> &stages = workbench.session().stages();
   std::map<std::pair<FindingKind, int>, int> origins;
-  for (const TrackedFinding &tracked : workbench.memory().findings())
-    if (run && tracked.isAt(run->stageIndex))
-      origins.emplace(tracked.first().key(), tracked.firstStage);
+  if (run && !run->result.report.findings.empty())
+    for (const TrackedFinding &tracked : workbench.memory().findings())
+      if (tracked.isAt(run->stageIndex))
+        origins.emplace(tracked.first().key(), tracked.firstStage);
   std::set<std::pair<FindingKind, int>> proven;
   if (run && run->stageIndex < std::ssize(stages) && stages[run->stageIndex] == run->stage) {
     for (const Finding &finding : run->result.report.findings) {
@@ -162,9 +163,11 @@ void ProblemsPanel::addFindings() {
   int shown = workbench.shown().stage;
   std::vector<std::tuple<bool, Severity, const TrackedFinding *>> listed;
   for (const TrackedFinding &tracked : workbench.memory().findings())
-    if ((tracked.isAt(shown) || !tracked.isGone) && !proven.contains(tracked.first().key()))
-      listed.emplace_back(tracked.isGone, tracked.severity(), &tracked);
-  std::ranges::sort(listed);
+    if ((tracked.isAt(shown) || !tracked.isGone) &&
+        (proven.empty() || !proven.contains(tracked.first().key())))
+      listed.emplace_back(tracked.isGone, tracked.severity, &tracked);
+  std::ranges::partial_sort(listed,
+                            listed.begin() + std::min<ptrdiff_t>(std::ssize(listed), mostRows));
   QStringList passes;
   for (int stage = 0; stage <= std::ssize(workbench.memory().reports()); ++stage)
     passes += passOfStage(stage);
@@ -177,6 +180,7 @@ void ProblemsPanel::addFindings() {
 }
 
 void ProblemsPanel::refresh() {
+  refreshSoon.stop();
   int currentRow = list->currentIndex().row();
   QString currentKey =
       list->currentItem() ? list->currentItem()->text(1) + list->currentItem()->text(2) : "";

@@ -15,6 +15,7 @@ KernelsPanel::KernelsPanel(Workbench &workbench, QWidget *parent)
   table->setHeaderLabels(QStringList(kernelColumns.begin(), kernelColumns.end()));
   makeFlatList(table);
   table->header()->setStretchLastSection(false);
+  table->header()->resizeSections(QHeaderView::ResizeToContents);
   table->setMinimumHeight(3 * fontMetrics().height());
   stack(this,
         {bar, split(Qt::Vertical, {table, split(Qt::Horizontal, {roofline, code}, {3600, 6400})},

@@ -15,7 +15,7 @@ PipelineModel::PipelineModel(Workbench &workbench, PipelineEditor &editor, QObje
   connect(session, &Session::stagesReplaced, this, &PipelineModel::refresh);
   connect(session, &Session::stageFinished, this, &PipelineModel::refresh);
   connect(session, &Session::inputChecked, this, &PipelineModel::refresh);
-  connect(&workbench, &Workbench::memoryChanged, this, &PipelineModel::refresh);
+  connect(&workbench.memory(), &MemoryHistory::changed, this, &PipelineModel::refresh);
 }
 
 void PipelineModel::refresh() {
@@ -82,9 +82,8 @@ QString PipelineModel::bytesTextAt(int row, int column) const {
 std::vector<const TrackedFinding *> PipelineModel::findingsAt(int row) const {
   std::vector<const TrackedFinding *> fresh;
   int stage = workbench.stageAt(row) ? workbench.stageIndexOf(row) : -1;
-  for (const TrackedFinding &tracked : workbench.memory().findings())
-    if (tracked.firstStage == stage)
-      fresh.push_back(&tracked);
+  for (const TrackedFinding &tracked : workbench.memory().findingsFrom(stage))
+    fresh.push_back(&tracked);
   if (!std::ranges::all_of(fresh, &TrackedFinding::isGone))
     std::erase_if(fresh, std::mem_fn(&TrackedFinding::isGone));
   return fresh;
@@ -97,7 +96,7 @@ QVariant PipelineModel::badgeAt(int row, int role) const {
   Severity worst = Severity::Note;
   QStringList lines;
   for (const TrackedFinding *tracked : fresh) {
-    worst = std::min(worst, tracked->isGone ? Severity::Note : tracked->severity());
+    worst = std::min(worst, tracked->isGone ? Severity::Note : tracked->severity);
     if (lines.size() < mostListed && role == Qt::ToolTipRole)
       lines +=
           toQt(tracked->first().describe()) +

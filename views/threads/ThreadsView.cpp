@@ -39,6 +39,7 @@ void ThreadsView::showMessage(const QString &text) {
 /// Each part is as wide as its column allows, and all shrink together until the rows fit.
 std::vector<ThreadsView::Place> ThreadsView::placesIn(int columns) const {
   double line = fontMetrics().height();
+  double heading = 2 * line;
   double slot = (width() - margin) / columns - margin;
   auto count = static_cast<int>(shown->parts.size());
   auto sizeOf = [&](int part) {
@@ -48,20 +49,20 @@ std::vector<ThreadsView::Place> ThreadsView::placesIn(int columns) const {
   std::vector<double> heights((count + columns - 1) / columns);
   for (int part = 0; part < count; ++part)
     heights[part / columns] = std::max(heights[part / columns], sizeOf(part).height());
-  double room = height() - margin - static_cast<double>(heights.size()) * (line + 4 + margin);
+  double room = height() - margin - static_cast<double>(heights.size()) * (heading + 4 + margin);
   double scale = std::clamp(room / std::reduce(heights.begin(), heights.end()), 1e-3, 1.0);
 
   std::vector<Place> placed;
   double top = margin;
   for (int part = 0; part < count; ++part) {
-    QRectF title(std::floor(margin + part % columns * (slot + margin)), top, slot, line);
+    QRectF title(std::floor(margin + part % columns * (slot + margin)), top, slot, heading);
     QSizeF cells = shown->parts[part].image.size();
     double side = std::min(sizeOf(part).height(), heights[part / columns] * scale) / cells.height();
     placed.push_back(
         {title,
          {title.bottomLeft() + QPointF(0, 4), cells * (side < 3 ? side : std::floor(side))}});
     if ((part + 1) % columns == 0)
-      top = std::floor(top + line + 4 + heights[part / columns] * scale + margin);
+      top = std::floor(top + heading + 4 + heights[part / columns] * scale + margin);
   }
   return placed;
 }
@@ -109,7 +110,7 @@ void ThreadsView::paintTitle(QPainter &painter, size_t part) const {
   painter.setFont(bold);
   painter.setPen(Theme::current().value);
   painter.drawText(area, Qt::AlignLeft, shown->parts[part].title);
-  area.setLeft(area.left() + painter.fontMetrics().horizontalAdvance(shown->parts[part].title) + 8);
+  area.setTop(area.center().y());
   painter.setFont(font());
   painter.setPen(Theme::current().dimText);
   painter.drawText(

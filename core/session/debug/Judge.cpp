@@ -4,7 +4,8 @@
 
 namespace passlight {
 
-Judge::Judge(Stage *input, RunOptions given) : input(input), options(std::move(given)) {
+Judge::Judge(Stage *input, RunOptions given)
+    : input(input->reference()), options(std::move(given)) {
   options.device = "cpu";
   options.repeats = 0;
   options.keepValues = true;

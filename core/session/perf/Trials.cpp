@@ -24,7 +24,8 @@ std::string Trial::describeChangeFrom(const Trial &before, Measure measure) cons
              : describeChange(before.time(measure), time(measure));
 }
 
-Trials::Trials(Stage *input, RunOptions given) : input(input), options(std::move(given)) {
+Trials::Trials(Stage *input, RunOptions given)
+    : input(input->reference()), options(std::move(given)) {
   options.keepValues = options.countWork = true;
   options.check = options.sanitize = options.measureRoofs = false;
 }

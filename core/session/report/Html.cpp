@@ -86,7 +86,7 @@ private:
     for (const TrackedFinding &tracked : trackFindings(report.memory)) {
       const Finding &finding = *tracked.byStage.back().front();
       rows.push_back(
-          {element("span", finding.describe(), tracked.isGone ? "dim" : nameOf(tracked.severity())),
+          {element("span", finding.describe(), tracked.isGone ? "dim" : nameOf(tracked.severity)),
            lineOrBlank(finding.place().sourceLine), linkTo(tracked.firstStage),
            tracked.isGone ? linkTo(tracked.lastStage() + 1) : ""});
     }

@@ -110,9 +110,18 @@ Later<Answer> EngineStage::askAbout(QObject *owner, Json request, Limits limits)
 }
 
 Later<Listing> EngineStage::list(PrintStyle style) {
+  Json request{{"kind", RequestKind::List}, {"style", style}};
+  Later<Answer> printed;
+  // Once the next stage has been forked, this one's process has nothing else to do.
+  if (engine.use == Engine::Use::Diffs && style == PrintStyle())
+    server().thenOrFail(this, printed, [=, this](const auto &) {
+      process->askAgain(request, engine.limits);
+      process->answer().forwardTo(this, printed);
+    });
+  else
+    printed = askAbout(this, request, engine.limits);
   return readPayload<Listing>(
-      this, askAbout(this, {{"kind", RequestKind::List}, {"style", style}}, engine.limits),
-      [](const Answer &answer) { return Listing::deserialize(answer.payload); });
+      this, printed, [](const Answer &answer) { return Listing::deserialize(answer.payload); });
 }
 
 Later<StageDetails> EngineStage::describe(PrintStyle style) {

@@ -36,6 +36,13 @@ Stage *Stage::afterAll(const Pipeline &steps) {
   return last;
 }
 
+Stage *Stage::reference() const {
+  const Pipeline *passes = first->recordedPasses();
+  const auto &summary = first->made.result().value;
+  return passes && !passes->empty() && summary && summary->ops == 0 ? first->after(passes->front())
+                                                                    : first;
+}
+
 Pipeline Stage::pipeline() const {
   if (!previous())
     return {};

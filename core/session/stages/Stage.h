@@ -44,6 +44,8 @@ public:
 
   Stage *previous() const { return static_cast<Stage *>(parent()); }
   Stage *root() const { return first; }
+  /// What runs are checked against: the root, or the first stage of a log that lacks its input.
+  Stage *reference() const;
   /// The passes that lead to it.
   virtual Pipeline pipeline() const;
   /// If the input is a log, its passes. No others can follow.

@@ -148,8 +148,8 @@ ExitStatus diffStages(const DiffOptions &options) {
     }
     if (index < first)
       continue;
-    // Asking a little ahead keeps the cores busy, without a process for every stage at once.
-    constexpr int lookAhead = 2;
+    // Asking a little ahead keeps the cores busy, without the text of every stage at once.
+    constexpr int lookAhead = 4;
     for (int ahead = index; ahead <= std::min(index + lookAhead, last); ++ahead)
       job.session().stages()[ahead]->diff();
     Result<Diff> diff = await(stage->diff());

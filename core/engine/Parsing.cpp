@@ -32,8 +32,9 @@ SourcePosition SourceMap::parsedPositionOf(Location location) const {
       position = {static_cast<int>(range.getStartLine()), static_cast<int>(range.getStartColumn())};
     return position.line ? WalkResult::interrupt() : WalkResult::advance();
   };
-  // A walk is slow to set up, and most locations have no parts.
-  if (!visit(location).wasInterrupted())
+  // A walk is slow to set up, and most locations have no parts but for a stamp.
+  auto stamp = dyn_cast<OpaqueLoc>(location);
+  if (!visit(stamp ? stamp.getFallbackLocation() : location).wasInterrupted())
     location->walk(visit);
   return position;
 }

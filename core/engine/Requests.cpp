@@ -27,6 +27,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <sys/resource.h>
 
 namespace passlight {
 namespace {
@@ -37,6 +38,8 @@ public:
   Exchange(StageIr &stage, const Json &request) : stage(stage), request(request) {}
 
   LogicalResult run() {
+    if (request.value("givesWay", false))
+      setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10);
     switch (request.at("kind").get<RequestKind>()) {
     case RequestKind::Catalog:
       return give(listRegisteredPasses());
@@ -120,10 +123,8 @@ private:
     if (isStamped)
       stampOps(*stage.module);
     FailureOr<StageSummary> summary = runPass(stage, request.at("step"));
-    if (isStamped && succeeded(summary)) {
+    if (isStamped && succeeded(summary))
       appendArray(payload, summary->changed ? readStamps(*stage.module) : std::vector<OpIndex>());
-      removeStamps(*stage.module);
-    }
     return giveIfOk(summary);
   }
 

@@ -6,27 +6,6 @@ static bool isStamp(OpaqueLoc location) {
   return location && location.getUnderlyingTypeID() == TypeID::get<ListedOp>();
 }
 
-/// An opaque location prints as the one that it wraps, so passes that print locations act alike.
-void stampOps(ModuleOp module) {
-  uintptr_t index = 0;
-  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    op->setLoc(OpaqueLoc::get(index++, TypeID::get<ListedOp>(), op->getLoc()));
-  });
-}
-
-OpIndex readStamp(Location location) {
-  auto stamp = dyn_cast<OpaqueLoc>(location);
-  stamp = stamp ? stamp : location->findInstanceOf<OpaqueLoc>();
-  return isStamp(stamp) ? static_cast<OpIndex>(stamp.getUnderlyingLocation()) : noOp;
-}
-
-std::vector<OpIndex> readStamps(ModuleOp module) {
-  std::vector<OpIndex> origins;
-  module->walk<WalkOrder::PreOrder>(
-      [&](Operation *op) { origins.push_back(readStamp(op->getLoc())); });
-  return origins;
-}
-
 /// Fused locations are made anew, so that parts which are equal again are merged.
 static Location withoutStamps(Location location) {
   if (auto stamp = dyn_cast<OpaqueLoc>(location); isStamp(stamp))
@@ -41,14 +20,33 @@ static Location withoutStamps(Location location) {
   return location;
 }
 
-void removeStamps(ModuleOp module) {
-  module->walk([](Operation *op) {
-    op->setLoc(withoutStamps(op->getLoc()));
+/// An opaque location prints as the one that it wraps, so passes that print locations act alike.
+void stampOps(ModuleOp module) {
+  bool hasStamps = isStamp(dyn_cast<OpaqueLoc>(module.getLoc()));
+  uintptr_t index = 0;
+  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    op->setLoc(OpaqueLoc::get(index++, TypeID::get<ListedOp>(),
+                              hasStamps ? withoutStamps(op->getLoc()) : op->getLoc()));
+    if (!hasStamps)
+      return;
     for (Region &region : op->getRegions())
       for (Block &block : region)
         for (BlockArgument argument : block.getArguments())
           argument.setLoc(withoutStamps(argument.getLoc()));
   });
+}
+
+OpIndex readStamp(Location location) {
+  auto stamp = dyn_cast<OpaqueLoc>(location);
+  stamp = stamp ? stamp : location->findInstanceOf<OpaqueLoc>();
+  return isStamp(stamp) ? static_cast<OpIndex>(stamp.getUnderlyingLocation()) : noOp;
+}
+
+std::vector<OpIndex> readStamps(ModuleOp module) {
+  std::vector<OpIndex> origins;
+  module->walk<WalkOrder::PreOrder>(
+      [&](Operation *op) { origins.push_back(readStamp(op->getLoc())); });
+  return origins;
 }
 
 } // namespace passlight

@@ -8,13 +8,11 @@
 
 namespace passlight {
 
+/// They replace any earlier ones. One that a pass has copied into an attribute stays, and prints as
+/// the location under it.
 void stampOps(ModuleOp module);
 OpIndex readStamp(Location location);
 /// For each op, the index that it has inherited.
 std::vector<OpIndex> readStamps(ModuleOp module);
-
-/// From ops and block arguments. A pass may have copied one into an attribute too, where it prints
-/// as the location under it.
-void removeStamps(ModuleOp module);
 
 } // namespace passlight

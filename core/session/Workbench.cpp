@@ -11,9 +11,6 @@ namespace passlight {
 
 Workbench::Workbench() {
   theSession.watchFiles();
-  // One edit sends several signals. Only the last is worth work.
-  refreshSoon.setSingleShot(true);
-  connect(&refreshSoon, &QTimer::timeout, this, &Workbench::refreshShown);
   connect(&theSession, &Session::stagesReplaced, this, [this] {
     culprit.clear();
     countRows();
@@ -29,7 +26,7 @@ Workbench::Workbench() {
   });
   connect(&theSession, &Session::stageFinished, this, [this](int index) {
     if (index == stageIndexOf(row))
-      refreshSoon.start();
+      refreshSoon();
   });
   connect(&theSession, &Session::stageFinished, this, &Workbench::finishAdopting);
   connect(&theSession, &Session::stagesReplaced, this, &Workbench::finishAdopting);
@@ -69,7 +66,7 @@ void Workbench::beginLoading() {
   loading.renew();
   current.isLoading = true;
   history.setPaused(true);
-  refreshSoon.start();
+  refreshSoon();
 }
 
 Later<Listing> Workbench::wholeListing() const {
@@ -114,7 +111,15 @@ SharedFindings Workbench::shownFindings() const {
   return share(std::move(findings));
 }
 
+/// One edit sends several signals, and only the last is worth work. Unlike a timer, a queued call
+/// comes before the next paint, so a stage that is ready takes one frame.
+void Workbench::refreshSoon() {
+  if (!std::exchange(isRefreshDue, true))
+    QMetaObject::invokeMethod(this, &Workbench::refreshShown, Qt::QueuedConnection);
+}
+
 void Workbench::refreshShown() {
+  isRefreshDue = false;
   QObject *context = loading.renew();
   const std::vector<Stage *> &stages = theSession.stages();
   if (stages.empty())

@@ -139,6 +139,7 @@ signals:
 private:
   void countRows();
   void beginLoading();
+  void refreshSoon();
   void refreshShown();
   Later<Diff> present(QObject *context, const Later<Diff> &plain) const;
   void show(Shown next);
@@ -158,7 +159,7 @@ private:
   Shown current;
   DiffSettings settings;
   LatestRequest loading;
-  QTimer refreshSoon;
+  bool isRefreshDue = false;
   std::vector<DeviceInfo> foundDevices;
   Run *running = nullptr;
   std::optional<PastRun> latest;

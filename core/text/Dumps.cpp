@@ -32,7 +32,8 @@ std::optional<size_t> startOfMark(std::string_view before) {
 
 std::optional<Header> findHeader(std::string_view log, size_t from) {
   constexpr std::string_view words = "IR Dump ";
-  for (size_t at = findText(log, words, from); at != nowhere; at = findText(log, words, from)) {
+  // Capitals are rare in IR, so this is quicker than findText.
+  for (size_t at = log.find(words, from); at != nowhere; at = log.find(words, from)) {
     size_t lineStart = log.rfind('\n', at) + 1;
     std::string_view rest = log.substr(at + words.size());
     std::string_view title = takeLine(rest);
@@ -146,12 +147,14 @@ bool opensRegion(std::string_view line) { return trim(line).ends_with('{'); }
 size_t lengthOfOp(std::string_view text) {
   std::string_view rest = text;
   std::string_view line = takeLine(rest);
-  std::string closer = '\n' + std::string(line.substr(0, line.find_first_not_of(' '))) + '}';
+  std::string indent = '\n' + std::string(line.substr(0, line.find_first_not_of(' ')));
   while (opensRegion(line)) {
-    size_t at = findText(text, closer, text.size() - rest.size() - 1);
+    size_t at = text.find('}', text.size() - rest.size());
+    while (at != nowhere && !text.substr(0, at).ends_with(indent))
+      at = text.find('}', at + 1);
     if (at == nowhere)
       return nowhere;
-    rest = text.substr(at + 1);
+    rest = text.substr(at + 1 - indent.size());
     line = takeLine(rest);
   }
   return text.size() - rest.size();

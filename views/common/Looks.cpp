@@ -5,7 +5,7 @@
 
 namespace passlight {
 
-constexpr const char *lookProperty = "passlightLook";
+static Look appliedLook = Look::Desktop;
 
 struct Shades {
   QColor button, window, base, text, dimText, highlight;
@@ -27,15 +27,14 @@ static QPalette paletteOf(const Shades &shades) {
   return palette;
 }
 
-Look currentLook() { return static_cast<Look>(qApp->property(lookProperty).toInt()); }
+Look currentLook() { return appliedLook; }
 
 void applyLook(Look look) {
   static const Shades shades[] = {{0xefefef, 0xefefef, 0xffffff, Qt::black, 0x8a9099, 0x2f6fc4},
                                   {0x484c53, 0x41454c, 0x1a1c1f, 0xe2e5e9, 0x8a9099, 0x2f6fc4},
                                   {0xffffff, 0xffffff, 0xffffff, Qt::black, 0x595959, 0x00308f}};
-  if (look == currentLook())
+  if (std::exchange(appliedLook, look) == look)
     return;
-  qApp->setProperty(lookProperty, static_cast<int>(look));
   // A palette with nothing set gives the desktop's back.
   QApplication::setPalette(look == Look::Desktop ? QPalette()
                                                  : paletteOf(shades[static_cast<int>(look) - 1]));

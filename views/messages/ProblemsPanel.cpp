@@ -19,7 +19,7 @@ enum ProblemRole : uint16_t {
   StageLineRole
 };
 
-/// The list is made anew for each stage that is shown, which has to fit in a frame.
+/// The list is made anew for each stage that is shown.
 constexpr int mostRows = 200;
 
 ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
@@ -63,9 +63,11 @@ ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
   connect(&workbench, &Workbench::rowSelected, this, schedule);
   connect(&workbench, &Workbench::runStateChanged, this, schedule);
   connect(&workbench.memory(), &MemoryHistory::changed, this, schedule);
-  // Findings lead to lines of the stage on screen, so they must not lag behind it.
+  // Findings lead to lines of the stage on screen, so only a long list may lag behind it.
   connect(&workbench, &Workbench::shownChanged, this, [this] {
-    if (!this->workbench.shown().isLoading)
+    if (leftOut > 0)
+      refreshSoon.start();
+    else if (!this->workbench.shown().isLoading)
       refresh();
   });
 }

@@ -112,8 +112,10 @@ Later<Answer> EngineStage::askAbout(QObject *owner, Json request, Limits limits)
 Later<Listing> EngineStage::list(PrintStyle style) {
   Json request{{"kind", RequestKind::List}, {"style", style}};
   Later<Answer> printed;
-  // Once the next stage has been forked, this one's process has nothing else to do.
-  if (engine.use == Engine::Use::Diffs && style == PrintStyle())
+  // Once the next stage has been forked, this one's process has nothing else to do. The passes go
+  // first, since only they have to run one after another.
+  request["givesWay"] = engine.use == Engine::Use::Diffs && style == PrintStyle();
+  if (request["givesWay"])
     server().thenOrFail(this, printed, [=, this](const auto &) {
       process->askAgain(request, engine.limits);
       process->answer().forwardTo(this, printed);

@@ -45,9 +45,9 @@ private:
 
   /// The position of that run, or the end.
   int findRun(const Placed &placed, int after) const {
-    while (++after < std::ssize(sequence) && !isRunOf(sequence[after], placed)) {
-    }
-    return after;
+    auto found = std::find_if(sequence.begin() + (after + 1), sequence.end(),
+                              [&](int run) { return isRunOf(run, placed); });
+    return static_cast<int>(found - sequence.begin());
   }
 
   /// A log of changes has a pass only for some functions, so it may belong before known ones.
@@ -175,9 +175,9 @@ void DumpLog::addStage(const PassRun &run) {
 }
 
 std::string DumpLog::textOf(int stage) const {
-  size_t first = stages[stage].end;
-  while (first > 0 && dumps[order[--first]].path.size() > 1) {
-  }
+  size_t first = std::max<size_t>(stages[stage].end, 1) - 1;
+  while (first > 0 && dumps[order[first]].path.size() > 1)
+    --first;
   Outline outline;
   for (size_t at = first; at < stages[stage].end; ++at)
     outline.put(dumps[order[at]].dump, dumps[order[at]].turn);

@@ -134,7 +134,7 @@ PrintedOp takeOp(std::string_view &text) {
     text.remove_prefix(end + 1);
     takeLine(text);
   }
-  op.epilogue = {op.body.data() + op.body.size(), text.data()};
+  op.epilogue = rest.substr(op.body.size(), rest.size() - op.body.size() - text.size());
   if (trim(op.epilogue).empty())
     op.epilogue = {};
   return op;

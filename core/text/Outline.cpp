@@ -193,7 +193,7 @@ void Outline::print(const Part &part, size_t indent, std::string_view aliases, s
   };
   const char *done = part.text.data();
   for (const std::unique_ptr<Part> &inner : part.parts) {
-    append({done, inner->slot.data()});
+    append({done, static_cast<size_t>(inner->slot.data() - done)});
     print(*inner, indent + std::max(indentOf(inner->slot), ownIndent) - ownIndent, aliases, text);
     done = inner->slot.data() + inner->slot.size();
   }

@@ -73,7 +73,7 @@ private:
     OpLine op(body);
     bool isOp = !isInResources && startsOp(op, line.size() - body.size());
     std::string_view rest = isOp ? op.rest : alias.empty() ? body : aliased;
-    listing.text.append(line.data(), rest.data());
+    listing.text.append(line.substr(0, rest.data() - line.data()));
     scanner.scan(rest, listing.text);
     listing.text += '\n';
 
@@ -312,9 +312,9 @@ StageDetails describeText(std::string_view text) {
     for (ValueRef operand : lister.listing.operandsOf(op)) {
       // One name, as in `%0:2`, stands for the results up to the next.
       auto after = byDefinition.upper_bound({operand.op, operand.slot});
-      if (after == byDefinition.begin() || (--after)->first.first != operand.op)
+      if (after == byDefinition.begin() || std::prev(after)->first.first != operand.op)
         continue;
-      if (std::vector<OpIndex> &users = details.values[after->second].users;
+      if (std::vector<OpIndex> &users = details.values[std::prev(after)->second].users;
           users.empty() || users.back() != op)
         users.push_back(op);
     }

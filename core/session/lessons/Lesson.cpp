@@ -68,8 +68,9 @@ private:
 
   void readBlock(const QString &kind) {
     qsizetype first = at + 1;
-    while (++at < lines.size() && lines[at].trimmed() != "```") {
-    }
+    at = first;
+    while (at < lines.size() && lines[at].trimmed() != "```")
+      ++at;
     if (at == lines.size())
       fail(first, "this block is not closed");
     if (kind.startsWith("mlir ")) {

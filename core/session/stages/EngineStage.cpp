@@ -13,12 +13,10 @@ EngineStage::EngineStage(EngineStage *previous, PassStep step, Pipeline passedOv
   server();
 }
 
-Stage *EngineStage::skipOver(Pipeline steps) {
+Stage *EngineStage::skipOver(const Pipeline &steps) {
   if (steps.size() < 2)
     return afterAll(steps);
-  PassStep last = steps.back();
-  steps.pop_back();
-  return new EngineStage(this, std::move(last), std::move(steps));
+  return new EngineStage(this, steps.back(), {steps.begin(), steps.end() - 1});
 }
 
 Pipeline EngineStage::pipeline() const {

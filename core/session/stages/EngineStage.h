@@ -13,7 +13,7 @@ class EngineStage : public Stage {
 public:
   EngineStage(Engine &engine, Input input);
 
-  Stage *skipOver(Pipeline steps) override;
+  Stage *skipOver(const Pipeline &steps) override;
   Pipeline pipeline() const override;
   Later<std::vector<OpRemark>> remarks() override;
   Later<RewriteLog> rewrites() override;

@@ -40,7 +40,7 @@ public:
   Stage *afterAll(const Pipeline &steps);
   /// The same in one process, which is quicker for a small program. The stage is of use only to be
   /// run. It fails after a second, and does not tell which pass is at fault.
-  virtual Stage *skipOver(Pipeline steps) { return afterAll(steps); }
+  virtual Stage *skipOver(const Pipeline &steps) { return afterAll(steps); }
 
   Stage *previous() const { return static_cast<Stage *>(parent()); }
   Stage *root() const { return first; }

@@ -120,8 +120,10 @@ private:
       if (failed(runStep(stage, step, /*verify=*/true)))
         return failure();
     bool isStamped = request.value("isStamped", false);
+    // The same goes for a small stage whose neighbours are being printed on the other cores.
+    constexpr OpIndex fewOps = 10'000;
     if (isStamped)
-      stampOps(*stage.module);
+      stage.usesThreads = stampOps(*stage.module) > fewOps;
     FailureOr<StageSummary> summary = runPass(stage, request.at("step"));
     if (isStamped && succeeded(summary))
       appendArray(payload, summary->changed ? readStamps(*stage.module) : std::vector<OpIndex>());

@@ -21,7 +21,7 @@ static Location withoutStamps(Location location) {
 }
 
 /// An opaque location prints as the one that it wraps, so passes that print locations act alike.
-void stampOps(ModuleOp module) {
+OpIndex stampOps(ModuleOp module) {
   bool hasStamps = isStamp(dyn_cast<OpaqueLoc>(module.getLoc()));
   uintptr_t index = 0;
   module->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -34,6 +34,7 @@ void stampOps(ModuleOp module) {
         for (BlockArgument argument : block.getArguments())
           argument.setLoc(withoutStamps(argument.getLoc()));
   });
+  return static_cast<OpIndex>(index);
 }
 
 OpIndex readStamp(Location location) {

@@ -9,8 +9,8 @@
 namespace passlight {
 
 /// They replace any earlier ones. One that a pass has copied into an attribute stays, and prints as
-/// the location under it.
-void stampOps(ModuleOp module);
+/// the location under it. Gives the number of ops.
+OpIndex stampOps(ModuleOp module);
 OpIndex readStamp(Location location);
 /// For each op, the index that it has inherited.
 std::vector<OpIndex> readStamps(ModuleOp module);

@@ -104,7 +104,7 @@ _passlight() {
     esac
   else
     case $3 in
-    --preset) words=$("$1" presets 2>/dev/null | cut -d ' ' -f 1) ;;
+    --preset) words=$("$1" presets 2>/dev/null | awk '{ print $1 }') ;;
     --device) words='cpu level-zero cuda' ;;
     --example) words=')sh" +
          namesOf(examples()) + "' ;;\n    --lesson) words='" + namesOf(lessons()) +

@@ -1,11 +1,14 @@
 // make-screenshots FOLDER: drives the real window, and saves what it shows.
 
+#include "core/session/Process.h"
 #include "tests/support/WindowDriver.h"
 #include "views/common/Looks.h"
 #include "views/performance/AxisField.h"
+#include "views/threads/ThreadsView.h"
 
 #include <QApplication>
 #include <QDir>
+#include <QScreen>
 
 #include <iostream>
 
@@ -52,9 +55,18 @@ static void showPerformance() {
 }
 
 static void showLog() {
-  QDir::setCurrent(PASSLIGHT_TESTS "/fuzz/logs");
-  WindowDriver ui({.file = "after.log"});
-  ui.settle();
+  QString log = fileWith("passes.log", "");
+  QProcess opt;
+  opt.setStandardErrorFile(log);
+  startSibling(opt, "passlight-opt",
+               {PASSLIGHT_TESTS "/../resources/examples/matmul.mlir", "--mlir-print-ir-after-all",
+                "--one-shot-bufferize=bufferize-function-boundaries",
+                "--convert-linalg-to-affine-loops", "--affine-loop-tile=tile-size=32",
+                "--affine-loop-fusion", "--affine-scalrep", "--lower-affine", "--canonicalize"});
+  opt.waitForFinished();
+  WindowDriver ui({.file = log});
+  ui.settle(7);
+  ui.selectPass("affine-loop-tile");
   save(ui, "log");
 }
 
@@ -63,16 +75,22 @@ static void showTeaching() {
     WindowDriver ui({.lesson = "tile-and-promote"});
     const LessonPlayer &player = ui.window.lessonPlayer();
     waitFor([&] { return player.lesson() != nullptr; }, "the lesson");
-    for (const char *name : {"lesson", "threads"}) {
+    auto solve = [&] {
       ui.press({"Alt+End"});
       waitFor([&] { return player.isDone(); }, "the step");
-      save(ui, name);
-      ui.press({"Alt+Right"});
-    }
+    };
+    solve();
+    save(ui, "lesson");
+    ui.press({"Alt+Right"});
+    solve();
+    QTest::keyClick(&ui.find<ThreadsView>(), Qt::Key_Right);
+    save(ui, "threads");
   }
   WindowDriver ui({.example = "matmul"});
   ui.settle(14);
   ui.selectPass("insert-gpu-allocs");
+  // Xvfb has no window manager to do this.
+  ui.window.resize(ui.window.screen()->size());
   ui.press({"F11"});
   ui.press({"B"});
   ui.settle();

@@ -266,9 +266,10 @@ void FlowPainter::paintCopy(const FlowColumn &column) {
   if (top > bottom)
     return;
   QString text = bytesLabelOf(*column.step);
-  QRect label(qRound(x) + 6, qRound((top + bottom) / 2) - 8,
+  int height = painter.fontMetrics().height() + 3;
+  QRect label(qRound(x) + 6, qRound((top + bottom) / 2) - height / 2,
               std::min(painter.fontMetrics().horizontalAdvance(text) + 8, metrics.columnWidth - 12),
-              17);
+              height);
   painter.setBrush(tint(pen.color(), 0.08));
   painter.drawRoundedRect(label, 4, 4);
   paintText(label, text, pen.color(), Qt::AlignHCenter);
@@ -295,8 +296,9 @@ void FlowPainter::paintAccesses(const FlowColumn &column) {
   painter.setFont(small);
   for (const auto &[row, mark] : marks) {
     bool isFilled = mark.endsWith('W') && !isGone(column.change);
-    double width = mark.size() == 1 ? 18 : 28;
-    QRectF box(x - width / 2, metrics.middleOf(row) - 7.5, width, 15);
+    double height = painter.fontMetrics().height() + 3;
+    double width = height * (mark.size() == 1 ? 1.2 : 1.9);
+    QRectF box(x - width / 2, metrics.middleOf(row) - height / 2, width, height);
     painter.setPen(QPen(color, 1.2));
     painter.setBrush(tint(color, isFilled ? 1 : 0));
     painter.drawRoundedRect(box, 4, 4);

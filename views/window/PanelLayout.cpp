@@ -2,6 +2,7 @@
 
 #include "views/common/PanelBar.h"
 
+#include <QApplication>
 #include <QTabBar>
 
 namespace passlight {
@@ -51,11 +52,13 @@ void PanelLayout::add(QWidget *panel, Area area, const QString &title, const QKe
 }
 
 void PanelLayout::arrangeColumns() {
-  int letter = fontMetrics().averageCharWidth();
+  // A new font reaches the widgets only later.
+  int letter = QFontMetrics(QApplication::font()).averageCharWidth();
   int whole = window()->width();
-  bool isNarrow = !usual.isEmpty() || !columns->widget(2)->isHidden();
-  int pipeline = std::min((isNarrow ? 56 : 84) * letter, whole * (isNarrow ? 24 : 35) / 100);
-  int lesson = columns->widget(2)->isHidden() ? 0 : std::min(64 * letter, whole * 26 / 100);
+  bool hasLesson = !columns->widget(2)->isHidden();
+  bool isNarrow = hasLesson || !usual.isEmpty();
+  int pipeline = std::min((isNarrow ? 56 : 84) * letter, whole * (hasLesson ? 24 : 35) / 100);
+  int lesson = hasLesson ? std::min(64 * letter, whole * 26 / 100) : 0;
   columns->setStretchFactor(1, 1);
   columns->setSizes({pipeline, whole - pipeline - lesson, lesson});
 }

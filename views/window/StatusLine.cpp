@@ -15,6 +15,9 @@ StatusLine::StatusLine(Workbench &workbench, QWidget *parent)
   progress->hide();
   addWidget(label, 1);
   addPermanentWidget(progress);
+  // QStatusBar hides it too, but lets it come back when the window goes full screen.
+  connect(this, &QStatusBar::messageChanged, label,
+          [this](const QString &message) { label->setVisible(message.isEmpty()); });
   Session *session = &workbench.session();
   connect(session, &Session::inputChecked, this, &StatusLine::refresh);
   connect(session, &Session::stagesReplaced, this, &StatusLine::refresh);

@@ -62,7 +62,7 @@ add_library(fuzzer_entry OBJECT fuzz/Fuzzer.cpp)
 foreach(suite cli passes run)
   add_test(NAME lit-${suite}
     COMMAND ${LIT} -sv -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR}/..
-            ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
+            -Dsanitizers=${PASSLIGHT_SANITIZE} ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
   set_tests_properties(lit-${suite} PROPERTIES TIMEOUT 1200)
 endforeach()
 

@@ -18,6 +18,8 @@ config.environment["PATH"] = os.pathsep.join([f"{build}/bin", f"{llvm}/bin", os.
 config.environment["POCL_CACHE_DIR"] = os.path.join(build, "tests", "pocl-cache")
 config.environment["XDG_CONFIG_HOME"] = os.path.join(build, "tests", "config")
 config.environment.update({key: value for key, value in os.environ.items() if key.endswith("SAN_OPTIONS")})
+if lit_config.params.get("sanitizers") == "ON":
+    config.available_features.add("sanitizers")
 config.substitutions += [
     ("%tools", os.path.join(config.test_source_root, "tools")),
     ("%examples", os.path.join(os.path.dirname(config.test_source_root), "resources", "examples")),

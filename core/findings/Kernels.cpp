@@ -101,8 +101,9 @@ void Tracer::runBlock(Kernel &launched, int64_t number) {
     size_t phaseCount = 0;
     for (auto [thread, phases] : llvm::enumerate(phasesByThread)) {
       llvm::SaveAndRestore recording(launched.phases, &phases);
-      llvm::SaveAndRestore limit(
-          deadline, steps + std::max<int64_t>((deadline - steps) / (threads - thread), 1));
+      int64_t threadsLeft = threads - static_cast<int64_t>(thread);
+      llvm::SaveAndRestore limit(deadline,
+                                 steps + std::max<int64_t>((deadline - steps) / threadsLeft, 1));
       phases.emplace_back();
       runThread(launched, static_cast<int64_t>(thread));
       phaseCount = std::max(phaseCount, phases.size());

@@ -12,9 +12,9 @@ int cublasCreate_v2(void **) { return 0; }
 int cublasSetMathMode(void *, int) { return 0; }
 
 /// Matrices are in column-major order, and none is transposed.
-int cublasSgemm_v2(void *, int, int, int m, int n, int k, const float *alpha, const float *a,
-                   int lda, const float *b, int ldb, const float *beta, float *c, int ldc) {
-  auto fetch = [](const float *matrix, size_t count) {
+int cublasSgemm_v2(void *, int, int, int m, int n, int k, const float *alpha, const void *a,
+                   int lda, const void *b, int ldb, const float *beta, void *c, int ldc) {
+  auto fetch = [](const void *matrix, size_t count) {
     std::vector<float> values(count);
     cuMemcpy(values.data(), matrix, count * sizeof(float));
     return values;

@@ -68,7 +68,9 @@ private slots:
       ui.window.findChildren<QRadioButton *>().at(step.prediction.right)->click();
       QCOMPARE(ui.textOf("lessonVerdict"), "");
       ui.press({"Alt+End"});
-      WAIT_UNTIL(player.isDone() || !ui.textOf("lessonBanner").isEmpty());
+      // A step may take two sanitized runs of a large kernel.
+      QTRY_VERIFY_WITH_TIMEOUT(player.isDone() || !ui.textOf("lessonBanner").isEmpty(),
+                               8 * patienceMs);
       QCOMPARE(ui.textOf("lessonBanner"), "");
       QVERIFY(ui.textOf("lessonVerdict").startsWith("**As you predicted.**"));
     }

@@ -17,6 +17,8 @@ else()
   # GCC 12 raises these falsely, inside the standard library, when it optimizes.
   add_compile_options(-Wno-array-bounds -Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread
                       -Wno-stringop-overflow)
+  # It takes the sources of a unit for headers.
+  add_compile_options(-Wno-subobject-linkage)
 endif()
 add_compile_definitions(PASSLIGHT_VERSION="${PROJECT_VERSION}" QT_NO_FOREACH)
 include_directories(${PROJECT_SOURCE_DIR})

@@ -13,6 +13,8 @@
 #include "core/text/TextListing.h"
 #include "core/text/ToolOutput.h"
 
+#include <utility>
+
 namespace passlight::test {
 
 static void tryLog(std::string_view bytes) {

@@ -70,7 +70,7 @@ private slots:
       ui.press({"Alt+End"});
       // A step may take two sanitized runs of a large kernel.
       QTRY_VERIFY_WITH_TIMEOUT(player.isDone() || !ui.textOf("lessonBanner").isEmpty(),
-                               8 * patienceMs);
+                               4 * patienceMs);
       QCOMPARE(ui.textOf("lessonBanner"), "");
       QVERIFY(ui.textOf("lessonVerdict").startsWith("**As you predicted.**"));
     }

@@ -56,10 +56,11 @@ static void showPerformance() {
 
 static void showLog() {
   QString log = fileWith("passes.log", "");
+  QString example = PASSLIGHT_TESTS "/../resources/examples/matmul.mlir";
   QProcess opt;
   opt.setStandardErrorFile(log);
   startSibling(opt, "passlight-opt",
-               {PASSLIGHT_TESTS "/../resources/examples/matmul.mlir", "--mlir-print-ir-after-all",
+               {example, "--mlir-print-ir-after-all",
                 "--one-shot-bufferize=bufferize-function-boundaries",
                 "--convert-linalg-to-affine-loops", "--affine-loop-tile=tile-size=32",
                 "--affine-loop-fusion", "--affine-scalrep", "--lower-affine", "--canonicalize"});

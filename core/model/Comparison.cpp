@@ -52,7 +52,7 @@ Token takeToken(std::string_view &rest) {
 
 class Comparer {
 public:
-  explicit Comparer(double slack) : slack(slack) {}
+  Comparer(std::string reference, double slack) : reference(std::move(reference)), slack(slack) {}
 
   void compareArrays(const std::string &name, const DenseArray &expected,
                      const DenseArray &actual) {
@@ -74,11 +74,11 @@ public:
     for (; !want.text.empty() && !have.text.empty();
          want = takeToken(expected), have = takeToken(actual))
       if (!areSameToken(want, have))
-        return differ("the output has " + std::string(have.text) + " where stage 0 prints " +
-                      std::string(want.text));
+        return differ("the output has " + std::string(have.text) + " where " + reference +
+                      " prints " + std::string(want.text));
     if (!want.text.empty() || !have.text.empty())
-      differ(std::string("the output is ") + (want.text.empty() ? "longer" : "shorter") +
-             " than stage 0's");
+      differ(std::string("the output is ") + (want.text.empty() ? "longer" : "shorter") + " than " +
+             reference + "'s");
     mostlyNan |= 2 * nans > compared;
   }
 
@@ -94,9 +94,9 @@ public:
       return {Verdict::Inconclusive, "the results are mostly NaN on both sides"};
     if (compared == 0)
       return {Verdict::Inconclusive, "the program neither prints nor returns any number"};
-    return {Verdict::Same, countOf(compared, "value") +
-                               " within a relative 1e-4 of stage 0 on cpu "
-                               "(1e-2 for 16-bit floats, 1e-9 for f64, exact for integers)"};
+    return {Verdict::Same,
+            countOf(compared, "value") + " within a relative 1e-4 of " + reference +
+                " on cpu (1e-2 for 16-bit floats, 1e-9 for f64, exact for integers)"};
   }
 
 private:
@@ -116,10 +116,11 @@ private:
   void differ(const std::string &place, double wanted, double got) {
     std::ostringstream text;
     text.precision(9);
-    text << place << " is " << got << ", and " << wanted << " at stage 0";
+    text << place << " is " << got << ", and " << wanted << " at " << reference;
     differ(text.str());
   }
 
+  std::string reference;
   double slack;
   std::string difference;
   int64_t compared = 0;
@@ -164,7 +165,7 @@ std::vector<bool> markDifferences(const DenseArray &expected, const DenseArray &
 }
 
 Comparison compareRuns(const RunValues &expected, const RunValues &actual, double slack) {
-  Comparer comparer(slack);
+  Comparer comparer(expected.title, slack);
   comparer.compareOutputs(expected.output, actual.output);
   for (const std::filesystem::path &name : filesIn(expected.saved)) {
     if (!exists(actual.saved / name))

@@ -21,6 +21,8 @@ struct Comparison {
 struct RunValues {
   std::string output;
   std::filesystem::path saved;
+  /// What explanations call the run that is expected.
+  std::string title = "stage 0";
 };
 
 /// Integers must be equal. Floats may differ by a share of the expected value, or of a thousandth

@@ -65,6 +65,7 @@ Run::Run(Stage *stage, RunOptions options, QObject *parent)
   theResult.bundle = bundlePath();
   theResult.threadsFile = scratch->filePath("threads");
   theResult.scratch = scratch;
+  theResult.referenceStage = static_cast<int>(inputStage->pipeline().size());
   const QByteArray &program = stage->source().bytes;
   theResult.readsClock = program.contains("rtclock") || program.contains("nanoTime");
   QTimer::singleShot(0, this, [this] {
@@ -297,9 +298,11 @@ Later<RunResult> runReference(Stage *input, const RunOptions &options, QObject *
 
 static Comparison compare(const RunResult &reference, const RunResult &result) {
   if (!reference.outcome.ok())
-    return {Verdict::Inconclusive, "stage 0 does not run: " + reference.outcome.errorMessage()};
+    return {Verdict::Inconclusive,
+            result.referenceTitle() + " does not run: " + reference.outcome.errorMessage()};
   Comparison comparison =
-      compareRuns({reference.output, reference.savedIn}, {result.output, result.savedIn});
+      compareRuns({reference.output, reference.savedIn, result.referenceTitle()},
+                  {result.output, result.savedIn});
   if (result.readsClock && comparison.verdict == Verdict::Different &&
       compareRuns({"", reference.savedIn}, {"", result.savedIn}).verdict != Verdict::Different)
     return {Verdict::Inconclusive, "the program reads the clock, and " + comparison.explanation};

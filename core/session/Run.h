@@ -58,6 +58,8 @@ struct RunResult {
   /// Up to Run::longestOutput bytes.
   std::string output;
   std::optional<Comparison> check;
+  /// The index of Stage::reference().
+  int referenceStage = 0;
   /// The program may then print what no other run does.
   bool readsClock = false;
   /// These three are there for as long as `scratch` is. The first has the files of `report.saved`.
@@ -65,6 +67,8 @@ struct RunResult {
   QString bundle;
   QString threadsFile;
   std::shared_ptr<QTemporaryDir> scratch;
+
+  std::string referenceTitle() const { return "stage " + std::to_string(referenceStage); }
 };
 
 /// Compiles a stage and runs it in passlight-run. Deleting it stops it.

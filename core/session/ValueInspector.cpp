@@ -18,7 +18,8 @@ QString ValueGrid::format(double number, int digits) const {
   return isWhole ? QString::number(number, 'f', 0) : QString::number(number, 'g', digits);
 }
 
-ValueGrid makeValueGrid(const DenseArray &actual, const std::optional<DenseArray> &expected) {
+ValueGrid makeValueGrid(const DenseArray &actual, const std::optional<DenseArray> &expected,
+                        const std::string &reference) {
   ValueGrid grid{actual.type, actual.shape, numbersOf(actual), HUGE_VAL, -HUGE_VAL};
   if (actual.type->kind == NumberKind::Complex)
     grid.shape.push_back(2);
@@ -33,7 +34,8 @@ ValueGrid makeValueGrid(const DenseArray &actual, const std::optional<DenseArray
   if (!expected)
     return grid;
   if (expected->type != actual.type || expected->shape != actual.shape)
-    throw InputError("it has another type or shape at stage 0");
+    throw InputError("it has another type or shape at " + reference);
+  grid.reference = reference;
   grid.expected = numbersOf(*expected);
   grid.differs = markDifferences(*expected, actual);
   grid.differenceCount = std::ranges::count(grid.differs, true);
@@ -58,13 +60,15 @@ Later<RunResult> ValueInspector::reference() {
   options.device = "cpu";
   options.repeats = 0;
   options.check = false;
-  runOnce(run.stage->reference(), options, this).then(this, [later](const Result<RunResult> &ran) {
-    const Outcome &outcome = ran.value->outcome;
-    later.resolve(outcome.ok()
-                      ? ran
-                      : Result<RunResult>{Outcome::failure(
-                            outcome.status, "stage 0 does not run: " + outcome.errorMessage())});
-  });
+  runOnce(run.stage->reference(), options, this)
+      .then(this, [this, later](const Result<RunResult> &ran) {
+        const Outcome &outcome = ran.value->outcome;
+        later.resolve(outcome.ok()
+                          ? ran
+                          : Result<RunResult>{Outcome::failure(
+                                outcome.status,
+                                referenceTitle() + " does not run: " + outcome.errorMessage())});
+      });
   return later;
 }
 
@@ -89,10 +93,11 @@ Later<ValueGrid> ValueInspector::compare(size_t value) {
   reference().thenOrFail(this, later, [=, this](const std::shared_ptr<const RunResult> &other) {
     const SavedValue *counterpart = counterpartOf(value, other->report.saved);
     if (!counterpart)
-      return later.resolve({Outcome::failure(Status::Skipped, "stage 0 has no such buffer")});
+      return later.resolve(
+          {Outcome::failure(Status::Skipped, referenceTitle() + " has no such buffer")});
     inBackground(this, [own = run.result.savedIn / values()[value].file,
-                        expected = other->savedIn / counterpart->file] {
-      return makeValueGrid(readNpy(own), readNpy(expected));
+                        expected = other->savedIn / counterpart->file, title = referenceTitle()] {
+      return makeValueGrid(readNpy(own), readNpy(expected), title);
     }).forwardTo(this, later);
   });
   return later;

@@ -14,7 +14,8 @@ struct ValueGrid {
   double least = 0;
   double greatest = 0;
 
-  /// Both are empty if stage 0 has no such value.
+  /// What it is compared with, such as "stage 0". Both are empty if that has no such value.
+  std::string reference;
   std::vector<double> expected;
   std::vector<bool> differs;
   int64_t differenceCount = 0;
@@ -31,7 +32,8 @@ struct ValueGrid {
   QString format(double number, int digits) const;
 };
 
-ValueGrid makeValueGrid(const DenseArray &actual, const std::optional<DenseArray> &expected);
+ValueGrid makeValueGrid(const DenseArray &actual, const std::optional<DenseArray> &expected,
+                        const std::string &reference = {});
 
 /// Reads what a run saved, and compares it with a run of stage 0. That one is started only when a
 /// comparison is first asked for, since it may be slow.
@@ -41,6 +43,10 @@ public:
 
   const std::vector<SavedValue> &values() const { return run.result.report.saved; }
   int stageIndex() const { return run.stageIndex; }
+  /// Such as "stage 0". Empty if the run is of that stage.
+  std::string referenceTitle() const {
+    return run.stageIndex == run.result.referenceStage ? "" : run.result.referenceTitle();
+  }
 
   /// Without a comparison, and soon.
   Later<ValueGrid> read(size_t value);

@@ -7,9 +7,9 @@ namespace passlight {
 QString describeElement(const ValueGrid &grid, int64_t element) {
   int digits = grid.type->bytes >= 8 ? 17 : 9;
   return toQt(grid.subscriptsOf(element)) + " = " + grid.format(grid.numbers[element], digits) +
-         (grid.differsAt(element)
-              ? ", and " + grid.format(grid.expected[element], digits) + " at stage 0"
-              : "");
+         (grid.differsAt(element) ? ", and " + grid.format(grid.expected[element], digits) +
+                                        " at " + toQt(grid.reference)
+                                  : "");
 }
 
 void ValueTable::show(std::shared_ptr<const ValueGrid> newGrid, int64_t newMatrix) {

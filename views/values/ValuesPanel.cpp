@@ -124,17 +124,19 @@ void ValuesPanel::load() {
   inspector->read(value).then(context, [=, this](const Result<ValueGrid> &read) {
     if (!read.value)
       return banner->showMessage(Severity::Error, toQt(read.outcome.errorMessage()));
-    showGrid(read.value, inspector->stageIndex() == 0 ? "" : "running stage 0 to compare…");
-    if (inspector->stageIndex() == 0)
+    QString reference = toQt(inspector->referenceTitle());
+    showGrid(read.value, reference.isEmpty() ? "" : "running " + reference + " to compare…");
+    if (reference.isEmpty())
       return;
-    inspector->compare(value).then(context, [this](const Result<ValueGrid> &compared) {
+    inspector->compare(value).then(context, [=, this](const Result<ValueGrid> &compared) {
       if (!compared.value)
         return showGrid(grid, "not compared: " + toQt(compared.outcome.errorMessage()));
       int64_t count = compared.value->differenceCount;
-      showGrid(compared.value,
-               count == 0
-                   ? "the same as at stage 0"
-                   : QString("%1 of %2 differ from stage 0").arg(count).arg(grid->numbers.size()));
+      showGrid(compared.value, count == 0 ? "the same as at " + reference
+                                          : QString("%1 of %2 differ from %3")
+                                                .arg(count)
+                                                .arg(grid->numbers.size())
+                                                .arg(reference));
     });
   });
 }

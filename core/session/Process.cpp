@@ -44,11 +44,18 @@ void Watchdog::watch(qint64 process, Limits allowed) {
   timer.start(std::chrono::milliseconds(50));
 }
 
-static int64_t residentMiB(qint64 pid) {
+static int64_t residentBytes(qint64 pid, bool withChildren) {
+  std::string folder = "/proc/" + std::to_string(pid);
   int64_t mappedPages = 0;
   int64_t residentPages = 0;
-  std::ifstream("/proc/" + std::to_string(pid) + "/statm") >> mappedPages >> residentPages;
-  return residentPages * sysconf(_SC_PAGESIZE) >> 20;
+  std::ifstream(folder + "/statm") >> mappedPages >> residentPages;
+  int64_t bytes = residentPages * sysconf(_SC_PAGESIZE);
+  if (!withChildren)
+    return bytes;
+  std::ifstream children(folder + "/task/" + std::to_string(pid) + "/children");
+  for (qint64 child = 0; children >> child;)
+    bytes += residentBytes(child, withChildren);
+  return bytes;
 }
 
 void Watchdog::inspect() {
@@ -59,7 +66,7 @@ void Watchdog::inspect() {
     found = found == Status::Ok ? status : found;
     kill(static_cast<pid_t>(pid), signal);
   };
-  if (limits.memoryMiB > 0 && residentMiB(pid) > limits.memoryMiB)
+  if (limits.memoryMiB > 0 && residentBytes(pid, includesChildren) >> 20 > limits.memoryMiB)
     strike(Status::Memory, SIGKILL);
   else if (overtime > secondsForStackTrace)
     strike(Status::Hang, SIGKILL);
@@ -79,6 +86,7 @@ ChildProcess::~ChildProcess() {
 }
 
 void ChildProcess::includeItsChildren() {
+  watchdog.includesChildren = true;
   child->setChildProcessModifier([] {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -34,6 +34,9 @@ public:
   void watch(qint64 process, Limits allowed);
   void stop() { timer.stop(); }
 
+  /// The memory of what the process starts counts as its own.
+  bool includesChildren = false;
+
   /// Hang or Memory if it has struck, and otherwise Ok.
   Status verdict() const { return found; }
 
@@ -55,7 +58,7 @@ public:
   ChildProcess &operator=(const ChildProcess &) = delete;
   ~ChildProcess() override;
 
-  /// Before it starts: whatever it starts in turn dies with this object too.
+  /// Before it starts: whatever it starts in turn dies with this object too, and shares its limits.
   void includeItsChildren();
   /// Also called if it cannot be started.
   void onEnd(const std::function<void()> &receiver);

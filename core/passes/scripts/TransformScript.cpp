@@ -34,8 +34,10 @@ struct TransformScript : impl::TransformScriptBase<TransformScript> {
 
   void runOnOperation() override {
     auto entry = transform::detail::findTransformEntryPoint(script->get(), nullptr, entryPoint);
-    if (!entry || failed(transform::applyTransformNamedSequence(
-                      getOperation(), entry, script->get(), transform::TransformOptions())))
+    transform::TransformOptions checks;
+    checks.enableExpensiveChecks(!disableExpensiveChecks);
+    if (!entry || failed(transform::applyTransformNamedSequence(getOperation(), entry,
+                                                                script->get(), checks)))
       signalPassFailure();
   }
 

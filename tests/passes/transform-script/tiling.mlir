@@ -6,6 +6,9 @@
 // RUN: sed s/transform.yield/transform.yeld/ %S/Inputs/tile.mlir > %t.typo
 // RUN: %tools/status 1 passlight trace %s -p 'transform-script{file=%t.typo}' | FileCheck %s --check-prefix=TYPO
 // TYPO: .typo:6:5: custom op 'transform.yeld' is unknown
+// RUN: %tools/status 1 passlight trace %s -p 'transform-script{file=%S/Inputs/stale.mlir}' | FileCheck %s --check-prefix=STALE
+// STALE: uses a handle invalidated by a previously executed transform op
+// RUN: passlight run %s -p 'transform-script{file=%S/Inputs/stale.mlir disable-expensive-checks}' --device cpu --check 2>&1 | FileCheck %s --check-prefix=RESULT
 
 // CHECK: scf.for
 // CHECK:   linalg.matmul ins(%{{.*}} : tensor<2x6xf32>, tensor<6x6xf32>)

@@ -8,12 +8,32 @@
 #include <QSaveFile>
 #include <QTextStream>
 
+#include <sys/mman.h>
+#include <thread>
+
 namespace passlight {
 
 constexpr qint64 largestInput = qint64{1} << 30;
 
 [[noreturn]] static void fail(const Source &source, const QString &cause) {
   throw InputError(("cannot read " + source.name + ": " + cause).toStdString());
+}
+
+/// For a large log, getting its pages from the system takes as long as reading it, so another core
+/// does that ahead. In small steps, since the window's thread can map no memory during one.
+static std::jthread populate(QByteArray &bytes) {
+  constexpr size_t step = 256 << 10;
+  constexpr qsizetype large = 8 << 20;
+  if (bytes.capacity() < large)
+    return {};
+  return std::jthread(
+      [start = static_cast<void *>(bytes.data()),
+       left = static_cast<size_t>(bytes.capacity())](const std::stop_token &stop) mutable {
+        for (; !stop.stop_requested() && std::align(step, step, start, left); left -= step) {
+          madvise(start, step, MADV_POPULATE_WRITE);
+          start = static_cast<char *>(start) + step;
+        }
+      });
 }
 
 /// Piece by piece, since a whole log as a QString would take three times its size.
@@ -24,8 +44,11 @@ static void append(QFile &file, Source &source) {
       fail(source, "it is larger than the limit of 1 GiB");
   };
   checkSize(source.bytes.size() + file.size());
-  if (source.bytes.isEmpty())
+  std::jthread populating;
+  if (source.bytes.isEmpty()) {
     source.bytes.reserve(file.size());
+    populating = populate(source.bytes);
+  }
   bool isBytecode = Source{.bytes = file.peek(4)}.isBytecode();
   QTextStream stream(&file);
   QStringEncoder toUtf8(QStringEncoder::Utf8);

@@ -4,6 +4,7 @@
 #include "core/text/OpLine.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace passlight {
 
@@ -28,12 +29,12 @@ std::string Outline::keyOf(const Dump &dump) {
   return dump.scope.empty() ? keyOfOp(dump.op.body) : dump.scope;
 }
 
-std::unique_ptr<Outline::Part> Outline::read(std::string_view text, int depth) {
+std::unique_ptr<Outline::Part> Outline::read(std::string_view text, int depth, size_t mostParts) {
   constexpr int deepest = 16;
   auto part = std::make_unique<Part>(Part{text, text, keyOfOp(text)});
   if (headOf(text).isFunction() || depth == deepest)
     return part;
-  for (takeLine(text); !text.empty();) {
+  for (takeLine(text); !text.empty() && part->parts.size() < mostParts;) {
     OpLine head = headOf(text);
     if (head.name.empty()) {
       takeLine(text);
@@ -130,30 +131,57 @@ Outline::Path Outline::pathOf(const Part *part) const {
   return path;
 }
 
+/// Empty unless the text is of a module whose first part has a name.
+std::string Outline::startOf(std::string_view text) {
+  std::unique_ptr<Part> module = headOf(text).isModule() ? read(text, 0, 1) : nullptr;
+  return !module || module->parts.empty() || module->parts.front()->key == anonymousModule
+             ? ""
+             : module->key + ' ' + module->parts.front()->key;
+}
+
+void Outline::setWhole(const PrintedOp &op) {
+  tops.clear();
+  byKey.clear();
+  whole = op;
+  startOfWhole = startOf(op.body);
+}
+
 Outline::Path Outline::put(const Dump &dump, int turn) {
+  if (dump.scope.empty() && !startOfWhole.empty() && startOf(dump.op.body) == startOfWhole) {
+    setWhole(dump.op);
+    tops.push_back(std::make_unique<Part>(Part{dump.op.body, dump.op.body}));
+    isWholeUnread = true;
+    return {};
+  }
+  if (std::exchange(isWholeUnread, false)) {
+    tops.clear();
+    add(read(whole.body, 0));
+  }
+  return place(dump, turn);
+}
+
+Outline::Path Outline::place(const Dump &dump, int turn) {
   std::unique_ptr<Part> part = read(dump.op.body, 0);
   if (!dump.scope.empty() && !byKey.contains(dump.scope))
-    put({.op = dump.op}, 0);
+    place({.op = dump.op}, 0);
   if (std::unique_ptr<Part> scope = takeScope(*part, dump.scope, turn))
     part = std::move(scope);
   part->aliases = dump.op.prologue;
 
-  Part *place = findPlace(*part, turn);
-  if (part->key.starts_with(anonymousModule) && (!place || !place->parent)) {
-    tops.clear();
-    byKey.clear();
-    whole = dump.op;
+  Part *found = findPlace(*part, turn);
+  if (part->key.starts_with(anonymousModule) && (!found || !found->parent)) {
+    setWhole(dump.op);
     part->aliases.reset();
-    place = nullptr;
+    found = nullptr;
   }
-  if (!place)
+  if (!found)
     return pathOf(add(std::move(part)));
-  removeParts(*place);
-  place->text = part->text;
-  place->aliases = part->aliases;
-  place->parts = std::move(part->parts);
-  enterParts(*place);
-  return pathOf(place);
+  removeParts(*found);
+  found->text = part->text;
+  found->aliases = part->aliases;
+  found->parts = std::move(part->parts);
+  enterParts(*found);
+  return pathOf(found);
 }
 
 using Aliases = std::unordered_map<std::string_view, std::string>;

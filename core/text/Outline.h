@@ -34,7 +34,10 @@ private:
     std::vector<std::unique_ptr<Part>> parts;
   };
 
-  static std::unique_ptr<Part> read(std::string_view text, int depth);
+  static std::unique_ptr<Part> read(std::string_view text, int depth, size_t mostParts = SIZE_MAX);
+  static std::string startOf(std::string_view text);
+  void setWhole(const PrintedOp &op);
+  Path place(const Dump &dump, int turn);
   static std::unique_ptr<Part> takeScope(Part &whole, const std::string &key, int turn);
   Part *findPlace(const Part &part, int turn) const;
   Part *add(std::unique_ptr<Part> part);
@@ -45,6 +48,10 @@ private:
   static void print(const Part &part, size_t indent, std::string_view aliases, std::string &text);
 
   PrintedOp whole;
+  /// The keys of the whole and of its first part.
+  std::string startOfWhole;
+  /// Most dumps of the whole are followed by another, so their parts are read only when needed.
+  bool isWholeUnread = false;
   std::vector<std::unique_ptr<Part>> tops;
   std::unordered_map<std::string, std::vector<Part *>> byKey;
 };

@@ -119,6 +119,20 @@ private slots:
     QCOMPARE(log.textOf(5), module(variant("f", "end", " done") + variant("g", "end", " done")));
   }
 
+  void findsNestedModulesAfterSeveralDumpsOfTheWhole() {
+    auto whole = [](const std::string &outer, const std::string &inner) {
+      return module(function("f", outer) + module(function("g", inner)));
+    };
+    std::string text = after("a", whole("a", "a")) + after("b", whole("b", "b")) +
+                       after("c", whole("c", "c")) + after("d", module(function("g", "d"))) +
+                       after("e", whole("e", "e")) + after("f", function("f", "f"));
+    DumpLog log(text);
+    QCOMPARE(passesOf(log), "builtin.module(a,b,c,d,e,f)");
+    QCOMPARE(log.textOf(3), whole("c", "c"));
+    QCOMPARE(log.textOf(4), whole("c", "d"));
+    QCOMPARE(log.textOf(6), whole("f", "e"));
+  }
+
   void tellsKernelsOfOneNameApart() {
     auto kernels = [](const std::string &one, const std::string &other) {
       return module(inside("gpu.module @m", function("k", one)) +

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <unordered_map>
 
 namespace passlight {
@@ -53,15 +54,6 @@ struct AlignedSide {
       inMove[op] = inMove[op] || inMove[listing.ops[op].parent];
   }
 
-  /// The lines of each op that are not those of its nested ops.
-  std::vector<std::vector<int>> ownLines() const {
-    std::vector<std::vector<int>> lines(listing.ops.size());
-    for (int line = 1; line <= listing.lineCount(); ++line)
-      if (OpIndex op = listing.opAtLine(line); op != noOp)
-        lines[op].push_back(line);
-    return lines;
-  }
-
   /// What a line outside all ops says, apart from the alias that it defines.
   std::string_view definitionAt(int line) const {
     std::string_view text = listing.lineText(line);
@@ -84,20 +76,43 @@ struct AlignedSide {
   std::vector<int> partners;
 };
 
+/// The lines of each op that are not those of its nested ops.
+class OwnLines {
+public:
+  explicit OwnLines(const Listing &listing)
+      : starts(listing.ops.size() + 1), lines(listing.lineCount()) {
+    for (int line = 1; line <= listing.lineCount(); ++line)
+      if (OpIndex op = listing.opAtLine(line); op != noOp)
+        ++starts[op];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (int line = listing.lineCount(); line >= 1; --line)
+      if (OpIndex op = listing.opAtLine(line); op != noOp)
+        lines[--starts[op]] = line;
+  }
+
+  std::span<const int> of(OpIndex op) const {
+    return std::span(lines).subspan(starts[op], starts[op + 1] - starts[op]);
+  }
+
+private:
+  std::vector<int> starts;
+  std::vector<int> lines;
+};
+
 void pairLines(AlignedSide &before, int oldLine, AlignedSide &after, int newLine) {
   before.partners[oldLine] = newLine;
   after.partners[newLine] = oldLine;
 }
 
 void pairOpLines(const Matching &matching, AlignedSide &before, AlignedSide &after) {
-  std::vector<std::vector<int>> oldLines = before.ownLines();
-  std::vector<std::vector<int>> newLines = after.ownLines();
+  OwnLines oldLines(before.listing);
+  OwnLines newLines(after.listing);
   for (OpIndex op = 0; op < after.listing.opCount(); ++op) {
     OpIndex oldOp = matching.oldOf[op];
     if (oldOp == noOp || after.inMove[op] || before.inMove[oldOp])
       continue;
-    const std::vector<int> &olds = oldLines[oldOp];
-    const std::vector<int> &news = newLines[op];
+    std::span<const int> olds = oldLines.of(oldOp);
+    std::span<const int> news = newLines.of(op);
     size_t shared = std::min(olds.size(), news.size());
     for (size_t at = 0; at < shared; ++at) {
       bool closes = at > 0 && at + 1 == shared;
@@ -154,6 +169,7 @@ std::vector<DiffRow> alignLines(const Diff &diff) {
   pairAliasLines(before, after);
 
   std::vector<DiffRow> rows;
+  rows.reserve(std::max(before.listing.lineCount(), after.listing.lineCount()));
   int oldLine = 1;
   int newLine = 1;
   auto fillUpTo = [&](int oldEnd, int newEnd) {

@@ -46,12 +46,15 @@ static std::vector<bool> findMoves(const Diff &diff) {
       moved[op] = true;
   }
 
+  auto oldPlaceOf = [&](OpIndex op) { return diff.matching.oldOf[op]; };
   for (const std::vector<OpIndex> &siblings : children) {
+    if (std::ranges::is_sorted(siblings, {}, oldPlaceOf))
+      continue;
     std::vector<int> oldOrder;
     std::vector<int> weights;
     for (OpIndex op : siblings) {
       constexpr int weightOfAnOp = 1000;
-      oldOrder.push_back(diff.matching.oldOf[op]);
+      oldOrder.push_back(oldPlaceOf(op));
       weights.push_back(weightOfAnOp +
                         std::clamp(after.lastLineOf(op) - after.ops[op].line, 0, weightOfAnOp - 1));
     }

@@ -7,9 +7,11 @@
 #include "core/model/Text.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <numeric>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace passlight {
 namespace {
@@ -42,12 +44,13 @@ std::vector<OpIndex> findScopes(const Listing &listing) {
 /// Marks the ops that have an equal beside them: same signature, same operands, same parent.
 std::vector<bool> findTwins(const Listing &listing) {
   std::vector<bool> twins(listing.ops.size());
-  std::unordered_map<uint64_t, OpIndex> firsts;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_map<uint64_t, OpIndex> firsts(listing.ops.size(), &arena);
   for (OpIndex op = 1; op < listing.opCount(); ++op) {
     uint64_t key = mixHash(listing.ops[op].signature, listing.ops[op].parent);
     for (ValueRef operand : listing.operandsOf(op))
       key = mixHash(mixHash(key, operand.op), operand.slot);
-    if (auto [first, isNew] = firsts.emplace(key, op); !isNew)
+    if (auto [first, isNew] = firsts.try_emplace(key, op); !isNew)
       twins[op] = twins[first->second] = true;
   }
   return twins;
@@ -77,7 +80,6 @@ class Matcher {
 public:
   Matcher(const Listing &before, const Listing &after, const Origins &origins)
       : before(before), after(after), origins(origins), oldSide(before), newSide(after),
-        newTwins(findTwins(after)),
         matching{std::vector(after.ops.size(), noOp), std::vector(before.ops.size(), noOp),
                  std::vector(after.ops.size(), noOp)} {}
 
@@ -85,6 +87,7 @@ public:
     match(0, 0);
     matchByOrigin();
     matchSymbols();
+    findOpenOps();
     for (Evidence evidence : {Evidence{.sameSurroundings = true}, Evidence{},
                               Evidence{.sameSurroundings = true, .onlyCandidate = false},
                               Evidence{.sameParent = false}, Evidence{.onlyCandidate = false}}) {
@@ -135,6 +138,17 @@ private:
     }
   }
 
+  /// Only ops of one signature can have one key, and a pass leaves few unmatched on both sides.
+  void findOpenOps() {
+    std::unordered_set<uint64_t> newSignatures;
+    for (OpIndex op = 1; op < after.opCount(); ++op)
+      if (matching.oldOf[op] == noOp)
+        newSignatures.insert(after.ops[op].signature);
+    for (OpIndex op = before.opCount() - 1; op > 0; --op)
+      if (matching.newOf[op] == noOp && newSignatures.contains(before.ops[op].signature))
+        openOldOps.push_back(op);
+  }
+
   /// Describes an op in terms of old ops. A new op has no key until those are matched.
   std::optional<uint64_t> keyOf(const MatchedSide &side, OpIndex op, Evidence evidence) const {
     auto asOld = [&](OpIndex index) {
@@ -154,31 +168,34 @@ private:
   }
 
   /// Unmatched old ops by key. Each list is in reverse, so that its first op is cheap to take.
-  using Candidates = std::unordered_map<uint64_t, std::vector<OpIndex>>;
+  using Candidates = std::pmr::unordered_map<uint64_t, std::pmr::vector<OpIndex>>;
 
-  OpIndex findCandidate(Candidates &candidates, OpIndex op, Evidence evidence) const {
-    std::optional<uint64_t> key = keyOf(newSide, op, evidence);
+  OpIndex findCandidate(Candidates &candidates, OpIndex op, Evidence evidence) {
+    std::optional<uint64_t> key = candidates.empty() ? std::nullopt : keyOf(newSide, op, evidence);
     auto found = key ? candidates.find(*key) : candidates.end();
     if (found == candidates.end())
       return noOp;
-    std::vector<OpIndex> &ops = found->second;
+    std::pmr::vector<OpIndex> &ops = found->second;
     while (!ops.empty() && matching.newOf[ops.back()] != noOp)
       ops.pop_back();
     if (ops.empty())
       return noOp;
+    if (newTwins.empty())
+      newTwins = findTwins(after);
     bool isSure = ops.size() == 1 &&
                   (!newTwins[op] || oldSide.surroundings[ops.back()] == newSide.surroundings[op]);
     return isSure || !evidence.onlyCandidate ? ops.back() : noOp;
   }
 
   void matchForwards(Evidence evidence, bool guess) {
-    Candidates candidates;
-    for (OpIndex op = before.opCount() - 1; op > 0; --op)
+    std::pmr::monotonic_buffer_resource arena;
+    Candidates candidates(openOldOps.size(), &arena);
+    for (OpIndex op : openOldOps)
       if (matching.newOf[op] == noOp)
         candidates[keyOf(oldSide, op, evidence).value_or(0)].push_back(op);
 
     std::vector<OpIndex> lastMatchedChild(before.ops.size(), noOp);
-    for (OpIndex op = 1; op < after.opCount() && !candidates.empty(); ++op) {
+    for (OpIndex op = 1; op < after.opCount() && (guess || !candidates.empty()); ++op) {
       OpIndex parent = matching.standsFor[after.ops[op].parent];
       if (matching.oldOf[op] == noOp) {
         OpIndex oldOp = findCandidate(candidates, op, evidence);
@@ -247,7 +264,10 @@ private:
   const Origins &origins;
   MatchedSide oldSide;
   MatchedSide newSide;
+  /// Found when first needed.
   std::vector<bool> newTwins;
+  /// The old ops that a key may yet match, in reverse.
+  std::vector<OpIndex> openOldOps;
   Matching matching;
 };
 

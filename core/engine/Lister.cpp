@@ -25,7 +25,7 @@ static OpPrintingFlags flagsFor(PrintStyle style) {
 }
 
 PrintedStage::PrintedStage(StageIr &stage, PrintStyle style)
-    : stage(stage), ops(opsInOrder(*stage.module)),
+    : stage(stage), ops(opsInOrder(*stage.module)), positions(ops.size()),
       state(*stage.module, flagsFor(style), &positions, &stage.unknownResources) {
   llvm::raw_string_ostream stream(text);
   stage.module.get()->print(stream, state);
@@ -37,14 +37,19 @@ PrintedStage::PrintedStage(StageIr &stage, PrintStyle style)
 /// be too low. Its columns are right.
 void PrintedStage::findLines() {
   std::vector<std::string_view> lines = splitLines(text);
-  std::vector<std::pair<unsigned, Operation *>> inTextOrder;
-  for (const auto &[op, position] : positions)
-    inTextOrder.emplace_back(position.first, op);
-  llvm::sort(inTextOrder, llvm::less_first());
+  std::vector<AsmState::LocationMap::value_type *> inTextOrder;
+  for (Operation *op : ops)
+    if (auto found = positions.find(op); found != positions.end())
+      inTextOrder.push_back(&*found);
+  // An op may print its regions in any order, though few do.
+  auto isAbove = [](auto *one, auto *other) { return one->second < other->second; };
+  if (!llvm::is_sorted(inTextOrder, isAbove))
+    llvm::sort(inTextOrder, isAbove);
 
   unsigned uncounted = 0;
-  for (Operation *op : llvm::make_second_range(inTextOrder)) {
-    auto &[line, column] = positions[op];
+  for (auto *entry : inTextOrder) {
+    Operation *op = entry->first;
+    auto &[line, column] = entry->second;
     auto startsOp = [&, column = column](StringRef candidate) {
       return candidate.find_first_not_of(' ') == column &&
              candidate.contains(op->getName().stripDialect());
@@ -123,7 +128,8 @@ private:
 
 class ListingBuilder {
 public:
-  explicit ListingBuilder(ArrayRef<Operation *> ops) {
+  explicit ListingBuilder(ArrayRef<Operation *> ops) : indices(ops.size()) {
+    listing.ops.reserve(ops.size());
     for (auto [index, op] : llvm::enumerate(ops)) {
       indices[op] = static_cast<OpIndex>(index);
       BlockPlace place;

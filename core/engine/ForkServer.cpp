@@ -72,6 +72,8 @@ static int forkWorkers(int listener, int lifeline) {
     if (!events[0].revents)
       return -1;
     int connection = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
+    if (connection < 0 && events[1].revents)
+      return -1;
     if (connection >= 0 && fork() == 0) {
       close(listener);
       close(lifeline);

@@ -38,8 +38,6 @@ public:
   Exchange(StageIr &stage, const Json &request) : stage(stage), request(request) {}
 
   LogicalResult run() {
-    if (request.value("givesWay", false))
-      setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10);
     switch (request.at("kind").get<RequestKind>()) {
     case RequestKind::Catalog:
       return give(listRegisteredPasses());
@@ -56,8 +54,7 @@ public:
     case RequestKind::ShowRewrite:
       return giveSides(showRewrite(stage, request.at("step"), request.at("attempt")));
     case RequestKind::List:
-      payload = PrintedStage(stage, request.at("style")).takeListing().serialize();
-      return success();
+      return list();
     case RequestKind::Details:
       return give(PrintedStage(stage, request.at("style")).describeDetails());
     case RequestKind::Shrink:
@@ -114,20 +111,25 @@ private:
 
   LogicalResult runPasses() {
     Pipeline passedOver = request.value("passedOver", Pipeline());
-    // Only small programs have steps passed over, and for those threads cost more than they save.
-    stage.usesThreads = passedOver.empty();
+    bool isStamped = request.value("isStamped", false);
+    // Threads cost more than they save for a small program, as one is that has steps passed over,
+    // and for a small stage whose neighbours are being printed on the other cores.
+    constexpr OpIndex fewOps = 10'000;
+    stage.usesThreads = isStamped ? stampOps(*stage.module) > fewOps : passedOver.empty();
     for (const PassStep &step : passedOver)
       if (failed(runStep(stage, step, /*verify=*/true)))
         return failure();
-    bool isStamped = request.value("isStamped", false);
-    // The same goes for a small stage whose neighbours are being printed on the other cores.
-    constexpr OpIndex fewOps = 10'000;
-    if (isStamped)
-      stage.usesThreads = stampOps(*stage.module) > fewOps;
     FailureOr<StageSummary> summary = runPass(stage, request.at("step"));
     if (isStamped && succeeded(summary))
       appendArray(payload, summary->changed ? readStamps(*stage.module) : std::vector<OpIndex>());
     return giveIfOk(summary);
+  }
+
+  LogicalResult list() {
+    if (request.at("givesWay"))
+      setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10);
+    payload = PrintedStage(stage, request.at("style")).takeListing().serialize();
+    return success();
   }
 
   LogicalResult trace() {

@@ -45,6 +45,7 @@ passlight_test(generated generated/GeneratedTest.cpp)
 target_sources(test-generated PRIVATE generated/AffineNests.cpp generated/Generator.cpp
   generated/Launches.cpp generated/Matmuls.cpp generated/OpenAcc.cpp)
 passlight_test(findings findings/FindingsTest.cpp)
+passlight_test(folding views/FoldingTest.cpp)
 passlight_test(main-job views/MainJobTest.cpp)
 passlight_test(panels views/PanelsTest.cpp)
 passlight_test(debug-views views/DebugViewsTest.cpp)

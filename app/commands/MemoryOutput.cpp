@@ -105,9 +105,7 @@ void printMemoryHistory(const MemoryReports &reports, const Job &job, bool asJso
     table << '\n';
     Output &item = stages.emplace_back(Output{{"index", stage}, {"new_findings", Output::array()}});
     item.update(totalsOf(report));
-    for (const TrackedFinding &each : tracked) {
-      if (each.firstStage != stage)
-        continue;
+    for (const TrackedFinding &each : findingsFrom(stage, tracked)) {
       const Finding &finding = each.first();
       item["new_findings"].push_back(toJson({finding}, job, stage)[0]);
       item["new_findings"].back()["gone_at"] =

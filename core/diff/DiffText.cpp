@@ -17,13 +17,19 @@ std::string summarizeChanges(const Diff &diff) {
 }
 
 std::vector<std::pair<std::string, int>> countByOpName(const Diff &diff) {
-  std::map<std::string, int> counts;
+  std::vector<int> added(diff.after->names.size());
+  std::vector<int> removed(diff.before->names.size());
   for (const Change &change : diff.changes) {
     if (change.kind == ChangeKind::Added)
-      ++counts[diff.after->nameOf(change.newOp)];
+      ++added[diff.after->ops[change.newOp].name];
     else if (change.kind == ChangeKind::Removed)
-      --counts[diff.before->nameOf(change.oldOp)];
+      ++removed[diff.before->ops[change.oldOp].name];
   }
+  std::map<std::string, int> counts;
+  for (size_t name = 0; name < added.size(); ++name)
+    counts[diff.after->names[name]] += added[name];
+  for (size_t name = 0; name < removed.size(); ++name)
+    counts[diff.before->names[name]] -= removed[name];
   std::erase_if(counts, [](const auto &entry) { return entry.second == 0; });
   std::vector<std::pair<std::string, int>> sorted(counts.begin(), counts.end());
   std::ranges::sort(sorted, {}, [](const auto &entry) {
@@ -44,10 +50,14 @@ char markerOf(ChangeKind kind) { return " +-~>"[static_cast<int>(kind)]; }
 std::vector<bool> rowsNearChanges(const Diff &diff, int context) {
   auto count = std::ssize(diff.rows);
   std::vector<bool> near(count);
-  for (ptrdiff_t row = 0; row < count; ++row)
-    if (diff.rows[row].isChange())
-      std::fill(near.begin() + std::max<ptrdiff_t>(row - context, 0),
-                near.begin() + std::min(row + context + 1, count), true);
+  for (ptrdiff_t row = 0; row < count; ++row) {
+    ptrdiff_t first = row;
+    while (row < count && diff.rows[row].isChange())
+      ++row;
+    if (row > first)
+      std::fill(near.begin() + std::max<ptrdiff_t>(first - context, 0),
+                near.begin() + std::min(row + context, count), true);
+  }
   return near;
 }
 

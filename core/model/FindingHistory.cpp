@@ -32,6 +32,12 @@ std::vector<TrackedFinding> trackFindings(const MemoryReports &reports) {
   return tracked;
 }
 
+std::span<const TrackedFinding> findingsFrom(int stage,
+                                             const std::vector<TrackedFinding> &tracked) {
+  auto [first, last] = std::ranges::equal_range(tracked, stage, {}, &TrackedFinding::firstStage);
+  return {first, last};
+}
+
 /// For each line of the input, the op that stands for it best: an access, or else the first.
 static std::map<int, int> linesBySource(const Listing &listing) {
   std::map<int, int> accesses;

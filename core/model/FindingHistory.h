@@ -38,6 +38,8 @@ inline SharedFindings share(std::vector<Finding> findings) {
 
 /// In order of their first stage.
 std::vector<TrackedFinding> trackFindings(const MemoryReports &reports);
+/// Those that first appear at the stage.
+std::span<const TrackedFinding> findingsFrom(int stage, const std::vector<TrackedFinding> &tracked);
 
 /// Lowering a kernel hides its faults from the analysis, and mends none. This gives a stage with
 /// lowered kernels those of the stage before, at the lines that their ops have become.

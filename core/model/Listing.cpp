@@ -8,8 +8,11 @@ namespace passlight {
 void Listing::indexLines() {
   std::vector<std::string_view> lines = splitLines(text);
   lineStarts.clear();
-  for (std::string_view line : lines)
+  mostBytesOfLine = 0;
+  for (std::string_view line : lines) {
     lineStarts.push_back(line.data() - text.data());
+    mostBytesOfLine = std::max(mostBytesOfLine, line.size());
+  }
   lineStarts.push_back(text.size() + (text.ends_with('\n') ? 0 : 1));
 
   owners.assign(lines.size(), noOp);
@@ -61,9 +64,12 @@ int64_t Listing::bytes() const {
 }
 
 std::string Listing::serialize() const {
+  std::string allNames = join(names, "\n");
   std::string bytes;
+  bytes.reserve(4 * sizeof(uint64_t) + text.size() + allNames.size() + std::span(ops).size_bytes() +
+                std::span(operands).size_bytes());
   appendArray(bytes, text);
-  appendArray(bytes, join(names, "\n"));
+  appendArray(bytes, allNames);
   appendArray(bytes, ops);
   appendArray(bytes, operands);
   return bytes;

@@ -67,6 +67,7 @@ public:
 
   int lineCount() const { return static_cast<int>(owners.size()); }
   std::string_view lineText(int line) const;
+  size_t longestLine() const { return mostBytesOfLine; }
   /// The op that a line starts, continues or closes. Alias definitions belong to none.
   OpIndex opAtLine(int line) const;
   /// The op's last line, nested ops included.
@@ -84,6 +85,7 @@ private:
   std::vector<size_t> lineStarts;
   std::vector<OpIndex> owners;
   std::vector<int> lastLines;
+  size_t mostBytesOfLine = 0;
 };
 
 } // namespace passlight

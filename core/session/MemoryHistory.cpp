@@ -27,11 +27,6 @@ Outcome MemoryHistory::outcomeAt(int stage) const {
   return stage >= 0 && stage < std::ssize(answers) ? answers[stage].result.outcome : Outcome();
 }
 
-std::span<const TrackedFinding> MemoryHistory::findingsFrom(int stage) const {
-  auto [first, last] = std::ranges::equal_range(tracked, stage, {}, &TrackedFinding::firstStage);
-  return {first, last};
-}
-
 void MemoryHistory::setPaused(bool pause) {
   isPaused = pause;
   if (!isAsking)

@@ -3,8 +3,6 @@
 #include "core/model/FindingHistory.h"
 #include "core/session/Session.h"
 
-#include <span>
-
 namespace passlight {
 
 /// The memory reports of all of a session's stages. It asks for one at a time, so that the work
@@ -21,8 +19,6 @@ public:
   /// How the analysis of the stage went.
   Outcome outcomeAt(int stage) const;
   const std::vector<TrackedFinding> &findings() const { return tracked; }
-  /// Those that first appear there.
-  std::span<const TrackedFinding> findingsFrom(int stage) const;
   bool isComplete() const { return !isAsking && !isPaused && session.isSettled(); }
 
   /// This stage is asked for next, and then the one before it.

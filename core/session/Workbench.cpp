@@ -18,7 +18,7 @@ Workbench::Workbench() {
     refreshOverlay();
   });
   connect(this, &Workbench::aboutToTime, this, &Workbench::stopRun);
-  connect(&history, &MemoryHistory::changed, this, &Workbench::memoryChanged);
+  connect(&history, &MemoryHistory::changed, this, &Workbench::refreshFindings);
   connect(&theSession, &Session::inputChecked, this, &Workbench::refreshOverlay);
   connect(&theSession, &Session::pipelineChanged, this, [this] {
     countRows();
@@ -93,22 +93,29 @@ void Workbench::reveal(int stageIndex, int lineThere) {
   awaitedLine = lineThere;
 }
 
-SharedFindings Workbench::shownFindings() const {
-  std::vector<Finding> findings;
+SharedFindings Workbench::gatherFindings() const {
+  std::vector<Finding> all;
   if (latest && current.diff.value && latest->listing == current.diff.value->after)
-    findings = latest->result.report.findings;
+    all = latest->result.report.findings;
   const MemoryReport *report = history.reportAt(current.stage);
   if (!report)
-    return share(std::move(findings));
-  if (findings.empty())
+    return share(std::move(all));
+  if (all.empty())
     return {history.reports()[current.stage], &report->findings};
   std::set<std::pair<FindingKind, int>> proven;
-  for (const Finding &finding : findings)
+  for (const Finding &finding : all)
     proven.emplace(finding.kind, finding.place().line);
   for (const Finding &finding : report->findings)
     if (!proven.contains({finding.kind, finding.place().line}))
-      findings.push_back(finding);
-  return share(std::move(findings));
+      all.push_back(finding);
+  return share(std::move(all));
+}
+
+/// Panels tell by the pointer that they need not place them again.
+void Workbench::refreshFindings() {
+  if (SharedFindings gathered = gatherFindings(); gathered != findings && *gathered != *findings)
+    findings = std::move(gathered);
+  emit memoryChanged();
 }
 
 /// One edit sends several signals, and only the last is worth work. Unlike a timer, a queued call
@@ -199,7 +206,7 @@ void Workbench::show(Shown next) {
   current = std::move(next);
   history.setPaused(false);
   emit shownChanged();
-  emit memoryChanged();
+  refreshFindings();
   refreshOverlay();
   emit lineSelected(line);
 }
@@ -281,7 +288,7 @@ void Workbench::finishRun(PastRun past) {
   if (hasTimes && times.byLine.empty() && !times.isStale &&
       !placeCosts(timed->result.report, *timed->listing, *timed->listing).empty())
     selectRow(rowOfStage(timed->stageIndex));
-  emit memoryChanged();
+  refreshFindings();
   emit runStateChanged();
 }
 
@@ -353,6 +360,7 @@ void Workbench::forgetRuns() {
   adopted.reset();
   explainedChange.clear();
   explaining.renew();
+  refreshFindings();
   refreshOverlay();
   emit runStateChanged();
 }

@@ -85,7 +85,7 @@ public:
 
   const MemoryHistory &memory() const { return history; }
   /// Those of the analysis and of the last sanitized run, for the stage on screen.
-  SharedFindings shownFindings() const;
+  const SharedFindings &shownFindings() const { return findings; }
 
   const std::vector<DeviceInfo> &devices() const { return foundDevices; }
   /// Looks for devices, and then chooses the best.
@@ -147,6 +147,8 @@ private:
   void compareWithRunBefore(const PastRun &before);
   void finishAdopting();
   void refreshOverlay();
+  SharedFindings gatherFindings() const;
+  void refreshFindings();
 
   Session theSession;
   MemoryHistory history{theSession};
@@ -157,6 +159,7 @@ private:
   /// To select when the stage that is loading comes on screen.
   int awaitedLine = 0;
   Shown current;
+  SharedFindings findings = share({});
   DiffSettings settings;
   LatestRequest loading;
   bool isRefreshDue = false;

@@ -1,6 +1,7 @@
 #include "tests/support/WindowDriver.h"
 
 #include "core/session/Library.h"
+#include "views/common/AfterPaint.h"
 #include "views/common/Banner.h"
 #include "views/flow/FlowText.h"
 #include "views/pipeline/PipelineModel.h"
@@ -34,6 +35,7 @@ void WindowDriver::settle(int passCount) {
   Workbench &workbench = window.workbench();
   waitFor(
       [&] {
+        QCoreApplication::sendPostedEvents(nullptr, AfterPaint::eventType);
         return (passCount < 0 || workbench.rowCount() == passCount + 1) &&
                workbench.session().isSettled() && !workbench.devices().empty() &&
                !workbench.shown().isLoading && !workbench.isRunning() &&

@@ -116,11 +116,15 @@ private slots:
     ui.press({"Space"});
     ui.press({"Delete"});
     QCOMPARE(ui.cell(2, PipelineModel::OpsColumn), "−1");
+    QVERIFY_THROWS_EXCEPTION(std::runtime_error, ui.trigger("Generic Form"));
 
     ui.trigger("Take the Stage as Input");
     ui.settle(0);
     QCOMPARE(ui.window.windowTitle(), "twice-stage-2.mlir – Passlight");
     QCOMPARE(textOnScreen(ui).count("math.exp"), 1);
+    ui.trigger("Generic Form");
+    ui.settle();
+    QCOMPARE(textOnScreen(ui).count("\"math.exp\""), 1);
   }
 
   void fillsTheEditorWithALongInputAndKeepsThePlaceOfAnError() {

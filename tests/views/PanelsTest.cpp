@@ -143,7 +143,7 @@ private slots:
     WAIT_UNTIL(ui.window.isActiveWindow());
     ui.press({"Alt+1"});
     ui.press(QKeySequence::Undo);
-    QCOMPARE(field.text(), "17");
+    WAIT_UNTIL_EQUAL(field.text(), "17");
     ui.press(QKeySequence::Delete);
     QCOMPARE(ui.passNames(), QStringList{"cse"});
     ui.press(QKeySequence::Undo);

@@ -3,6 +3,7 @@
 #include "views/common/Theme.h"
 
 #include <QAction>
+#include <QCoreApplication>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
@@ -162,6 +163,11 @@ void addPlaceholder(QTreeWidget *list, const QString &text) {
   item->setFlags(Qt::NoItemFlags);
   item->setForeground(0, Theme::current().dimText);
   item->setFirstColumnSpanned(true);
+}
+
+void layOutNow(QWidget *changed) {
+  for (QWidget *around = changed; around; around = around->parentWidget())
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
 }
 
 void dim(QLabel *label) {

@@ -69,6 +69,10 @@ void addPlaceholder(QTreeWidget *list, const QString &text);
 /// Calls `react` whenever the widget gets that kind of event, such as a change of font.
 void onEvent(QWidget *widget, QEvent::Type type, const std::function<void()> &react);
 
+/// Lays out the widgets around one whose size hint has changed. The event loop would do that level
+/// by level, with a paint of the old sizes first.
+void layOutNow(QWidget *changed);
+
 /// Gives it the colour of dim text, in whichever theme.
 void dim(QLabel *label);
 

@@ -24,8 +24,12 @@ DiffChoices::DiffChoices(Workbench &workbench, QWidget *parent)
   connect(functions, &QMenu::aboutToShow, this, [this, functions] { listFunctions(functions); });
   addSeparator();
   addSwitch("&Unified", {"Ctrl+Alt+U"}, [](DiffSettings &all) -> bool & { return all.isUnified; });
-  addSwitch("&Generic Form", {"Ctrl+Alt+G"},
-            [](DiffSettings &all) -> bool & { return all.style.isGeneric; });
+  QAction *generic = addSwitch("&Generic Form", {"Ctrl+Alt+G"},
+                               [](DiffSettings &all) -> bool & { return all.style.isGeneric; });
+  connect(&workbench.session(), &Session::stagesReplaced, generic, [&workbench, generic] {
+    const std::vector<Stage *> &made = workbench.session().stages();
+    generic->setEnabled(made.empty() || made.front()->hasGenericForm());
+  });
   addSwitch("&Locations", {"Ctrl+Alt+L"},
             [](DiffSettings &all) -> bool & { return all.style.hasLocations; });
   blame = newAction(this, "&Blame", {"Ctrl+Alt+B"}, [] {});
@@ -33,8 +37,8 @@ DiffChoices::DiffChoices(Workbench &workbench, QWidget *parent)
   addAction(blame);
 }
 
-void DiffChoices::addSwitch(const QString &text, const QKeySequence &key,
-                            const std::function<bool &(DiffSettings &)> &fieldOf) {
+QAction *DiffChoices::addSwitch(const QString &text, const QKeySequence &key,
+                                const std::function<bool &(DiffSettings &)> &fieldOf) {
   QAction *action = newAction(this, text, key, [this, fieldOf] {
     DiffSettings settings = workbench.diffSettings();
     fieldOf(settings) = !fieldOf(settings);
@@ -46,6 +50,7 @@ void DiffChoices::addSwitch(const QString &text, const QKeySequence &key,
     DiffSettings settings = workbench.diffSettings();
     action->setChecked(fieldOf(settings));
   });
+  return action;
 }
 
 void DiffChoices::addChoice(QMenu *menu, const QString &text, const DiffSettings &chosen) {

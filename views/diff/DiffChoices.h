@@ -16,8 +16,8 @@ public:
   QAction *blameAction() const { return blame; }
 
 private:
-  void addSwitch(const QString &text, const QKeySequence &key,
-                 const std::function<bool &(DiffSettings &)> &fieldOf);
+  QAction *addSwitch(const QString &text, const QKeySequence &key,
+                     const std::function<bool &(DiffSettings &)> &fieldOf);
   void addChoice(QMenu *menu, const QString &text, const DiffSettings &chosen);
   void listStages(QMenu *menu);
   void listFunctions(QMenu *menu);

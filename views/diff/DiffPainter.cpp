@@ -12,9 +12,9 @@
 namespace passlight {
 
 QString shownTextOf(const Listing &listing, int line) {
-  constexpr size_t longest = 3000;
   std::string_view text = listing.lineText(line);
-  return text.size() > longest ? toQt(text.substr(0, longest)) + " …" : toQt(text);
+  return text.size() > longestShownLine ? toQt(text.substr(0, longestShownLine)) + " …"
+                                        : toQt(text);
 }
 
 static QColor colorOf(ChangeKind kind) {
@@ -24,9 +24,11 @@ static QColor colorOf(ChangeKind kind) {
 }
 
 DiffPainter::DiffPainter(QWidget *viewport, const Diff &diff, const DiffMetrics &metrics,
-                         const CostOverlay &overlay)
-    : painter(viewport), diff(diff), metrics(metrics), overlay(overlay) {
+                         const CostOverlay &overlay, ShapedWords &words)
+    : painter(viewport), diff(diff), metrics(metrics), overlay(overlay), words(words) {
   painter.setFont(codeFont());
+  QFontMetricsF font(painter.font());
+  textOffset = qRound((metrics.rowHeight - font.height()) / 2 + font.ascent()) - font.ascent();
 }
 
 void DiffPainter::paintRow(int y, const DiffRow &row, bool isOldSelected, bool isNewSelected) {
@@ -54,13 +56,13 @@ void DiffPainter::paintCell(int y, const DiffRow &row, bool isAfter, bool isSele
     painter.fillRect(area.left() + 1, y, 3, metrics.rowHeight, theme.accent);
   }
 
-  int markerWidth = qRound(2.5 * metrics.characterWidth);
-  QRect number(area.left(), y, metrics.numberWidth - markerWidth, metrics.rowHeight);
-  painter.setPen(tint(theme.dimText, 0.85));
-  painter.drawText(number, Qt::AlignRight | Qt::AlignVCenter, QString::number(cell.line));
-  painter.setPen(colorOf(cell.kind).darker(110));
-  painter.drawText(QRect(number.right(), y, markerWidth, metrics.rowHeight), Qt::AlignCenter,
-                   QString(QChar(markerOf(cell.kind))));
+  QString number = QString::number(cell.line);
+  double markerLeft = area.left() + metrics.numberWidth - 2.5 * metrics.characterWidth;
+  for (qsizetype at = 0; at < number.size(); ++at)
+    paintWord(markerLeft - static_cast<double>(number.size() - at) * metrics.characterWidth, y,
+              number[at], tint(theme.dimText, 0.85));
+  paintWord(markerLeft + 0.7 * metrics.characterWidth, y, QChar(markerOf(cell.kind)),
+            colorOf(cell.kind).darker(110));
   if (auto time = overlay.byLine.find(cell.line); isAfter && time != overlay.byLine.end())
     paintTime({area.left() + metrics.numberWidth, y, metrics.timeWidth - 8, metrics.rowHeight},
               time->second);
@@ -109,15 +111,22 @@ void DiffPainter::paintText(const QRect &area, const QString &text, const QStrin
        counterpart ? findChangedSpans(text, *counterpart) : QList<std::pair<int, int>>())
     painter.fillRect(QRectF(QPointF(xOf(first), area.top()), QPointF(xOf(end), area.bottom() + 1)),
                      tint(Theme::current().changed, 0.38));
-  QFontMetricsF font(painter.font());
-  double baseline = qRound(area.top() + (area.height() - font.height()) / 2 + font.ascent());
-  for (Token token : tokens) {
-    if (xOf(token.start) > area.right())
-      break;
-    painter.setPen(colorOf(token.kind));
-    painter.drawText(QPointF(xOf(token.start), baseline), text.mid(token.start, token.length));
-  }
+  for (Token token : tokens)
+    if (xOf(token.start) <= area.right() && xOf(token.start + token.length) >= area.left())
+      paintWord(xOf(token.start), area.top(), text.mid(token.start, token.length),
+                colorOf(token.kind));
   painter.restore();
+}
+
+void DiffPainter::paintWord(double x, int y, const QString &word, const QColor &color) {
+  QStaticText *shaped = words.object(word);
+  if (!shaped) {
+    shaped = new QStaticText(word);
+    shaped->setTextFormat(Qt::PlainText);
+    words.insert(word, shaped);
+  }
+  painter.setPen(color);
+  painter.drawStaticText(QPointF(x, y + textOffset), *shaped);
 }
 
 void DiffPainter::paintTime(const QRect &area, const LineCost &time) {

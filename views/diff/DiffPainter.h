@@ -4,8 +4,10 @@
 #include "core/session/CostOverlay.h"
 #include "views/diff/Folding.h"
 
+#include <QCache>
 #include <QFontMetricsF>
 #include <QPainter>
+#include <QStaticText>
 
 namespace passlight {
 
@@ -28,11 +30,14 @@ struct DiffMetrics {
   }
 };
 
+/// IR has few different words, and shaping one takes longer than drawing it.
+using ShapedWords = QCache<QString, QStaticText>;
+
 /// Draws single rows.
 class DiffPainter {
 public:
   DiffPainter(QWidget *viewport, const Diff &diff, const DiffMetrics &metrics,
-              const CostOverlay &overlay);
+              const CostOverlay &overlay, ShapedWords &words);
 
   void paintRow(int y, const DiffRow &row, bool isOldSelected, bool isNewSelected);
   void paintFold(int y, int hiddenRows, bool isCurrent);
@@ -46,15 +51,20 @@ private:
   void paintCell(int y, const DiffRow &row, bool isAfter, bool isSelected);
   int counterpartOf(const DiffRow &row, bool isAfter) const;
   void paintText(const QRect &area, const QString &text, const QString *counterpart);
+  void paintWord(double x, int y, const QString &word, const QColor &color);
   void paintTime(const QRect &area, const LineCost &time);
 
   QPainter painter;
   const Diff &diff;
   const DiffMetrics &metrics;
   const CostOverlay &overlay;
+  ShapedWords &words;
+  /// From the top of a row to that of its text.
+  double textOffset = 0;
 };
 
-/// No more of a line than can be scrolled to.
+/// No more of a line can be scrolled to.
+constexpr size_t longestShownLine = 3000;
 QString shownTextOf(const Listing &listing, int line);
 
 } // namespace passlight

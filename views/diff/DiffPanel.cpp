@@ -158,6 +158,7 @@ void DiffPanel::showStage() {
   showTitles();
   explainRow();
   showBlame();
+  layOutNow(afterTitle);
 }
 
 void DiffPanel::showBlame() {
@@ -270,20 +271,12 @@ void DiffPanel::explainRow() {
 
 void DiffPanel::showFindings() {
   const Shown &shown = workbench.shown();
-  if (shown.isLoading)
+  if (shown.isLoading || !shown.diff.value)
     return;
   std::vector<int> freshLines;
-  for (const TrackedFinding &tracked : workbench.memory().findingsFrom(shown.stage))
+  for (const TrackedFinding &tracked : findingsFrom(shown.stage, workbench.memory().findings()))
     freshLines.push_back(lineOnScreen(tracked.first().place().line));
-  SharedFindings findings = workbench.shownFindings();
-  if (shown.presented.value != shown.diff.value) {
-    std::vector<Finding> moved = *findings;
-    for (Finding &finding : moved)
-      for (OpPlace &place : finding.places)
-        place.line = lineOnScreen(place.line);
-    findings = share(std::move(moved));
-  }
-  view->setFindings(std::move(findings), std::move(freshLines));
+  view->setFindings(workbench.shownFindings(), shown.diff.value->after, std::move(freshLines));
 }
 
 void DiffPanel::showTimes() {
@@ -293,13 +286,14 @@ void DiffPanel::showTimes() {
   for (const auto &[line, cost] : overlay.byLine)
     placed.byLine[lineOnScreen(line)] = cost;
   view->setOverlay(placed);
-  if (overlay.isStale)
+  if (overlay.byLine.empty())
+    timesBanner->hide();
+  else if (overlay.isStale)
     timesBanner->showMessage(Severity::Note,
                              QString(overlay.isTraffic ? "Byte counts" : "Times") +
                                  " are out of date. They were for: " + toQt(overlay.caption) + ".");
   else
     timesBanner->showMessage(Severity::Remark, toQt(overlay.title()) + ".");
-  timesBanner->setVisible(!overlay.byLine.empty());
 
   // When new times first appear, the slowest line is what the user ran for, unless there is a
   // fault.

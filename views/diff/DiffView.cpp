@@ -1,5 +1,6 @@
 #include "views/diff/DiffView.h"
 
+#include "core/diff/Arrangement.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
@@ -13,7 +14,10 @@ DiffView::DiffView(QWidget *parent) : QAbstractScrollArea(parent) {
   setFrameShape(QFrame::NoFrame);
   setContextMenuPolicy(Qt::ActionsContextMenu);
   setAccessibleName("IR of the selected stage");
-  onEvent(this, QEvent::FontChange, [this] { measure(); });
+  onEvent(this, QEvent::FontChange, [this] {
+    shapedWords.clear();
+    measure();
+  });
 }
 
 void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark> newRemarks,
@@ -30,18 +34,13 @@ void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark
   currentRow = -1;
   selectedOld = selectedNew = noOp;
   timing = {};
-  findings.reset();
+  findings = share({});
+  listingOfFindings.reset();
   blameByLine.clear();
   unfoldedLines.clear();
-  widestLine = 0;
   rowOfLine.assign(diff ? diff->after->lineCount() + 1 : 0, -1);
-  for (int row = 0; diff && row < std::ssize(diff->rows); ++row) {
-    auto [before, after] = diff->rows[row];
-    rowOfLine[after.line] = row;
-    size_t length = std::max(before.line ? diff->before->lineText(before.line).size() : 0,
-                             after.line ? diff->after->lineText(after.line).size() : 0);
-    widestLine = std::max(widestLine, static_cast<int>(std::min<size_t>(length, 3000)));
-  }
+  for (int row = 0; diff && row < std::ssize(diff->rows); ++row)
+    rowOfLine[diff->rows[row].after.line] = row;
   refold();
   verticalScrollBar()->setValue(0);
 }
@@ -62,38 +61,41 @@ void DiffView::setFolded(bool fold) {
 void DiffView::refold() {
   folding = {};
   if (diff)
-    folding.reset(*diff, remarks, isFolded && diff->before != diff->after);
-  marks.assign(rowOfLine.size(), std::nullopt);
-  if (findings)
-    placeFindings();
+    folding.reset(*diff, rowOfLine, remarks, isFolded && diff->before != diff->after);
+  placeFindings();
   setOverlay(CostOverlay(timing));
 }
 
-void DiffView::setFindings(SharedFindings all, std::vector<int> freshLines) {
-  if (all == findings && freshLines == unfoldedLines)
+void DiffView::setFindings(SharedFindings all, std::shared_ptr<const Listing> listing,
+                           std::vector<int> freshLines) {
+  if (!diff || (all == findings && freshLines == unfoldedLines))
     return;
   findings = std::move(all);
+  listingOfFindings = std::move(listing);
   unfoldedLines = std::move(freshLines);
   placeFindings();
   measure();
 }
 
+int DiffView::lineOf(OpPlace place) const {
+  return sameLineIn(*diff->after, *listingOfFindings, place.line);
+}
+
 void DiffView::placeFindings() {
-  std::multimap<int, DiffNote> notes;
-  std::ranges::fill(marks, std::nullopt);
+  std::vector<DiffNote> notes;
+  marks.assign(rowOfLine.size(), std::nullopt);
   for (const Finding &finding : *findings) {
-    if (hasRow(finding.place().line))
-      notes.emplace_hint(notes.end(), rowOfLine[finding.place().line], DiffNote{{}, &finding});
+    if (int line = lineOf(finding.place()); hasRow(line))
+      notes.push_back({rowOfLine[line], {}, &finding});
     for (OpPlace place : finding.places)
-      if (hasRow(place.line))
-        marks[place.line] =
-            std::min(marks[place.line].value_or(Severity::Remark), finding.severity());
+      if (int line = lineOf(place); hasRow(line))
+        marks[line] = std::min(marks[line].value_or(Severity::Remark), finding.severity());
   }
   std::vector<int> rows;
   for (int line : unfoldedLines)
     if (hasRow(line))
       rows.push_back(rowOfLine[line]);
-  folding.setFindings(std::move(notes), rows);
+  folding.setFindings(notes, rows);
 }
 
 void DiffView::setOverlay(const CostOverlay &times) {
@@ -122,8 +124,10 @@ void DiffView::measure() {
   verticalScrollBar()->setRange(0, std::max(0, folding.size() - rowsInSight));
   verticalScrollBar()->setPageStep(rowsInSight);
   int textWidth = metrics.width - metrics.textLeft(true);
-  horizontalScrollBar()->setRange(
-      0, std::max(0, qCeil((widestLine + 2) * metrics.characterWidth) - textWidth));
+  size_t longest = diff ? std::max(diff->before->longestLine(), diff->after->longestLine()) : 0;
+  int columns = static_cast<int>(std::min(longest, longestShownLine)) + 2;
+  horizontalScrollBar()->setRange(0,
+                                  std::max(0, qCeil(columns * metrics.characterWidth) - textWidth));
   horizontalScrollBar()->setPageStep(textWidth);
   horizontalScrollBar()->setSingleStep(qCeil(4 * metrics.characterWidth));
   viewport()->update();
@@ -135,7 +139,7 @@ void DiffView::paintEvent(QPaintEvent *) {
   if (!diff)
     return;
   metrics.scrolledBy = horizontalScrollBar()->value();
-  DiffPainter painter(viewport(), *diff, metrics, timing);
+  DiffPainter painter(viewport(), *diff, metrics, timing, shapedWords);
   auto isSelected = [](const Listing &listing, OpIndex op, int line) {
     return op != noOp && listing.opAtLine(line) == op;
   };
@@ -320,11 +324,11 @@ void DiffView::keyPressEvent(QKeyEvent *event) {
   }
 }
 
-static QString describeFindingsAt(const std::vector<Finding> &findings, int line) {
+QString DiffView::describeFindingsAt(int line) const {
   QStringList lines;
-  for (const Finding &finding : findings)
+  for (const Finding &finding : *findings)
     for (size_t at = 0; at < finding.places.size(); ++at)
-      if (finding.places[at].line == line)
+      if (lineOf(finding.places[at]) == line)
         lines +=
             toQt(finding.describe()) + (at > 0 ? QString(" (%1)").arg(finding.roleOf(at)) : "");
   return lines.join('\n');
@@ -342,7 +346,7 @@ QString DiffView::toolTipAt(QPoint position) const {
   if (position.x() >= metrics.textLeft(isAfter) || cell.line == 0)
     return {};
   if (isAfter && marks[cell.line] && position.x() < metrics.divide + metrics.numberWidth)
-    return describeFindingsAt(*findings, cell.line);
+    return describeFindingsAt(cell.line);
   if (isAfter && position.x() >= metrics.textLeft(true) - metrics.blameWidth)
     return blameByLine.value(cell.line);
   if (auto time = timing.byLine.find(cell.line); isAfter && time != timing.byLine.end())

@@ -32,8 +32,10 @@ public:
   /// Timed lines are never folded.
   void setOverlay(const CostOverlay &times);
   const CostOverlay &overlay() const { return timing; }
-  /// Marks the lines of their ops, and unfolds `freshLines`.
-  void setFindings(SharedFindings all, std::vector<int> freshLines);
+  /// Marks the lines of their ops, and unfolds `freshLines`. Their places are in `listing`, which
+  /// may be another print of the new side.
+  void setFindings(SharedFindings all, std::shared_ptr<const Listing> listing,
+                   std::vector<int> freshLines);
 
   /// Highlights the op at the line, and brings it into sight.
   void showLine(int line);
@@ -76,7 +78,9 @@ private:
   bool hasRow(int line) const {
     return line > 0 && line < std::ssize(rowOfLine) && rowOfLine[line] >= 0;
   }
+  int lineOf(OpPlace place) const;
   void placeFindings();
+  QString describeFindingsAt(int line) const;
   void measure();
   int itemAt(QPoint position) const;
   void pickRow(int row, bool prefersOld = false);
@@ -86,7 +90,8 @@ private:
 
   std::shared_ptr<const Diff> diff;
   std::vector<OpRemark> remarks;
-  SharedFindings findings;
+  SharedFindings findings = share({});
+  std::shared_ptr<const Listing> listingOfFindings;
   std::vector<int> unfoldedLines;
   /// By line: the worst of its findings.
   std::vector<std::optional<Severity>> marks;
@@ -99,7 +104,7 @@ private:
   Folding folding;
   CostOverlay timing;
   DiffMetrics metrics;
-  int widestLine = 0;
+  ShapedWords shapedWords{4096};
   int currentRow = -1;
   OpIndex selectedOld = noOp;
   OpIndex selectedNew = noOp;

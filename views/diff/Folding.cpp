@@ -6,35 +6,48 @@ namespace passlight {
 
 constexpr int contextRows = 3;
 
-void Folding::reset(const Diff &diff, const std::vector<OpRemark> &opRemarks, bool foldUnchanged) {
+void Folding::reset(const Diff &diff, const std::vector<int> &rowOfLine,
+                    const std::vector<OpRemark> &remarks, bool foldUnchanged) {
   shown = foldUnchanged ? rowsNearChanges(diff, contextRows) : std::vector(diff.rows.size(), true);
+  notes.clear();
+  if (!remarks.empty())
+    addRemarks(diff, remarks);
+  showOpsAround(diff, rowOfLine);
+  setFindings({}, {});
+}
+
+void Folding::addRemarks(const Diff &diff, const std::vector<OpRemark> &remarks) {
   std::vector<int> rowOfOldLine(diff.before->lineCount() + 1, -1);
   for (int row = 0; row < std::ssize(diff.rows); ++row)
     rowOfOldLine[diff.rows[row].before.line] = row;
-  remarks.clear();
-  for (const OpRemark &remark : opRemarks) {
+  for (const OpRemark &remark : remarks) {
     int line = remark.op < diff.before->opCount() ? diff.before->ops[remark.op].line : 0;
     if (line > 0 && rowOfOldLine[line] >= 0)
-      shown[remarks.emplace(rowOfOldLine[line], DiffNote{remark.message})->first] = true;
+      shown[notes.emplace_back(DiffNote{rowOfOldLine[line], remark.message}).row] = true;
   }
-
-  const Listing &after = *diff.after;
-  std::vector<bool> holdsChange(after.ops.size());
-  for (size_t row = diff.rows.size(); row-- > 0;) {
-    int line = diff.rows[row].after.line;
-    OpIndex op = after.opAtLine(line);
-    if (op == noOp)
-      continue;
-    if (holdsChange[op] && after.ops[op].line == line)
-      shown[row] = true;
-    if (shown[row] && op > 0)
-      holdsChange[after.ops[op].parent] = true;
-  }
-  rebuild();
 }
 
-void Folding::setFindings(std::multimap<int, DiffNote> notes, const std::vector<int> &freshRows) {
-  findings = std::move(notes);
+/// Past the first op that starts in a stretch of shown rows, no op is around one of them that is
+/// neither around that op nor opened in the stretch.
+void Folding::showOpsAround(const Diff &diff, const std::vector<int> &rowOfLine) {
+  const Listing &after = *diff.after;
+  for (int row = nextRow(0, true); row < std::ssize(shown);) {
+    int line = diff.rows[row].after.line;
+    OpIndex op = after.opAtLine(line);
+    for (OpIndex around = op; around > 0;) {
+      around = after.ops[around].parent;
+      if (int opening = after.ops[around].line; opening > 0 && rowOfLine[opening] >= 0)
+        shown[rowOfLine[opening]] = true;
+    }
+    bool startsOp = op != noOp && after.ops[op].line == line;
+    row = nextRow(startsOp ? nextRow(row, false) : row + 1, true);
+  }
+}
+
+void Folding::setFindings(const std::vector<DiffNote> &findings,
+                          const std::vector<int> &freshRows) {
+  std::erase_if(notes, std::mem_fn(&DiffNote::finding));
+  notes.insert(notes.end(), findings.begin(), findings.end());
   showAround(freshRows);
   rebuild();
 }
@@ -54,33 +67,53 @@ void Folding::showAround(const std::vector<int> &rows) {
 }
 
 void Folding::unfold(int item) {
-  std::fill_n(shown.begin() + items[item].row, items[item].hidden, true);
+  std::fill_n(shown.begin() + at(item).row, at(item).hidden, true);
   rebuild();
+}
+
+int Folding::nextRow(int from, bool isShown) const {
+  return static_cast<int>(std::find(shown.begin() + from, shown.end(), isShown) - shown.begin());
 }
 
 void Folding::rebuild() {
   // A fold takes a row itself, so a very short one would save nothing.
   constexpr int shortestFold = 3;
-  items.clear();
-  std::array notes{std::pair(remarks.begin(), remarks.end()),
-                   std::pair(findings.begin(), findings.end())};
-  for (int row = 0; row < std::ssize(shown);) {
-    int hidden =
-        shown[row]
-            ? 0
-            : static_cast<int>(std::find(shown.begin() + row, shown.end(), true) - shown.begin()) -
-                  row;
-    for (auto &[note, end] : notes)
-      for (; note != end && note->first <= row; ++note)
-        if (note->first == row && hidden < shortestFold)
-          items.push_back({row, 0, &note->second});
-    items.push_back({row, hidden >= shortestFold ? hidden : 0});
-    row += std::max(items.back().hidden, 1);
+  stretches.clear();
+  itemCount = 0;
+  auto add = [this](Item first, int count) {
+    if (count > 0)
+      stretches.push_back({std::exchange(itemCount, itemCount + count), first});
+  };
+  std::vector<std::pair<int, const DiffNote *>> byRow;
+  for (const DiffNote &note : notes)
+    byRow.emplace_back(note.row, &note);
+  std::ranges::sort(byRow);
+  auto note = byRow.begin();
+  for (int row = 0, end = 0; row < std::ssize(shown); row = end) {
+    end = nextRow(row, !shown[row]);
+    bool isFold = !shown[row] && end - row >= shortestFold;
+    for (; note != byRow.end() && note->first < end; ++note) {
+      if (isFold)
+        continue;
+      add({row}, note->first - row);
+      row = note->first;
+      add({row, 0, note->second}, 1);
+    }
+    add({row, isFold ? end - row : 0}, isFold ? 1 : end - row);
   }
 }
 
+Folding::Item Folding::at(int item) const {
+  auto [firstItem, found] =
+      *(std::ranges::upper_bound(stretches, item, {}, &Stretch::firstItem) - 1);
+  found.row += item - firstItem;
+  return found;
+}
+
 int Folding::itemOf(int row) const {
-  return static_cast<int>(std::ranges::upper_bound(items, row, {}, &Item::row) - items.begin()) - 1;
+  auto rowOf = [](const Stretch &stretch) { return stretch.first.row; };
+  auto [firstItem, first] = *(std::ranges::upper_bound(stretches, row, {}, rowOf) - 1);
+  return firstItem + (first.hidden ? 0 : row - first.row);
 }
 
 } // namespace passlight

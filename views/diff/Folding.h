@@ -3,12 +3,11 @@
 #include "core/diff/Diff.h"
 #include "core/model/Finding.h"
 
-#include <map>
-
 namespace passlight {
 
 /// A pass's remark, above a line of the old side; or a finding, above one of the new side.
 struct DiffNote {
+  int row = 0;
   std::string remark;
   const Finding *finding = nullptr;
 
@@ -28,30 +27,40 @@ public:
   };
 
   /// Shows the changes and the ops with remarks, with some context, and the lines that open the ops
-  /// around them.
-  void reset(const Diff &diff, const std::vector<OpRemark> &opRemarks, bool foldUnchanged);
+  /// around them. `rowOfLine` is for the new side, and negative for a line that has no row.
+  void reset(const Diff &diff, const std::vector<int> &rowOfLine,
+             const std::vector<OpRemark> &remarks, bool foldUnchanged);
 
-  /// By row. Each shows only while its row does, and `freshRows` are revealed.
-  void setFindings(std::multimap<int, DiffNote> notes, const std::vector<int> &freshRows);
+  /// Each shows only while its row does, and `freshRows` are revealed.
+  void setFindings(const std::vector<DiffNote> &findings, const std::vector<int> &freshRows);
 
   /// Shows the rows, and a little around them.
   void reveal(const std::vector<int> &rows);
   void unfold(int item);
 
-  int size() const { return static_cast<int>(items.size()); }
-  const Item &at(int item) const { return items[item]; }
+  int size() const { return itemCount; }
+  Item at(int item) const;
   /// The item that is the row, or hides it.
   int itemOf(int row) const;
 
 private:
+  /// A fold, a note, or rows that are shown one after another.
+  struct Stretch {
+    int firstItem = 0;
+    Item first;
+  };
+
+  void addRemarks(const Diff &diff, const std::vector<OpRemark> &remarks);
+  void showOpsAround(const Diff &diff, const std::vector<int> &rowOfLine);
   void showAround(const std::vector<int> &rows);
+  /// The first row from there on that is shown, or is not, or else the end.
+  int nextRow(int from, bool isShown) const;
   void rebuild();
 
   std::vector<bool> shown;
-  /// By row.
-  std::multimap<int, DiffNote> remarks;
-  std::multimap<int, DiffNote> findings;
-  std::vector<Item> items;
+  std::vector<DiffNote> notes;
+  std::vector<Stretch> stretches;
+  int itemCount = 0;
 };
 
 } // namespace passlight

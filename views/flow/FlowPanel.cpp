@@ -44,7 +44,7 @@ FlowPanel::FlowPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
     enableActions();
   });
   connect(functions, &QComboBox::textActivated, this, &FlowPanel::chooseFunction);
-  connect(&workbench, &Workbench::memoryChanged, this, &FlowPanel::refresh);
+  connect(&workbench, &Workbench::memoryChanged, &refreshing, &AfterPaint::ask);
   connect(&workbench, &Workbench::lineSelected, this, &FlowPanel::followLine);
   connect(&workbench, &Workbench::overlayChanged, this, [this] {
     view->setOverlay(this->workbench.overlay());
@@ -183,7 +183,7 @@ void FlowPanel::refresh() {
 
 void FlowPanel::followLine(int line) {
   const MemoryReport *report = workbench.memory().reportAt(workbench.shown().stage);
-  const FunctionFlow *owner = report ? report->functionWith(line) : nullptr;
+  const FunctionFlow *owner = report && line > 0 ? report->functionWith(line) : nullptr;
   if (owner && '@' + toQt(owner->function) != functions->currentText())
     chooseFunction('@' + toQt(owner->function));
   view->showLine(line);

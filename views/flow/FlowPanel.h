@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/session/Workbench.h"
+#include "views/common/AfterPaint.h"
 
 #include <QComboBox>
 #include <QLineEdit>
@@ -58,6 +59,7 @@ private:
   std::string focusKey;
   std::set<std::string> unfolded;
   std::optional<bool> listsViews;
+  AfterPaint refreshing{[this] { refresh(); }};
 };
 
 } // namespace passlight

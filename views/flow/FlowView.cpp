@@ -66,8 +66,8 @@ void FlowView::showMessage(const QString &text) {
 }
 
 void FlowView::setOverlay(const CostOverlay &costs) {
-  overlay = costs;
-  viewport()->update();
+  if (std::exchange(overlay, costs) != costs)
+    viewport()->update();
 }
 
 void FlowView::measure() {

@@ -63,12 +63,9 @@ ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
   connect(&workbench, &Workbench::rowSelected, this, schedule);
   connect(&workbench, &Workbench::runStateChanged, this, schedule);
   connect(&workbench.memory(), &MemoryHistory::changed, this, schedule);
-  // Findings lead to lines of the stage on screen, so only a long list may lag behind it.
   connect(&workbench, &Workbench::shownChanged, this, [this] {
-    if (leftOut > 0)
-      refreshSoon.start();
-    else if (!this->workbench.shown().isLoading)
-      refresh();
+    if (!this->workbench.shown().isLoading)
+      refreshing.ask();
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/session/Workbench.h"
+#include "views/common/AfterPaint.h"
 
 #include <QPlainTextEdit>
 #include <QTreeWidget>
@@ -33,6 +34,7 @@ private:
   QTreeWidget *list = new QTreeWidget;
   QPlainTextEdit *details = new QPlainTextEdit;
   QTimer refreshSoon;
+  AfterPaint refreshing{[this] { refresh(); }};
   int errors = 0;
   int warnings = 0;
   int leftOut = 0;

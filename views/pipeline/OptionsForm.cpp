@@ -28,7 +28,7 @@ OptionsForm::OptionsForm(Workbench &workbench, PipelineEditor &editor, QWidget *
   setFrameShape(QFrame::NoFrame);
   setBackgroundRole(QPalette::Base);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  connect(&workbench, &Workbench::rowSelected, this, &OptionsForm::refresh);
+  connect(&workbench, &Workbench::rowSelected, &refreshing, &AfterPaint::ask);
   connect(&editor, &PipelineEditor::failed, this, &OptionsForm::refresh);
   connect(&workbench.session(), &Session::toolchainChanged, this, &OptionsForm::fetchCatalog);
   fetchCatalog();

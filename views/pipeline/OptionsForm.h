@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/common/AfterPaint.h"
 #include "views/pipeline/PipelineEditor.h"
 
 #include <QFormLayout>
@@ -25,6 +26,7 @@ private:
   Workbench &workbench;
   PipelineEditor &editor;
   LatestRequest fetching;
+  AfterPaint refreshing{[this] { refresh(); }};
   std::shared_ptr<const PassCatalog> catalog;
   QFormLayout *form = nullptr;
   const PassEntry *shownEntry = nullptr;

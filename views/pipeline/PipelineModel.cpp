@@ -82,7 +82,7 @@ QString PipelineModel::bytesTextAt(int row, int column) const {
 std::vector<const TrackedFinding *> PipelineModel::findingsAt(int row) const {
   std::vector<const TrackedFinding *> fresh;
   int stage = workbench.stageAt(row) ? workbench.stageIndexOf(row) : -1;
-  for (const TrackedFinding &tracked : workbench.memory().findingsFrom(stage))
+  for (const TrackedFinding &tracked : findingsFrom(stage, workbench.memory().findings()))
     fresh.push_back(&tracked);
   if (!std::ranges::all_of(fresh, &TrackedFinding::isGone))
     std::erase_if(fresh, std::mem_fn(&TrackedFinding::isGone));

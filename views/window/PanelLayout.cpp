@@ -122,7 +122,11 @@ bool PanelLayout::isInFront(QWidget *panel) const {
 }
 
 void PanelLayout::setTabText(QWidget *panel, const QString &text) {
-  tabsOf(panel)->setTabText(tabsOf(panel)->indexOf(panel), QString(text).replace("&", "&&"));
+  QTabWidget *tabs = tabsOf(panel);
+  // Even the same text would have the whole window painted again.
+  if (QString label = QString(text).replace("&", "&&");
+      label != tabs->tabText(tabs->indexOf(panel)))
+    tabs->setTabText(tabs->indexOf(panel), label);
 }
 
 void PanelLayout::setBuffersEnlarged(bool isEnlarged) {

@@ -15,6 +15,7 @@ public:
 
   Stage *skipOver(const Pipeline &steps) override;
   Pipeline pipeline() const override;
+  bool hasGenericForm() const override { return true; }
   Later<std::vector<OpRemark>> remarks() override;
   Later<RewriteLog> rewrites() override;
   Later<StageSummary> tryPass(const PassStep &next, QObject *owner) override;

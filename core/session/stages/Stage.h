@@ -52,6 +52,8 @@ public:
   virtual const Pipeline *recordedPasses() const { return nullptr; }
   /// It is the text of an input that does not parse.
   virtual bool isUnparsed() const { return false; }
+  /// If not, its listing stays in the form that it has.
+  virtual bool hasGenericForm() const { return false; }
   /// The error of the first pass that failed on the way to it, which names that pass.
   Outcome explainFailure() const;
   const PassStep &pass() const { return step; }

@@ -28,7 +28,11 @@ public:
   bool notify(QObject *receiver, QEvent *event) override {
     if (depth > 0 || QThread::currentThread() != thread())
       return QApplication::notify(receiver, event);
-    return timed([&] { return QApplication::notify(receiver, event); });
+    bool isPaint = event->type() == QEvent::UpdateRequest;
+    bool result = timed([&] { return QApplication::notify(receiver, event); });
+    if (isPaint && onPainted)
+      onPainted();
+    return result;
   }
 
   bool timed(const std::function<bool()> &work) {
@@ -42,6 +46,7 @@ public:
   }
 
   double longest = 0;
+  std::function<void()> onPainted;
 
 private:
   std::atomic<int> depth = 0;
@@ -94,21 +99,26 @@ public:
     workbench.session().setPipeline(workbench.session().pipeline());
     workbench.session().cache().budgetMiB = StageCache::defaultMiB;
     settle();
-    print("toggle", secondsToShow([&] { editor().toggle(last); }));
+    print("toggle", timeToShow([&] { editor().toggle(last); }).diff);
     for (int row = 0; row <= last; ++row)
-      secondsToShow([&] { workbench.selectRow(row); });
+      timeToShow([&] { workbench.selectRow(row); });
     settle();
-    double slowest = 0;
-    for (int row = last; row >= 0; --row)
-      slowest = std::max(slowest, secondsToShow([&] { workbench.selectRow(row); }));
-    print("seen", slowest);
+    for (int round = 0; round < 3; ++round) {
+      Wait most;
+      for (int row = last - 1; row >= -1; --row) {
+        Wait wait = timeToShow([&] { workbench.selectRow(row < 0 ? last : row); });
+        most = {std::max(most.diff, wait.diff), std::max(most.panels, wait.panels)};
+      }
+      print("seen", most.diff);
+      print("panels", most.panels);
+    }
     print("memory", memoryOfFamily());
+    print("window", mibOf(readProc("self/smaps_rollup"), "\nPss:"));
     for (QAction *action : window.findChildren<QAction *>())
       if (QStringList{"&Input", "Op &History", "&Graph", "&Blame"}.contains(action->text()))
-        secondsToShow([&] { action->trigger(); });
-    secondsToShow([&] { workbench.selectRow(last); });
-    secondsToShow(
-        [&] { workbench.selectLine(workbench.shown().diff.value->after->lineCount() / 2); });
+        timeToShow([&] { action->trigger(); });
+    timeToShow([&] { workbench.selectRow(last); });
+    timeToShow([&] { workbench.selectLine(workbench.shown().diff.value->after->lineCount() / 2); });
     QDeadlineTimer rest(std::chrono::seconds(2));
     runUntil([&] { return rest.hasExpired(); });
     print("busy", application.longest);
@@ -128,6 +138,8 @@ public:
 
   void scroll() {
     constexpr int frames = 200;
+    runUntil([&] { return !workbench.session().stages().empty(); });
+    application.longest = 0;
     runUntil([&] { return workbench.shown().diff.value != nullptr; });
     QScrollBar &bar = *view().verticalScrollBar();
     std::vector<double> times;
@@ -141,6 +153,9 @@ public:
     std::ranges::sort(times);
     print("lines", workbench.shown().diff.value->after->lineCount());
     print("frame", times[frames * 95 / 100]);
+    settle();
+    timeToShow([] {});
+    print("busy", application.longest);
   }
 
   /// Each makes a stage that has never been. The first hundred fill the cache.
@@ -179,16 +194,30 @@ private:
     runUntil([&] { return !workbench.shown().isLoading && workbench.memory().isComplete(); });
   }
 
-  double secondsToShow(const std::function<void()> &act) {
+  /// Until the diff is painted, and until the last paint before the window is at rest.
+  struct Wait {
+    double diff = 0;
+    double panels = 0;
+  };
+
+  Wait timeToShow(const std::function<void()> &act) {
+    constexpr double rest = 0.1;
+    Wait wait;
     QElapsedTimer clock;
     clock.start();
+    application.onPainted = [&] {
+      wait.panels = secondsOf(clock);
+      if (wait.diff == 0 && !workbench.shown().isLoading)
+        wait.diff = wait.panels;
+    };
     application.timed([&] {
       act();
+      window.update(0, 0, 1, 1);
       return true;
     });
-    runUntil([&] { return !workbench.shown().isLoading; });
-    QCoreApplication::sendPostedEvents(&window, QEvent::UpdateRequest);
-    return secondsOf(clock);
+    runUntil([&] { return wait.diff > 0 && secondsOf(clock) > wait.panels + rest; });
+    application.onPainted = nullptr;
+    return wait;
   }
 
   TimedApplication &application;

@@ -25,6 +25,18 @@ static std::string keyOfOp(std::string_view text) {
   return std::string(head.name) + '@' + std::string(symbol);
 }
 
+/// The first op that has the key, as custom syntax spells it, or else nothing.
+static std::string_view findOp(std::string_view text, std::string_view key) {
+  std::string_view symbol = key.substr(key.find('@'));
+  for (size_t at; (at = text.find(symbol)) != nowhere; takeLine(text)) {
+    text.remove_prefix(text.rfind('\n', at) + 1);
+    if (OpLine head = headOf(text);
+        head.symbol() == symbol.substr(1) && head.name == key.substr(0, key.size() - symbol.size()))
+      return text.substr(0, lengthOfOp(text));
+  }
+  return {};
+}
+
 std::string Outline::keyOf(const Dump &dump) {
   return dump.scope.empty() ? keyOfOp(dump.op.body) : dump.scope;
 }
@@ -161,9 +173,12 @@ Outline::Path Outline::put(const Dump &dump, int turn) {
 }
 
 Outline::Path Outline::place(const Dump &dump, int turn) {
-  std::unique_ptr<Part> part = read(dump.op.body, 0);
   if (!dump.scope.empty() && !byKey.contains(dump.scope))
     place({.op = dump.op}, 0);
+  // Each function's dump has the whole module, which is too much to outline each time.
+  bool isScopeUnique = byKey.contains(dump.scope) && byKey.at(dump.scope).size() == 1;
+  std::string_view own = isScopeUnique ? findOp(dump.op.body, dump.scope) : "";
+  std::unique_ptr<Part> part = read(own.empty() ? dump.op.body : own, 0);
   if (std::unique_ptr<Part> scope = takeScope(*part, dump.scope, turn))
     part = std::move(scope);
   part->aliases = dump.op.prologue;

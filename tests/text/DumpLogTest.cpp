@@ -145,6 +145,23 @@ private slots:
     QCOMPARE(log.textOf(2), kernels("one", "other"));
   }
 
+  void takesTheOpInScopeFromADumpOfItsModule() {
+    auto whole = [](const std::string &f1, const std::string &f) {
+      return module(function("f1", f1 + " @f") + function("f", f));
+    };
+    auto scoped = [](const std::string &name, const std::string &ir) {
+      return "// -----// IR Dump After Pass (a) ('func.func' operation: @" + name +
+             ") //----- //\n" + ir + "\n";
+    };
+    std::string text = after("first", whole("v0", "v0")) + scoped("f1", whole("v1", "v0")) +
+                       scoped("f", whole("v1", "v1")) + scoped("f1", whole("v2", "v1")) +
+                       scoped("f", whole("v2", "v2"));
+    DumpLog log(text);
+    QCOMPARE(passesOf(log), "builtin.module(first,a,a)");
+    QCOMPARE(log.textOf(2), whole("v1", "v1"));
+    QCOMPARE(log.textOf(3), whole("v2", "v2"));
+  }
+
   void writesOutAliasesThatWouldClash() {
     std::string text =
         after("first", "#map = one\n" + module(function("f", "a #map") + function("g", "a #map"))) +

@@ -249,6 +249,10 @@ std::string Outline::print() const {
     while (!lines.empty())
       text.append(takeLine(lines)) += '\n';
   };
+  size_t expected = whole.prologue.size() + whole.epilogue.size() + 2;
+  for (const std::unique_ptr<Part> &top : tops)
+    expected += top->text.size() + 1;
+  text.reserve(expected);
   append(whole.prologue);
   for (const std::unique_ptr<Part> &top : tops)
     print(*top, 0, {}, text);

@@ -23,12 +23,20 @@ int numberAt(std::string_view text, size_t at) {
 
 class TextLister {
 public:
-  TextLister(std::string_view text, PrintStyle style) : style(style), scanner(style) {
+  /// With no style, the text is not kept.
+  TextLister(std::string_view text, std::optional<PrintStyle> shownAs)
+      : style(shownAs.value_or(PrintStyle())), scanner(style) {
     listing.names = {"builtin.module"};
     listing.ops.emplace_back();
     locations.emplace_back();
-    while (!text.empty())
+    listing.text.reserve(shownAs ? text.size() + 1 : 0);
+    while (!text.empty()) {
       addLine(takeLine(text));
+      if (!shownAs)
+        listing.text.clear();
+    }
+    if (listing.text.size() < listing.text.capacity() / 2)
+      listing.text.shrink_to_fit();
   }
 
   /// The first file position in the op's location.
@@ -299,8 +307,10 @@ Listing listText(std::string_view text, SourceLines sourceLines, PrintStyle styl
   return std::move(lister.listing);
 }
 
+Listing listOps(std::string_view text) { return TextLister(text, std::nullopt).listing; }
+
 StageDetails describeText(std::string_view text) {
-  TextLister lister(text, {});
+  TextLister lister(text, std::nullopt);
   StageDetails details;
   std::map<std::pair<OpIndex, int>, size_t> byDefinition;
   for (auto [name, value] : lister.definitions) {

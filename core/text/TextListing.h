@@ -20,6 +20,9 @@ enum class SourceLines : uint8_t {
 /// deeply.
 Listing listText(std::string_view text, SourceLines sourceLines, PrintStyle style = {});
 
+/// Only the names, ops and operands, which take a fraction of the memory.
+Listing listOps(std::string_view text);
+
 /// The values have no types.
 StageDetails describeText(std::string_view text);
 

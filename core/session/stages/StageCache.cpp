@@ -1,10 +1,15 @@
 #include "core/session/stages/StageCache.h"
 
+#include <malloc.h>
 #include <set>
 
 namespace passlight {
 
 StageCache::StageCache(Engine &engine) {
+  // Left to itself, glibc keeps freed listings of up to 32 MiB, for each thread.
+  constexpr int largestKept = 4 << 20;
+  mallopt(M_MMAP_THRESHOLD, largestKept);
+  mallopt(M_TRIM_THRESHOLD, 2 * largestKept);
   trimSoon.setSingleShot(true);
   trimSoon.setInterval(std::chrono::milliseconds(20));
   connect(&trimSoon, &QTimer::timeout, this, &StageCache::trim);

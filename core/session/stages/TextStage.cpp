@@ -25,7 +25,7 @@ void TextStage::finishWith(TextMaker maker, SourceLines lines, const Outcome &ou
   text = std::move(maker);
   sourceLines = lines;
   inBackground(this, [text = text, known] {
-    return summarize(listText(text(), SourceLines::Unknown), known);
+    return summarize(listOps(text()), known);
   }).thenOrFail(this, made, [this, outcome](const auto &counted) {
     StageSummary summary = counted->first;
     fingerprint = counted->second;

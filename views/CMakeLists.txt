@@ -1,6 +1,7 @@
 passlight_library(views
   common/Banner.cpp
   common/Dialogs.cpp
+  common/FunctionBox.cpp
   common/Looks.cpp
   common/PanelBar.cpp
   common/Theme.cpp

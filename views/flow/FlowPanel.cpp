@@ -14,11 +14,6 @@ FlowPanel::FlowPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
     : QWidget(parent), workbench(workbench), view(new FlowView), tensors(new TensorList),
       summary(new ElidedLabel) {
   functions->setObjectName("flowFunctions");
-  functions->setAccessibleName("Function");
-  functions->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  functions->setMaximumWidth(320);
-  functions->setToolTip("The function whose buffers are shown");
-  functions->hide();
   summary->setObjectName("flowSummary");
   summary->setContentsMargins(6, 0, 0, 0);
   bar->add(functions);
@@ -148,12 +143,10 @@ void FlowPanel::listFunctions(const MemoryReport &report) {
   for (const TensorWrite &write : report.tensorWrites)
     names += '@' + toQt(write.function);
   names.removeDuplicates();
-  if (names != std::exchange(functionNames, names)) {
-    functions->clear();
-    functions->addItems(names);
-  }
-  functions->setCurrentText(names.contains(chosenFunction) ? chosenFunction : busiest);
-  functions->setVisible(names.size() > 1);
+  functions->setNames(names);
+  if (qsizetype at = names.indexOf(names.contains(chosenFunction) ? chosenFunction : busiest);
+      at >= 0)
+    functions->setCurrentIndex(static_cast<int>(at));
 }
 
 void FlowPanel::refresh() {

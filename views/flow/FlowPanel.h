@@ -2,8 +2,8 @@
 
 #include "core/session/Workbench.h"
 #include "views/common/AfterPaint.h"
+#include "views/common/FunctionBox.h"
 
-#include <QComboBox>
 #include <QLineEdit>
 
 #include <set>
@@ -46,7 +46,7 @@ private:
   Workbench &workbench;
   FlowView *view;
   TensorList *tensors;
-  QComboBox *functions = new QComboBox;
+  FunctionBox *functions = new FunctionBox;
   QLineEdit *search = new QLineEdit;
   ElidedLabel *summary;
   QAction *focusAction = nullptr;
@@ -55,7 +55,6 @@ private:
   QAction *valuesAction = nullptr;
   /// The user's choice, which holds again when a stage has that function again.
   QString chosenFunction;
-  QStringList functionNames;
   std::string focusKey;
   std::set<std::string> unfolded;
   std::optional<bool> listsViews;

@@ -12,11 +12,6 @@ namespace passlight {
 
 GraphPanel::GraphPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
     : QWidget(parent), workbench(workbench), view(new GraphView), summary(new ElidedLabel) {
-  functions->setAccessibleName("Function");
-  functions->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  functions->setMaximumWidth(320);
-  functions->setToolTip("The function whose buffers are shown");
-  functions->hide();
   summary->setObjectName("graphSummary");
   summary->setContentsMargins(6, 0, 0, 0);
   bar->add(functions);
@@ -68,16 +63,16 @@ void GraphPanel::listFunctions() {
     return;
   whole = workbench.shown().graph.value;
   QString chosen = functions->currentText();
-  functions->clear();
   if (!whole)
-    return functions->hide();
+    return functions->setNames({});
+  QStringList names;
   for (const std::string &function : functionsOf(*whole))
-    functions->addItem('@' + toQt(function));
+    names += '@' + toQt(function);
   auto kernel = std::ranges::find(whole->nodes, NodeKind::Kernel, &GraphNode::kind);
-  if (functions->findText(chosen) < 0 && kernel != whole->nodes.end())
+  if (!names.contains(chosen) && kernel != whole->nodes.end())
     chosen = '@' + toQt(kernel->function);
-  functions->setCurrentIndex(std::max(functions->findText(chosen), 0));
-  functions->setVisible(functions->count() > 1);
+  functions->setNames(names);
+  functions->setCurrentIndex(std::max(static_cast<int>(names.indexOf(chosen)), 0));
 }
 
 static QString summarize(const BufferGraph &graph) {

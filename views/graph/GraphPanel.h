@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/session/Workbench.h"
-
-#include <QComboBox>
+#include "views/common/FunctionBox.h"
 
 namespace passlight {
 
@@ -41,7 +40,7 @@ private:
 
   Workbench &workbench;
   GraphView *view;
-  QComboBox *functions = new QComboBox;
+  FunctionBox *functions = new FunctionBox;
   ElidedLabel *summary;
   std::shared_ptr<const BufferGraph> whole;
   BufferGraph part;

@@ -65,9 +65,31 @@ void MemoryHistory::collect() {
     reports.push_back(answers[index].result.value);
   if (reports != known) {
     known = std::move(reports);
-    tracked = trackFindings(known);
+    track();
   }
   emit changed();
+}
+
+void MemoryHistory::track() {
+  constexpr size_t mostAtOnce = 10'000;
+  QObject *context = tracking.renew();
+  size_t count = 0;
+  for (const auto &report : known)
+    count += report ? report->findings.size() : 0;
+  if (count <= mostAtOnce) {
+    tracked = std::make_shared<Tracked>(known);
+    return;
+  }
+  // Meanwhile the old findings stay, unless a stage of theirs is gone.
+  auto isKept = [](const auto &old, const auto &now) { return !old || old == now; };
+  if (std::ranges::mismatch(tracked->reports, known, isKept).in1 != tracked->reports.end())
+    tracked = std::make_shared<Tracked>();
+  inBackground(context, [reports = known] {
+    return Tracked{reports};
+  }).then(context, [this](const Result<Tracked> &result) {
+    tracked = result.value ? result.value : std::make_shared<Tracked>(known);
+    emit changed();
+  });
 }
 
 } // namespace passlight

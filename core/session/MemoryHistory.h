@@ -18,8 +18,11 @@ public:
   const MemoryReport *reportAt(int stage) const;
   /// How the analysis of the stage went.
   Outcome outcomeAt(int stage) const;
-  const std::vector<TrackedFinding> &findings() const { return tracked; }
-  bool isComplete() const { return !isAsking && !isPaused && session.isSettled(); }
+  /// Those of a large model come a moment after its reports.
+  const std::vector<TrackedFinding> &findings() const { return tracked->findings; }
+  bool isComplete() const {
+    return !isAsking && !isPaused && session.isSettled() && tracked->reports == known;
+  }
 
   /// This stage is asked for next, and then the one before it.
   void prefer(int stage) { preferred = stage; }
@@ -32,6 +35,7 @@ signals:
 private:
   void proceed();
   void collect();
+  void track();
 
   Session &session;
   struct Answered {
@@ -41,11 +45,16 @@ private:
   /// By stage.
   std::vector<Answered> answers;
   MemoryReports known;
-  std::vector<TrackedFinding> tracked;
+  struct Tracked {
+    MemoryReports reports;
+    std::vector<TrackedFinding> findings = trackFindings(reports);
+  };
+  std::shared_ptr<const Tracked> tracked = std::make_shared<Tracked>();
   int preferred = 0;
   bool isAsking = false;
   bool isPaused = false;
   LatestRequest asking;
+  LatestRequest tracking;
 };
 
 } // namespace passlight

@@ -49,6 +49,34 @@ private slots:
     QCOMPARE(ui.flowRow("%subview").position, ui.flowRow("%memref").position + 1);
   }
 
+  void aLargeModelHasAllItsFunctionsAndFindings() {
+    QString text;
+    for (int function = 0; function < 3000; ++function)
+      text += QString("func.func @f%1() {\n").arg(function) +
+              QString("memref.alloc() : memref<4xf32>\n").repeated(4) + "return }\n";
+    text += "func.func @small(%only: memref<4xf32>) { return }";
+    WindowDriver ui({.file = fileWith("leaks.mlir", text.toUtf8()),
+                     .pipeline = parsePipeline("symbol-dce,canonicalize")});
+    ui.settle(2);
+    const MemoryHistory &memory = ui.window.workbench().memory();
+    QCOMPARE(memory.findings().size(), 12000);
+    QVERIFY(memory.findings().back().isGone);
+    ui.tickPass("canonicalize");
+    ui.settle();
+    QCOMPARE(memory.findings().back().lastStage(), 1);
+    QVERIFY(!memory.findings().back().isGone);
+
+    ui.selectPass("symbol-dce");
+    auto &functions = ui.find<QComboBox>("flowFunctions");
+    QCOMPARE(functions.count(), 3001);
+    QCOMPARE(ui.textOf("flowSummary").left(9), "4 buffers");
+    functions.setFocus();
+    QTest::keyClick(&functions, Qt::Key_End);
+    ui.settle();
+    QCOMPARE(functions.currentText(), "@small");
+    QCOMPARE(ui.textOf("flowSummary").left(9), "1 buffer,");
+  }
+
   void aLargeFunctionIsFoldedAndCanBeNarrowed() {
     QString text = "func.func @f(%b0: memref<4xf32>) {\n";
     for (int layer = 1; layer <= 500; ++layer)

@@ -1,6 +1,7 @@
 // bench-window CASE FILE [PIPELINE]: drives the real window, and prints what a user would wait for,
 // as "name seconds" or "name MiB". bench/large sets these against their peers.
 
+#include "views/common/FunctionBox.h"
 #include "views/diff/DiffPanel.h"
 #include "views/diff/DiffView.h"
 #include "views/pipeline/PipelineEditor.h"
@@ -114,13 +115,7 @@ public:
     }
     print("memory", memoryOfFamily());
     print("window", mibOf(readProc("self/smaps_rollup"), "\nPss:"));
-    for (QAction *action : window.findChildren<QAction *>())
-      if (QStringList{"&Input", "Op &History", "&Graph", "&Blame"}.contains(action->text()))
-        timeToShow([&] { action->trigger(); });
-    timeToShow([&] { workbench.selectRow(last); });
-    timeToShow([&] { workbench.selectLine(workbench.shown().diff.value->after->lineCount() / 2); });
-    QDeadlineTimer rest(std::chrono::seconds(2));
-    runUntil([&] { return rest.hasExpired(); });
+    visitPanels();
     print("busy", application.longest);
   }
 
@@ -154,7 +149,7 @@ public:
     print("lines", workbench.shown().diff.value->after->lineCount());
     print("frame", times[frames * 95 / 100]);
     settle();
-    timeToShow([] {});
+    visitPanels();
     print("busy", application.longest);
   }
 
@@ -218,6 +213,23 @@ private:
     runUntil([&] { return wait.diff > 0 && secondsOf(clock) > wait.panels + rest; });
     application.onPainted = nullptr;
     return wait;
+  }
+
+  /// For the longest pause that any of them causes.
+  void visitPanels() {
+    for (QAction *action : window.findChildren<QAction *>())
+      if (QStringList{"&Input", "Op &History", "&Graph", "&Blame"}.contains(action->text()))
+        timeToShow([&] { action->trigger(); });
+    timeToShow([&] { workbench.selectRow(workbench.rowCount() - 1); });
+    timeToShow([&] { workbench.selectLine(workbench.shown().diff.value->after->lineCount() / 2); });
+    runUntil([&] { return workbench.shown().graph.outcome.status != Status::Pending; });
+    for (QComboBox *box : window.findChildren<QComboBox *>())
+      if (dynamic_cast<FunctionBox *>(box)) {
+        timeToShow([&] { box->showPopup(); });
+        box->hidePopup();
+      }
+    QDeadlineTimer rest(std::chrono::seconds(2));
+    runUntil([&] { return rest.hasExpired(); });
   }
 
   TimedApplication &application;

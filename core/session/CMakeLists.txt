@@ -3,6 +3,7 @@ passlight_library(session
   Engine.cpp
   FileWatcher.cpp
   GraphWorker.cpp
+  Later.cpp
   Library.cpp
   MemoryHistory.cpp
   OptTool.cpp

@@ -76,7 +76,10 @@ Later<T> ready(Result<T> result) {
   return later;
 }
 
-/// Computes a value on Qt's thread pool. An exception becomes a failure.
+/// Not Qt's global pool: painting hands large fills to that one, and waits for them.
+QThreadPool *backgroundPool();
+
+/// Computes a value on that pool. An exception becomes a failure.
 template <typename Work>
 auto inBackground(QObject *context, Work work) {
   using T = decltype(work());
@@ -86,7 +89,7 @@ auto inBackground(QObject *context, Work work) {
     watcher->deleteLater();
     later.resolve(watcher->result());
   });
-  watcher->setFuture(QtConcurrent::run([work = std::move(work)] {
+  watcher->setFuture(QtConcurrent::run(backgroundPool(), [work = std::move(work)] {
     try {
       return Result<T>::of(work());
     } catch (const std::exception &error) {

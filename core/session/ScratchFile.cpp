@@ -1,9 +1,10 @@
 #include "core/session/ScratchFile.h"
 
 #include "core/model/InputError.h"
+#include "core/session/Later.h"
 
+#include <QCoreApplication>
 #include <QFile>
-#include <QThreadPool>
 
 namespace passlight {
 
@@ -21,8 +22,8 @@ ScratchFile::ScratchFile(const QString &folder, QByteArrayView contents) : Scrat
 
 /// Removing a large file takes longer than the window may pause.
 ScratchFile::~ScratchFile() {
-  if (QThreadPool *pool = QThreadPool::globalInstance(); pool && !where.isEmpty())
-    pool->start([path = where] { QFile::remove(path); });
+  if (!where.isEmpty() && QCoreApplication::instance())
+    backgroundPool()->start([path = where] { QFile::remove(path); });
 }
 
 std::string ScratchFile::read(qint64 most) const {

@@ -21,18 +21,19 @@ int numberAt(std::string_view text, size_t at) {
   return std::clamp(number, 0, 1 << 29);
 }
 
+/// What is kept beside the ops.
+enum class Kept : uint8_t { Nothing, Text, Definitions };
+
 class TextLister {
 public:
-  /// With no style, the text is not kept.
-  TextLister(std::string_view text, std::optional<PrintStyle> shownAs)
-      : style(shownAs.value_or(PrintStyle())), scanner(style) {
+  TextLister(std::string_view text, Kept kept, PrintStyle style = {})
+      : kept(kept), style(style), scanner(style) {
     listing.names = {"builtin.module"};
     listing.ops.emplace_back();
-    locations.emplace_back();
-    listing.text.reserve(shownAs ? text.size() + 1 : 0);
+    listing.text.reserve(kept == Kept::Text ? text.size() + 1 : 0);
     while (!text.empty()) {
       addLine(takeLine(text));
-      if (!shownAs)
+      if (kept != Kept::Text)
         listing.text.clear();
     }
     if (listing.text.size() < listing.text.capacity() / 2)
@@ -42,7 +43,7 @@ public:
   /// The first file position in the op's location.
   FilePlace placeOf(OpIndex op) const {
     int aliasesLeft = 16;
-    return placeIn(locations[op], aliasesLeft);
+    return op < std::ssize(locations) ? placeIn(locations[op], aliasesLeft) : FilePlace();
   }
 
   struct Definition {
@@ -122,7 +123,6 @@ private:
     bool isRoot = op.isModule() && listing.opCount() == 1 && listing.ops[0].line == 0;
     current = isRoot ? 0 : listing.opCount();
     listing.ops.resize(current + 1);
-    locations.resize(current + 1);
     auto [name, isNew] = nameIndices.try_emplace(op.name, listing.names.size());
     if (isNew)
       listing.names.emplace_back(op.name);
@@ -187,8 +187,10 @@ private:
     // A dump that is cut off has not changed the ops that it leaves open.
     if (scanner.meaning != "}")
       mixMeaning();
-    if (!scanner.location.empty())
+    if (!scanner.location.empty() && kept != Kept::Nothing) {
+      locations.resize(listing.ops.size());
       locations[current] = scanner.location;
+    }
     for (std::string_view mention : scanner.values) {
       std::string_view name = mention.substr(0, mention.find('#'));
       auto found = visible.find(name);
@@ -221,7 +223,8 @@ private:
   void define(std::string_view name, ValueRef value) {
     visible[name] = value;
     scopedNames.push_back(name);
-    definitions.push_back({name, value});
+    if (kept == Kept::Definitions)
+      definitions.push_back({name, value});
     auto [first, end] = awaited.equal_range(name);
     for (auto use = first; use != end; ++use)
       listing.operands[use->second] = {value.op, value.slot + listing.operands[use->second].slot};
@@ -274,6 +277,7 @@ private:
     return {};
   }
 
+  Kept kept;
   PrintStyle style;
   LineScanner scanner;
   int sourceLine = 0;
@@ -298,7 +302,7 @@ private:
 } // namespace
 
 Listing listText(std::string_view text, SourceLines sourceLines, PrintStyle style) {
-  TextLister lister(text, style);
+  TextLister lister(text, Kept::Text, style);
   for (OpIndex op = 0; op < lister.listing.opCount() && sourceLines != SourceLines::Own; ++op) {
     FilePlace place = sourceLines == SourceLines::Unknown ? FilePlace() : lister.placeOf(op);
     lister.listing.ops[op].sourceLine = place.file == "<stdin>" ? place.line : 0;
@@ -307,10 +311,10 @@ Listing listText(std::string_view text, SourceLines sourceLines, PrintStyle styl
   return std::move(lister.listing);
 }
 
-Listing listOps(std::string_view text) { return TextLister(text, std::nullopt).listing; }
+Listing listOps(std::string_view text) { return TextLister(text, Kept::Nothing).listing; }
 
 StageDetails describeText(std::string_view text) {
-  TextLister lister(text, std::nullopt);
+  TextLister lister(text, Kept::Definitions);
   StageDetails details;
   std::map<std::pair<OpIndex, int>, size_t> byDefinition;
   for (auto [name, value] : lister.definitions) {

@@ -14,6 +14,25 @@ class WindowTest : public QObject {
   Q_OBJECT
 
 private slots:
+  void paintingWaitsForNoBackgroundWork() {
+    WindowDriver ui({.example = "matmul"});
+    ui.settle();
+    QSemaphore painted;
+    int threads = QThread::idealThreadCount();
+    std::vector<Later<bool>> waits;
+    waits.reserve(threads);
+    for (int thread = 0; thread < threads; ++thread)
+      waits.push_back(inBackground(this, [&] { return painted.tryAcquire(1, 20'000); }));
+    QImage image(2000, 2000, QImage::Format_ARGB32_Premultiplied);
+    image.fill(Qt::white);
+    QPainter(&image).fillRect(image.rect(), QLinearGradient(0, 0, 2000, 2000));
+    ui.window.repaint();
+    painted.release(threads);
+    backgroundPool()->waitForDone();
+    for (const Later<bool> &wait : waits)
+      QVERIFY(*await(wait).value);
+  }
+
   void threadsShowACopyAndThenWhoReadsIt() {
     WindowDriver ui({.example = "transpose"});
     ui.settle(14);

@@ -129,6 +129,9 @@ Source readSource(const QString &path) {
   if (isFolder && source.dumps == 0)
     fail(source, "it is a folder, and has no dumps from --mlir-print-ir-tree-dir");
   source.dumps += isFolder && source.dumps == 1;
+  // MLIR prints no such byte, so these no-break spaces come from pasting the log somewhere.
+  if (source.dumps > 1 && source.bytes.contains('\xa0'))
+    source.bytes.replace("\u00a0", " ");
   return source;
 }
 

@@ -6,6 +6,8 @@
 
 #include <QFileInfo>
 
+#include <set>
+
 namespace passlight {
 
 ToolchainAction::ToolchainAction(Session &session, QWidget *window)
@@ -39,8 +41,11 @@ void ToolchainAction::refresh() {
   const Toolchain &toolchain = session.input().toolchain;
   QString name =
       toolchain.optTool.empty() ? "MLIR 22" : QFileInfo(toQt(toolchain.optTool)).fileName();
-  if (toolchain.hasPlugins())
-    name += " + " + toQt(countOf(std::ssize(toolchain.pluginFlags()), "plugin"));
+  // One library often has both the dialects and the passes.
+  std::set plugins(toolchain.dialectPlugins.begin(), toolchain.dialectPlugins.end());
+  plugins.insert(toolchain.passPlugins.begin(), toolchain.passPlugins.end());
+  if (!plugins.empty())
+    name += " + " + toQt(countOf(std::ssize(plugins), "plugin"));
   setIconText(name.replace("&", "&&"));
   setToolTip(plainToolTip(
       ("The compiler that runs the passes (Ctrl+Shift+T)\n" + toQt(join(toolchain.files(), "\n")))

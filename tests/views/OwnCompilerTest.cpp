@@ -1,6 +1,7 @@
 #include "tests/support/WindowDriver.h"
 #include "views/input/CodeEditor.h"
 #include "views/input/InputPanel.h"
+#include "views/messages/ProblemsPanel.h"
 #include "views/pipeline/PassPicker.h"
 #include "views/pipeline/PipelineModel.h"
 #include "views/window/ToolchainDialog.h"
@@ -125,6 +126,29 @@ private slots:
     ui.trigger("Generic Form");
     ui.settle();
     QCOMPARE(textOnScreen(ui).count("\"math.exp\""), 1);
+  }
+
+  void blamesNoPassOfALargeLogForWhatMayBeOlder() {
+    QByteArray log;
+    for (QByteArray pass : {"first", "second", "third", "fourth"})
+      log += "// -----// IR Dump After Pass (" + pass +
+             ") //----- //\nmodule {\n  func.func @f() {\n" +
+             (pass == "first" ? "" : "    %0 = memref.alloc() : memref<4xf32>\n") +
+             "    return\n  }\n}\n\n";
+    WindowDriver ui({.file = fileWith("large.log", log + QByteArray("noise\n").repeated(1 << 20))});
+    ui.settle(4);
+    auto origin = [&] {
+      return WindowDriver::rowsOf(ui.find<ProblemsPanel>())
+          .filter("leak:")
+          .join('\n')
+          .section('\t', 1, 1);
+    };
+    ui.selectPass("fourth");
+    WAIT_UNTIL_EQUAL(origin(), "third or earlier");
+    QCOMPARE(ui.cell(3, PipelineModel::FindingsColumn), "");
+    ui.selectPass("second");
+    WAIT_UNTIL_EQUAL(origin(), "second");
+    QCOMPARE(ui.cell(2, PipelineModel::FindingsColumn), "1");
   }
 
   void fillsTheEditorWithALongInputAndKeepsThePlaceOfAnError() {

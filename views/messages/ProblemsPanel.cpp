@@ -172,9 +172,11 @@ void ProblemsPanel::addFindings() {
     passes += passOfStage(stage);
   for (auto [isGone, severity, tracked] : listed) {
     int stage = tracked->isAt(shown) ? shown : tracked->firstStage;
+    QString origin = passes[tracked->firstStage];
+    if (tracked->firstStage > 0 && !workbench.memory().reportAt(tracked->firstStage - 1))
+      origin += " or earlier";
     for (const Finding *finding : tracked->at(stage))
-      add(*finding, passes[tracked->firstStage], stage,
-          isGone ? passes[tracked->lastStage() + 1] : QString());
+      add(*finding, origin, stage, isGone ? passes[tracked->lastStage() + 1] : QString());
   }
 }
 

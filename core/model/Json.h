@@ -19,6 +19,27 @@
 
 #include <nlohmann/json.hpp>
 
+// NOLINTBEGIN(readability-identifier-naming)
+/// The library would cast any number to an integer, which is undefined for one such as 9e64.
+template <std::integral Integer>
+struct nlohmann::adl_serializer<Integer> {
+  template <typename AnyJson>
+  static void from_json(const AnyJson &json, Integer &value) {
+    using Range = std::numeric_limits<Integer>;
+    if (const auto *real = json.template get_ptr<const double *>();
+        real &&
+        (*real < static_cast<double>(Range::min()) || *real >= static_cast<double>(Range::max())))
+      throw AnyJson::out_of_range::create(406, json.dump() + " is out of range", &json);
+    nlohmann::from_json(json, value);
+  }
+
+  template <typename AnyJson>
+  static void to_json(AnyJson &json, Integer value) {
+    nlohmann::to_json(json, value);
+  }
+};
+// NOLINTEND(readability-identifier-naming)
+
 namespace passlight {
 
 using Json = nlohmann::json;

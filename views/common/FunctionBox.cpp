@@ -49,6 +49,15 @@ void FunctionBox::setNames(const QStringList &names) {
   setVisible(names.size() > 1);
 }
 
+void FunctionBox::choose(const QString &wanted, const QString &fallback) {
+  QStringList names = list->stringList();
+  qsizetype at = names.indexOf(wanted);
+  if (at < 0)
+    at = names.indexOf(fallback);
+  if (at >= 0)
+    setCurrentIndex(static_cast<int>(at));
+}
+
 QSize FunctionBox::sizeHint() const {
   QStyleOptionComboBox option;
   initStyleOption(&option);

@@ -12,6 +12,8 @@ public:
   FunctionBox();
 
   void setNames(const QStringList &names);
+  /// The choice stays as it is if neither is listed.
+  void choose(const QString &wanted, const QString &fallback);
 
   QSize sizeHint() const override;
 

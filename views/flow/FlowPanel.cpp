@@ -144,9 +144,7 @@ void FlowPanel::listFunctions(const MemoryReport &report) {
     names += '@' + toQt(write.function);
   names.removeDuplicates();
   functions->setNames(names);
-  if (qsizetype at = names.indexOf(names.contains(chosenFunction) ? chosenFunction : busiest);
-      at >= 0)
-    functions->setCurrentIndex(static_cast<int>(at));
+  functions->choose(chosenFunction, busiest);
 }
 
 void FlowPanel::refresh() {

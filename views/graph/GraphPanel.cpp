@@ -69,10 +69,9 @@ void GraphPanel::listFunctions() {
   for (const std::string &function : functionsOf(*whole))
     names += '@' + toQt(function);
   auto kernel = std::ranges::find(whole->nodes, NodeKind::Kernel, &GraphNode::kind);
-  if (!names.contains(chosen) && kernel != whole->nodes.end())
-    chosen = '@' + toQt(kernel->function);
   functions->setNames(names);
-  functions->setCurrentIndex(std::max(static_cast<int>(names.indexOf(chosen)), 0));
+  functions->choose(chosen,
+                    kernel == whole->nodes.end() ? QString() : '@' + toQt(kernel->function));
 }
 
 static QString summarize(const BufferGraph &graph) {

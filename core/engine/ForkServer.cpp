@@ -12,8 +12,10 @@
 #include <filesystem>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <thread>
 #include <unistd.h>
 
 namespace passlight {
@@ -60,11 +62,28 @@ static void beginWork(const std::string &directory) {
   close(log);
 }
 
+static void endWith(pid_t parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent)
+    _exit(0);
+}
+
+/// For work beside the next pass. That goes first, since only passes have to run one after another,
+/// and if it crashes it must not take this along.
+static void stepAside(int connection) {
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10);
+  std::thread([connection] {
+    pollfd hangUp{connection, POLLRDHUP};
+    while (poll(&hangUp, 1, -1) < 0) {
+    }
+    _exit(0);
+  }).detach();
+}
+
 /// Returns in each new worker, with its connection, and in this process with -1 once `lifeline`
 /// ends or has a request. Waiting workers come first, so that they do not wait for that request.
 static int forkWorkers(int listener, int lifeline) {
   std::signal(SIGCHLD, SIG_IGN);
-  pid_t self = getpid();
   while (true) {
     std::array<pollfd, 2> events{{{listener, POLLIN}, {lifeline, POLLIN}}};
     if (poll(events.data(), events.size(), -1) < 0)
@@ -77,9 +96,6 @@ static int forkWorkers(int listener, int lifeline) {
     if (connection >= 0 && fork() == 0) {
       close(listener);
       close(lifeline);
-      prctl(PR_SET_PDEATHSIG, SIGKILL);
-      if (getppid() != self)
-        _exit(0);
       send(connection, {std::to_string(getpid())});
       return connection;
     }
@@ -96,13 +112,18 @@ void serveRequests(const std::string &directory) {
   llvm::outs().flush();
 
   RequestHandler handler;
+  pid_t parent = getpid();
   int connection = forkWorkers(listener, STDIN_FILENO);
   if (connection < 0) {
     std::error_code ignored;
     std::filesystem::remove_all(directory, ignored);
   }
   for (bool isListening = false; connection >= 0;) {
-    Message request = receive(connection);
+    Json request = Json::parse(receive(connection).head);
+    if (request.value("isAside", false))
+      stepAside(connection);
+    else if (!isListening)
+      endWith(parent);
     beginWork(directory);
     RequestHandler::Answer answer = handler.answer(request);
     llvm::outs().flush();
@@ -112,6 +133,7 @@ void serveRequests(const std::string &directory) {
     send(connection, answer.message);
     if (!answer.isStage && !isListening)
       break;
+    parent = getpid();
     int forked = forkWorkers(listener, connection);
     isListening = forked < 0;
     connection = isListening ? connection : forked;

@@ -14,7 +14,6 @@
 #include "core/engine/Plugins.h"
 #include "core/engine/Rewrites.h"
 #include "core/engine/Shrinking.h"
-#include "core/engine/Stamps.h"
 #include "core/findings/Findings.h"
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
@@ -27,7 +26,6 @@
 
 #include <filesystem>
 #include <fstream>
-#include <sys/resource.h>
 
 namespace passlight {
 namespace {
@@ -115,19 +113,18 @@ private:
     // Threads cost more than they save for a small program, as one is that has steps passed over,
     // and for a small stage whose neighbours are being printed on the other cores.
     constexpr OpIndex fewOps = 10'000;
-    stage.usesThreads = isStamped ? stampOps(*stage.module) > fewOps : passedOver.empty();
+    stage.usesThreads = isStamped ? stage.stamps.putOn(*stage.module) > fewOps : passedOver.empty();
     for (const PassStep &step : passedOver)
       if (failed(runStep(stage, step, /*verify=*/true)))
         return failure();
     FailureOr<StageSummary> summary = runPass(stage, request.at("step"));
     if (isStamped && succeeded(summary))
-      appendArray(payload, summary->changed ? readStamps(*stage.module) : std::vector<OpIndex>());
+      appendArray(payload,
+                  summary->changed ? stage.stamps.readAll(*stage.module) : std::vector<OpIndex>());
     return giveIfOk(summary);
   }
 
   LogicalResult list() {
-    if (request.at("givesWay"))
-      setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10);
     payload = PrintedStage(stage, request.at("style")).takeListing().serialize();
     return success();
   }
@@ -226,8 +223,7 @@ Outcome RequestHandler::load(InputFile input) {
   return load(input);
 }
 
-RequestHandler::Answer RequestHandler::answer(const Message &message) {
-  Json request = Json::parse(message.head);
+RequestHandler::Answer RequestHandler::answer(const Json &request) {
   Message answer{.value = "null"};
   Outcome outcome{Status::Ok};
   bool isUnreadable = false;

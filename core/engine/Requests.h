@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Json.h"
 #include "core/model/Message.h"
 
 #include <memory>
@@ -29,7 +30,7 @@ public:
     bool isStage = false;
   };
 
-  Answer answer(const Message &message);
+  Answer answer(const Json &request);
 
 private:
   /// Gives it a new stage.

@@ -20,33 +20,44 @@ static Location withoutStamps(Location location) {
   return location;
 }
 
-/// An opaque location prints as the one that it wraps, so passes that print locations act alike.
-OpIndex stampOps(ModuleOp module) {
-  bool hasStamps = isStamp(dyn_cast<OpaqueLoc>(module.getLoc()));
-  uintptr_t index = 0;
-  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    op->setLoc(OpaqueLoc::get(index++, TypeID::get<ListedOp>(),
-                              hasStamps ? withoutStamps(op->getLoc()) : op->getLoc()));
-    if (!hasStamps)
-      return;
-    for (Region &region : op->getRegions())
-      for (Block &block : region)
-        for (BlockArgument argument : block.getArguments())
-          argument.setLoc(withoutStamps(argument.getLoc()));
-  });
-  return static_cast<OpIndex>(index);
+static void unstampArguments(Operation *op) {
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      for (BlockArgument argument : block.getArguments())
+        if (Location plain = withoutStamps(argument.getLoc()); plain != argument.getLoc())
+          argument.setLoc(plain);
 }
 
-OpIndex readStamp(Location location) {
+/// An opaque location prints as the one that it wraps, so passes that print locations act alike.
+/// The first op with an earlier stamp keeps it, since a location costs a lookup and a written page.
+OpIndex Stamps::putOn(ModuleOp module) {
+  bool hasStamps = !owners.empty();
+  llvm::fill(owners, noOp);
+  OpIndex count = 0;
+  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (hasStamps)
+      unstampArguments(op);
+    auto stamp = dyn_cast<OpaqueLoc>(op->getLoc());
+    if (isStamp(stamp) && owners[stamp.getUnderlyingLocation()] == noOp) {
+      owners[stamp.getUnderlyingLocation()] = count++;
+      return;
+    }
+    op->setLoc(OpaqueLoc::get(owners.size(), TypeID::get<ListedOp>(),
+                              hasStamps ? withoutStamps(op->getLoc()) : op->getLoc()));
+    owners.push_back(count++);
+  });
+  return count;
+}
+
+OpIndex Stamps::read(Location location) const {
   auto stamp = dyn_cast<OpaqueLoc>(location);
   stamp = stamp ? stamp : location->findInstanceOf<OpaqueLoc>();
-  return isStamp(stamp) ? static_cast<OpIndex>(stamp.getUnderlyingLocation()) : noOp;
+  return isStamp(stamp) ? owners[stamp.getUnderlyingLocation()] : noOp;
 }
 
-std::vector<OpIndex> readStamps(ModuleOp module) {
+std::vector<OpIndex> Stamps::readAll(ModuleOp module) const {
   std::vector<OpIndex> origins;
-  module->walk<WalkOrder::PreOrder>(
-      [&](Operation *op) { origins.push_back(readStamp(op->getLoc())); });
+  module->walk<WalkOrder::PreOrder>([&](Operation *op) { origins.push_back(read(op->getLoc())); });
   return origins;
 }
 

@@ -1,18 +1,25 @@
 #pragma once
 
-// A stamp is an op's index, put in its location before a pass. Each op after the pass then tells
-// which op it came from.
-
 #include "core/analysis/Mlir.h"
 #include "core/model/Listing.h"
 
 namespace passlight {
 
-/// They replace any earlier ones. One that a pass has copied into an attribute stays, and prints as
-/// the location under it. Gives the number of ops.
-OpIndex stampOps(ModuleOp module);
-OpIndex readStamp(Location location);
-/// For each op, the index that it has inherited.
-std::vector<OpIndex> readStamps(ModuleOp module);
+/// A stamp is a number in an op's location, which no other op has before a pass. Each op after the
+/// pass then tells which op it came from. One that a pass has copied into an attribute stays, and
+/// prints as the location under it.
+class Stamps {
+public:
+  /// Gives the number of ops.
+  OpIndex putOn(ModuleOp module);
+  /// The index that the stamp's op had when they were last put on.
+  OpIndex read(Location location) const;
+  /// For each op, the index that it has inherited.
+  std::vector<OpIndex> readAll(ModuleOp module) const;
+
+private:
+  /// By the stamp's number.
+  std::vector<OpIndex> owners;
+};
 
 } // namespace passlight

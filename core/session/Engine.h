@@ -26,7 +26,7 @@ public:
     Anything,
     /// Each stage takes over the process of the one before it.
     Summaries,
-    /// Each pass runs once, with stamps, and not a second time for them.
+    /// The same, with stamps, so that no pass runs a second time for them.
     Diffs
   };
 

@@ -8,11 +8,16 @@
 
 namespace passlight {
 
-Worker::Worker(const Server &server, const Json &request, Limits limits, QObject *parent)
-    : QObject(parent), directory(server.directory), request{toText(request)}, limits(limits) {
+Worker::Worker(const Server &server, QObject *parent)
+    : QObject(parent), directory(server.directory) {
   connect(&socket, &QLocalSocket::readyRead, this, &Worker::receive);
   connect(&socket, &QLocalSocket::errorOccurred, this, &Worker::reportDeath, Qt::QueuedConnection);
   socket.connectToServer(QString::fromStdString(socketPathOf(directory, server.pid)));
+}
+
+Worker::Worker(const Server &server, const Json &request, Limits limits, QObject *parent)
+    : Worker(server, parent) {
+  ask(request, limits);
 }
 
 Worker::~Worker() {
@@ -25,14 +30,18 @@ Worker::~Worker() {
   QFile::remove(QString::fromStdString(socketPathOf(directory, pid)));
 }
 
+/// A request goes out only once the process is known, so that no work starts which could not be
+/// killed.
 void Worker::send() {
+  if (pid == 0 || request.head.empty())
+    return;
   watchdog.watch(pid, limits);
   std::string encoded = encodeMessage(std::exchange(request, {}));
   socket.write(encoded.data(), std::ssize(encoded));
   socket.flush();
 }
 
-void Worker::askAgain(const Json &next, Limits allowed) {
+void Worker::ask(const Json &next, Limits allowed) {
   request = {toText(next)};
   limits = allowed;
   later = {};
@@ -45,7 +54,6 @@ void Worker::receive() {
   if (!reader.add({bytes.begin(), bytes.end()}))
     return;
   auto message = std::make_shared<Message>(reader.take());
-  // The request goes out only now, so that no work starts which could not be killed.
   if (pid == 0) {
     pid = std::stoll(message->head);
     return send();
@@ -88,14 +96,16 @@ std::string Worker::readLog() const {
   return file.read(longest).toStdString();
 }
 
+Later<Answer> askOnce(Worker *worker, const Json &request, Limits limits) {
+  worker->ask(request, limits);
+  worker->answer().then(worker, [worker](const auto &) { worker->deleteLater(); });
+  return worker->answer();
+}
+
 Later<Answer> ask(QObject *owner, const Later<Server> &server, const Json &request, Limits limits) {
   Later<Answer> answer;
   server.thenOrFail(owner, answer, [=](const std::shared_ptr<const Server> &found) {
-    auto *worker = new Worker(*found, request, limits, owner);
-    worker->answer().then(worker, [worker, answer](const Result<Answer> &result) {
-      worker->deleteLater();
-      answer.resolve(result);
-    });
+    askOnce(new Worker(*found, owner), request, limits).forwardTo(owner, answer);
   });
   return answer;
 }

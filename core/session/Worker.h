@@ -26,6 +26,8 @@ struct Answer {
 /// One request, and the process that is forked for it. Deleting it kills that process.
 class Worker : public QObject {
 public:
+  /// The fork waits for `ask`, with the stage as it is now.
+  Worker(const Server &server, QObject *parent);
   Worker(const Server &server, const Json &request, Limits limits, QObject *parent);
   Worker(const Worker &) = delete;
   Worker &operator=(const Worker &) = delete;
@@ -36,8 +38,8 @@ public:
 
   /// For a worker that lives on as a stage.
   Server asServer() const { return {directory, pid}; }
-  /// Has that stage's own process answer. A pass then uses the stage up.
-  void askAgain(const Json &next, Limits allowed);
+  /// A worker that is a stage answers in its own process, so that a pass uses the stage up.
+  void ask(const Json &next, Limits allowed);
 
 private:
   void send();
@@ -93,6 +95,8 @@ Later<T> readPayload(QObject *context, const Later<Answer> &asked, Read read) {
   return later;
 }
 
+/// The worker ends with its answer.
+Later<Answer> askOnce(Worker *worker, const Json &request, Limits limits);
 /// Sends a request once the server is there, in a worker that ends with its answer or its owner.
 Later<Answer> ask(QObject *owner, const Later<Server> &server, const Json &request, Limits limits);
 

@@ -1,3 +1,4 @@
+#include "core/diff/DiffText.h"
 #include "core/session/Library.h"
 #include "tests/support/Support.h"
 
@@ -116,6 +117,41 @@ private slots:
     Result<Listing> listing = await(session.stages()[2]->listing());
     QVERIFY(listing.value);
     QVERIFY(listing.value->text.find("scf.for") != std::string::npos);
+  }
+
+  void onePassOverThePipelineGivesTheSameDiffs() {
+    Session twice;
+    Session once;
+    once.engine().use = Engine::Use::Diffs;
+    for (Session *session : {&twice, &once})
+      load(
+          *session, matmul,
+          "one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-parallel-loops,"
+          "symbol-dce,symbol-dce,gpu-map-parallel-loops,convert-parallel-loops-to-gpu,lower-affine,"
+          "gpu-launch-sink-index-computations,gpu-kernel-outlining,inline,cse");
+    QCOMPARE(once.lastGoodStage(), 11);
+    for (int index = 1; index <= 11; ++index) {
+      std::shared_ptr<const Diff> expected = await(twice.stages()[index]->diff()).value;
+      std::shared_ptr<const Diff> actual = await(once.stages()[index]->diff()).value;
+      QVERIFY(expected && actual);
+      QCOMPARE(formatUnified(*actual), formatUnified(*expected));
+      QCOMPARE(actual->origins, expected->origins);
+      once.stages()[index - 1]->forgetAnswers();
+    }
+    // No stage was made again, not even for the sake of an unchanged one after it.
+    QCOMPARE(std::ranges::count(once.stages(), 0, &Stage::processId), 11);
+  }
+
+  void diffsOutlastTheProcessOfALaterPass() {
+    Session session;
+    session.engine().use = Engine::Use::Diffs;
+    load(session, matmul, "one-shot-bufferize,convert-linalg-to-loops");
+    qint64 last = session.stages()[2]->processId();
+    kill(static_cast<pid_t>(last), SIGKILL);
+    WAIT_UNTIL(!isRunning(last));
+    QVERIFY(await(session.stages()[1]->diff()).value);
+    // A stage that was made again would have one.
+    QCOMPARE(session.stages()[1]->processId(), 0);
   }
 
   void newLimitsRetryWhatFailed() {

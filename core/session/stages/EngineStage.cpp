@@ -76,10 +76,10 @@ void EngineStage::runPass(const Server &from) {
   Limits limits = engine.limits;
   if (!passedOver.empty() && (limits.seconds == 0 || limits.seconds > 1))
     limits.seconds = 1;
-  if (engine.use == Engine::Use::Summaries && before()->processId() != 0) {
+  if (engine.use != Engine::Use::Anything && before()->processId() != 0) {
     process = std::exchange(before()->process, nullptr);
     process->setParent(this);
-    process->askAgain(request, limits);
+    process->ask(request, limits);
   } else {
     process = new Worker(from, request, limits, this);
   }
@@ -93,6 +93,9 @@ void EngineStage::awaitProcess(const std::shared_ptr<const ScratchFile> &input) 
   valueOf<StageSummary>(this, process->answer())
       .then(this, [this, later = *listening, input](const Result<StageSummary> &result) {
         Result<Server> server{result.outcome, std::make_shared<const Server>(process->asServer())};
+        if (engine.use == Engine::Use::Diffs && !made.isReady() && result.value &&
+            (!previous() || result.value->changed))
+          printer = new Worker(*server.value, this);
         if (!made.isReady())
           made.resolve(result);
         later.resolve(server);
@@ -108,18 +111,10 @@ Later<Answer> EngineStage::askAbout(QObject *owner, Json request, Limits limits)
 }
 
 Later<Listing> EngineStage::list(PrintStyle style) {
-  Json request{{"kind", RequestKind::List}, {"style", style}};
-  Later<Answer> printed;
-  // Once the next stage has been forked, this one's process has nothing else to do. The passes go
-  // first, since only they have to run one after another.
-  request["givesWay"] = engine.use == Engine::Use::Diffs && style == PrintStyle();
-  if (request["givesWay"])
-    server().thenOrFail(this, printed, [=, this](const auto &) {
-      process->askAgain(request, engine.limits);
-      process->answer().forwardTo(this, printed);
-    });
-  else
-    printed = askAbout(this, request, engine.limits);
+  bool isAside = printer && printer->isAlive();
+  Json request{{"kind", RequestKind::List}, {"style", style}, {"isAside", isAside}};
+  Later<Answer> printed = isAside ? askOnce(std::exchange(printer, nullptr), request, engine.limits)
+                                  : askAbout(this, request, engine.limits);
   return readPayload<Listing>(
       this, printed, [](const Answer &answer) { return Listing::deserialize(answer.payload); });
 }

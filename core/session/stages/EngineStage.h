@@ -45,6 +45,8 @@ private:
   /// These run before its own pass.
   Pipeline passedOver;
   Worker *process = nullptr;
+  /// A fork that keeps the IR for one listing, after the next pass has taken the process over.
+  Worker *printer = nullptr;
   std::optional<Later<Server>> listening;
   std::optional<Later<RewriteLog>> rewritten;
   std::optional<Later<Answer>> traced;

@@ -66,12 +66,10 @@ bool Stage::allowsUnregisteredDialects() const {
 Later<Listing> Stage::listing(PrintStyle style) {
   auto compute = [this, style] {
     Later<Listing> later;
-    made.thenOrFail(this, later, [this, later, style](const auto &) {
-      Stage *same = this;
+    made.thenOrFail(this, later, [this, later, style](const auto &summary) {
       // A pass may change locations and nothing else.
-      while (same->previous() && !same->made.result().value->changed && !style.hasLocations)
-        same = same->previous();
-      (same == this ? list(style) : same->listing(style)).forwardTo(this, later);
+      bool isSame = previous() && !summary->changed && !style.hasLocations;
+      (isSame ? previous()->listing(style) : list(style)).forwardTo(this, later);
     });
     return later;
   };

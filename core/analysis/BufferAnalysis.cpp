@@ -15,11 +15,13 @@ static ArrayRef<typename Map::mapped_type::value_type> listAt(const Map &map, Va
 
 BufferAnalysis::BufferAnalysis(Operation *function, SymbolTableCollection &symbols)
     : symbols(symbols) {
-  function->walk<WalkOrder::PreOrder>([&](Operation *op) { recordFlows(op); });
+  SmallVector<Value> used;
   function->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    for (Value operand : op->getOperands())
-      recordSoleRoot(operand);
+    recordFlows(op);
+    llvm::copy_if(op->getOperands(), std::back_inserter(used), isBuffer);
   });
+  for (Value buffer : used)
+    recordSoleRoot(buffer);
   function->walk([&](Operation *op) {
     for (const Access &access : accessesOf(op))
       for (Value root : rootsOf(access.buffer))

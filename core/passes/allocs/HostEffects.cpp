@@ -15,8 +15,8 @@ void HostEffects::record(Operation *op, bool isOnHost, ModuleSummary &summary) {
   ops.push_back(op);
   for (Value operand : llvm::make_filter_range(op->getOperands(), isBuffer))
     uses.add(operand, {position, operand});
-  isOnHost &= !isa<gpu::LaunchOp>(op);
-  if (isOnHost) {
+  bool runsOnHost = isOnHost && !isa<gpu::LaunchOp>(op);
+  if (runsOnHost) {
     if (summary.hasHiddenAccesses(op))
       hiddenAccesses.push_back(position);
     for (const Access &access : summary.accessesOf(op)) {
@@ -28,8 +28,9 @@ void HostEffects::record(Operation *op, bool isOnHost, ModuleSummary &summary) {
   }
   for (Region &region : op->getRegions())
     for (Operation &inner : region.getOps())
-      record(&inner, isOnHost, summary);
-  ranges[op] = {position, static_cast<unsigned>(ops.size())};
+      record(&inner, runsOnHost, summary);
+  if (isOnHost)
+    ranges[op] = {position, static_cast<unsigned>(ops.size())};
 }
 
 unsigned HostEffects::firstOf(const AliasIndex<Touch> &touches, Value source, Range range) const {

@@ -17,7 +17,7 @@ public:
 
   HostEffects(Operation *function, const BufferAnalysis &analysis, ModuleSummary &summary);
 
-  /// The op and those under it.
+  /// The op and those under it. It must not be inside a kernel.
   Range rangeOf(Operation *op) const { return ranges.lookup(op); }
   Range rangeOf(Operation *first, Operation *last) const {
     return {rangeOf(first).begin, rangeOf(last).end};

@@ -12,6 +12,11 @@ public:
   explicit ValueNames(Operation *function) : function(function) {}
 
   std::string of(Value value) {
+    // To name one value, MLIR names them all.
+    if (auto argument = dyn_cast<BlockArgument>(value);
+        argument && isa<func::FuncOp>(function) &&
+        argument.getOwner() == &function->getRegion(0).front())
+      return "%arg" + std::to_string(argument.getArgNumber());
     if (!state)
       state.emplace(function, OpPrintingFlags().useLocalScope().assumeVerified());
     return printedNameOf(value, *state);

@@ -18,7 +18,7 @@ std::vector<TrackedFinding> trackFindings(const MemoryReports &reports) {
       auto [entry, isNew] = latest.try_emplace(int64_t{line} << 8 | static_cast<int>(kind));
       if (isNew || tracked[entry->second].lastStage() < stage - 1) {
         entry->second = tracked.size();
-        tracked.push_back({stage});
+        tracked.push_back({stage, stage > 0 && !reports[stage - 1]});
       }
       TrackedFinding &each = tracked[entry->second];
       each.byStage.resize(stage - each.firstStage + 1);
@@ -35,7 +35,7 @@ std::vector<TrackedFinding> trackFindings(const MemoryReports &reports) {
 std::span<const TrackedFinding> findingsFrom(int stage,
                                              const std::vector<TrackedFinding> &tracked) {
   auto [first, last] = std::ranges::equal_range(tracked, stage, {}, &TrackedFinding::firstStage);
-  return {first, last};
+  return {first, first != last && first->mayBeOlder ? first : last};
 }
 
 /// For each line of the input, the op that stands for it best: an access, or else the first.

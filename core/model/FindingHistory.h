@@ -16,6 +16,8 @@ using MemoryReports = std::vector<std::shared_ptr<const MemoryReport>>;
 /// another. A pass that makes several ops of the one at fault does not make a new finding.
 struct TrackedFinding {
   int firstStage = 0;
+  /// The stage before that has no report.
+  bool mayBeOlder = false;
   /// As each of those stages has them, in the reports that were tracked.
   std::vector<std::vector<const Finding *>> byStage;
   /// A later stage is known not to have any.
@@ -38,7 +40,7 @@ inline SharedFindings share(std::vector<Finding> findings) {
 
 /// In order of their first stage.
 std::vector<TrackedFinding> trackFindings(const MemoryReports &reports);
-/// Those that first appear at the stage.
+/// Those that the stage is known to have brought in.
 std::span<const TrackedFinding> findingsFrom(int stage, const std::vector<TrackedFinding> &tracked);
 
 /// Lowering a kernel hides its faults from the analysis, and mends none. This gives a stage with

@@ -155,6 +155,12 @@ private slots:
     QCOMPARE(tracked[0].at(2).size(), 2);
     QCOMPARE(std::tuple(tracked[1].firstStage, tracked[1].lastStage(), tracked[1].isGone),
              std::tuple(2, 3, false));
+    QCOMPARE(findingsFrom(2, tracked).size(), 1);
+
+    reports[1] = nullptr;
+    tracked = trackFindings(reports);
+    QVERIFY(tracked[0].firstStage == 2 && tracked[0].mayBeOlder);
+    QVERIFY(findingsFrom(2, tracked).empty());
   }
 };
 

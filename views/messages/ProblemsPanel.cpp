@@ -143,17 +143,23 @@ QString ProblemsPanel::passOfStage(int stage) const {
 void ProblemsPanel::addFindings() {
   const std::optional<PastRun> &run = workbench.lastRun();
   const std::vector<Stage *> &stages = workbench.session().stages();
-  std::map<std::pair<FindingKind, int>, int> origins;
+  QStringList passes;
+  for (int stage = 0; stage <= std::ssize(workbench.memory().reports()); ++stage)
+    passes += passOfStage(stage);
+  auto originOf = [&](const TrackedFinding &tracked) {
+    return passes[tracked.firstStage] + (tracked.mayBeOlder ? " or earlier" : "");
+  };
+  std::map<std::pair<FindingKind, int>, const TrackedFinding *> origins;
   if (run && !run->result.report.findings.empty())
     for (const TrackedFinding &tracked : workbench.memory().findings())
       if (tracked.isAt(run->stageIndex))
-        origins.emplace(tracked.first().key(), tracked.firstStage);
+        origins.emplace(tracked.first().key(), &tracked);
   std::set<std::pair<FindingKind, int>> proven;
   if (run && run->stageIndex < std::ssize(stages) && stages[run->stageIndex] == run->stage) {
     for (const Finding &finding : run->result.report.findings) {
       auto origin = origins.find(finding.key());
       add(finding,
-          (origin == origins.end() ? "" : passOfStage(origin->second) + ", and ") +
+          (origin == origins.end() ? "" : originOf(*origin->second) + ", and ") +
               QString("a run of stage %1").arg(run->stageIndex),
           run->stageIndex);
       proven.insert(finding.key());
@@ -167,16 +173,11 @@ void ProblemsPanel::addFindings() {
       listed.emplace_back(tracked.isGone, tracked.severity, &tracked);
   std::ranges::partial_sort(listed,
                             listed.begin() + std::min<ptrdiff_t>(std::ssize(listed), mostRows));
-  QStringList passes;
-  for (int stage = 0; stage <= std::ssize(workbench.memory().reports()); ++stage)
-    passes += passOfStage(stage);
   for (auto [isGone, severity, tracked] : listed) {
     int stage = tracked->isAt(shown) ? shown : tracked->firstStage;
-    QString origin = passes[tracked->firstStage];
-    if (tracked->firstStage > 0 && !workbench.memory().reportAt(tracked->firstStage - 1))
-      origin += " or earlier";
     for (const Finding *finding : tracked->at(stage))
-      add(*finding, origin, stage, isGone ? passes[tracked->lastStage() + 1] : QString());
+      add(*finding, originOf(*tracked), stage,
+          isGone ? passes[tracked->lastStage() + 1] : QString());
   }
 }
 

@@ -82,9 +82,6 @@ QString PipelineModel::bytesTextAt(int row, int column) const {
 std::vector<const TrackedFinding *> PipelineModel::findingsAt(int row) const {
   std::vector<const TrackedFinding *> fresh;
   int stage = workbench.stageAt(row) ? workbench.stageIndexOf(row) : -1;
-  // They may be older than this pass.
-  if (stage > 0 && workbench.memory().outcomeAt(stage - 1).status == Status::Pending)
-    return fresh;
   for (const TrackedFinding &tracked : findingsFrom(stage, workbench.memory().findings()))
     fresh.push_back(&tracked);
   if (!std::ranges::all_of(fresh, &TrackedFinding::isGone))

@@ -87,7 +87,8 @@ private:
       const Finding &finding = *tracked.byStage.back().front();
       rows.push_back(
           {element("span", finding.describe(), tracked.isGone ? "dim" : nameOf(tracked.severity)),
-           lineOrBlank(finding.place().sourceLine), linkTo(tracked.firstStage),
+           lineOrBlank(finding.place().sourceLine),
+           linkTo(tracked.firstStage) + (tracked.mayBeOlder ? " or earlier" : ""),
            tracked.isGone ? linkTo(tracked.lastStage() + 1) : ""});
     }
     for (const Finding &finding : report.run ? report.run->report.findings : std::vector<Finding>())

@@ -6,6 +6,9 @@ add_executable(bench-window EXCLUDE_FROM_ALL Window.cpp)
 target_link_libraries(bench-window PRIVATE passlight_views)
 add_dependencies(bench-window passlight)
 
+add_executable(bench-pass EXCLUDE_FROM_ALL Pass.cpp)
+target_link_libraries(bench-pass PRIVATE passlight_passes)
+
 # It travels with a kit of bundles, as passlight-run does.
 add_executable(bench-gpu Gpu.cpp)
 target_link_libraries(bench-gpu PRIVATE passlight_runtime)

@@ -58,12 +58,17 @@ struct AccRoutineLowering : impl::AccRoutineLoweringBase<AccRoutineLowering> {
     SymbolTableCollection tables;
     SymbolTable &symbols = tables.getSymbolTable(module);
     DenseSet<StringAttr> done;
-    for (auto function : module.getOps<func::FuncOp>())
-      if (auto copy = function->getAttrOfType<acc::SpecializedRoutineAttr>(
-              acc::getSpecializedRoutineAttrName()))
+    SmallVector<acc::RoutineOp> routines;
+    for (Operation &op : module.getOps()) {
+      if (auto routine = dyn_cast<acc::RoutineOp>(op))
+        routines.push_back(routine);
+      else if (auto copy = op.getAttrOfType<acc::SpecializedRoutineAttr>(
+                   acc::getSpecializedRoutineAttrName());
+               copy && isa<func::FuncOp>(op))
         done.insert(copy.getRoutine().getLeafReference());
+    }
 
-    for (acc::RoutineOp routine : llvm::to_vector(module.getOps<acc::RoutineOp>())) {
+    for (acc::RoutineOp routine : routines) {
       auto function = symbols.lookup<func::FuncOp>(routine.getFuncName().getLeafReference());
       if (done.contains(routine.getSymNameAttr()))
         continue;

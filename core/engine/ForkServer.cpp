@@ -119,13 +119,13 @@ void serveRequests(const std::string &directory) {
     std::filesystem::remove_all(directory, ignored);
   }
   for (bool isListening = false; connection >= 0;) {
-    Json request = Json::parse(receive(connection).head);
-    if (request.value("isAside", false))
+    Message message = receive(connection);
+    if (message.value == asideMark)
       stepAside(connection);
     else if (!isListening)
       endWith(parent);
     beginWork(directory);
-    RequestHandler::Answer answer = handler.answer(request);
+    RequestHandler::Answer answer = handler.answer(message);
     llvm::outs().flush();
     std::fflush(nullptr);
     if (answer.isStage && !isListening)

@@ -2,6 +2,7 @@
 
 #include "core/engine/Catalog.h"
 #include "core/engine/Fingerprint.h"
+#include "core/engine/Stamps.h"
 #include "core/model/InputError.h"
 #include "core/model/TestFiles.h"
 
@@ -85,25 +86,26 @@ FailureOr<StageSummary> runPass(StageIr &stage, const PassStep &step) {
 }
 
 FailureOr<Provenance> traceOrigins(StageIr &stage, const PassStep &step) {
-  stage.stamps.putOn(*stage.module);
+  Stamps stamps;
+  stamps.putOn(*stage.module);
   DenseMap<Location, OpIndex> ownersOfArguments;
   stage.module->walk([&](FunctionOpInterface function) {
     for (BlockArgument argument :
          function.isExternal() ? Block::BlockArgListType() : function.getArguments())
-      ownersOfArguments.try_emplace(argument.getLoc(), stage.stamps.read(function.getLoc()));
+      ownersOfArguments.try_emplace(argument.getLoc(), stamps.read(function.getLoc()));
   });
 
   Provenance provenance;
   ScopedDiagnosticHandler handler(&stage.context, [&](mlir::Diagnostic &diagnostic) {
     OpIndex op = ownersOfArguments.lookup_or(diagnostic.getLocation(),
-                                             stage.stamps.read(diagnostic.getLocation()));
+                                             stamps.read(diagnostic.getLocation()));
     if (diagnostic.getSeverity() == DiagnosticSeverity::Remark && op != noOp)
       provenance.remarks.push_back({op, diagnostic.str()});
     return success(diagnostic.getSeverity() == DiagnosticSeverity::Remark);
   });
   if (failed(runStep(stage, step, /*verify=*/false)))
     return failure();
-  provenance.origins = stage.stamps.readAll(*stage.module);
+  provenance.origins = stamps.readAll(*stage.module);
   return provenance;
 }
 

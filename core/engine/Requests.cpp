@@ -33,7 +33,8 @@ namespace {
 /// One request, from its arguments to its answer.
 class Exchange {
 public:
-  Exchange(StageIr &stage, const Json &request) : stage(stage), request(request) {}
+  Exchange(StageIr &stage, Stamps &stamps, const Json &request)
+      : stage(stage), stamps(stamps), request(request) {}
 
   LogicalResult run() {
     switch (request.at("kind").get<RequestKind>()) {
@@ -113,14 +114,14 @@ private:
     // Threads cost more than they save for a small program, as one is that has steps passed over,
     // and for a small stage whose neighbours are being printed on the other cores.
     constexpr OpIndex fewOps = 10'000;
-    stage.usesThreads = isStamped ? stage.stamps.putOn(*stage.module) > fewOps : passedOver.empty();
+    stage.usesThreads = isStamped ? stamps.putOn(*stage.module) > fewOps : passedOver.empty();
     for (const PassStep &step : passedOver)
       if (failed(runStep(stage, step, /*verify=*/true)))
         return failure();
     FailureOr<StageSummary> summary = runPass(stage, request.at("step"));
     if (isStamped && succeeded(summary))
       appendArray(payload,
-                  summary->changed ? stage.stamps.readAll(*stage.module) : std::vector<OpIndex>());
+                  summary->changed ? stamps.readAll(*stage.module) : std::vector<OpIndex>());
     return giveIfOk(summary);
   }
 
@@ -198,6 +199,7 @@ private:
   }
 
   StageIr &stage;
+  Stamps &stamps;
   const Json &request;
 };
 
@@ -223,7 +225,8 @@ Outcome RequestHandler::load(InputFile input) {
   return load(input);
 }
 
-RequestHandler::Answer RequestHandler::answer(const Json &request) {
+RequestHandler::Answer RequestHandler::answer(const Message &message) {
+  Json request = Json::parse(message.head);
   Message answer{.value = "null"};
   Outcome outcome{Status::Ok};
   bool isUnreadable = false;
@@ -235,7 +238,7 @@ RequestHandler::Answer RequestHandler::answer(const Json &request) {
       stage = std::make_unique<StageIr>(*registry);
     isUnreadable = !outcome.ok();
     if (outcome.ok()) {
-      Exchange exchange(*stage, request);
+      Exchange exchange(*stage, stamps, request);
       std::vector<Diagnostic> ofParsing = std::move(outcome.diagnostics);
       outcome = DiagnosticCollector(*stage).finish(exchange.run());
       outcome.diagnostics.insert(outcome.diagnostics.begin(), ofParsing.begin(), ofParsing.end());

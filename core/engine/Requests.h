@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Json.h"
+#include "core/engine/Stamps.h"
 #include "core/model/Message.h"
 
 #include <memory>
@@ -30,7 +30,7 @@ public:
     bool isStage = false;
   };
 
-  Answer answer(const Json &request);
+  Answer answer(const Message &message);
 
 private:
   /// Gives it a new stage.
@@ -38,6 +38,8 @@ private:
 
   std::unique_ptr<mlir::DialectRegistry> registry;
   std::unique_ptr<StageIr> stage;
+  /// Of the passes that run with stamps, one after another.
+  Stamps stamps;
 };
 
 } // namespace passlight

@@ -3,6 +3,7 @@
 #include "core/engine/CrashReport.h"
 #include "core/engine/Fingerprint.h"
 #include "core/engine/Lister.h"
+#include "core/engine/Stamps.h"
 #include "core/model/InputError.h"
 
 #include "mlir/IR/Action.h"
@@ -61,11 +62,12 @@ RewriteSides showRewrite(StageIr &stage, const PassStep &step, int64_t attempt) 
     Listing generic = list(true);
     std::optional<Listing> custom =
         succeeded(verify(*stage.module)) ? std::optional(list(false)) : std::nullopt;
-    stage.stamps.putOn(*stage.module);
+    Stamps stamps;
+    stamps.putOn(*stage.module);
     each.apply();
     bool isGeneric = !custom || failed(verify(*stage.module));
     sides = {std::move(isGeneric ? generic : *custom), list(isGeneric),
-             stage.stamps.readAll(*stage.module)};
+             stamps.readAll(*stage.module)};
   };
   (void)runStep(stage, step, /*verify=*/false, onEachPattern);
   if (!sides)

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/analysis/Mlir.h"
-#include "core/engine/Stamps.h"
 
 #include "mlir/IR/AsmState.h"
 #include "llvm/Support/SourceMgr.h"
@@ -44,7 +43,6 @@ struct StageIr {
   /// Null if the input did not parse.
   OwningOpRef<ModuleOp> module;
   uint64_t fingerprint = 0;
-  Stamps stamps;
   /// As in mlir-opt, so that a pass which reads stray memory fails here as it does there.
   bool usesThreads = true;
 };

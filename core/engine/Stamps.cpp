@@ -38,7 +38,7 @@ OpIndex Stamps::putOn(ModuleOp module) {
     if (hasStamps)
       unstampArguments(op);
     auto stamp = dyn_cast<OpaqueLoc>(op->getLoc());
-    if (isStamp(stamp) && owners[stamp.getUnderlyingLocation()] == noOp) {
+    if (hasStamps && isStamp(stamp) && owners[stamp.getUnderlyingLocation()] == noOp) {
       owners[stamp.getUnderlyingLocation()] = count++;
       return;
     }

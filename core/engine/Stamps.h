@@ -7,7 +7,7 @@ namespace passlight {
 
 /// A stamp is a number in an op's location, which no other op has before a pass. Each op after the
 /// pass then tells which op it came from. One that a pass has copied into an attribute stays, and
-/// prints as the location under it.
+/// prints as the location under it. A module takes the stamps of one such object only.
 class Stamps {
 public:
   /// Gives the number of ops.

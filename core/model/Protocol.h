@@ -6,7 +6,6 @@
 // connection. The worker sends its process id, reads one request, and sends one answer. A worker
 // that loaded the input or ran a pass lives on as the next stage, until its connection is closed.
 // A further request on that connection uses the stage up, and saves a fork. All other workers exit.
-// One whose request has "isAside" outlives its stage, and runs at a lower priority.
 //
 // The engine's first process holds no IR and no plugins. A request to it names them as "toolchain"
 // and "input", and its worker loads them first.
@@ -42,6 +41,9 @@ struct InputFile {
   /// has an int32_t for each: its line in the user's file.
   std::string sourceLinesPath;
 };
+
+/// As a request's value: its worker outlives its stage, and runs at a lower priority.
+constexpr const char *asideMark = "aside";
 
 /// MLIR has this in each error that the flag would have avoided.
 constexpr const char *unregisteredMark = "allow-unregistered-dialect";

@@ -42,7 +42,7 @@ void Worker::send() {
 }
 
 void Worker::ask(const Json &next, Limits allowed) {
-  request = {toText(next)};
+  request = {toText(next), isAside ? asideMark : ""};
   limits = allowed;
   later = {};
   hasAnswered = false;

@@ -36,6 +36,9 @@ public:
   const Later<Answer> &answer() const { return later; }
   bool isAlive() const { return socket.state() != QLocalSocket::UnconnectedState; }
 
+  /// Its work gives way to its stage's next pass, and outlasts a crash of that.
+  bool isAside = false;
+
   /// For a worker that lives on as a stage.
   Server asServer() const { return {directory, pid}; }
   /// A worker that is a stage answers in its own process, so that a pass uses the stage up.

@@ -94,8 +94,10 @@ void EngineStage::awaitProcess(const std::shared_ptr<const ScratchFile> &input) 
       .then(this, [this, later = *listening, input](const Result<StageSummary> &result) {
         Result<Server> server{result.outcome, std::make_shared<const Server>(process->asServer())};
         if (engine.use == Engine::Use::Diffs && !made.isReady() && result.value &&
-            (!previous() || result.value->changed))
+            (!previous() || result.value->changed)) {
           printer = new Worker(*server.value, this);
+          printer->isAside = true;
+        }
         if (!made.isReady())
           made.resolve(result);
         later.resolve(server);
@@ -111,10 +113,10 @@ Later<Answer> EngineStage::askAbout(QObject *owner, Json request, Limits limits)
 }
 
 Later<Listing> EngineStage::list(PrintStyle style) {
-  bool isAside = printer && printer->isAlive();
-  Json request{{"kind", RequestKind::List}, {"style", style}, {"isAside", isAside}};
-  Later<Answer> printed = isAside ? askOnce(std::exchange(printer, nullptr), request, engine.limits)
-                                  : askAbout(this, request, engine.limits);
+  Json request{{"kind", RequestKind::List}, {"style", style}};
+  Later<Answer> printed = printer && printer->isAlive()
+                              ? askOnce(std::exchange(printer, nullptr), request, engine.limits)
+                              : askAbout(this, request, engine.limits);
   return readPayload<Listing>(
       this, printed, [](const Answer &answer) { return Listing::deserialize(answer.payload); });
 }

@@ -20,6 +20,8 @@ config.environment["XDG_CONFIG_HOME"] = os.path.join(build, "tests", "config")
 config.environment.update({key: value for key, value in os.environ.items() if key.endswith("SAN_OPTIONS")})
 if lit_config.params.get("sanitizers") == "ON":
     config.available_features.add("sanitizers")
+    # The stand-in drivers can then take more than the usual minute.
+    config.environment["RUN_SECONDS"] = "600"
 config.substitutions += [
     ("%tools", os.path.join(config.test_source_root, "tools")),
     ("%examples", os.path.join(os.path.dirname(config.test_source_root), "resources", "examples")),

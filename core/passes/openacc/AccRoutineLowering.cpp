@@ -58,17 +58,12 @@ struct AccRoutineLowering : impl::AccRoutineLoweringBase<AccRoutineLowering> {
     SymbolTableCollection tables;
     SymbolTable &symbols = tables.getSymbolTable(module);
     DenseSet<StringAttr> done;
-    SmallVector<acc::RoutineOp> routines;
-    for (Operation &op : module.getOps()) {
-      if (auto routine = dyn_cast<acc::RoutineOp>(op))
-        routines.push_back(routine);
-      else if (auto copy = op.getAttrOfType<acc::SpecializedRoutineAttr>(
-                   acc::getSpecializedRoutineAttrName());
-               copy && isa<func::FuncOp>(op))
+    for (auto function : module.getOps<func::FuncOp>())
+      if (auto copy = function->getAttrOfType<acc::SpecializedRoutineAttr>(
+              acc::getSpecializedRoutineAttrName()))
         done.insert(copy.getRoutine().getLeafReference());
-    }
 
-    for (acc::RoutineOp routine : routines) {
+    for (acc::RoutineOp routine : llvm::to_vector(module.getOps<acc::RoutineOp>())) {
       auto function = symbols.lookup<func::FuncOp>(routine.getFuncName().getLeafReference());
       if (done.contains(routine.getSymNameAttr()))
         continue;

@@ -5,10 +5,6 @@
 
 #include <memory>
 
-namespace mlir {
-class DialectRegistry;
-} // namespace mlir
-
 namespace passlight {
 
 struct InputFile;
@@ -36,7 +32,7 @@ private:
   /// Gives it a new stage.
   Outcome load(InputFile input);
 
-  std::unique_ptr<mlir::DialectRegistry> registry;
+  std::unique_ptr<DialectRegistry> registry;
   std::unique_ptr<StageIr> stage;
   /// Of the passes that run with stamps, one after another.
   Stamps stamps;

@@ -175,9 +175,9 @@ void ProblemsPanel::addFindings() {
                             listed.begin() + std::min<ptrdiff_t>(std::ssize(listed), mostRows));
   for (auto [isGone, severity, tracked] : listed) {
     int stage = tracked->isAt(shown) ? shown : tracked->firstStage;
+    QString origin = originOf(*tracked);
     for (const Finding *finding : tracked->at(stage))
-      add(*finding, originOf(*tracked), stage,
-          isGone ? passes[tracked->lastStage() + 1] : QString());
+      add(*finding, origin, stage, isGone ? passes[tracked->lastStage() + 1] : QString());
   }
 }
 

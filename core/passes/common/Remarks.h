@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Mlir.h"
+#include "core/analysis/Buffers.h"
 
 #include "mlir/IR/AsmState.h"
 
@@ -13,9 +13,8 @@ public:
 
   std::string of(Value value) {
     // To name one value, MLIR names them all.
-    if (auto argument = dyn_cast<BlockArgument>(value);
-        argument && isa<func::FuncOp>(function) &&
-        argument.getOwner() == &function->getRegion(0).front())
+    if (BlockArgument argument = asFunctionArgument(value);
+        argument && argument.getOwner()->getParentOp() == function && isa<func::FuncOp>(function))
       return "%arg" + std::to_string(argument.getArgNumber());
     if (!state)
       state.emplace(function, OpPrintingFlags().useLocalScope().assumeVerified());

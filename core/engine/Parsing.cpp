@@ -101,6 +101,15 @@ static LogicalResult parseText(StageIr &stage, StringRef text, Block &block,
   return success();
 }
 
+/// Another compiler's `arith` may have ops that this one has dropped, or never had.
+static void allowUnknownOps(MLIRContext &context) {
+  struct Access : Dialect {
+    using Dialect::allowUnknownOperations;
+  };
+  for (Dialect *dialect : context.getLoadedDialects())
+    (dialect->*&Access::allowUnknownOperations)(true);
+}
+
 static std::unique_ptr<llvm::MemoryBuffer> mapFile(const std::string &path) {
   auto file = llvm::MemoryBuffer::getFile(path);
   if (!file)
@@ -142,6 +151,8 @@ LogicalResult parseInput(StageIr &stage, const InputFile &input) {
     module = ModuleOp::create(start);
     module->getBody()->getOperations().splice(module->getBody()->end(), block.getOperations());
   }
+  if (stage.sourceMap.sourceLines)
+    allowUnknownOps(stage.context);
   if (failed(verify(*module)))
     return failure();
   stage.module = std::move(module);

@@ -79,7 +79,8 @@ Later<T> ready(Result<T> result) {
 /// Not Qt's global pool: painting hands large fills to that one, and waits for them.
 QThreadPool *backgroundPool();
 
-/// Computes a value on that pool. An exception becomes a failure.
+/// Computes a value on that pool. An exception becomes a failure. The value is freed there too,
+/// since a large model's report has a million parts.
 template <typename Work>
 auto inBackground(QObject *context, Work work) {
   using T = decltype(work());
@@ -91,7 +92,10 @@ auto inBackground(QObject *context, Work work) {
   });
   watcher->setFuture(QtConcurrent::run(backgroundPool(), [work = std::move(work)] {
     try {
-      return Result<T>::of(work());
+      auto discard = [](const T *value) {
+        backgroundPool()->start([value] { delete value; }, /*priority=*/1);
+      };
+      return Result<T>{{Status::Ok}, std::shared_ptr<const T>(new T(work()), discard)};
     } catch (const std::exception &error) {
       return Result<T>{Outcome::failure(Status::Error, error.what())};
     }

@@ -50,8 +50,8 @@ private slots:
 
     ui.selectPass("insert-gpu-allocs");
     ui.press({"Ctrl+Alt+B"});
-    WAIT_UNTIL_EQUAL(ui.diff().blame().value(ui.lineWith("gpu.memcpy")), "9  insert-gpu-allocs");
-    QCOMPARE(ui.diff().blame().value(ui.lineWith("gpu.launch blocks")), "8  map-to-threads");
+    WAIT_UNTIL_EQUAL(ui.diff().blameAt(ui.lineWith("gpu.memcpy")), "9  insert-gpu-allocs");
+    QCOMPARE(ui.diff().blameAt(ui.lineWith("gpu.launch blocks")), "8  map-to-threads");
   }
 
   void aPassOpensIntoItsRewrites() {

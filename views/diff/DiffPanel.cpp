@@ -175,11 +175,11 @@ void DiffPanel::showBlame() {
         QStringList titles;
         for (int index = 0; index <= stage; ++index)
           titles += titleOfStage(workbench, index);
-        QStringList byLine(listing->lineCount() + 1);
-        for (int line = 1; line < byLine.size(); ++line)
-          if (OpIndex op = listing->opAtLine(line); op != noOp)
-            byLine[line] = titles[lineage.value->blameAt(stage)[op]];
-        view->setBlame(byLine, titles.back());
+        auto ofLine = [=, stageOf = lineage.value->blameAt(stage)](int line) {
+          OpIndex op = listing->opAtLine(line);
+          return op == noOp ? QString() : titles[stageOf[op]];
+        };
+        view->setBlame(ofLine, titles.back());
       });
 }
 

@@ -36,7 +36,7 @@ void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark
   timing = {};
   findings = share({});
   listingOfFindings.reset();
-  blameByLine.clear();
+  blame = nullptr;
   unfoldedLines.clear();
   rowOfLine.assign(diff ? diff->after->lineCount() + 1 : 0, -1);
   for (int row = 0; diff && row < std::ssize(diff->rows); ++row)
@@ -45,8 +45,8 @@ void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark
   verticalScrollBar()->setValue(0);
 }
 
-void DiffView::setBlame(QStringList byLine, QString ownPass) {
-  blameByLine = std::move(byLine);
+void DiffView::setBlame(std::function<QString(int line)> ofLine, QString ownPass) {
+  blame = std::move(ofLine);
   ownBlame = std::move(ownPass);
   measure();
 }
@@ -115,7 +115,7 @@ void DiffView::measure() {
   int digits = static_cast<int>(QString::number(diff ? diff->rows.size() : 0).size());
   metrics.numberWidth = qCeil((std::max(digits, 2) + 5) * metrics.characterWidth);
   metrics.timeWidth = timing.byLine.empty() ? 0 : qCeil(11 * metrics.characterWidth) + 8;
-  metrics.blameWidth = blameByLine.isEmpty() ? 0 : qCeil(20 * metrics.characterWidth);
+  metrics.blameWidth = blame ? qCeil(20 * metrics.characterWidth) : 0;
   metrics.width = viewport()->width();
   metrics.divide = isSideBySide ? (metrics.width - metrics.timeWidth - metrics.blameWidth) / 2 : 0;
   emit divideMoved(metrics.divide);
@@ -159,7 +159,7 @@ void DiffView::paintEvent(QPaintEvent *) {
                        isBare || isSelected(*diff->after, selectedNew, cells.after.line));
     if (std::optional<Severity> mark = marks[cells.after.line]; mark && !note && !hidden)
       painter.paintFindingMark(y, *mark);
-    if (QString pass = blameByLine.value(cells.after.line); !pass.isEmpty() && !note && !hidden)
+    if (QString pass = blameAt(cells.after.line); !pass.isEmpty() && !note && !hidden)
       painter.paintBlame(y, pass, pass == ownBlame);
     y += metrics.rowHeight;
   }
@@ -348,7 +348,7 @@ QString DiffView::toolTipAt(QPoint position) const {
   if (isAfter && marks[cell.line] && position.x() < metrics.divide + metrics.numberWidth)
     return describeFindingsAt(cell.line);
   if (isAfter && position.x() >= metrics.textLeft(true) - metrics.blameWidth)
-    return blameByLine.value(cell.line);
+    return blameAt(cell.line);
   if (auto time = timing.byLine.find(cell.line); isAfter && time != timing.byLine.end())
     return toQt(describeCost(time->second, timing));
   OpIndex op = (isAfter ? diff->after : diff->before)->opAtLine(cell.line);

@@ -25,9 +25,9 @@ public:
 
   void setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark> newRemarks,
                bool sideBySide);
-  /// By line, with the text that marks the stage's own pass. None hides the gutter.
-  void setBlame(QStringList byLine, QString ownPass);
-  const QStringList &blame() const { return blameByLine; }
+  /// With the text that marks the stage's own pass. None hides the gutter.
+  void setBlame(std::function<QString(int line)> ofLine, QString ownPass);
+  QString blameAt(int line) const { return blame && line > 0 ? blame(line) : QString(); }
   void setFolded(bool fold);
   /// Timed lines are never folded.
   void setOverlay(const CostOverlay &times);
@@ -95,7 +95,7 @@ private:
   std::vector<int> unfoldedLines;
   /// By line: the worst of its findings.
   std::vector<std::optional<Severity>> marks;
-  QStringList blameByLine;
+  std::function<QString(int line)> blame;
   QString ownBlame;
   /// Negative for a line that has no row.
   std::vector<int> rowOfLine;

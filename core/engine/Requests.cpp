@@ -160,6 +160,7 @@ private:
         }))
       report.tensorWrites = predictBufferization(module, printed.names(), placeOf);
     report.addUp();
+    report.nameFunctions();
     return give(report);
   }
 

@@ -12,7 +12,8 @@ std::vector<std::string> functionsOf(const BufferGraph &graph) {
   std::vector<std::string> functions;
   std::set<std::string_view> seen;
   for (const GraphNode &node : graph.nodes)
-    if (seen.insert(node.function).second)
+    if ((functions.empty() || node.function != functions.back()) &&
+        seen.insert(node.function).second)
       functions.push_back(node.function);
   return functions;
 }

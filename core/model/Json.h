@@ -115,7 +115,7 @@ PASSLIGHT_JSON(FunctionFlow, function, buffers, steps, aliases)
 PASSLIGHT_JSON(TensorWrite, function, op, tensor, isInPlace, reason, places)
 PASSLIGHT_JSON(ByteTotal, known, hasMore, hasLess)
 PASSLIGHT_JSON(MemoryReport, functions, tensorWrites, findings, hasLoweredKernels, workgroupBudget,
-               bytesCopied, peakBytes)
+               bytesCopied, peakBytes, functionNames, busiestFunction)
 PASSLIGHT_JSON(CheckedOp, name, place, buffers)
 PASSLIGHT_JSON(CheckedBuffer, name, op, space, elementBytes, shape, isGlobal, isOnStack,
                isInitialized, mayBeSlow, element)

@@ -2,6 +2,8 @@
 
 #include "core/model/Text.h"
 
+#include <unordered_set>
+
 namespace passlight {
 
 std::string ByteTotal::describe() const {
@@ -58,6 +60,24 @@ const FunctionFlow *MemoryReport::functionWith(int line) const {
         return &flow;
   }
   return nullptr;
+}
+
+void MemoryReport::nameFunctions() {
+  std::unordered_set<std::string_view> seen;
+  auto add = [&](const std::string &name) {
+    if (seen.insert(name).second)
+      functionNames.push_back(name);
+  };
+  std::pair<ptrdiff_t, size_t> most;
+  for (const FunctionFlow &flow : functions) {
+    add(flow.function);
+    std::pair work(std::ranges::count(flow.steps, StepKind::Kernel, &FlowStep::kind),
+                   flow.steps.size());
+    if (work > most)
+      std::tie(most, busiestFunction) = std::pair(work, flow.function);
+  }
+  for (const TensorWrite &write : tensorWrites)
+    add(write.function);
 }
 
 void MemoryReport::addUp() {

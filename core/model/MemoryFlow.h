@@ -129,11 +129,17 @@ struct MemoryReport {
   /// For one call of each function, all lanes together; the peak is that of the largest function.
   ByteTotal bytesCopied;
   ByteTotal peakBytes;
+  /// Of all that have buffers or write tensors.
+  std::vector<std::string> functionNames;
+  /// The one with the most kernels, and then the most steps.
+  std::string busiestFunction;
 
   /// The one with a buffer, a view or a step at the line, or null.
   const FunctionFlow *functionWith(int line) const;
   /// Fills in the two totals.
   void addUp();
+  /// Fills in the names.
+  void nameFunctions();
 };
 
 } // namespace passlight

@@ -1,5 +1,7 @@
 #include "views/common/FunctionBox.h"
 
+#include "views/common/Theme.h"
+
 #include <QApplication>
 #include <QListView>
 #include <QProxyStyle>
@@ -23,7 +25,30 @@ public:
 
 } // namespace
 
-FunctionBox::FunctionBox() {
+/// Makes a name's text only when it is shown.
+class FunctionBox::Names : public QAbstractListModel {
+public:
+  using QAbstractListModel::QAbstractListModel;
+
+  int rowCount(const QModelIndex &parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(names.size());
+  }
+
+  QVariant data(const QModelIndex &index, int role) const override {
+    bool isText = index.isValid() && (role == Qt::DisplayRole || role == Qt::EditRole);
+    return isText ? QString('@' + toQt(names[index.row()])) : QVariant();
+  }
+
+  void reset(const std::vector<std::string> &newNames) {
+    beginResetModel();
+    names = newNames;
+    endResetModel();
+  }
+
+  std::vector<std::string> names;
+};
+
+FunctionBox::FunctionBox() : list(new Names(this)) {
   setAccessibleName("Function");
   setToolTip("The function whose buffers are shown");
   setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
@@ -39,23 +64,27 @@ FunctionBox::FunctionBox() {
   hide();
 }
 
-void FunctionBox::setNames(const QStringList &names) {
-  if (names == list->stringList())
+void FunctionBox::setNames(const std::vector<std::string> &names) {
+  if (names == list->names)
     return;
-  longest = names.isEmpty() ? QString() : std::ranges::max(names, {}, &QString::size);
-  list->setStringList(names);
+  longest = names.empty() ? QString()
+                          : '@' + toQt(*std::ranges::max_element(names, {}, &std::string::size));
+  list->reset(names);
   setCurrentIndex(0);
   updateGeometry();
   setVisible(names.size() > 1);
 }
 
-void FunctionBox::choose(const QString &wanted, const QString &fallback) {
-  QStringList names = list->stringList();
-  qsizetype at = names.indexOf(wanted);
-  if (at < 0)
-    at = names.indexOf(fallback);
-  if (at >= 0)
-    setCurrentIndex(static_cast<int>(at));
+void FunctionBox::choose(const std::string &wanted, const std::string &fallback) {
+  auto found = std::ranges::find(list->names, wanted);
+  if (found == list->names.end())
+    found = std::ranges::find(list->names, fallback);
+  if (found != list->names.end())
+    setCurrentIndex(static_cast<int>(found - list->names.begin()));
+}
+
+std::string FunctionBox::chosen() const {
+  return currentIndex() < 0 ? std::string() : list->names[currentIndex()];
 }
 
 QSize FunctionBox::sizeHint() const {

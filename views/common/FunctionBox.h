@@ -1,7 +1,6 @@
 #pragma once
 
 #include <QComboBox>
-#include <QStringListModel>
 
 namespace passlight {
 
@@ -11,14 +10,19 @@ class FunctionBox : public QComboBox {
 public:
   FunctionBox();
 
-  void setNames(const QStringList &names);
+  /// Names have no @, here and below.
+  void setNames(const std::vector<std::string> &names);
   /// The choice stays as it is if neither is listed.
-  void choose(const QString &wanted, const QString &fallback);
+  void choose(const std::string &wanted, const std::string &fallback = {});
+  /// Empty if there is none.
+  std::string chosen() const;
 
   QSize sizeHint() const override;
 
 private:
-  QStringListModel *list = new QStringListModel(this);
+  class Names;
+
+  Names *list;
   QString longest;
 };
 

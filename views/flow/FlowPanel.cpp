@@ -38,7 +38,7 @@ FlowPanel::FlowPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
     showSummary();
     enableActions();
   });
-  connect(functions, &QComboBox::textActivated, this, &FlowPanel::chooseFunction);
+  connect(functions, &QComboBox::activated, this, [this] { chooseFunction(functions->chosen()); });
   connect(&workbench, &Workbench::memoryChanged, &refreshing, &AfterPaint::ask);
   connect(&workbench, &Workbench::lineSelected, this, &FlowPanel::followLine);
   connect(&workbench, &Workbench::overlayChanged, this, [this] {
@@ -123,28 +123,10 @@ void FlowPanel::setFocusOnSelection(bool isOn) {
   refresh();
 }
 
-void FlowPanel::chooseFunction(const QString &name) {
+void FlowPanel::chooseFunction(const std::string &name) {
   chosenFunction = name;
   unfolded.clear();
   setFocusOnSelection(false);
-}
-
-void FlowPanel::listFunctions(const MemoryReport &report) {
-  QStringList names;
-  QString busiest;
-  std::pair<ptrdiff_t, size_t> most;
-  for (const FunctionFlow &flow : report.functions) {
-    names += '@' + toQt(flow.function);
-    std::pair work(std::ranges::count(flow.steps, StepKind::Kernel, &FlowStep::kind),
-                   flow.steps.size());
-    if (work > most)
-      std::tie(most, busiest) = std::pair(work, names.back());
-  }
-  for (const TensorWrite &write : report.tensorWrites)
-    names += '@' + toQt(write.function);
-  names.removeDuplicates();
-  functions->setNames(names);
-  functions->choose(chosenFunction, busiest);
 }
 
 void FlowPanel::refresh() {
@@ -154,9 +136,11 @@ void FlowPanel::refresh() {
   Outcome outcome = memory.outcomeAt(shown.stage);
   if (shown.isLoading || (shown.stage >= 0 && outcome.status == Status::Pending))
     return summary->setText("working…");
-  if (report)
-    listFunctions(*report);
-  std::string function = functions->currentText().mid(1).toStdString();
+  if (report) {
+    functions->setNames(report->functionNames);
+    functions->choose(chosenFunction, report->busiestFunction);
+  }
+  std::string function = functions->chosen();
   tensors->showWrites(report ? memory.reports()[shown.stage] : nullptr, function);
   bool hasBuffers =
       report && std::ranges::count(report->functions, function, &FunctionFlow::function) > 0;
@@ -175,8 +159,8 @@ void FlowPanel::refresh() {
 void FlowPanel::followLine(int line) {
   const MemoryReport *report = workbench.memory().reportAt(workbench.shown().stage);
   const FunctionFlow *owner = report && line > 0 ? report->functionWith(line) : nullptr;
-  if (owner && '@' + toQt(owner->function) != functions->currentText())
-    chooseFunction('@' + toQt(owner->function));
+  if (owner && owner->function != functions->chosen())
+    chooseFunction(owner->function);
   view->showLine(line);
   enableActions();
 }

@@ -36,8 +36,7 @@ signals:
 private:
   void addFilters(PanelBar *bar);
   void refresh();
-  void listFunctions(const MemoryReport &report);
-  void chooseFunction(const QString &name);
+  void chooseFunction(const std::string &name);
   void showSummary();
   void enableActions();
   void followLine(int line);
@@ -54,7 +53,7 @@ private:
   QAction *foldAction = nullptr;
   QAction *valuesAction = nullptr;
   /// The user's choice, which holds again when a stage has that function again.
-  QString chosenFunction;
+  std::string chosenFunction;
   std::string focusKey;
   std::set<std::string> unfolded;
   std::optional<bool> listsViews;

@@ -62,16 +62,12 @@ void GraphPanel::listFunctions() {
   if (whole == workbench.shown().graph.value)
     return;
   whole = workbench.shown().graph.value;
-  QString chosen = functions->currentText();
+  std::string chosen = functions->chosen();
   if (!whole)
     return functions->setNames({});
-  QStringList names;
-  for (const std::string &function : functionsOf(*whole))
-    names += '@' + toQt(function);
   auto kernel = std::ranges::find(whole->nodes, NodeKind::Kernel, &GraphNode::kind);
-  functions->setNames(names);
-  functions->choose(chosen,
-                    kernel == whole->nodes.end() ? QString() : '@' + toQt(kernel->function));
+  functions->setNames(functionsOf(*whole));
+  functions->choose(chosen, kernel == whole->nodes.end() ? std::string() : kernel->function);
 }
 
 static QString summarize(const BufferGraph &graph) {
@@ -87,7 +83,7 @@ void GraphPanel::showFunction() {
   constexpr size_t mostNodes = 2000;
   const CostOverlay &overlay = workbench.overlay();
   const Outcome &outcome = workbench.shown().graph.outcome;
-  part = whole ? partOf(*whole, functions->currentText().mid(1).toStdString()) : BufferGraph();
+  part = whole ? partOf(*whole, functions->chosen()) : BufferGraph();
   if (!isVisible())
     return view->showMessage("");
   QString times = toQt((overlay.isStale ? "  ·  out of date: " : "  ·  ") + overlay.title());
@@ -131,8 +127,8 @@ void GraphPanel::followLine(int line) {
     auto node = std::ranges::find_if(whole->nodes, [&](const GraphNode &candidate) {
       return candidate.line >= functionLine && candidate.line <= lastLine;
     });
-    if (node != whole->nodes.end() && functions->currentText() != '@' + toQt(node->function)) {
-      functions->setCurrentText('@' + toQt(node->function));
+    if (node != whole->nodes.end() && functions->chosen() != node->function) {
+      functions->choose(node->function);
       showFunction();
     }
   }

@@ -105,8 +105,11 @@ private slots:
                      .pipeline = Pipeline{{"cse"}, {slowPass}, {"symbol-dce"}}});
     Session &session = ui.window.workbench().session();
     WAIT_UNTIL(session.stages().size() == 4 && session.stages()[2]->processId() != 0);
-    qint64 victim = wholeEngine ? await(session.engine().server()).value->pid
-                                : session.stages()[2]->processId();
+    // A worker is known a moment before it has its request, and a log of its own.
+    qint64 worker = session.stages()[2]->processId();
+    WAIT_UNTIL(QFile::symLinkTarget(QString("/proc/%1/fd/2").arg(worker))
+                   .endsWith(QString("/%1.log").arg(worker)));
+    qint64 victim = wholeEngine ? await(session.engine().server()).value->pid : worker;
     kill(static_cast<pid_t>(victim), signal);
     ui.settle();
 

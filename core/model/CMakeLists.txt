@@ -1,5 +1,6 @@
 passlight_library(model
   Bundle.cpp
+  Bytes.cpp
   Comparison.cpp
   FindingHistory.cpp
   Listing.cpp
@@ -7,6 +8,7 @@ passlight_library(model
   Message.cpp
   NpyFile.cpp
   OptCommand.cpp
+  OutputFile.cpp
   PassCatalog.cpp
   Pipeline.cpp
   ReportFile.cpp

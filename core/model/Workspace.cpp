@@ -1,9 +1,8 @@
 #include "core/model/Workspace.h"
 
+#include "core/model/Bytes.h"
 #include "core/model/StoredPipeline.h"
 #include "core/model/Text.h"
-
-#include <charconv>
 
 namespace passlight {
 namespace {
@@ -26,24 +25,9 @@ Ordered linesOf(std::string_view text) {
 Ordered hexLinesOf(std::string_view bytes) {
   constexpr size_t bytesInLine = 48;
   Ordered lines = Ordered::array();
-  for (size_t start = 0; start < bytes.size(); start += bytesInLine) {
-    std::string line;
-    for (unsigned char byte : bytes.substr(start, bytesInLine))
-      line += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
-    lines.push_back(line);
-  }
+  for (size_t start = 0; start < bytes.size(); start += bytesInLine)
+    lines.push_back(toHex(bytes.substr(start, bytesInLine)));
   return lines;
-}
-
-std::string bytesOf(const std::string &hex) {
-  std::string bytes;
-  for (const char *at = hex.data(), *end = at + hex.size(); at < end; at += 2) {
-    unsigned char byte = 0;
-    if (end - at < 2 || std::from_chars(at, at + 2, byte, 16).ptr != at + 2)
-      throw InputError("its bytecode is not in pairs of hexadecimal digits");
-    bytes += static_cast<char>(byte);
-  }
-  return bytes;
 }
 
 Workspace workspaceOf(const Json &json) {
@@ -51,7 +35,7 @@ Workspace workspaceOf(const Json &json) {
   auto part = [&](const char *key) { return json.value(key, Json::object()); };
   const Json &input = json.at("input");
   Workspace workspace{.inputName = input.at("name"),
-                      .input = input.contains("bytecode") ? bytesOf(join(input.at("bytecode"), ""))
+                      .input = input.contains("bytecode") ? fromHex(join(input.at("bytecode"), ""))
                                                           : join(input.at("lines"), "\n"),
                       .section = std::max(input.value("section", 0), 0),
                       .allowUnregisteredDialects =
@@ -96,7 +80,7 @@ std::string printWorkspace(const Workspace &workspace) {
       json["input"] = {{"name", workspace.inputName},
                        {"section", workspace.section},
                        {"allow_unregistered_dialects", workspace.allowUnregisteredDialects}};
-  if (isBytecode(workspace.input))
+  if (isBytecode(workspace.input) || !isUtf8(workspace.input))
     input["bytecode"] = hexLinesOf(workspace.input);
   else
     input["lines"] = linesOf(workspace.input);

@@ -1,5 +1,6 @@
 passlight_library(session
   CostOverlay.cpp
+  Encoding.cpp
   Engine.cpp
   FileWatcher.cpp
   GraphWorker.cpp

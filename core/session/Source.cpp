@@ -1,15 +1,18 @@
 #include "core/session/Source.h"
 
 #include "core/model/InputError.h"
+#include "core/model/OutputFile.h"
+#include "core/session/Encoding.h"
 #include "core/text/Dumps.h"
 
 #include <QDirIterator>
 #include <QRegularExpression>
-#include <QSaveFile>
-#include <QTextStream>
+#include <QStringDecoder>
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <thread>
+#include <unistd.h>
 
 namespace passlight {
 
@@ -36,9 +39,20 @@ static std::jthread populate(QByteArray &bytes) {
       });
 }
 
-/// Piece by piece, since a whole log as a QString would take three times its size.
+static void openForReading(QFile &file, const QString &path) {
+  // QFile cannot name a file whose name is not UTF-8.
+  int descriptor = path == "-"           ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                   : path.isValidUtf16() ? -1
+                                         : open(encodeLosslessly(path), O_RDONLY | O_CLOEXEC);
+  file.setFileName(path);
+  if (descriptor >= 0 ? !file.open(descriptor, QIODevice::ReadOnly, QFile::AutoCloseHandle)
+                      : !file.open(QIODevice::ReadOnly))
+    fail({path}, file.errorString());
+}
+
+/// Appends the file's bytes as they are. Only a byte order mark makes them be decoded.
 static void append(QFile &file, Source &source) {
-  constexpr qint64 piece = 64 << 10;
+  constexpr qint64 pieceBytes = 64 << 10;
   auto checkSize = [&](qint64 size) {
     if (size > largestInput)
       fail(source, "it is larger than the limit of 1 GiB");
@@ -49,16 +63,24 @@ static void append(QFile &file, Source &source) {
     source.bytes.reserve(file.size());
     populating = populate(source.bytes);
   }
-  bool isBytecode = Source{.bytes = file.peek(4)}.isBytecode();
-  QTextStream stream(&file);
-  QStringEncoder toUtf8(QStringEncoder::Utf8);
+  QByteArray piece = file.read(pieceBytes);
+  bool isBytecode = Source{.bytes = piece}.isBytecode();
+  auto encoding = QStringConverter::encodingForData(piece);
+  if (encoding == QStringConverter::Utf8)
+    piece.remove(0, std::ssize(std::string_view("\ufeff")));
+  QStringDecoder decoder(encoding.value_or(QStringConverter::Utf8));
+  QStringEncoder toUtf8(QStringConverter::Utf8);
   // A pipe has no size, so it is measured as it is read.
-  for (qsizetype before = -1; source.bytes.size() > before;) {
-    checkSize(before = source.bytes.size());
-    source.bytes += isBytecode ? file.read(piece) : QByteArray(toUtf8(stream.read(piece)));
-    if (!isBytecode && source.bytes.indexOf('\0', before) >= 0)
+  for (; !piece.isEmpty(); piece = file.read(pieceBytes)) {
+    if (encoding && encoding != QStringConverter::Utf8)
+      piece = toUtf8(QString(decoder(piece)));
+    if (!isBytecode && piece.contains('\0'))
       fail(source, "it is neither text nor MLIR bytecode");
+    source.bytes.append(QByteArrayView(piece));
+    checkSize(source.bytes.size());
   }
+  if (file.error() != QFile::NoError)
+    fail(source, file.errorString());
 }
 
 /// The files of the folder, in the order that one thread would have printed them. Each is named
@@ -86,10 +108,22 @@ static QStringList dumpFilesIn(const Source &folder) {
   return files;
 }
 
-/// As a terminal or a tool's --color leaves them in a log. IR has no use for the escape character.
+/// In a string, an escape character may be part of the program. Anywhere else it is not IR.
+static bool hasEscapeOutsideStrings(std::string_view text) {
+  bool isInString = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\x1b' && !isInString)
+      return true;
+    isInString = text[at] != '\n' && isInString != (text[at] == '"');
+    at += isInString && text[at] == '\\';
+  }
+  return false;
+}
+
+/// Removes the codes that a terminal or a tool's --color leaves in a log.
 static void removeColorCodes(QByteArray &bytes) {
   qsizetype kept = bytes.indexOf('\x1b');
-  if (kept < 0)
+  if (kept < 0 || !hasEscapeOutsideStrings({bytes.cbegin(), bytes.cend()}))
     return;
   char *text = bytes.data();
   for (qsizetype at = kept; at < bytes.size(); ++at) {
@@ -110,14 +144,17 @@ Source sourceOf(const std::string &name, const std::string &bytes) {
           isBytecode(bytes) ? 0 : countDumps(bytes, 2)};
 }
 
+QStringList filesOfSource(const QString &path) {
+  return path != "-" && QFileInfo(path).isDir() ? dumpFilesIn({path, path}) : QStringList(path);
+}
+
 Source readSource(const QString &path) {
   bool isStdin = path == "-";
   Source source{isStdin ? "<stdin>" : path, isStdin ? QString() : path};
   bool isFolder = !isStdin && QFileInfo(path).isDir();
-  for (const QString &each : isFolder ? dumpFilesIn(source) : QStringList(path)) {
-    QFile file(each);
-    if (isStdin ? !file.open(stdin, QIODevice::ReadOnly) : !file.open(QIODevice::ReadOnly))
-      fail({each}, file.errorString());
+  for (const QString &each : filesOfSource(path)) {
+    QFile file;
+    openForReading(file, each);
     append(file, source);
   }
   if (source.isBytecode())
@@ -136,9 +173,7 @@ Source readSource(const QString &path) {
 }
 
 void writeFile(const QString &path, const QByteArray &bytes) {
-  QSaveFile file(path);
-  if (!file.open(QIODevice::WriteOnly) || file.write(bytes) < 0 || !file.commit())
-    throw InputError(("cannot write " + path + ": " + file.errorString()).toStdString());
+  writeOutput(encodeLosslessly(path).toStdString(), {bytes.begin(), bytes.end()});
 }
 
 bool writeUnlessChanged(const QString &path, const QByteArray &bytes,

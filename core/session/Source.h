@@ -15,7 +15,7 @@ struct Source {
   QString name;
   /// Empty if it is not from a file.
   QString path;
-  /// UTF-8 text, or bytecode.
+  /// The bytes are bytecode, or text in UTF-8 that may hold other bytes too.
   QByteArray bytes;
   /// How many dumps of a log it has, counted up to two.
   int dumps = 0;
@@ -31,7 +31,10 @@ Source sourceOf(const std::string &name, const std::string &bytes);
 /// log. It can block, and throws InputError.
 Source readSource(const QString &path);
 
-/// Replaces a file as a whole or not at all. It can block, and throws InputError.
+/// Returns the files that readSource() reads for `path`: the dumps in a folder, or else the path.
+QStringList filesOfSource(const QString &path);
+
+/// Calls writeOutput(), and so can block and throws InputError.
 void writeFile(const QString &path, const QByteArray &bytes);
 
 /// The same, unless something is `known`, and the file is there and no longer reads as that. Gives

@@ -1,4 +1,5 @@
 #include "core/session/files/Document.h"
+#include "core/session/Encoding.h"
 #include "core/session/files/Settings.h"
 #include "tests/support/Support.h"
 
@@ -20,6 +21,20 @@ private slots:
     for (auto encoding : {QStringEncoder::Utf8, QStringEncoder::Utf16LE, QStringEncoder::Utf16BE}) {
       writeFile(path, QStringEncoder(encoding, QStringEncoder::Flag::WriteBom)(text));
       QCOMPARE(readSource(path).bytes, text.toUtf8());
+    }
+  }
+
+  void keepsBytesThatAreNotUtf8() {
+    for (const QByteArray &bytes :
+         {QByteArray("// gr\xf6\xdf \xc3\n\"größe \xed\xb2\x80\"\xf0\x9f"),
+          QByteArray("\"\\\" \x1b[31m\"\n\U0001f480\xff\r \u2029\ufeff")}) {
+      for (const char *mark : {"", "\ufeff"}) {
+        writeFile(path, mark + bytes);
+        QCOMPARE(readSource(path).bytes, bytes);
+      }
+      QCOMPARE(encodeLosslessly(decodeLosslessly(bytes)), bytes);
+      Workspace workspace{.input = bytes.toStdString()};
+      QCOMPARE(parseWorkspace("w", printWorkspace(workspace)).input, workspace.input);
     }
   }
 

@@ -157,7 +157,7 @@ private slots:
     WindowDriver ui({.file = fileWith("long.mlir", text)});
     auto &editor = *ui.find<InputPanel>().findChild<CodeEditor *>();
     WAIT_UNTIL_EQUAL(editor.textCursor().blockNumber(), 3000);
-    QCOMPARE(editor.toUtf8(), text);
+    QCOMPARE(editor.toBytes(), text);
     QVERIFY(!editor.isReadOnly());
     QCOMPARE(editor.errorLine(), 3001);
   }

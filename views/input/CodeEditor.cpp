@@ -1,5 +1,6 @@
 #include "views/input/CodeEditor.h"
 
+#include "core/session/Encoding.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
@@ -58,7 +59,7 @@ void CodeEditor::loadPiece() {
   qsizetype length = lineEnd < 0 ? unloaded.size() : lineEnd + 1;
   QTextCursor end(document());
   end.movePosition(QTextCursor::End);
-  end.insertText(QString::fromUtf8(unloaded.first(length)));
+  end.insertText(decodeLosslessly(unloaded.first(length)));
   unloaded.remove(0, length);
   if (awaited && isLoaded(awaited->line)) {
     std::optional<int> scrolledBy = awaited->scrolledBy;
@@ -77,8 +78,8 @@ void CodeEditor::showEvent(QShowEvent *event) {
     loading.start();
 }
 
-QByteArray CodeEditor::toUtf8() const {
-  return document()->toRawText().replace(QChar::ParagraphSeparator, '\n').toUtf8();
+QByteArray CodeEditor::toBytes() const {
+  return encodeLosslessly(document()->toRawText().replace(QChar::ParagraphSeparator, '\n'));
 }
 
 /// MLIR counts columns in bytes.
@@ -86,7 +87,7 @@ QTextCursor CodeEditor::cursorAt(int line, int column) const {
   QTextBlock block = document()->findBlockByNumber(std::clamp(line, 1, blockCount()) - 1);
   QTextCursor cursor(block);
   qsizetype characters =
-      QString::fromUtf8(block.text().toUtf8().left(std::max(column, 1) - 1)).size();
+      decodeLosslessly(encodeLosslessly(block.text()).left(std::max(column, 1) - 1)).size();
   cursor.setPosition(block.position() + static_cast<int>(characters));
   return cursor;
 }

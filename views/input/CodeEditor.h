@@ -25,8 +25,8 @@ public:
   int errorLine() const { return marked ? marked->line : 0; }
   void goTo(int line, int column = 1);
 
-  /// Unlike toPlainText(), this keeps non-breaking spaces.
-  QByteArray toUtf8() const;
+  /// Unlike toPlainText(), this keeps no-break spaces and bytes that are not UTF-8.
+  QByteArray toBytes() const;
 
 protected:
   void showEvent(QShowEvent *event) override;

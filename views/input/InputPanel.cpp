@@ -22,7 +22,7 @@ InputPanel::InputPanel(Session &session, Document &document, QWidget *parent)
 
   pause.setSingleShot(true);
   pause.setInterval(std::chrono::milliseconds(300));
-  connect(&pause, &QTimer::timeout, this, [this] { this->document.edit(editor->toUtf8()); });
+  connect(&pause, &QTimer::timeout, this, [this] { this->document.edit(editor->toBytes()); });
   // Colouring counts as a change of text too, but cannot be undone.
   connect(editor, &QPlainTextEdit::textChanged, this, [this] {
     if (editor->document()->isUndoAvailable() || editor->document()->isRedoAvailable())
@@ -45,7 +45,7 @@ void InputPanel::flush() {
   if (!pause.isActive())
     return;
   pause.stop();
-  document.edit(editor->toUtf8());
+  document.edit(editor->toBytes());
 }
 
 void InputPanel::goTo(int line, int column) {

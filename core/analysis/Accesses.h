@@ -30,7 +30,11 @@ SmallVector<Access, 2> accessesOf(Operation *op);
 /// Whether the op may reach memory that is not among its operands, as a call can.
 bool hasHiddenAccesses(Operation *op);
 
-/// Whether this use lets the buffer out of the analysis's sight: returned, stored, passed on.
+/// Whether this use lets the buffer escape: it is returned, stored, passed on, or given to an op
+/// that is not understood. Only a use that is known to be harmless does not count.
 bool handsOut(OpOperand &use);
+
+/// Whether the buffer cannot change through this use, then or later.
+bool onlyReads(OpOperand &use);
 
 } // namespace passlight

@@ -46,6 +46,104 @@ bool areDisjointViews(Value a, Value b) {
          (x.offset + x.span <= y.offset || y.offset + y.span <= x.offset);
 }
 
+bool mayLeaveItsSource(Operation *op) {
+  auto cast = dyn_cast<memref::ReinterpretCastOp>(op);
+  Value base = cast ? viewBaseOf(cast.getSource()) : Value();
+  return base && !isFresh(base) && !isAttribution(base) &&
+         !base.getDefiningOp<memref::GetGlobalOp>();
+}
+
+/// Indices are distinct elements if each stride steps over all that the smaller ones reach.
+/// Returns nothing if that depends on a dynamic size or stride.
+static std::optional<AliasKind> selfOverlapOfLayout(ArrayRef<int64_t> sizes,
+                                                    ArrayRef<int64_t> strides) {
+  SmallVector<std::pair<uint64_t, int64_t>> dimensions;
+  bool hasDynamicStride = false;
+  for (auto [size, stride] : llvm::zip(sizes, strides)) {
+    if (size == 0)
+      return AliasKind::Disjoint;
+    if (size != 1 && stride == 0)
+      return AliasKind::Must;
+    hasDynamicStride |= size != 1 && ShapedType::isDynamic(stride);
+    if (size != 1)
+      dimensions.emplace_back(llvm::AbsoluteValue(stride), size);
+  }
+  if (hasDynamicStride)
+    return std::nullopt;
+  llvm::sort(dimensions);
+  uint64_t reach = 0;
+  bool isReachKnown = true;
+  for (auto [stride, size] : dimensions) {
+    if (!isReachKnown)
+      return std::nullopt;
+    if (stride <= reach)
+      return AliasKind::Must;
+    isReachKnown = ShapedType::isStatic(size);
+    if (isReachKnown)
+      reach = llvm::SaturatingMultiplyAdd<uint64_t>(stride, size - 1, reach);
+  }
+  return AliasKind::Disjoint;
+}
+
+static std::optional<AliasKind> selfOverlapOfType(Type buffer) {
+  auto type = dyn_cast<MemRefType>(buffer);
+  if (!type)
+    return std::nullopt;
+  if (type.getLayout().isIdentity())
+    return AliasKind::Disjoint;
+  if (!type.isStrided())
+    return AliasKind::May;
+  return selfOverlapOfLayout(type.getShape(), type.getStridesAndOffset().first);
+}
+
+static AliasKind selfOverlapOfCast(memref::ReinterpretCastOp cast) {
+  SmallVector<OpFoldResult> sizes = cast.getConstifiedMixedSizes();
+  SmallVector<OpFoldResult> strides = cast.getConstifiedMixedStrides();
+  // C's front ends write a matrix of dynamic width like this.
+  if (sizes.size() == 2 && isOneInteger(strides[1]) && strides[0] == sizes[1])
+    return AliasKind::Disjoint;
+  auto constantOrDynamic = [](OpFoldResult value) {
+    return getConstantIntValue(value).value_or(ShapedType::kDynamic);
+  };
+  return selfOverlapOfLayout(llvm::map_to_vector(sizes, constantOrDynamic),
+                             llvm::map_to_vector(strides, constantOrDynamic))
+      .value_or(AliasKind::May);
+}
+
+/// Whether different indices of the view are different indices of its source.
+static bool keepsIndicesApart(Operation *view) {
+  if (auto subview = dyn_cast<memref::SubViewOp>(view))
+    return llvm::all_of(subview.getMixedStrides(), [](OpFoldResult step) {
+      return getConstantIntValue(step).value_or(0) != 0;
+    });
+  return isa<memref::CastOp, memref::MemorySpaceCastOp, memref::AssumeAlignmentOp,
+             memref::TransposeOp, memref::ExpandShapeOp, memref::CollapseShapeOp>(view);
+}
+
+AliasKind selfOverlapOf(Value buffer, const BufferAnalysis &analysis,
+                        function_ref<AliasKind(BlockArgument)> ofArgument) {
+  AliasKind worst = AliasKind::Disjoint;
+  llvm::SmallSetVector<Value, 8> reached;
+  reached.insert(buffer);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    Value value = reached[next];
+    AliasKind own = AliasKind::Disjoint;
+    if (std::optional<AliasKind> known = selfOverlapOfType(value.getType()))
+      own = *known;
+    else if (auto cast = value.getDefiningOp<memref::ReinterpretCastOp>())
+      own = selfOverlapOfCast(cast);
+    else if (BlockArgument argument = asFunctionArgument(value))
+      own = ofArgument(argument);
+    else if (analysis.sourcesOf(value).empty() ||
+             (viewSourceOf(value) && !keepsIndicesApart(value.getDefiningOp())))
+      own = AliasKind::May;
+    else
+      reached.insert_range(analysis.sourcesOf(value));
+    worst = std::min(worst, own);
+  }
+  return worst;
+}
+
 /// The first byte of each element, in order. Nothing for a view with very many.
 static std::optional<SmallVector<int64_t>> elementOffsetsOf(Value buffer, int64_t start) {
   constexpr int64_t mostElements = 1 << 14;

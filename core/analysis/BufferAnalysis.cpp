@@ -13,16 +13,16 @@ static ArrayRef<typename Map::mapped_type::value_type> listAt(const Map &map, Va
   return found->second;
 }
 
-BufferAnalysis::BufferAnalysis(Operation *function, SymbolTableCollection &symbols)
-    : symbols(symbols) {
+BufferAnalysis::BufferAnalysis(Operation *scope, SymbolTableCollection &symbols)
+    : scope(scope), symbols(symbols) {
   SmallVector<Value> used;
-  function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+  scope->walk<WalkOrder::PreOrder>([&](Operation *op) {
     recordFlows(op);
     llvm::copy_if(op->getOperands(), std::back_inserter(used), isBuffer);
   });
   for (Value buffer : used)
     recordSoleRoot(buffer);
-  function->walk([&](Operation *op) {
+  scope->walk([&](Operation *op) {
     for (const Access &access : accessesOf(op))
       for (Value root : rootsOf(access.buffer))
         accesses[root].push_back(access);
@@ -115,14 +115,16 @@ bool isFresh(Value root) {
 }
 
 RootKind BufferAnalysis::kindOf(Value root) const {
-  if (isFresh(root))
-    return escapesOf(root).empty() ? RootKind::Alone : RootKind::HandedOut;
+  if (isFresh(root) || isAttribution(root)) {
+    bool seesAllUses = isa<FunctionOpInterface>(scope) || scope->isAncestor(opThatMakes(root));
+    return seesAllUses && escapesOf(root).empty() ? RootKind::Alone : RootKind::HandedOut;
+  }
   // Nothing may write a constant, so it does no harm to take it for separate memory.
-  if (isAttribution(root) || isConstantGlobal(root, symbols))
+  if (isConstantGlobal(root, symbols))
     return RootKind::Alone;
   if (root.getDefiningOp<memref::GetGlobalOp>())
     return RootKind::Global;
-  return isa<OpResult>(root) ? RootKind::Unknown : RootKind::Argument;
+  return asFunctionArgument(root) ? RootKind::Argument : RootKind::Unknown;
 }
 
 ArrayRef<RootKind> aliasesOfKind(RootKind kind) {
@@ -158,10 +160,7 @@ bool BufferAnalysis::mayAlias(Value a, Value b) const {
 }
 
 bool BufferAnalysis::isExposed(Value buffer) const {
-  return llvm::any_of(rootsOf(buffer), [&](Value root) {
-    return isFresh(root) || isAttribution(root) ? !escapesOf(root).empty()
-                                                : !isConstantGlobal(root, symbols);
-  });
+  return llvm::any_of(rootsOf(buffer), [&](Value root) { return kindOf(root) != RootKind::Alone; });
 }
 
 } // namespace passlight

@@ -6,13 +6,13 @@ namespace passlight {
 
 /// All that decides whether two different roots may be one memory.
 enum class RootKind : uint8_t {
-  /// Fresh memory that stays in the function, an attribution, or a constant.
+  /// Fresh memory or an attribution that does not escape, or a constant.
   Alone,
-  /// Fresh memory that escapes.
+  /// Fresh memory or an attribution that escapes.
   HandedOut,
   Global,
   Argument,
-  /// The result of some other op, such as a call.
+  /// Any other buffer, such as the result of a call or the argument of an unknown op's region.
   Unknown
 };
 
@@ -30,11 +30,14 @@ ArrayRef<RootKind> aliasesOfKind(RootKind kind);
 /// %arg and %new are roots: buffers that are not made from other buffers. rootsOf(%top) is both,
 /// so the fill is among the accessesTo() each. They do not alias each other, since %new is fresh.
 ///
+/// The analysis may also be of one op in a function, such as a launch. It then assumes that the
+/// buffers from outside that op have escaped.
+///
 /// Outside the function it looks only at globals, which it finds in `symbols`. All analyses of a
 /// module should share those, since a table takes as long to make as the module is.
 class BufferAnalysis {
 public:
-  BufferAnalysis(Operation *function, SymbolTableCollection &symbols);
+  BufferAnalysis(Operation *scope, SymbolTableCollection &symbols);
 
   /// The buffers that flow straight into this one: by a view, a select, a loop or a branch.
   ArrayRef<Value> sourcesOf(Value buffer) const;
@@ -65,6 +68,7 @@ private:
   Value asRoot(Value value) const;
   bool rootsMayAlias(Value a, Value b) const;
 
+  Operation *scope;
   SymbolTableCollection &symbols;
   /// For the buffers that are made from one root, so that a long chain is followed only once.
   DenseMap<Value, Value> soleRoots;

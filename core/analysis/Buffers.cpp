@@ -16,9 +16,9 @@ static bool isDescriptor(Type type) {
   return type.getAbstractType().getName() == "xegpu.tensor_desc";
 }
 
-bool isBuffer(Value value) {
-  return isa<BaseMemRefType>(value.getType()) || isDescriptor(value.getType());
-}
+bool isBufferType(Type type) { return isa<BaseMemRefType>(type) || isDescriptor(type); }
+
+bool isBuffer(Value value) { return isBufferType(value.getType()); }
 
 Value viewSourceOf(Value value) {
   Operation *op = value.getDefiningOp();
@@ -28,8 +28,8 @@ Value viewSourceOf(Value value) {
   if (auto view = dyn_cast<ViewLikeOpInterface>(op))
     source = view.getViewSource();
   else if (isDescriptor(value.getType()) ||
-           isa<memref::TransposeOp, memref::ExtractStridedMetadataOp, vector::TypeCastOp,
-               UnrealizedConversionCastOp>(op))
+           isa<memref::TransposeOp, memref::ExtractStridedMetadataOp, vector::TypeCastOp>(op) ||
+           (isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1))
     source = op->getOperand(0);
   return source && isBuffer(source) ? source : Value();
 }

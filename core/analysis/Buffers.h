@@ -5,7 +5,8 @@
 
 namespace passlight {
 
-/// A memref, or a descriptor through which one is accessed, such as XeGPU's.
+/// A buffer is a memref, or a descriptor through which one is accessed, such as XeGPU's.
+bool isBufferType(Type type);
 bool isBuffer(Value value);
 
 /// The buffer that `value` is a view, cast or descriptor of, or null.

@@ -1,6 +1,7 @@
 passlight_library(analysis
   Accesses.cpp
   AffineBounds.cpp
+  AffineDependence.cpp
   Aliasing.cpp
   BufferAnalysis.cpp
   Buffers.cpp

@@ -1,6 +1,5 @@
 #include "core/analysis/CallSiteAliases.h"
 
-#include "core/analysis/Aliasing.h"
 #include "core/analysis/Buffers.h"
 
 namespace passlight {
@@ -10,41 +9,86 @@ static Operation *functionOf(Value value) {
 }
 
 CallSiteAliases::CallSiteAliases(ModuleOp module) {
-  module.walk([&](func::CallOp call) {
-    callers[symbols.lookupNearestSymbolFrom(call, call.getCalleeAttr())].push_back(call);
+  module.walk([&](Operation *op) {
+    if (isa<CallOpInterface, SymbolUserOpInterface, gpu::LaunchFuncOp>(op) || !op->isRegistered())
+      recordSymbolUser(op);
+    if (mayLeaveItsSource(op))
+      leavingTheirArguments.insert(op->getParentOfType<FunctionOpInterface>());
+    // Kernels are linked with device functions later, so their calls are not in sight yet.
+    if (isa<FunctionOpInterface>(op) && isa<gpu::GPUModuleOp>(op->getParentOp()) &&
+        !gpu::GPUDialect::isKernel(op))
+      withUnknownCallers.insert(op);
   });
 }
 
-const BufferAnalysis &CallSiteAliases::analysisOf(Operation *function) {
-  std::unique_ptr<BufferAnalysis> &analysis = analyses[function];
+/// Returns the arguments of the calls that an op makes to the function that it names, or nothing if
+/// it lets the function's address escape.
+static std::optional<SmallVector<OperandRange, 1>> callsMadeThrough(Operation *user) {
+  SmallVector<OperandRange, 1> calls;
+  if (auto launch = dyn_cast<gpu::LaunchFuncOp>(user)) {
+    calls.push_back(launch.getKernelOperands());
+  } else if (auto call = dyn_cast<CallOpInterface>(user)) {
+    calls.push_back(call.getArgOperands());
+  } else if (isa<func::ConstantOp>(user)) {
+    for (OpOperand &use : user->getUses()) {
+      auto indirect = dyn_cast<func::CallIndirectOp>(use.getOwner());
+      if (!indirect || &use != &indirect.getCalleeMutable())
+        return std::nullopt;
+      calls.push_back(indirect.getArgOperands());
+    }
+  } else {
+    return std::nullopt;
+  }
+  return calls;
+}
+
+void CallSiteAliases::recordSymbolUser(Operation *user) {
+  user->getAttrDictionary().walk<WalkOrder::PreOrder>([&](SymbolRefAttr name) {
+    if (auto function = symbols.lookupNearestSymbolFrom<FunctionOpInterface>(user, name)) {
+      auto fits = [&](OperandRange call) { return call.size() == function.getNumArguments(); };
+      if (auto calls = callsMadeThrough(user); calls && llvm::all_of(*calls, fits))
+        callers[function].append(*calls);
+      else
+        withUnknownCallers.insert(function);
+    }
+    return WalkResult::skip();
+  });
+}
+
+const BufferAnalysis &CallSiteAliases::analysisAround(Value value) {
+  Operation *scope = functionOf(value);
+  if (!scope)
+    scope = value.getParentRegion()->getParentOfType<ModuleOp>();
+  std::unique_ptr<BufferAnalysis> &analysis = analyses[scope];
   if (!analysis)
-    analysis = std::make_unique<BufferAnalysis>(function, symbols);
+    analysis = std::make_unique<BufferAnalysis>(scope, symbols);
   return *analysis;
 }
 
-bool CallSiteAliases::mayOverlap(Value a, Value b) {
+bool CallSiteAliases::mayOverlap(Value a, Value b, bool staysInViews) {
   if (!functionOf(a) || !functionOf(b))
     return true;
-  if (areDisjointViews(a, b))
+  if (staysInViews && areDisjointViews(a, b))
     return false;
   // The first entry is what a recursive call finds.
-  if (auto [entry, isNew] = known.try_emplace({a, b}, true); !isNew)
+  if (auto [entry, isNew] = known.try_emplace({a, b, staysInViews}, true); !isNew)
     return entry->second;
   bool overlap = false;
-  for (Value x : analysisOf(functionOf(a)).rootsOf(a))
-    for (Value y : analysisOf(functionOf(b)).rootsOf(b))
-      overlap = overlap || rootsMayOverlap(x, y);
-  return known[{a, b}] = overlap;
+  for (Value x : analysisAround(a).rootsOf(a))
+    for (Value y : analysisAround(b).rootsOf(b))
+      overlap = overlap || rootsMayOverlap(x, y, staysInViews);
+  return known[{a, b, staysInViews}] = overlap;
 }
 
 /// The roots are in different functions once one of them has been followed to a caller.
-bool CallSiteAliases::rootsMayOverlap(Value a, Value b) {
+bool CallSiteAliases::rootsMayOverlap(Value a, Value b, bool staysInViews) {
   if (a == b)
     return true;
   if (!asFunctionArgument(a))
     std::swap(a, b);
-  bool inOneFunction = functionOf(a) == functionOf(b);
-  if (inOneFunction && !analysisOf(functionOf(a)).mayAlias(a, b))
+  Operation *function = functionOf(a);
+  bool inOneFunction = function == functionOf(b);
+  if (inOneFunction && !analysisAround(a).mayAlias(a, b))
     return false;
 
   auto x = a.getDefiningOp<memref::GetGlobalOp>();
@@ -53,11 +97,27 @@ bool CallSiteAliases::rootsMayOverlap(Value a, Value b) {
   if (!argument)
     return x && y ? x.getName() == y.getName() : inOneFunction || !(isFresh(a) || isFresh(b));
   BlockArgument other = inOneFunction ? asFunctionArgument(b) : BlockArgument();
-  if (!other && !y)
+  if ((!other && !y) || withUnknownCallers.contains(function))
     return true;
-  return llvm::any_of(callers.lookup(functionOf(a)), [&](func::CallOp call) {
-    return mayOverlap(call.getOperand(argument.getArgNumber()),
-                      other ? call.getOperand(other.getArgNumber()) : b);
+  staysInViews &= !leavingTheirArguments.contains(function);
+  return llvm::any_of(callers.lookup(function), [&](OperandRange call) {
+    return mayOverlap(call[argument.getArgNumber()], other ? call[other.getArgNumber()] : b,
+                      staysInViews);
+  });
+}
+
+AliasKind CallSiteAliases::selfOverlapOf(Value buffer) {
+  if (auto type = dyn_cast<MemRefType>(buffer.getType()); type && type.getLayout().isIdentity())
+    return AliasKind::Disjoint;
+  return passlight::selfOverlapOf(buffer, analysisAround(buffer), [&](BlockArgument argument) {
+    // The first entry is what a recursive call finds.
+    if (auto [entry, isNew] = selfOverlaps.try_emplace(argument, AliasKind::May); !isNew)
+      return entry->second;
+    Operation *function = functionOf(argument);
+    AliasKind worst = withUnknownCallers.contains(function) ? AliasKind::May : AliasKind::Disjoint;
+    for (OperandRange call : callers.lookup(function))
+      worst = std::min(worst, selfOverlapOf(call[argument.getArgNumber()]));
+    return selfOverlaps[argument] = worst;
   });
 }
 
@@ -65,7 +125,7 @@ CallSiteAliases::Origins CallSiteAliases::originsOf(Value buffer) {
   if (!functionOf(buffer))
     return std::nullopt;
   Origins all(std::in_place);
-  for (Value root : analysisOf(functionOf(buffer)).rootsOf(buffer)) {
+  for (Value root : analysisAround(buffer).rootsOf(buffer)) {
     Origins own = originsOfRoot(root);
     if (!own)
       return std::nullopt;
@@ -77,6 +137,8 @@ CallSiteAliases::Origins CallSiteAliases::originsOf(Value buffer) {
 CallSiteAliases::Origins CallSiteAliases::originsOfRoot(Value root) {
   Origins all(std::in_place);
   BlockArgument argument = asFunctionArgument(root);
+  if (argument && withUnknownCallers.contains(functionOf(root)))
+    return std::nullopt;
   auto calls = argument ? callers.find(functionOf(root)) : callers.end();
   if (calls == callers.end()) {
     if (!isLasting(root) && !isFresh(root))
@@ -87,8 +149,8 @@ CallSiteAliases::Origins CallSiteAliases::originsOfRoot(Value root) {
   // The first entry is what a recursive call finds.
   if (auto [entry, isNew] = originsOfArguments.try_emplace(root); !isNew)
     return entry->second;
-  for (func::CallOp call : calls->second) {
-    Origins passed = originsOf(call.getOperand(argument.getArgNumber()));
+  for (OperandRange call : calls->second) {
+    Origins passed = originsOf(call[argument.getArgNumber()]);
     if (!passed)
       return std::nullopt;
     all->insert_range(*passed);
@@ -97,7 +159,7 @@ CallSiteAliases::Origins CallSiteAliases::originsOfRoot(Value root) {
 }
 
 SmallVector<std::pair<Value, Value>> CallSiteAliases::overlapsIn(func::FuncOp function) {
-  if (!callers.contains(function))
+  if (!callers.contains(function) && !withUnknownCallers.contains(function))
     return {};
   SmallVector<std::pair<Value, Value>> overlaps;
   OverlapFinder arguments(*this);

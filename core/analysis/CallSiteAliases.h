@@ -1,19 +1,26 @@
 #pragma once
 
-#include "core/analysis/BufferAnalysis.h"
+#include "core/analysis/Aliasing.h"
 
 namespace passlight {
 
 /// Answers whether two buffers of a function overlap, going by the calls in the module.
 ///
 /// BufferAnalysis has to allow that any two arguments overlap. Like MLIR's affine passes, this
-/// takes them not to, unless some call in the module shows that they may. It reads all functions,
-/// so only code that has the whole module to itself may use it.
+/// takes them not to, unless some call in the module shows that they may. Indirect calls and
+/// launches are calls too, and a function whose address escapes may be called with anything. The
+/// class reads all functions, so only code that has the whole module to itself may use it.
 class CallSiteAliases {
 public:
   explicit CallSiteAliases(ModuleOp module);
 
-  bool mayOverlap(Value a, Value b);
+  bool mayOverlap(Value a, Value b) { return mayOverlap(a, b, /*staysInViews=*/true); }
+
+  /// Whether two different indices of the buffer name one element, at any call.
+  AliasKind selfOverlapOf(Value buffer);
+
+  /// The analysis of the function that holds the value.
+  const BufferAnalysis &analysisAround(Value value);
 
   /// The pairs of an argument, and a later argument or a handle to a global, that may overlap.
   SmallVector<std::pair<Value, Value>> overlapsIn(func::FuncOp function);
@@ -25,15 +32,22 @@ public:
   Origins originsOf(Value buffer);
 
 private:
+  void recordSymbolUser(Operation *user);
   Origins originsOfRoot(Value root);
-  const BufferAnalysis &analysisOf(Operation *function);
-  bool rootsMayOverlap(Value a, Value b);
+  /// `staysInViews` is false if a callee may reach beyond the views, into their allocations.
+  bool mayOverlap(Value a, Value b, bool staysInViews);
+  bool rootsMayOverlap(Value a, Value b, bool staysInViews);
 
   SymbolTableCollection symbols;
-  DenseMap<Operation *, SmallVector<func::CallOp>> callers;
+  /// The arguments of each call to a function.
+  DenseMap<Operation *, SmallVector<OperandRange>> callers;
+  DenseSet<Operation *> withUnknownCallers;
+  /// The functions that may reach more of an allocation than they are given.
+  DenseSet<Operation *> leavingTheirArguments;
+  DenseMap<Value, AliasKind> selfOverlaps;
   DenseMap<Value, Origins> originsOfArguments;
   DenseMap<Operation *, std::unique_ptr<BufferAnalysis>> analyses;
-  DenseMap<std::pair<Value, Value>, bool> known;
+  DenseMap<std::tuple<Value, Value, uint8_t>, bool> known;
 };
 
 /// Buffers of one function, among which it finds those that overlap another. There may be

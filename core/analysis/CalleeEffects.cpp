@@ -1,6 +1,6 @@
 #include "core/analysis/CalleeEffects.h"
 
-#include "core/analysis/BufferAnalysis.h"
+#include "core/analysis/Aliasing.h"
 #include "core/analysis/Buffers.h"
 
 namespace passlight {
@@ -20,9 +20,10 @@ SmallVector<Effects> CalleeEffects::effectsOf(FunctionOpInterface function) {
       for (const Access &access : accessesOf(coarse.op))
         if (access.buffer == coarse.buffer)
           total |= access.effects;
-    for (Operation *escape : analysis.escapesOf(argument))
-      if (!isa<func::CallOp, func::ReturnOp>(escape))
-        total |= readsAndWrites;
+    // The accesses above cover what a direct callee does. After any other escape, a return
+    // included, the memory has a name that the analysis cannot follow.
+    if (!llvm::all_of(analysis.escapesOf(argument), llvm::IsaPred<func::CallOp>))
+      total |= readsAndWrites;
   }
   return known[function] = effects;
 }
@@ -75,14 +76,16 @@ bool CalleeEffects::hasHiddenAccesses(Operation *op) {
   if (auto [entry, isNew] = reachesBeyondArguments.try_emplace(callee, true); !isNew)
     return entry->second;
 
+  // The results of a call or of control flow come from ops that are asked in their turn.
+  auto mayBeForeign = [&](Value result) {
+    return isBuffer(result) && !isFresh(result) && !viewSourceOf(result) &&
+           !isConstantGlobal(result, symbols) &&
+           !isa<func::CallOp, arith::SelectOp, RegionBranchOpInterface, memref::ReallocOp>(
+               result.getDefiningOp());
+  };
   auto reachesOut = [&](Operation *inner) {
-    bool findsBuffer = llvm::any_of(inner->getResults(), [&](Value result) {
-      return isBuffer(result) && !isFresh(result) && !isConstantGlobal(result, symbols) &&
-             llvm::none_of(inner->getOperands(), [&](Value operand) {
-               return isBuffer(operand) && !isa<BaseMemRefType>(getElementTypeOrSelf(operand));
-             });
-    });
-    return findsBuffer || hasHiddenAccesses(inner);
+    return llvm::any_of(inner->getResults(), mayBeForeign) || mayLeaveItsSource(inner) ||
+           hasHiddenAccesses(inner);
   };
   bool reaches = findOpIn(callee, reachesOut);
   return reachesBeyondArguments[callee] = reaches;

@@ -38,6 +38,9 @@ void ModuleSummary::findOverlaps() {
       (*overlaps)[{function, identityOf(argument)}].insert(identityOf(other));
       (*overlaps)[{function, identityOf(other)}].insert(identityOf(argument));
     }
+    for (Value argument : llvm::make_filter_range(function.getArguments(), isBuffer))
+      if (aliases.selfOverlapOf(argument) != AliasKind::Disjoint)
+        selfOverlappingArguments.insert(argument);
   });
 }
 
@@ -48,6 +51,15 @@ const ModuleSummary::Identities &ModuleSummary::overlapsOf(Value root) {
   auto found =
       overlaps->find({root.getParentRegion()->getParentOfType<func::FuncOp>(), identityOf(root)});
   return found == overlaps->end() ? none : found->second;
+}
+
+bool ModuleSummary::mayOverlapItself(Value buffer, const BufferAnalysis &analysis) {
+  return AliasKind::Disjoint != selfOverlapOf(buffer, analysis, [&](BlockArgument argument) {
+           if (!overlaps)
+             findOverlaps();
+           return selfOverlappingArguments.contains(argument) ? AliasKind::May
+                                                              : AliasKind::Disjoint;
+         });
 }
 
 bool ModuleSummary::mayOverlap(Value a, Value b, const BufferAnalysis &analysis) {

@@ -22,6 +22,9 @@ public:
   /// Like BufferAnalysis::mayAlias, but arguments overlap only as CallSiteAliases finds.
   bool mayOverlap(Value a, Value b, const BufferAnalysis &analysis);
 
+  /// Whether two different indices of the buffer may name one element, at any call.
+  bool mayOverlapItself(Value buffer, const BufferAnalysis &analysis);
+
   using Identities = llvm::SmallSetVector<const void *, 2>;
 
   /// For an argument or a global: the others of its function that it may overlap.
@@ -33,6 +36,7 @@ private:
   ModuleOp module;
   std::optional<DenseSet<Operation *>> deviceFunctions;
   std::optional<DenseMap<std::pair<Operation *, const void *>, Identities>> overlaps;
+  DenseSet<Value> selfOverlappingArguments;
 };
 
 } // namespace passlight

@@ -48,8 +48,9 @@ bool isDeadAfter(Value source, Operation *last, const HostEffects &host) {
     return isa<memref::DeallocOp>(op) && op->getBlock() == last->getBlock() &&
            viewBaseOf(op->getOperand(0)) == source;
   }
-  return end->getNumSuccessors() == 0 &&
-         (source.getDefiningOp<memref::AllocaOp>() || host.analysis.escapesOf(source).empty());
+  bool endsItsScope = source.getDefiningOp<memref::AllocaOp>() &&
+                      end->getParentOp()->hasTrait<OpTrait::AutomaticAllocationScope>();
+  return end->getNumSuccessors() == 0 && (endsItsScope || host.analysis.escapesOf(source).empty());
 }
 
 /// Copies back as late as it can: right before the host reads what the device may have written.

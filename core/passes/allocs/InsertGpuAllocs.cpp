@@ -9,12 +9,14 @@
 //                                                  gpu.dealloc %mirror
 //     memref.dealloc %tmp                          gpu.dealloc %tmp
 
-#include "core/analysis/Buffers.h"
+#include "core/analysis/AliasIndex.h"
+#include "core/analysis/Aliasing.h"
 #include "core/passes/Passes.h"
 #include "core/passes/allocs/DeviceMirrors.h"
 #include "core/passes/allocs/GpuAllocations.h"
 #include "core/passes/common/Launches.h"
 #include "core/passes/common/ReadsModule.h"
+#include "core/passes/common/Reallocs.h"
 #include "core/passes/common/Remarks.h"
 
 namespace passlight {
@@ -33,12 +35,15 @@ bool isTouchedByHost(Value root, const BufferAnalysis &analysis) {
 }
 
 /// Whether the function alone decides when the allocation is freed. A callee that is lent the
-/// buffer cannot be the one to free it, if the function does.
+/// buffer cannot be the one to free it, if the function always does.
 bool isOwnedLocally(Value root, const BufferAnalysis &analysis) {
   SmallVector<Access> frees = freesOf(root, analysis);
+  bool isAlwaysFreed = llvm::any_of(frees, [&](const Access &free) {
+    return free.op->getBlock() == root.getParentBlock() && viewBaseOf(free.buffer) == root;
+  });
   auto isLoan = [&](Operation *op) {
     return isa<CallOpInterface>(op) && llvm::none_of(op->getResults(), isBuffer) &&
-           (!frees.empty() || op->getParentOfType<gpu::LaunchOp>());
+           (isAlwaysFreed || op->getParentOfType<gpu::LaunchOp>());
   };
   return llvm::all_of(analysis.escapesOf(root), isLoan) &&
          llvm::all_of(frees, [](const Access &free) { return isa<memref::DeallocOp>(free.op); });
@@ -53,13 +58,18 @@ bool diesWithItsBlock(Value root, const BufferAnalysis &analysis) {
          });
 }
 
-/// A global, or an unranked buffer, is staged by way of the value that the kernel makes from it.
-void hoistHandlesAndRankedCasts(gpu::LaunchOp launch) {
+/// A global, an unranked buffer, or memory that a reinterpret_cast may reach beyond its source, is
+/// staged by way of the value that the kernel makes for it.
+void hoistHandlesAndCasts(gpu::LaunchOp launch) {
   hoistGlobalHandles(launch);
-  launch.walk([&](memref::CastOp cast) {
-    if (isa<UnrankedMemRefType>(cast.getSource().getType()) &&
-        !launch.getBody().isAncestor(cast.getSource().getParentRegion()))
-      cast->moveBefore(launch);
+  auto isOutside = [&](Value value) {
+    return !launch.getBody().isAncestor(value.getParentRegion());
+  };
+  launch.walk([&](Operation *op) {
+    bool givesRank =
+        isa<memref::CastOp>(op) && isa<UnrankedMemRefType>(op->getOperand(0).getType());
+    if ((givesRank || mayLeaveItsSource(op)) && llvm::all_of(op->getOperands(), isOutside))
+      op->moveBefore(launch);
   });
 }
 
@@ -80,7 +90,11 @@ struct InsertGpuAllocs : ReadsModule<impl::InsertGpuAllocsBase<InsertGpuAllocs>>
     if (inRegions)
       return shareAllocationsInGpuRegions(function, summary().getSymbols());
 
-    function.walk(hoistHandlesAndRankedCasts);
+    // A callee's realloc counts too, since it may be inlined.
+    if (api() == ClientApi::OpenCL && holdsAny<memref::ReallocOp>(function) &&
+        holdsAny<gpu::LaunchOp>(summary().getModule()))
+      expandReallocs(function);
+    function.walk(hoistHandlesAndCasts);
     BufferAnalysis analysis(function, summary().getSymbols());
     SmallVector<Capture> captures = findCaptures(function, analysis, summary());
     remarkOnOutlinedKernels(analysis);
@@ -134,10 +148,26 @@ private:
            (hostShared || !isTouchedByHost(root, analysis));
   }
 
-  /// The roots that need no mirror. Those that one value may stand for are all staged or none, or
-  /// else a kernel could see one memory in two places; those that one dealloc may free likewise.
+  /// Takes out of `inPlace` the roots that a staged buffer may be another name for, such as the
+  /// result of a call that was given them. Returns whether there were any.
+  bool stageAliasesOfStaged(SetVector<Value> &inPlace, ArrayRef<Capture> captures,
+                            const BufferAnalysis &analysis) {
+    AliasIndex<Value> staged(analysis, &summary());
+    DenseSet<Value> seen;
+    for (const Capture &capture : captures)
+      for (Value root : analysis.rootsOf(capture.source))
+        if (!inPlace.contains(root) && seen.insert(root).second)
+          staged.add(root, root);
+    return inPlace.remove_if([&](Value root) {
+      return staged.anyCandidate(
+          root, [&](Value other) { return gpuAddressSpaceOf(other) == gpuAddressSpaceOf(root); });
+    });
+  }
+
+  /// The roots that need no mirror. Those that may be one memory are all staged or none, or else a
+  /// kernel could see that memory in two places; those that one dealloc may free likewise.
   SetVector<Value> findRootsUsedInPlace(ArrayRef<Capture> captures,
-                                        const BufferAnalysis &analysis) const {
+                                        const BufferAnalysis &analysis) {
     SetVector<Value> inPlace;
     SmallVector<SmallVector<Value, 2>> sets;
     for (const Capture &capture : captures)
@@ -154,7 +184,7 @@ private:
       }
     }
     for (bool shrunk = true; shrunk;) {
-      shrunk = false;
+      shrunk = stageAliasesOfStaged(inPlace, captures, analysis);
       for (ArrayRef<Value> roots : sets)
         if (!llvm::all_of(roots, [&](Value root) { return inPlace.contains(root); }))
           for (Value root : roots)

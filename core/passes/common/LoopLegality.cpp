@@ -1,5 +1,8 @@
 #include "core/passes/common/LoopLegality.h"
 
+#include "core/analysis/AffineDependence.h"
+#include "core/passes/common/Remarks.h"
+
 namespace passlight {
 namespace {
 
@@ -53,6 +56,41 @@ private:
   SetVector<Operation *> callStack;
 };
 
+/// Whether all that the op itself does to memory is to allocate it, or to access it at affine
+/// subscripts.
+bool hasAnalyzableEffects(Operation *op) {
+  return isa<affine::AffineForOp, affine::AffineParallelOp, affine::AffineIfOp,
+             affine::AffineReadOpInterface, affine::AffineWriteOpInterface>(op) ||
+         hasSingleEffect<MemoryEffects::Allocate>(op) || isMemoryEffectFree(op);
+}
+
+/// Whether each iteration of the loop allocates the buffer anew.
+bool isLocalTo(affine::AffineForOp loop, Value buffer, CallSiteAliases &aliases) {
+  return !loop.isDefinedOutsideOfLoop(buffer) &&
+         llvm::all_of(aliases.analysisAround(buffer).rootsOf(buffer), [&](Value root) {
+           return isFresh(root) && !loop.isDefinedOutsideOfLoop(root);
+         });
+}
+
+/// The accesses are all to one buffer, which is the same in every iteration.
+std::optional<std::string> findDependenceAmong(ArrayRef<Access> accesses,
+                                               AffineDependence &dependence) {
+  if (!llvm::all_of(accesses, [](const Access &access) {
+        return isa<affine::AffineLoadOp, affine::AffineStoreOp>(access.op);
+      }))
+    return "its vector accesses may overlap";
+  for (const Access &write : accesses) {
+    if (!write.effects.writes)
+      continue;
+    for (const Access &other : accesses)
+      if ((!other.effects.writes || &write <= &other) &&
+          dependence.isCarriedBetween(write.op, other.op))
+        return describeOp(other.op) + " may touch what " + describeOp(write.op) +
+               " writes in another iteration";
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 Operation *findHostOnlyOp(Operation *loop, SymbolTableCollection &symbols,
@@ -60,27 +98,40 @@ Operation *findHostOnlyOp(Operation *loop, SymbolTableCollection &symbols,
   return HostOpFinder(symbols, isTakenCareOf).findIn(loop);
 }
 
-std::optional<StringRef> findBlindSpot(affine::AffineForOp loop, CallSiteAliases &aliases) {
-  SetVector<Value> accessed;
-  SetVector<Value> written;
-  DenseMap<Value, bool> hasWideAccess;
+std::optional<std::string> findDependence(affine::AffineForOp loop, CallSiteAliases &aliases) {
+  if (loop.getNumResults() > 0)
+    return "it carries values from one iteration to the next";
+  if (Operation *op = findOpIn(loop, std::not_fn(hasAnalyzableEffects)))
+    return "the dependence test does not know what " + describeOp(op) + " touches";
+
+  llvm::MapVector<Value, SmallVector<Access>> byBuffer;
   loop.walk([&](Operation *op) {
-    for (const Access &access : accessesOf(op)) {
-      accessed.insert(access.buffer);
-      if (access.effects.writes)
-        written.insert(access.buffer);
-      hasWideAccess[access.buffer] |=
-          isa<affine::AffineVectorLoadOp, affine::AffineVectorStoreOp>(op);
-    }
+    for (const Access &access : accessesOf(op))
+      if (!isLocalTo(loop, access.buffer, aliases))
+        byBuffer[access.buffer].push_back(access);
   });
-  for (Value target : written) {
-    if (hasWideAccess[target])
-      return "its vector accesses may overlap";
-    for (Value other : accessed)
-      if (other != target && aliases.mayOverlap(target, other))
+  AffineDependence dependence(loop);
+  for (const auto &[buffer, accesses] : byBuffer) {
+    if (llvm::none_of(accesses, [](const Access &access) { return access.effects.writes; }))
+      continue;
+    for (Value other : llvm::make_first_range(byBuffer))
+      if (other != buffer && aliases.mayOverlap(buffer, other))
         return "it writes a buffer that may overlap another one that it uses";
+    if (!loop.isDefinedOutsideOfLoop(buffer))
+      return "it writes a buffer that may be another one in each iteration";
+    if (aliases.selfOverlapOf(buffer) != AliasKind::Disjoint)
+      return "it writes a view that may map several indices to one element";
+    if (std::optional<std::string> found = findDependenceAmong(accesses, dependence))
+      return found;
   }
   return std::nullopt;
+}
+
+Operation *findWriteToOverlappingView(Operation *loop, CallSiteAliases &aliases) {
+  return findOpIn(loop, [&](Operation *op) {
+    return isa<memref::StoreOp, affine::AffineStoreOp>(op) &&
+           aliases.selfOverlapOf(op->getOperand(1)) == AliasKind::Must;
+  });
 }
 
 bool racesAlong(scf::ParallelOp loop, Value index) {

@@ -155,6 +155,8 @@ private:
       return "it has no scalar access with affine subscripts";
 
     bool isWritten = llvm::any_of(affine, std::mem_fn(&AffineAccess::writes));
+    if (isWritten && summary.mayOverlapItself(buffer, analysis))
+      return "it may map several indices to one element";
     DenseSet<Operation *> redirected;
     redirected.insert_range(llvm::map_range(affine, std::mem_fn(&AffineAccess::op)));
     auto changes = [&](size_t at) {

@@ -6,6 +6,7 @@
 //                                          %r   = linalg.generic ...
 
 #include "core/passes/Passes.h"
+#include "core/passes/common/Reallocs.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -38,6 +39,8 @@ LogicalResult lowerAffineNest(Operation *op) {
 
 struct DecomposeTensorOps : impl::DecomposeTensorOpsBase<DecomposeTensorOps> {
   void runOnOperation() override {
+    if (holdsAny<gpu::MemcpyOp>(getOperation()))
+      expandReallocs(getOperation());
     SmallVector<Operation *> ops;
     auto onTensors = [](Operation *op) {
       return llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);

@@ -3,7 +3,7 @@
 //   affine.for %i = 0 to 8 { a[%i] = b[%i + 1] }   =>   affine.parallel (%i) = (0) to (8) { ... }
 //
 // Upstream's affine-parallelize does this too, but takes views of one buffer for separate memory,
-// and a vector access for one element.
+// a vector access for one element, and different indices for different elements.
 
 #include "core/passes/Passes.h"
 #include "core/passes/common/LoopLegality.h"
@@ -24,10 +24,8 @@ struct FindParallelLoops : impl::FindParallelLoopsBase<FindParallelLoops> {
     CallSiteAliases aliases(getOperation());
     SmallVector<affine::AffineForOp> loops;
     getOperation().walk<WalkOrder::PreOrder>([&](affine::AffineForOp loop) {
-      if (!affine::isLoopParallel(loop))
-        return;
-      if (std::optional<StringRef> blindSpot = findBlindSpot(loop, aliases))
-        emitRemark(loop.getLoc()) << "loop stays sequential: " << *blindSpot;
+      if (std::optional<std::string> dependence = findDependence(loop, aliases))
+        emitRemark(loop.getLoc()) << "loop stays sequential: " << *dependence;
       else
         loops.push_back(loop);
     });

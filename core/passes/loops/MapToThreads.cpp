@@ -14,6 +14,7 @@
 #include "core/passes/Passes.h"
 #include "core/passes/common/Launches.h"
 #include "core/passes/common/LoopLegality.h"
+#include "core/passes/common/Remarks.h"
 #include "core/passes/dma/DmaOps.h"
 
 namespace passlight {
@@ -37,6 +38,7 @@ struct MapToThreads : impl::MapToThreadsBase<MapToThreads> {
     }
     SetVector<Operation *> deviceCode = findDeviceCode(getOperation());
     SymbolTableCollection symbols;
+    CallSiteAliases aliases(getOperation());
     SmallVector<scf::ParallelOp> loops;
     getOperation().walk<WalkOrder::PreOrder>(
         [&](Operation *op) {
@@ -53,6 +55,9 @@ struct MapToThreads : impl::MapToThreadsBase<MapToThreads> {
             emitRemark(loop.getLoc())
                 << "parallel loop stays on the host: a device cannot run its '" << hostOp->getName()
                 << "'";
+          } else if (Operation *write = findWriteToOverlappingView(loop, aliases)) {
+            emitRemark(loop.getLoc()) << "parallel loop stays on the host: " << describeOp(write)
+                                      << " writes a view that maps several indices to one element";
           } else if (usesDmaBuffer(loop)) {
             emitRemark(loop.getLoc())
                 << "parallel loop stays on the host: it works on fast memory that "

@@ -13,7 +13,6 @@
 #include "core/passes/Passes.h"
 #include "core/passes/common/LoopLegality.h"
 
-#include "mlir/Dialect/Affine/Analysis/AffineAnalysis.h"
 #include "mlir/Dialect/Affine/Analysis/LoopAnalysis.h"
 
 namespace passlight {
@@ -25,10 +24,6 @@ namespace {
 
 using affine::AffineForOp;
 using Band = SmallVector<AffineForOp, 3>;
-
-bool isIndependent(AffineForOp loop, CallSiteAliases &aliases) {
-  return affine::isLoopParallel(loop) && !findBlindSpot(loop, aliases);
-}
 
 /// The loop that is the whole body of the band, if it can join it.
 AffineForOp nextInBand(Band &band) {
@@ -91,14 +86,15 @@ struct TileAffineLoops : impl::TileAffineLoopsBase<TileAffineLoops> {
         return WalkResult::skip();
       if (!loop)
         return WalkResult::advance();
-      if (!isIndependent(loop, aliases)) {
-        emitRemark(loop.getLoc()) << "loop is not tiled: its iterations may depend on each other";
+      if (std::optional<std::string> dependence = findDependence(loop, aliases)) {
+        emitRemark(loop.getLoc()) << "loop is not tiled: its iterations may depend on each other: "
+                                  << *dependence;
         return WalkResult::advance();
       }
       Band &band = bands.emplace_back(Band{loop});
       while (AffineForOp inner = nextInBand(band)) {
         band.push_back(inner);
-        if (!isIndependent(inner, aliases))
+        if (findDependence(inner, aliases))
           break;
       }
       emitRemark(loop.getLoc()) << countOf(std::ssize(band), "loop") << " tiled by "

@@ -117,7 +117,7 @@ int64_t alignmentOfRoot(Value root, int64_t guarantee, SymbolTableCollection &sy
   return global ? static_cast<int64_t>(global.getAlignment().value_or(1)) : 1;
 }
 
-/// Of all views, only memref.view moves the aligned pointer.
+/// Of the memref dialect's views, only memref.view moves the aligned pointer. Any other view may.
 void findPointerFacts(Value buffer, const BufferAnalysis &analysis, int64_t guarantee,
                       AbiFacts &facts) {
   facts.alignment = 0;
@@ -125,7 +125,7 @@ void findPointerFacts(Value buffer, const BufferAnalysis &analysis, int64_t guar
   for (Value value : analysis.flowsInto(buffer)) {
     auto view = value.getDefiningOp<memref::ViewOp>();
     int64_t shift = view ? getConstantIntValue(view.getByteShift()).value_or(1) : 0;
-    if (value.getDefiningOp<UnrealizedConversionCastOp>())
+    if (viewSourceOf(value) && !isOfDialect(value.getDefiningOp(), "memref"))
       shift = 1;
     bool isRoot = analysis.sourcesOf(value).empty();
     facts.alignment = std::gcd(

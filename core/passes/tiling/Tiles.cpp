@@ -31,6 +31,8 @@ static std::optional<StringRef> obstacleInOutput(LinalgOp op, OpOperand &output,
   if (!map.isProjectedPermutation(/*allowZeroInResults=*/true) ||
       !llvm::all_of(parallelLoopsOf(op), [&](unsigned loop) { return map.isFunctionOfDim(loop); }))
     return "its parallel iterations may write the same element";
+  if (summary.mayOverlapItself(output.get(), analysis))
+    return "its output may map several indices to one element";
   for (OpOperand &other : op->getOpOperands()) {
     bool isInPlace = other.get() == output.get() && op.getMatchingIndexingMap(&other) == map;
     if (isBuffer(other.get()) && !isInPlace &&

@@ -31,7 +31,9 @@ def InsertGpuAllocs : Pass<"insert-gpu-allocs", "::mlir::func::FuncOp"> {
 
     Arguments may overlap. Where a kernel writes one of several that might, the pass emits code
     that compares their addresses and gives those that do overlap one device buffer. More than eight
-    such buffers are all packed into one, which keeps that code short.
+    such buffers are all packed into one, which keeps that code short. An allocation is staged too if a
+    staged buffer, such as a call's result, may be another name for it. A `memref.realloc` becomes an
+    allocation and a copy, since `canonicalize` would erase a `gpu.memcpy` to its source.
 
     Accesses are followed through views, `select`, loops, branches and calls, and through XeGPU and
     XeTile descriptors. An op of an unknown dialect reads and writes its memref operands. An argument
@@ -85,7 +87,7 @@ def DmaGenerate : Pass<"dma-generate", "::mlir::func::FuncOp"> {
     strided DMA cannot cover is a loop of them. `affine-pipeline-data-transfer` can double-buffer the rest.
 
     A buffer stays in slow memory if a view, a call or an access without affine subscripts might see
-    stale data. Distinct arguments are taken not to overlap, unless a call in the module shows that they may.
+    stale data, or if it is written and may map several indices to one element. Distinct arguments are taken not to overlap, unless a call in the module shows that they may.
   }];
   let options = [
     Option<"slowSpace", "slow-space", "unsigned", "0", "The memory space to copy from">,
@@ -242,6 +244,7 @@ def AccRoutineLowering : Pass<"acc-routine-lowering", "::mlir::ModuleOp"> {
   let description = [{
     The copy has the attribute `acc.specialized_routine`, and is for `acc-routine-to-gpu-func` to move.
     One thread runs a whole call, so its `acc.loop` ops become sequential loops, whatever the routine's level.
+    Other threads may call it meanwhile, so its atomics become those of the `memref` dialect.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect"];
@@ -253,20 +256,30 @@ def AccToGpuLaunch : Pass<"acc-to-gpu-launch", "::mlir::ModuleOp"> {
     In `acc.parallel` and `acc.kernels`, each outermost `independent` loop becomes a launch with a thread
     for each iteration, and the code between such loops a launch of one thread, as does `acc.serial`. A
     reduction gathers up to 1,024 partial results with its recipe, and combines them in a fixed order.
-    A loop stays sequential if it has an atomic operation, or writes a private variable that is read after
-    it. Everything is synchronous. Variables must be ranked memrefs, and a routine cannot use a global that
+    Everything is synchronous. Variables must be ranked memrefs, and a routine cannot use a global that
     the program writes.
+
+    Private variables are made by their recipes' `init` and `copy` regions. In `acc.parallel` and `acc.serial`,
+    a scalar (a memref of rank 0) with no clause is firstprivate, unless only a loop's reduction names it.
+
+    A loop stays sequential if it writes a private variable that is read after it, or if it has an `acc.atomic`
+    op. A routine's atomics become `memref.atomic_rmw`. A loop that calls them is parallel if their order
+    cannot show: all are updates of one commutative kind, and none captures a value.
 
     Data clauses become `gpu.alloc` and `gpu.memcpy`, with nothing copied for a variable that is present
     already. Where that is only known at run time, as across calls or under an `if` clause, no variable in
     the module gets a copy of its own, as on a device with shared memory. `insert-gpu-allocs` then does the
-    copying, as it does for variables without a clause.
+    copying, as it does for arrays without a clause.
+
+    A `present` clause, `default(present)` or an `update` for data that is not on the device is a warning, and
+    stops the program when it gets there. An argument of the entry is taken to be present, with a warning.
   }];
   let options = [
     Option<"oneThread", "one-thread", "bool", "false", "Run every construct in one thread">
   ];
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect",
-                           "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+                           "::mlir::gpu::GPUDialect", "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect"];
 }
 
 def MapToWorkgroups : Pass<"map-to-workgroups", "::mlir::func::FuncOp"> {
@@ -373,7 +386,8 @@ def DecomposeTensorOps : Pass<"decompose-tensor-ops"> {
   let summary = "Rewrite softmax, pack, unpack and affine loops on tensors so that they bufferize";
   let description = [{
     `linalg.softmax`, `linalg.pack` and `linalg.unpack` become simpler linalg and tensor ops. An
-    `affine.for` or `affine.if` that yields tensors becomes its `scf` counterpart.
+    `affine.for` or `affine.if` that yields tensors becomes its `scf` counterpart. Where there is a `gpu.memcpy`,
+    a `memref.realloc` becomes an allocation and a copy, since `canonicalize` takes it for a mere free.
   }];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",
@@ -385,9 +399,12 @@ def FindParallelLoops : Pass<"find-parallel-loops", "::mlir::ModuleOp"> {
   let summary = "Mark the affine loops whose iterations are independent as parallel";
   let description = [{
     An `affine.for` without dependences becomes an `affine.parallel`, and an `scf.forall` on memrefs
-    an `scf.parallel`. Unlike `affine-parallelize`, it leaves a loop alone, with a remark, if it writes
-    a buffer that has vector accesses or that may overlap another one in it. Distinct arguments are
-    taken not to overlap, unless a call in the module shows that they may.
+    an `scf.parallel`. Every other `affine.for` stays sequential, with a remark that says why.
+
+    Unlike `affine-parallelize`, it takes whatever it does not understand for a dependence: an op other than an
+    affine load or store, and a write to a buffer that has vector accesses, may overlap another one in the loop, may
+    differ between iterations, or may map several indices to one element. Distinct arguments are taken not to
+    overlap, unless a direct or indirect call in the module shows that they may, or the function's address escapes.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"];
 }
@@ -403,8 +420,8 @@ def MapToThreads : Pass<"map-to-threads", "::mlir::ModuleOp"> {
     iterations, a block's width apart, and starts all their loads first. The body must be straight code.
 
     A dimension that some store does not depend on is kept as a loop inside the thread, since its
-    iterations would race. A loop with a reduction, or with an op that only the host can run, stays
-    on the host, with a remark that says why.
+    iterations would race. A loop stays on the host, with a remark that says why, if it has a reduction or an op
+    that only the host can run, or writes a view whose strides map several indices to one element.
   }];
   let options = [
     Option<"threads", "threads", "unsigned", "256", "Most threads in a block: a power of two">,

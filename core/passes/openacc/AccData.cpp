@@ -4,6 +4,7 @@
 #include "core/analysis/CallSiteAliases.h"
 #include "core/passes/common/Remarks.h"
 #include "core/passes/common/Views.h"
+#include "core/passes/openacc/AccPresence.h"
 
 #include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -12,18 +13,6 @@
 
 namespace passlight {
 namespace {
-
-bool isDataEntry(Operation *op) {
-  return isa_and_present<ACC_DATA_ENTRY_OPS>(op) && !isPrivatizing(op);
-}
-
-bool takesReference(Operation *op) { return isa_and_present<acc::CopyinOp, acc::CreateOp>(op); }
-
-Value hostVariableOf(Value value) {
-  while (isDataEntry(value.getDefiningOp()))
-    value = acc::getVar(value.getDefiningOp());
-  return value;
-}
 
 bool hasModifier(Operation *clause, acc::DataClauseModifier wanted) {
   auto given = clause->getAttrOfType<acc::DataClauseModifierAttr>("modifiers");
@@ -65,9 +54,7 @@ void copySection(Operation *clause, Value from, Value to) {
 
 /// What makes the op's effect on the table depend on more than its place in the program.
 std::optional<StringRef> obstacleInClause(Operation *op) {
-  auto isCondition = [](Value operand) { return operand.getType().isInteger(1); };
-  if (isa<ACC_COMPUTE_AND_DATA_CONSTRUCT_OPS>(op) &&
-      (llvm::any_of(op->getOperands(), isCondition) || op->hasAttr("selfAttr")))
+  if (isConditional(op))
     return "is conditional";
   if (isa<acc::DeclareOp, acc::DeclareEnterOp, acc::HostDataOp, acc::AttachOp>(op) ||
       op->hasAttr("finalize") || hasModifier(op, acc::DataClauseModifier::always))
@@ -92,7 +79,7 @@ std::optional<StringRef> obstacleInClause(Operation *op) {
 /// to do, since it may yet meet an obstacle.
 class PresentTable {
 public:
-  explicit PresentTable(ModuleOp module) : aliases(module) {
+  PresentTable(ModuleOp module, CallSiteAliases &aliases) {
     for (auto function : module.getOps<func::FuncOp>()) {
       names.emplace(function);
       hosts.emplace(aliases);
@@ -103,6 +90,8 @@ public:
   Operation *culprit = nullptr;
   StringRef obstacle;
   SmallVector<std::function<void()>> actions;
+  /// The clauses and constructs that need a variable to be present, where it is not.
+  SmallVector<PresenceCheck> misses;
 
 private:
   struct Entry {
@@ -210,8 +199,11 @@ private:
       entry = references.emplace_back(entry ? entry : allocate(clause, host));
       ++entry->count;
     }
-    if (!entry)
+    if (!entry) {
+      if (needsPresence(clause))
+        misses.push_back({clause, host});
       return;
+    }
     entryOfClause[clause] = entry;
     actions.emplace_back([entry, clause, host] {
       if (isa<acc::UpdateDeviceOp>(clause))
@@ -298,10 +290,11 @@ private:
           OpBuilder builder(construct->isAncestor(use->getOwner()) ? construct : use->getOwner());
           use->set(sameViewOf(builder, buffer, base, entry->device));
         });
+      else if (needsPresenceByDefault(construct, *use))
+        misses.push_back({construct, base});
     }
   }
 
-  CallSiteAliases aliases;
   SymbolTableCollection symbols;
   std::optional<ValueNames> names;
   DenseMap<Operation *, bool> usesOpenAcc;
@@ -337,7 +330,10 @@ void removeDataOps(ModuleOp module) {
 } // namespace
 
 LogicalResult lowerDataClauses(ModuleOp module) {
-  PresentTable table(module);
+  CallSiteAliases aliases(module);
+  PresentTable table(module, aliases);
+  reportAbsentData(module, table.culprit ? findNeverPresent(module, aliases) : table.misses,
+                   aliases);
   if (!table.culprit) {
     for (const std::function<void()> &action : table.actions)
       action();

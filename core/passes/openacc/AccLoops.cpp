@@ -1,69 +1,24 @@
 #include "core/passes/openacc/AccLoops.h"
 
+#include "core/analysis/Accesses.h"
 #include "core/passes/common/ConstantTidier.h"
+#include "core/passes/openacc/AccAtomics.h"
+#include "core/passes/openacc/AccRecipes.h"
 
 namespace passlight {
 
-static Value allocaLike(IndexBuilder &b, Value variable) {
-  auto type = cast<MemRefType>(variable.getType());
-  return memref::AllocaOp::create(b, MemRefType(MemRefType::Builder(type).setLayout({})),
-                                  b.dynamicSizesOf(variable));
-}
-
-Value copyToStack(IndexBuilder &b, Value variable) {
-  Value copy = allocaLike(b, variable);
-  memref::CopyOp::create(b, variable, copy);
-  return copy;
-}
-
-/// Gives what the region yields. A kernel cannot allocate, so allocations go on the stack.
-static Value cloneBody(IndexBuilder &b, Region &region, ValueRange arguments) {
-  IRMapping mapping;
-  mapping.map(region.getArguments(), arguments);
-  for (Operation &op : region.front().without_terminator()) {
-    if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
-      auto sizes = llvm::map_to_vector(alloc.getDynamicSizes(),
-                                       [&](Value size) { return mapping.lookupOrDefault(size); });
-      mapping.map(alloc.getResult(),
-                  memref::AllocaOp::create(b, alloc.getType(), sizes).getResult());
-    } else if (!isa<memref::DeallocOp>(op)) {
-      b.clone(op, mapping);
-    }
-  }
-  return mapping.lookupOrDefault(region.front().back().getOperand(0));
-}
-
-/// A recipe may be for the variable, or for the scalar in it.
-static Value asRecipeTakesIt(IndexBuilder &b, acc::ReductionRecipeOp recipe, Value variable) {
-  return isa<MemRefType>(recipe.getType()) ? variable : memref::LoadOp::create(b, variable);
-}
-
-static void assign(IndexBuilder &b, Value variable, Value value) {
-  if (!isa<MemRefType>(value.getType()))
-    memref::StoreOp::create(b, value, variable);
-  else if (value != variable)
-    memref::CopyOp::create(b, value, variable);
-}
-
-Value startSum(IndexBuilder &b, acc::ReductionRecipeOp recipe, Value variable) {
-  Value neutral = cloneBody(b, recipe.getInitRegion(), asRecipeTakesIt(b, recipe, variable));
-  bool isNew = neutral != variable && neutral.getDefiningOp<memref::AllocaOp>();
-  Value sum = isNew ? neutral : allocaLike(b, variable);
-  assign(b, sum, neutral);
-  return sum;
-}
-
-void addToSum(IndexBuilder &b, acc::ReductionRecipeOp recipe, Value sum, Value term) {
-  Value left = asRecipeTakesIt(b, recipe, sum);
-  Value right = asRecipeTakesIt(b, recipe, term);
-  assign(b, sum, cloneBody(b, recipe.getCombinerRegion(), {left, right}));
-}
-
 void hoistAllocas(Operation *scope) {
-  Block &entry = scope->getRegion(0).front();
+  // The iterations of a parallel loop must not come to share an alloca.
+  auto isBoundary = [&](Operation *op) {
+    return op == scope || isComputeConstruct(op) ||
+           isa<gpu::LaunchOp, scf::ParallelOp, scf::ForallOp, affine::AffineParallelOp>(op);
+  };
   scope->walk([&](memref::AllocaOp alloca) {
-    if (alloca->getNumOperands() == 0 && alloca->getBlock() != &entry &&
-        alloca->getParentOfType<gpu::LaunchOp>() == dyn_cast<gpu::LaunchOp>(scope))
+    Operation *owner = alloca->getParentOp();
+    while (!isBoundary(owner))
+      owner = owner->getParentOp();
+    Block &entry = owner->getRegion(0).front();
+    if (alloca->getNumOperands() == 0 && alloca->getBlock() != &entry && !isComputeConstruct(owner))
       alloca->moveBefore(&entry, entry.begin());
   });
 }
@@ -85,14 +40,19 @@ public:
     });
     for (acc::LoopOp loop : loops)
       lower(loop);
-    root->walk([&](Operation *op) {
-      if (isComputeConstruct(root) || !isOffloaded(op))
-        lowerAtomic(op);
-    });
+    lowerAtomics(root);
     return std::move(facts);
   }
 
 private:
+  /// A firstprivate variable without a recipe can stay the original, if it is only read.
+  static bool needsNoCopy(Operation *clause) {
+    return isa<acc::FirstprivateOp>(clause) && !acc::getRecipe(clause) &&
+           llvm::all_of(clause->getUses(), [](OpOperand &use) {
+             return isComputeConstruct(use.getOwner()) || onlyReads(use);
+           });
+  }
+
   /// `end` is where a reduction's terms are all in.
   void privatize(Operation *clause, IndexBuilder &start, IndexBuilder &end) {
     Value variable = acc::getVar(clause);
@@ -102,10 +62,10 @@ private:
           symbols.lookupNearestSymbolFrom<acc::ReductionRecipeOp>(clause, acc::getRecipe(clause));
       own = startSum(start, recipe, variable);
       facts.sums[own] = recipe;
+      facts.combinedInto[own] = variable;
       addToSum(end, recipe, variable, own);
     } else {
-      own =
-          isa<acc::PrivateOp>(clause) ? allocaLike(start, variable) : copyToStack(start, variable);
+      own = needsNoCopy(clause) ? variable : createPrivate(start, clause, symbols);
     }
     // Its owner is about to go, and must not hold on to anything inside itself.
     clause->getResult(0).replaceUsesWithIf(own, [&](OpOperand &use) {
@@ -185,6 +145,9 @@ private:
       markContainedLoop(loop);
     inlineRegion(b, loop.getRegion(), indices);
     loop.erase();
+    for (Operation *clause : clauses)
+      if (clause->use_empty())
+        clause->erase();
   }
 
   /// An acc.loop without bounds of its own is about the loop inside it.
@@ -195,25 +158,21 @@ private:
       facts.independent.insert(loops[0]);
   }
 
-  /// Plain accesses are atomic enough, once no loop around them runs in parallel.
-  void lowerAtomic(Operation *op) {
-    if (!isa<acc::AtomicReadOp, acc::AtomicWriteOp, acc::AtomicUpdateOp, acc::AtomicCaptureOp>(op))
-      return;
-    for (Operation *around = op; around; around = around->getParentOp())
-      if (facts.independent.erase(around))
-        emitRemark(around->getLoc()) << "loop stays sequential: it has an atomic operation";
-    IndexBuilder b(op->getLoc(), op);
-    if (auto read = dyn_cast<acc::AtomicReadOp>(op)) {
-      memref::CopyOp::create(b, read.getX(), read.getV());
-    } else if (auto write = dyn_cast<acc::AtomicWriteOp>(op)) {
-      memref::StoreOp::create(b, write.getExpr(), write.getX());
-    } else if (auto update = dyn_cast<acc::AtomicUpdateOp>(op)) {
-      Value old = memref::LoadOp::create(b, update.getX());
-      memref::StoreOp::create(b, cloneBody(b, update.getRegion(), old), update.getX());
-    } else {
-      inlineRegion(b, op->getRegion(0));
-    }
-    op->erase();
+  /// In a construct, no loop around an atomic runs in parallel, so plain accesses are enough. A
+  /// routine cannot know that of its callers.
+  void lowerAtomics(Operation *root) {
+    SmallVector<Operation *> atomics;
+    root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (facts.independent.contains(op) && isComputeConstruct(root) &&
+          hasOrderedAtomics(op, symbols)) {
+        facts.independent.erase(op);
+        emitRemark(op->getLoc()) << "loop stays sequential: it has an atomic operation";
+      }
+      if (isAccAtomic(op))
+        atomics.push_back(op);
+      return op != root && isComputeConstruct(op) ? WalkResult::skip() : WalkResult::advance();
+    });
+    llvm::for_each(atomics, isComputeConstruct(root) ? lowerToPlainAccesses : lowerToMemRefAtomic);
   }
 
   SymbolTableCollection &symbols;

@@ -12,21 +12,15 @@ struct LoopFacts {
   DenseSet<Operation *> independent;
   /// The allocas in which a reduction gathers its terms.
   DenseMap<Value, acc::ReductionRecipeOp> sums;
+  /// The variable that each of those allocas is combined into at the end.
+  DenseMap<Value, Value> combinedInto;
 };
 
 /// Lowers the loops and atomics in `root`, and its own private variables if it is a construct.
 LoopFacts lowerToSequentialLoops(Operation *root, SymbolTableCollection &symbols);
 
-/// A new alloca like `variable`, which holds the reduction's neutral value.
-Value startSum(IndexBuilder &b, acc::ReductionRecipeOp recipe, Value variable);
-
-void addToSum(IndexBuilder &b, acc::ReductionRecipeOp recipe, Value sum, Value term);
-
-/// A new alloca with the variable's contents.
-Value copyToStack(IndexBuilder &b, Value variable);
-
-/// Moves the allocas of constant size in a function or launch out of its loops, each round of which
-/// would take more stack.
+/// Moves the allocas of constant size in a function or launch out of its sequential loops, each
+/// iteration of which would take more stack.
 void hoistAllocas(Operation *scope);
 
 } // namespace passlight

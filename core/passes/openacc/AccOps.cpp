@@ -1,6 +1,7 @@
 #include "core/passes/openacc/AccOps.h"
 
-#include "mlir/Transforms/RegionUtils.h"
+#include "core/analysis/Buffers.h"
+#include "core/passes/openacc/AccRecipes.h"
 
 namespace passlight {
 
@@ -10,6 +11,22 @@ SmallVector<Operation *> privatizingClausesOf(Operation *owner) {
     if (isPrivatizing(operand.getDefiningOp()))
       clauses.push_back(operand.getDefiningOp());
   return clauses;
+}
+
+Value hostVariableOf(Value value) {
+  while (isDataEntry(value.getDefiningOp()))
+    value = acc::getVar(value.getDefiningOp());
+  return value;
+}
+
+bool isDeclared(Value variable, SymbolTableCollection &symbols) {
+  auto isMarked = [](Operation *op) { return op && op->hasAttr(acc::getDeclareAttrName()); };
+  auto declares = [](Operation *user) {
+    return isDataEntry(user) &&
+           llvm::any_of(user->getUsers(), llvm::IsaPred<acc::DeclareEnterOp, acc::DeclareOp>);
+  };
+  return isMarked(variable.getDefiningOp()) || isMarked(globalBehind(variable, symbols)) ||
+         llvm::any_of(variable.getUsers(), declares);
 }
 
 bool isOffloaded(Operation *op) {
@@ -40,26 +57,6 @@ void inlineRegion(IndexBuilder &b, Region &region, ValueRange arguments) {
                                                   region.front().getOperations());
 }
 
-static std::optional<StringRef> obstacleInRecipe(acc::ReductionOp clause,
-                                                 SymbolTableCollection &symbols) {
-  auto recipe =
-      symbols.lookupNearestSymbolFrom<acc::ReductionRecipeOp>(clause, clause.getRecipeAttr());
-  auto variable = cast<MemRefType>(clause.getVar().getType());
-  Type type = recipe.getType();
-  auto yieldsOne = [&](Region &region, size_t parameters) {
-    return region.hasOneBlock() && region.getNumArguments() == parameters &&
-           llvm::all_of(region.getArgumentTypes(), [&](Type each) { return each == type; }) &&
-           region.front().mightHaveTerminator() &&
-           region.front().back().getOperandTypes() == TypeRange(type);
-  };
-  if (type != variable && (variable.getRank() > 0 || type != variable.getElementType()))
-    return "its recipe is for another type";
-  if (!clause.getBounds().empty() || !yieldsOne(recipe.getInitRegion(), 1) ||
-      !yieldsOne(recipe.getCombinerRegion(), 2))
-    return "it must cover a whole variable, with an init and a combiner that each yield it";
-  return std::nullopt;
-}
-
 static std::optional<StringRef> obstacleIn(Operation *op, SymbolTableCollection &symbols) {
   if (isa<ACC_DATA_ENTRY_OPS>(op)) {
     auto type = dyn_cast<MemRefType>(acc::getVar(op).getType());
@@ -68,8 +65,8 @@ static std::optional<StringRef> obstacleIn(Operation *op, SymbolTableCollection 
     if (isPrivatizing(op) && !type.getLayout().isIdentity())
       return "its variable has a layout";
   }
-  if (auto reduction = dyn_cast<acc::ReductionOp>(op))
-    return obstacleInRecipe(reduction, symbols);
+  if (isPrivatizing(op))
+    return obstacleInRecipe(op, symbols);
   if (isa<acc::AtomicReadOp, acc::AtomicWriteOp, acc::AtomicUpdateOp>(op)) {
     auto type = dyn_cast<MemRefType>(op->getOperand(0).getType());
     if (!type || type.getRank() > 0)
@@ -89,14 +86,6 @@ LogicalResult checkAccIsSupported(Operation *root, SymbolTableCollection &symbol
     return emitError(op->getLoc())
            << "cannot lower this '" << op->getName() << "': " << *obstacleIn(op, symbols);
   return success();
-}
-
-void usePrivateNames(Operation *root) {
-  root->walk([](Operation *owner) {
-    if (isa<ACC_COMPUTE_CONSTRUCT_AND_LOOP_OPS>(owner))
-      for (Operation *clause : privatizingClausesOf(owner))
-        replaceAllUsesInRegionWith(acc::getVar(clause), clause->getResult(0), owner->getRegion(0));
-  });
 }
 
 } // namespace passlight

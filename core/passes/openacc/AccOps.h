@@ -17,6 +17,29 @@ inline bool isPrivatizing(Operation *op) {
 
 SmallVector<Operation *> privatizingClausesOf(Operation *owner);
 
+/// Whether the op begins a clause that is about the device's copy of a variable.
+inline bool isDataEntry(Operation *op) {
+  return isa_and_present<ACC_DATA_ENTRY_OPS>(op) && !isPrivatizing(op);
+}
+
+/// Whether the op begins a clause that puts its variable on the device, if it is not there yet.
+inline bool takesReference(Operation *op) {
+  return isa_and_present<acc::CopyinOp, acc::CreateOp>(op);
+}
+
+/// Whether the construct has an `if` or a `self` clause.
+inline bool isConditional(Operation *op) {
+  return isa<ACC_COMPUTE_AND_DATA_CONSTRUCT_OPS>(op) &&
+         (op->hasAttr("selfAttr") ||
+          llvm::any_of(op->getOperandTypes(), [](Type type) { return type.isInteger(1); }));
+}
+
+/// The host's variable that the result of a data clause stands for, or else the value itself.
+Value hostVariableOf(Value value);
+
+/// Whether an `acc declare` directive puts the variable on the device.
+bool isDeclared(Value variable, SymbolTableCollection &symbols);
+
 /// Whether the op is inside a compute construct, or inside a launch that one has become.
 bool isOffloaded(Operation *op);
 
@@ -25,8 +48,5 @@ void inlineRegion(IndexBuilder &b, Region &region, ValueRange arguments = {});
 
 /// Reports the first thing under `root` that the lowering cannot take.
 LogicalResult checkAccIsSupported(Operation *root, SymbolTableCollection &symbols);
-
-/// Makes each body name its private variables by their clauses, and not by the originals.
-void usePrivateNames(Operation *root);
 
 } // namespace passlight

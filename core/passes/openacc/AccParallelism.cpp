@@ -4,6 +4,7 @@
 #include "core/analysis/Buffers.h"
 #include "core/passes/common/ConstantTidier.h"
 #include "core/passes/common/Launches.h"
+#include "core/passes/openacc/AccRecipes.h"
 
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -72,10 +73,15 @@ WrittenVariables findWrittenVariables(scf::ForOp loop, Operation *construct, con
     if (bytes < 0 || bytes > mostBytesPerThread)
       written.obstacle =
           "it writes a private variable that is too large for each thread to have one";
-    else if (llvm::any_of(analysis.flowsInto(buffer), [&](Value view) {
+    else if (llvm::any_of(root.getUsers(),
+                          [&](Operation *user) {
+                            return !loop->isAncestor(user) &&
+                                   llvm::any_of(user->getResults(), isBuffer);
+                          }) ||
+             llvm::any_of(analysis.flowsInto(buffer), [&](Value view) {
                return view != root && loop.isDefinedOutsideOfLoop(view);
              }))
-      written.obstacle = "it writes a private variable through a view from outside";
+      written.obstacle = "it writes a private variable that has a view from outside";
     else if (!facts.sums.contains(root) && !diesInLoop(root, loop))
       written.obstacle = "it writes a private variable that is used after it";
     (facts.sums.contains(root) ? written.sums : written.scratch).insert(root);
@@ -85,6 +91,10 @@ WrittenVariables findWrittenVariables(scf::ForOp loop, Operation *construct, con
       if (access.effects.writes)
         for (Value root : analysis.rootsOf(access.buffer))
           add(root, access.buffer);
+    auto alloca = dyn_cast<memref::AllocaOp>(op);
+    Value total = alloca ? facts.combinedInto.lookup(alloca) : Value();
+    if (total && !construct->isAncestor(opThatMakes(total)))
+      written.obstacle = "an inner loop reduces into a variable that its iterations share";
   });
   return written;
 }

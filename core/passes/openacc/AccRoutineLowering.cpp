@@ -10,6 +10,7 @@
 
 #include "core/passes/Passes.h"
 #include "core/passes/openacc/AccLoops.h"
+#include "core/passes/openacc/AccPrivates.h"
 #include "core/passes/openacc/DeviceRoutines.h"
 
 namespace passlight {
@@ -44,10 +45,6 @@ void specialize(acc::RoutineOp routine, func::FuncOp function, SymbolTableCollec
   usePrivateNames(copy);
   lowerToSequentialLoops(copy, tables);
   hoistAllocas(copy);
-  copy.walk([](Operation *op) {
-    if (isPrivatizing(op) && op->use_empty())
-      op->erase();
-  });
   emitRemark(routine.getLoc()) << "@" << copy.getName() << " is the device's copy of @"
                                << function.getName();
 }

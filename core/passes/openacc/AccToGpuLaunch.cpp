@@ -11,10 +11,14 @@
 #include "core/analysis/Buffers.h"
 #include "core/passes/Passes.h"
 #include "core/passes/common/Launches.h"
+#include "core/passes/common/Reallocs.h"
+#include "core/passes/openacc/AccAtomics.h"
 #include "core/passes/openacc/AccData.h"
 #include "core/passes/openacc/AccParallelism.h"
+#include "core/passes/openacc/AccPrivates.h"
 #include "core/passes/openacc/DeviceRoutines.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -170,20 +174,32 @@ private:
       return failure();
     llvm::for_each(constructs, hoistGlobalHandles);
     usePrivateNames(module);
+    for (Operation *construct : constructs)
+      addImplicitFirstprivates(construct, symbols);
     if (failed(lowerDataClauses(module)))
       return failure();
-    for (Operation *construct : constructs)
-      if (failed(lowerConstruct(construct, symbols)))
-        return failure();
-    // The loops that are left are in routines.
+    // Routines come first, since their atomics decide whether the loops that call them are
+    // parallel.
     module.walk([&](FunctionOpInterface function) {
-      if (!holdsAny<acc::LoopOp, acc::AtomicReadOp, acc::AtomicWriteOp, acc::AtomicUpdateOp>(
-              function))
+      if (!findOpIn(function, [](Operation *op) {
+            return (isa<acc::LoopOp>(op) || isAccAtomic(op)) && !isInComputeConstruct(op);
+          }))
         return;
       lowerToSequentialLoops(function, symbols);
       hoistAllocas(function);
     });
+    for (Operation *construct : constructs)
+      if (failed(lowerConstruct(construct, symbols)))
+        return failure();
+    if (holdsAny<gpu::MemcpyOp>(module))
+      expandReallocs(module);
     return removeRemains(module);
+  }
+
+  static bool isInComputeConstruct(Operation *op) {
+    while (op && !isComputeConstruct(op))
+      op = op->getParentOp();
+    return op != nullptr;
   }
 
   LogicalResult lowerConstruct(Operation *construct, SymbolTableCollection &symbols) const {

@@ -22,6 +22,16 @@ StringAttr boundNameOf(acc::RoutineOp routine, acc::DeviceType device) {
   return symbol ? symbol->getLeafReference() : std::get<StringAttr>(*name);
 }
 
+Operation *deviceCalleeOf(func::CallOp call, SymbolTableCollection &symbols) {
+  StringAttr name = call.getCalleeAttr().getAttr();
+  Operation *callee = symbols.lookupNearestSymbolFrom(call, name);
+  gpu::GPUModuleOp routines = callee->hasAttr(deviceVersionAttribute)
+                                  ? findRoutineModule(call->getParentOfType<ModuleOp>())
+                                  : gpu::GPUModuleOp();
+  Operation *version = routines ? symbols.lookupSymbolIn(routines, name) : nullptr;
+  return version ? version : callee;
+}
+
 template <typename NewReturn, typename OldReturn>
 static void moveFunction(FunctionOpInterface from, FunctionOpInterface to) {
   to->setDialectAttrs(from->getDialectAttrs());
@@ -81,8 +91,7 @@ namespace {
 
 class CallChecker {
 public:
-  CallChecker(ModuleOp module, SymbolTableCollection &symbols)
-      : symbols(symbols), routines(findRoutineModule(module)) {
+  CallChecker(ModuleOp module, SymbolTableCollection &symbols) : symbols(symbols) {
     for (auto routine : module.getOps<acc::RoutineOp>())
       if (boundNameOf(routine, acc::DeviceType::None))
         needsPlacing.insert(routine.getFuncName().getLeafReference());
@@ -115,22 +124,12 @@ public:
 private:
   LogicalResult checkCall(func::CallOp call) {
     StringAttr name = call.getCalleeAttr().getAttr();
-    Operation *callee = symbols.lookupNearestSymbolFrom(call, name);
-    if (callee->hasAttr(deviceVersionAttribute) && routines &&
-        symbols.lookupSymbolIn(routines, name))
-      return check(symbols.lookupSymbolIn(routines, name));
-    if (needsPlacing.contains(name) && !call->getParentOfType<gpu::GPUModuleOp>())
+    Operation *callee = deviceCalleeOf(call, symbols);
+    if (needsPlacing.contains(name) && !callee->getParentOfType<gpu::GPUModuleOp>())
       return emitError(call.getLoc()) << "@" << name.getValue()
                                       << " has another version for the device: run "
                                          "acc-routine-to-gpu-func first";
     return check(callee);
-  }
-
-  static bool onlyReads(OpOperand &use) {
-    return !handsOut(use) && llvm::none_of(use.getOwner()->getResults(), isBuffer) &&
-           llvm::none_of(accessesOf(use.getOwner()), [&](const Access &access) {
-             return access.buffer == use.get() && access.effects.writes;
-           });
   }
 
   /// The device has a copy of the global, which is right only while nothing writes either.
@@ -140,7 +139,6 @@ private:
 
   SymbolTableCollection &symbols;
   DenseSet<StringRef> changingGlobals;
-  gpu::GPUModuleOp routines;
   DenseSet<StringAttr> needsPlacing;
   DenseSet<Operation *> seen;
 };

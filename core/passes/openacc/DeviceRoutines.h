@@ -22,6 +22,9 @@ gpu::GPUModuleOp findRoutineModule(ModuleOp module);
 /// The name that the routine is bound to, for this device type or for all; or null.
 StringAttr boundNameOf(acc::RoutineOp routine, acc::DeviceType device);
 
+/// The function that the call reaches when it runs on the device.
+Operation *deviceCalleeOf(func::CallOp call, SymbolTableCollection &symbols);
+
 /// Both replace their argument. A func.call cannot name a gpu.func.
 void convertToGpuFunc(func::FuncOp function);
 void convertToCallableFunc(gpu::GPUFuncOp function);

@@ -26,12 +26,12 @@ func.func private @extra_copy() -> i32 attributes {acc.specialized_routine = #ac
 
 func.func @main() {
   %cell = memref.alloca() : memref<i32>
-  acc.serial {
+  acc.kernels {
     %a = func.call @base() : () -> i32
     %b = func.call @extra() : () -> i32
     %sum = arith.addi %a, %b : i32
     memref.store %sum, %cell[] : memref<i32>
-    acc.yield
+    acc.terminator
   }
   %device = memref.load %cell[] : memref<i32>
   vector.print %device : i32

@@ -1,0 +1,29 @@
+#pragma once
+
+// OpenACC makes it an error at run time to ask for data that is not on the device.
+
+#include "core/analysis/CallSiteAliases.h"
+#include "core/passes/openacc/AccOps.h"
+
+namespace passlight {
+
+/// A clause or a construct, and a variable that has to be present there.
+struct PresenceCheck {
+  Operation *op;
+  Value variable;
+};
+
+/// Whether the clause is a `present`, or belongs to an `update` without `if_present`.
+bool needsPresence(Operation *clause);
+
+/// Whether the use is of an array without a clause, in a construct under `default(present)`.
+bool needsPresenceByDefault(Operation *construct, OpOperand &use);
+
+/// The clauses that need a variable which no clause in the module ever puts on the device.
+SmallVector<PresenceCheck> findNeverPresent(ModuleOp module, CallSiteAliases &aliases);
+
+/// Warns of each check that fails, and makes the program stop there. It goes on if the variable may
+/// come from a caller outside the module, which could have put it on the device.
+void reportAbsentData(ModuleOp module, ArrayRef<PresenceCheck> misses, CallSiteAliases &aliases);
+
+} // namespace passlight

@@ -4,7 +4,7 @@
 #include "core/engine/Fingerprint.h"
 #include "core/engine/Stamps.h"
 #include "core/model/InputError.h"
-#include "core/model/TestFiles.h"
+#include "core/model/PassGuard.h"
 
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -16,22 +16,21 @@
 
 namespace passlight {
 
-/// Scripts and options can name further passes. One that reaches outside runs only as a step of its
-/// own, where the user sees it.
+/// The transform ops of the IR can name further passes, which guardStep() does not see.
 static bool isSmuggled(const tracing::Action &action, const PassStep &step) {
   if (action.getTag() != PassExecutionAction::tag)
     return false;
   const auto &execution = static_cast<const PassExecutionAction &>(action);
   StringRef name = execution.getPass().getArgument();
-  if (name == step.pass || !reachesOutside(name))
+  if (name == step.pass || !reachesOutside({name.str()}))
     return false;
-  emitError(execution.getOp()->getLoc())
-      << name << " can start programs or write files, so it runs only as a stage of its own";
+  emitError(execution.getOp()->getLoc()) << describeNestedPass(name);
   return true;
 }
 
 LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify,
                       PatternHandler onEachPattern) {
+  guardStep(step);
   PassManager passes(stage.module.get()->getName());
   passes.enableVerifier(verify);
   for (const PassStep &resolved : resolvePipeline({step}, stage.context)) {

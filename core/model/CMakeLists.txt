@@ -6,16 +6,19 @@ passlight_library(model
   Listing.cpp
   MemoryFlow.cpp
   Message.cpp
+  NamedFiles.cpp
   NpyFile.cpp
   OptCommand.cpp
   OutputFile.cpp
   PassCatalog.cpp
+  PassGuard.cpp
   Pipeline.cpp
   ReportFile.cpp
   RunChange.cpp
   RunReport.cpp
   RunTables.cpp
   Signature.cpp
+  Terminal.cpp
   TestFiles.cpp
   Text.cpp
   ThreadTrace.cpp

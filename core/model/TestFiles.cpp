@@ -1,9 +1,11 @@
 #include "core/model/TestFiles.h"
 
+#include "core/model/Bytes.h"
 #include "core/model/InputError.h"
 #include "core/model/Text.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
 
@@ -65,14 +67,6 @@ std::optional<OptCommand> findOwnCommand(std::string_view text, const PassCatalo
 
 static bool isSectionBreak(std::string_view line) { return trim(line) == "// -----"; }
 
-std::string disarm(Pipeline &pipeline) {
-  std::vector<std::string> notes;
-  for (PassStep &step : pipeline)
-    if (reachesOutside(step.pass) && std::exchange(step.enabled, false))
-      notes.push_back(step.pass + " is switched off, as it can start programs or write files.");
-  return join(notes, " ");
-}
-
 int countSections(std::string_view text) {
   return text.find("// -----") == nowhere
              ? 1
@@ -98,8 +92,7 @@ static std::string replaced(std::string text, std::string_view from, std::string
   return text;
 }
 
-/// MLIR prints a reproducer's resource again, and a file can have only one.
-static std::string withoutReproducer(std::string_view text) {
+std::string withoutReproducer(std::string_view text) {
   std::string kept;
   bool isInside = false;
   for (std::string_view line : splitLines(text)) {
@@ -110,13 +103,54 @@ static std::string withoutReproducer(std::string_view text) {
       kept.erase(kept.size() - 2, 1);
     isInside &= !trim(line).starts_with('}');
   }
-  return std::string(trim(replaced(kept, "{-#\n  external_resources: {\n  }\n#-}\n", ""))) + '\n';
+  kept = replaced(kept, "{-#\n  external_resources: {\n  }\n#-}\n", "");
+  return kept.erase(kept.find_last_not_of(" \t\r\n") + 1) + '\n';
+}
+
+/// Returns whether the character at `at` completes a keyword of lit, which looks for them anywhere
+/// in a line.
+static bool endsLitKeyword(std::string_view text, size_t at) {
+  constexpr std::array<std::string_view, 7> keywords{
+      "RUN:", "XFAIL:", "REQUIRES:", "UNSUPPORTED:", "ALLOW_RETRIES:", "DEFINE:", "END."};
+  return (text[at] == ':' || text[at] == '.') &&
+         std::ranges::any_of(keywords, [before = text.substr(0, at + 1)](std::string_view keyword) {
+           return before.ends_with(keyword);
+         });
+}
+
+/// Returns printed IR in which lit finds no directive. In a string, an escape means the same to
+/// MLIR. A keyword elsewhere, as in the symbol `@END.0`, is put out of lit's reach by an END line.
+static std::string hideFromLit(std::string_view printed) {
+  std::string ir = withoutReproducer(printed);
+  std::string hidden;
+  bool isInString = false;
+  bool needsEnd = false;
+  for (size_t at = 0; at < ir.size(); ++at) {
+    bool isKeyword = endsLitKeyword(ir, at);
+    needsEnd |= isKeyword && !isInString;
+    isInString = ir[at] != '\n' && isInString != (ir[at] == '"');
+    if (isKeyword && isInString)
+      hidden += escapeByte(ir[at]);
+    else
+      hidden += ir[at];
+    // An escaped quote does not end its string.
+    if (isInString && ir[at] == '\\' && (ir[at + 1] == '"' || ir[at + 1] == '\\'))
+      hidden += ir[++at];
+  }
+  return (needsEnd ? "// END.\n\n" : "\n") + hidden;
+}
+
+/// Returns the command for a comment, which a line end in an option would otherwise leave.
+static std::string printCommandOnOneLine(const TestCase &test) {
+  std::string line = printOptCommand(test.program, "", test.command);
+  std::ranges::replace_if(line, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
+  return line;
 }
 
 std::string printWithRunLine(const TestCase &test, std::string_view checker) {
-  std::string line = replaced(printOptCommand(test.program, "", test.command), "%", "%%");
-  return "// RUN: " + line.insert(line.find(" --"), " %s") + std::string(checker) + "\n\n" +
-         withoutReproducer(test.input);
+  std::string line = replaced(printCommandOnOneLine(test), "%", "%%");
+  return "// RUN: " + line.insert(line.find(" --"), " %s") + std::string(checker) + '\n' +
+         hideFromLit(test.input);
 }
 
 /// `bound` has the values that earlier lines of the function have named.
@@ -135,6 +169,9 @@ static std::string patternFor(std::string_view line, std::set<std::string> &boun
       at = end - 1;
     } else if ((letter == '[' && next == '[') || (letter == '{' && (next == '{' || next == '['))) {
       pattern += std::string("{{\\") + letter + "}}";
+    } else if (endsLitKeyword(line, at)) {
+      // An attribute of an unregistered dialect is printed as the test has it, with its escape.
+      pattern += std::string("{{([") + letter + "]|\\" + escapeByte(letter) + ")}}";
     } else {
       pattern += letter;
     }
@@ -166,12 +203,17 @@ std::string printLitTest(const TestCase &test, std::string_view output) {
 }
 
 std::string printReproducer(const TestCase &test) {
-  std::string pipeline =
-      replaced(replaced(printPipeline(test.command.pipeline), "\\", "\\\\"), "\"", "\\22");
-  std::string line = printOptCommand(test.program, "", test.command);
+  std::string pipeline;
+  std::string printed = printPipeline(test.command.pipeline);
+  for (size_t at = 0; at < printed.size(); ++at) {
+    char byte = printed[at];
+    bool isSpecial = byte == '\\' || byte == '"' || std::iscntrl(static_cast<unsigned char>(byte));
+    pipeline += isSpecial || endsLitKeyword(printed, at) ? escapeByte(byte) : std::string(1, byte);
+  }
+  std::string line = printCommandOnOneLine(test);
   line.erase(line.find(" --pass-pipeline="));
   return "// " + line.insert(std::min(line.find(" --"), line.size()), " --run-reproducer") +
-         " FILE\n\n" + withoutReproducer(test.input) +
+         " FILE\n" + hideFromLit(test.input) +
          "\n{-#\n  external_resources: {\n    mlir_reproducer: {\n      pipeline: \"" + pipeline +
          "\",\n      disable_threading: true,\n      verify_each: true\n    }\n  }\n#-}\n";
 }

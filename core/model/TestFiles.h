@@ -13,13 +13,9 @@ namespace passlight {
 /// malformed.
 std::optional<OptCommand> findOwnCommand(std::string_view text, const PassCatalog &catalog);
 
-/// Whether the pass can start a program or write a file, which opening a file must not make it do.
-inline bool reachesOutside(std::string_view pass) {
-  return pass == "gpu-module-to-binary" || pass == "snapshot-op-locations";
-}
-
-/// Switches such steps off, and says so in sentences. Empty if there are none.
-std::string disarm(Pipeline &pipeline);
+/// Returns the text without a reproducer's resource, which MLIR would print again, and of which a
+/// file can have only one.
+std::string withoutReproducer(std::string_view text);
 
 /// The parts between "// -----" lines.
 int countSections(std::string_view text);
@@ -33,7 +29,7 @@ struct TestCase {
   std::string input;
 };
 
-/// The input, after a RUN line.
+/// Returns the input after a RUN line, which is the only directive that lit finds in the result.
 std::string printWithRunLine(const TestCase &test, std::string_view checker = "");
 /// With FileCheck lines for all of `output`, in which the names of values are variables.
 std::string printLitTest(const TestCase &test, std::string_view output);

@@ -1,6 +1,7 @@
 #include "core/session/OptTool.h"
 
 #include "core/model/InputError.h"
+#include "core/model/PassGuard.h"
 #include "core/model/Text.h"
 #include "core/session/Coroutine.h"
 #include "core/text/ToolOutput.h"
@@ -57,12 +58,12 @@ static Outcome judge(std::string_view printed, const std::string &tool, bool has
 Later<ToolRun> runTool(QObject *owner, Engine &engine, const Toolchain &toolchain,
                        const QStringList &arguments,
                        const std::shared_ptr<const ScratchFile> &input, Limits limits) {
-  auto output = std::make_shared<const ScratchFile>(engine.scratchFolder());
+  auto output = std::make_shared<ScratchFile>(engine.scratchFolder());
   auto messages = std::make_shared<const ScratchFile>(engine.scratchFolder());
   auto *child = new ChildProcess(owner);
   child->includeItsChildren();
   QProcess &process = child->process();
-  process.setStandardInputFile(input ? input->path() : QProcess::nullDevice());
+  process.setStandardInputFile(input ? input->readablePath() : QProcess::nullDevice());
   process.setProcessChannelMode(QProcess::MergedChannels);
   process.setStandardOutputFile(messages->path());
   QElapsedTimer clock;
@@ -70,6 +71,7 @@ Later<ToolRun> runTool(QObject *owner, Engine &engine, const Toolchain &toolchai
   Later<ToolRun> later;
   child->onEnd([=, &process, tool = nameOf(toolchain), keptInput = input] {
     child->deleteLater();
+    output->hold();
     std::optional<Outcome> stopped;
     if (process.error() == QProcess::FailedToStart)
       stopped = Outcome::failure(Status::Error,
@@ -108,6 +110,15 @@ Later<PassCatalog> catalogOfTool(Engine &engine, Toolchain toolchain) {
 /// The tool says how it nests a pass, and what a pipeline is made of. It is given no ops to run on.
 static Later<Pipeline> askForSteps(Engine &engine, Toolchain toolchain, PassStep step,
                                    std::shared_ptr<const PassCatalog> catalog) {
+  // The tool does run the step, and a pass may write a file even for an empty module. A step that
+  // is not safe stays as it is, and its stage reports that.
+  Later<bool> guarding = inBackground(&engine, [step, catalog] {
+    guardToolStep(step, {});
+    return catalog->find(step.pass)->isPipeline || !reachesOutside(step);
+  });
+  Result<bool> isSafe = co_await guarding;
+  if (!isSafe.value || !*isSafe.value)
+    co_return Pipeline{step};
   QStringList arguments{"--dump-pass-pipeline", argumentFor(step, *catalog, {})};
   Result<ToolRun> run = co_await runTool(&engine, engine, toolchain, arguments, nullptr, {});
   std::optional<Pipeline> steps = readDumpedPipeline(run.value->printed);

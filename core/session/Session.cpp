@@ -1,5 +1,6 @@
 #include "core/session/Session.h"
 
+#include "core/model/NamedFiles.h"
 #include "core/model/OptCommand.h"
 #include "core/model/Text.h"
 #include "core/session/Coroutine.h"
@@ -10,20 +11,9 @@
 
 namespace passlight {
 
-/// The file that the step reads, if any.
-static QString scriptOf(const PassStep &step) {
-  for (const OptionValue &option :
-       step.pass == "transform-script" ? parseOptions(step.options) : std::vector<OptionValue>())
-    if (option.name == "file")
-      return QString::fromStdString(option.value.starts_with('{')
-                                        ? option.value.substr(1, option.value.size() - 2)
-                                        : option.value);
-  return {};
-}
-
-static int64_t revisionOf(const Toolchain &toolchain) {
+static int64_t revisionOf(const std::vector<std::string> &files) {
   uint64_t hash = 0;
-  for (const std::string &path : toolchain.files()) {
+  for (const std::string &path : files) {
     QFileInfo file(QString::fromStdString(path));
     hash = mixHash(mixHash(hash, file.lastModified().toMSecsSinceEpoch()), file.size());
   }
@@ -47,13 +37,13 @@ void Session::renewWatcher() {
     files += QString::fromStdString(path);
   for (const Pipeline &each : {steps, pinned.value_or(Pipeline())})
     for (const PassStep &step : each)
-      if (QString script = scriptOf(step); !script.isEmpty())
-        files += script;
+      for (const std::string &script : scriptsOf(step))
+        files += QString::fromStdString(script);
   watcher->watch(files);
 }
 
 void Session::setToolchain(Toolchain toolchain) {
-  toolchain.revision = revisionOf(toolchain);
+  toolchain.revision = revisionOf(toolchain.files());
   if (std::exchange(latestInput.toolchain, toolchain) == toolchain)
     return;
   renewWatcher();
@@ -129,8 +119,7 @@ void Session::pin(std::optional<Pipeline> pipeline) {
 Pipeline Session::effectiveFormOf(const Pipeline &pipeline) const {
   Pipeline effective = enabledSteps(pipeline);
   for (PassStep &step : effective) {
-    if (QString script = scriptOf(step); !script.isEmpty())
-      step.revision = QFileInfo(script).lastModified().toMSecsSinceEpoch();
+    step.revision = revisionOf(scriptsOf(step));
     std::vector<OptionValue> options = parseOptions(step.options);
     if (followsDevice(step) && std::ranges::count(options, "target", &OptionValue::name) == 0)
       step.options = withOption(step.options, {"target", targetOf(deviceId)});

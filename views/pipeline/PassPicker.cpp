@@ -1,6 +1,6 @@
 #include "views/pipeline/PassPicker.h"
 
-#include "core/model/TestFiles.h"
+#include "core/model/PassGuard.h"
 #include "core/session/debug/Advisor.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
@@ -88,7 +88,7 @@ void PassPicker::tryPasses() {
     return;
   std::vector<std::string> passes;
   for (const PassEntry *entry : catalog->search(""))
-    if (!entry->isPipeline && !reachesOutside(entry->name))
+    if (!entry->isPipeline && !reachesOutside({entry->name}))
       passes.push_back(entry->name);
   Stage *stage = session.stages()[std::min(workbench.stageIndexOf(workbench.selectedRow()),
                                            session.lastGoodStage())];

@@ -1,6 +1,6 @@
 #include "core/session/debug/Advisor.h"
 
-#include "core/model/TestFiles.h"
+#include "core/model/PassGuard.h"
 #include "core/session/Coroutine.h"
 
 #include <deque>
@@ -63,7 +63,7 @@ std::vector<Advisor::Candidate> Advisor::listCandidates() const {
   auto count = static_cast<int>(original.size());
   std::vector<Candidate> candidates;
   for (int at = 0; at < count; ++at) {
-    if (original[at].enabled || reachesOutside(original[at].pass))
+    if (original[at].enabled || reachesOutside(original[at]))
       continue;
     candidates.push_back({{"switch on " + original[at].pass, original},
                           trouble == Trouble::DoesNothing ? step : at});

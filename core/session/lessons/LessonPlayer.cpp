@@ -1,7 +1,7 @@
 #include "core/session/lessons/LessonPlayer.h"
 
 #include "core/model/InputError.h"
-#include "core/model/TestFiles.h"
+#include "core/model/PassGuard.h"
 #include "core/session/Coroutine.h"
 #include "core/session/lessons/Goals.h"
 #include "core/session/lessons/Moves.h"

@@ -1,5 +1,6 @@
 #include "core/session/stages/ToolStage.h"
 
+#include "core/model/PassGuard.h"
 #include "core/model/Protocol.h"
 #include "core/session/Coroutine.h"
 
@@ -31,7 +32,7 @@ Later<ToolRun> ToolStage::run(QObject *owner, QStringList arguments,
 Later<ToolRun> ToolStage::load() {
   Later<ScratchFile> writing =
       inBackground(this, [folder = scratchFolder(), bytes = source().bytes] {
-        return ScratchFile(folder, bytes);
+        return ScratchFile(folder, guardToolInput({bytes.begin(), bytes.end()}));
       });
   Result<ScratchFile> written = co_await writing;
   if (!written.value)
@@ -47,6 +48,13 @@ Later<ToolRun> ToolStage::runPassOn(std::shared_ptr<const ScratchFile> input, Li
   Result<PassCatalog> catalog = co_await engine.catalog(toolchain());
   if (!catalog.value)
     co_return catalog.outcome;
+  Later<bool> guarding = inBackground(this, [step = pass(), input] {
+    guardToolStep(step, input->read());
+    return true;
+  });
+  Result<bool> guarded = co_await guarding;
+  if (!guarded.value)
+    co_return guarded.outcome;
   QStringList arguments(argumentFor(pass(), *catalog.value, toolchain()));
   Result<ToolRun> ran = co_await run(this, arguments, input, limits);
   co_return ran;

@@ -2,6 +2,7 @@
 
 #include "core/engine/CrashReport.h"
 #include "core/engine/Requests.h"
+#include "core/model/LocalSocket.h"
 #include "core/model/Protocol.h"
 
 #include "llvm/Support/raw_ostream.h"
@@ -11,6 +12,7 @@
 #include <fcntl.h>
 #include <filesystem>
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -25,15 +27,15 @@ namespace passlight {
   _exit(1);
 }
 
-static int listenOn(const std::string &path) {
+static int listenOn(const std::string &name) {
+  // An abstract address is a null byte and then the name.
   sockaddr_un address{.sun_family = AF_UNIX};
-  errno = ENAMETOOLONG;
-  if (path.copy(address.sun_path, sizeof address.sun_path - 1) < path.size())
-    die("listen on " + path);
+  size_t length = 1 + name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
   int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (bind(listener, reinterpret_cast<sockaddr *>(&address), sizeof address) != 0 ||
+  if (bind(listener, reinterpret_cast<sockaddr *>(&address),
+           offsetof(sockaddr_un, sun_path) + length) != 0 ||
       listen(listener, SOMAXCONN) != 0)
-    die("listen on " + path);
+    die("listen on " + name);
   return listener;
 }
 
@@ -55,7 +57,9 @@ static Message receive(int connection) {
 }
 
 static void beginWork(const std::string &directory) {
-  std::signal(SIGCHLD, SIG_DFL);
+  // Only the first process has to outlive a signal, to remove the folder.
+  for (int signal : {SIGCHLD, SIGHUP, SIGPIPE, SIGTERM})
+    std::signal(signal, SIG_DFL);
   int log = open(logPathOf(directory, getpid()).c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
   dup2(log, STDOUT_FILENO);
   dup2(log, STDERR_FILENO);
@@ -93,7 +97,7 @@ static int forkWorkers(int listener, int lifeline) {
     int connection = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
     if (connection < 0 && events[1].revents)
       return -1;
-    if (connection >= 0 && fork() == 0) {
+    if (connection >= 0 && isPeerSameUser(connection) && fork() == 0) {
       close(listener);
       close(lifeline);
       send(connection, {std::to_string(getpid())});
@@ -103,21 +107,28 @@ static int forkWorkers(int listener, int lifeline) {
   }
 }
 
+/// A worker or a program that has not ended yet may add a file meanwhile.
+static void removeFolder(const std::string &directory) {
+  constexpr int mostTries = 50;
+  std::error_code error;
+  for (int tries = 0; tries < mostTries && (std::filesystem::remove_all(directory, error), error);
+       ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+}
+
 void serveRequests(const std::string &directory) {
-  // Ctrl+C ends the client, and so closes standard input: this leaves time to clean up.
-  std::signal(SIGINT, SIG_IGN);
+  // systemd-tmpfiles leaves a locked folder alone.
+  flock(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), LOCK_SH | LOCK_NB);
   reportCrashes();
-  int listener = listenOn(socketPathOf(directory, getpid()));
+  int listener = listenOn(socketNameOf(directory, getpid()));
   llvm::outs() << "listening\n";
   llvm::outs().flush();
 
   RequestHandler handler;
   pid_t parent = getpid();
   int connection = forkWorkers(listener, STDIN_FILENO);
-  if (connection < 0) {
-    std::error_code ignored;
-    std::filesystem::remove_all(directory, ignored);
-  }
+  if (connection < 0)
+    removeFolder(directory);
   for (bool isListening = false; connection >= 0;) {
     Message message = receive(connection);
     if (message.value == asideMark)
@@ -129,7 +140,7 @@ void serveRequests(const std::string &directory) {
     llvm::outs().flush();
     std::fflush(nullptr);
     if (answer.isStage && !isListening)
-      listener = listenOn(socketPathOf(directory, getpid()));
+      listener = listenOn(socketNameOf(directory, getpid()));
     send(connection, answer.message);
     if (!answer.isStage && !isListening)
       break;

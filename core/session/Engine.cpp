@@ -7,6 +7,8 @@
 #include <QDir>
 #include <QTemporaryDir>
 
+#include <csignal>
+
 namespace passlight {
 
 Engine::~Engine() {
@@ -29,6 +31,12 @@ void Engine::start() {
   folderPath = folder.path();
 
   process = new QProcess(this);
+  // A signal to the whole process group ends this process, and so closes the engine's input. The
+  // engine has to outlive that signal, even while it is starting, to remove the folder.
+  process->setChildProcessModifier([] {
+    for (int signal : {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM})
+      std::signal(signal, SIG_IGN);
+  });
   connect(process, &QProcess::readyReadStandardOutput, this, [this, path = folder.path()] {
     listening.resolve(Result<Server>::of({path.toStdString(), process->processId()}));
   });
@@ -54,7 +62,8 @@ Later<Server> Engine::server() {
 
 QString Engine::scratchFolder() {
   server();
-  return folderPath;
+  // Nothing can be made in /dev/null, so the caller's write fails and reports it.
+  return process && restoreScratchFolder(folderPath) ? folderPath : QProcess::nullDevice();
 }
 
 Later<PassCatalog> Engine::catalog(const Toolchain &toolchain) {

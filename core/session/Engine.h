@@ -34,7 +34,8 @@ public:
   Use use = Use::Anything;
 
   Later<Server> server();
-  /// The engine removes it, even if this process is killed.
+  /// Returns the temporary folder, which is made again if it has been cleaned away. The engine
+  /// removes it, even if this process is killed.
   QString scratchFolder();
   Later<PassCatalog> catalog(const Toolchain &toolchain = {});
 

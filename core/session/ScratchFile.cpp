@@ -4,11 +4,22 @@
 #include "core/session/Later.h"
 
 #include <QCoreApplication>
-#include <QFile>
+#include <QDir>
+
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace passlight {
 
 static std::atomic<int64_t> filesMade;
+
+bool restoreScratchFolder(const QString &folder) {
+  QByteArray name = QFile::encodeName(folder);
+  struct stat status{};
+  if (lstat(name, &status) == 0)
+    return S_ISDIR(status.st_mode) && status.st_uid == geteuid();
+  return QDir().mkpath(QFileInfo(folder).path()) && mkdir(name, S_IRWXU) == 0;
+}
 
 ScratchFile::ScratchFile(const QString &folder)
     : where(folder + QString("/text-%1").arg(++filesMade)) {}
@@ -26,8 +37,18 @@ ScratchFile::~ScratchFile() {
     backgroundPool()->start([path = where] { QFile::remove(path); });
 }
 
+void ScratchFile::hold() {
+  held = std::make_unique<QFile>(where);
+  if (!held->open(QIODevice::ReadOnly))
+    held.reset();
+}
+
+QString ScratchFile::readablePath() const {
+  return held ? "/proc/self/fd/" + QString::number(held->handle()) : where;
+}
+
 std::string ScratchFile::read(qint64 most) const {
-  QFile file(where);
+  QFile file(readablePath());
   if (!file.open(QIODevice::ReadOnly))
     return {};
   std::string text(std::min(file.size(), most), '\0');

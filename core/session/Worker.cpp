@@ -1,6 +1,8 @@
 #include "core/session/Worker.h"
 
+#include "core/model/LocalSocket.h"
 #include "core/model/Protocol.h"
+#include "core/session/ScratchFile.h"
 
 #include <QFile>
 
@@ -12,7 +14,8 @@ Worker::Worker(const Server &server, QObject *parent)
     : QObject(parent), directory(server.directory) {
   connect(&socket, &QLocalSocket::readyRead, this, &Worker::receive);
   connect(&socket, &QLocalSocket::errorOccurred, this, &Worker::reportDeath, Qt::QueuedConnection);
-  socket.connectToServer(QString::fromStdString(socketPathOf(directory, server.pid)));
+  socket.setSocketOptions(QLocalSocket::AbstractNamespaceOption);
+  socket.connectToServer(QString::fromStdString(socketNameOf(directory, server.pid)));
 }
 
 Worker::Worker(const Server &server, const Json &request, Limits limits, QObject *parent)
@@ -27,7 +30,6 @@ Worker::~Worker() {
   if (isAlive() && !hasAnswered)
     kill(static_cast<pid_t>(pid), SIGKILL);
   QFile::remove(QString::fromStdString(logPathOf(directory, pid)));
-  QFile::remove(QString::fromStdString(socketPathOf(directory, pid)));
 }
 
 /// A request goes out only once the process is known, so that no work starts which could not be
@@ -35,6 +37,13 @@ Worker::~Worker() {
 void Worker::send() {
   if (pid == 0 || request.head.empty())
     return;
+  // The worker keeps its log in that folder.
+  if (!restoreScratchFolder(QString::fromStdString(directory))) {
+    hasAnswered = true;
+    socket.abort();
+    return later.resolve(
+        {Outcome::failure(Status::Error, "cannot create the temporary folder " + directory)});
+  }
   watchdog.watch(pid, limits);
   std::string encoded = encodeMessage(std::exchange(request, {}));
   socket.write(encoded.data(), std::ssize(encoded));
@@ -50,6 +59,10 @@ void Worker::ask(const Json &next, Limits allowed) {
 }
 
 void Worker::receive() {
+  if (pid == 0 && !isPeerSameUser(static_cast<int>(socket.socketDescriptor()))) {
+    socket.abort();
+    return reportDeath();
+  }
   QByteArray bytes = socket.readAll();
   if (!reader.add({bytes.begin(), bytes.end()}))
     return;

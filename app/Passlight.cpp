@@ -3,6 +3,7 @@
 #include "app/Manual.h"
 #include "app/commands/Command.h"
 #include "app/commands/Options.h"
+#include "core/model/Terminal.h"
 #include "core/session/GraphWorker.h"
 #include "core/session/Process.h"
 
@@ -10,6 +11,8 @@
 #include <QCoreApplication>
 #include <QFile>
 
+#include <csignal>
+#include <sys/stat.h>
 #include <unistd.h>
 
 using namespace passlight;
@@ -50,11 +53,24 @@ constexpr Subcommand subcommands[] = {
   throw CLI::Success();
 }
 
+ExitStatus runAndFlush(const Action &action) {
+  // A file that grows past its limit is then a failed write, which is reported.
+  std::signal(SIGXFSZ, SIG_IGN);
+  ExitStatus status = action();
+  struct stat output{};
+  // A pipe whose reader has had enough, such as head, is no failure.
+  if (!std::cout.flush() && fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode) &&
+      !S_ISSOCK(output.st_mode))
+    throw std::runtime_error("cannot write all of standard output; its disk may be full");
+  return status;
+}
+
 int runCommandLine(int argc, char **argv) {
   if (argc == 2 && argv[1] == std::string_view(graphWorkerCommand)) {
     answerGraphRequest(std::cin, std::cout);
     return Success;
   }
+  EscapingFilter results(std::cout);
   CLI::App app("A workbench for MLIR pass pipelines. With no subcommand, it opens the window.",
                "passlight");
   app.set_version_flag("--version", "Passlight " PASSLIGHT_VERSION);
@@ -80,7 +96,7 @@ int runCommandLine(int argc, char **argv) {
   int qtArgumentCount = 1;
   QCoreApplication application(qtArgumentCount, argv);
   if (chosen)
-    return chosen();
+    return runAndFlush(chosen);
   QByteArray program = QFile::encodeName(siblingPath("passlight-window"));
   execv(program.data(), argv);
   throw std::system_error(errno, std::generic_category(), "cannot start " + program.toStdString());
@@ -89,6 +105,7 @@ int runCommandLine(int argc, char **argv) {
 } // namespace
 
 int main(int argc, char **argv) {
+  EscapingFilter messages(std::cerr);
   try {
     return runCommandLine(argc, argv);
   } catch (const std::exception &error) {

@@ -4,6 +4,7 @@
 #include "app/commands/Command.h"
 #include "app/commands/Options.h"
 #include "core/model/InputError.h"
+#include "core/model/Terminal.h"
 #include "core/session/OptTool.h"
 #include "views/window/MainWindow.h"
 
@@ -45,6 +46,7 @@ using namespace passlight;
 }
 
 int main(int argc, char **argv) {
+  EscapingFilter messages(std::cerr);
   try {
     CLI::App app;
     WindowOptions options;

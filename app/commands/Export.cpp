@@ -1,6 +1,7 @@
 #include "app/commands/Job.h"
 
 #include "core/model/InputError.h"
+#include "core/model/NamedFiles.h"
 #include "core/session/debug/Export.h"
 
 namespace passlight {
@@ -9,21 +10,20 @@ namespace {
 struct ExportOptions : CommonOptions, EntryOptions {
   bool asWorkspace = false;
   bool asReproducer = false;
-  std::string output;
+  std::string output = "-";
 };
 
 ExitStatus deliver(const ExportOptions &options, int stage, const std::string &text) {
-  if (!options.output.empty())
-    writeFile(QString::fromStdString(options.output), QByteArray::fromStdString(text));
+  if (!options.json || !isStandardOutput(options.output))
+    writeOutput(options.output, text);
   if (options.json)
     printJson({{"stage", stage}, {"text", text}});
-  else if (options.output.empty())
-    std::cout << text;
   return Success;
 }
 
 ExitStatus exportWorkspace(const ExportOptions &options) {
   Job job(options, options.file);
+  checkOutput(options.output, job.inputPaths(options.arguments));
   const Stage::Input &input = job.session().input();
   Workspace workspace = job.openedWorkspace().value_or(Workspace());
   workspace.inputName = QFileInfo(input.source.name).fileName().toStdString();
@@ -39,11 +39,13 @@ ExitStatus exportWorkspace(const ExportOptions &options) {
     workspace.entry = options.entry;
     workspace.arguments = options.arguments;
   }
-  return deliver(options, job.chosenIndex(), printWorkspace(workspace));
+  return deliver(options, job.chosenIndex(),
+                 printWorkspace(relativizePaths(workspace, options.output)));
 }
 
 ExitStatus exportPass(const ExportOptions &options) {
   Job job(options, options.file);
+  checkOutput(options.output, job.inputPaths(options.arguments));
   job.requireNoLog();
   if (job.chosenIndex() == 0)
     throw InputError("export takes a pipeline, and a stage from 1 on");

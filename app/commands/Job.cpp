@@ -1,9 +1,14 @@
 #include "app/commands/Job.h"
 
 #include "core/model/InputError.h"
+#include "core/model/NamedFiles.h"
+#include "core/model/PassGuard.h"
+#include "core/model/Terminal.h"
 #include "core/model/TestFiles.h"
 #include "core/model/Text.h"
+#include "core/session/Encoding.h"
 #include "core/session/OptTool.h"
+#include "core/session/files/UserPresets.h"
 
 #include <unistd.h>
 
@@ -50,8 +55,9 @@ constexpr const char *waysToParse = "If it is from another compiler, give that w
                                     "print with --mlir-print-op-generic";
 
 void showProgress(const QString &activity) {
-  if (isatty(STDERR_FILENO))
-    std::cerr << "\r\x1b[K" << activity.toStdString() << std::flush;
+  // This bypasses std::cerr, which would escape the code that clears the line.
+  if (std::cout.flush(); isatty(STDERR_FILENO))
+    std::fputs(("\r\x1b[K" + escapeControls(activity.toStdString())).c_str(), stderr);
 }
 
 Job::Job(const CommonOptions &options, const std::string &file, const std::string &device,
@@ -67,7 +73,10 @@ Job::Job(const CommonOptions &options, const std::string &file, const std::strin
   OptCommand command{enabledSteps(options.pipeline()), options.allowUnregisteredDialects};
   // The engine starts while the file is read.
   theSession.engine().server();
-  Source source = readSource(QString::fromStdString(file));
+  inputs.sources = {decodeLosslessly(file),
+                    options.preset ? userPresetPath(QString::fromStdString(*options.preset))
+                                   : QString()};
+  Source source = readSource(inputs.sources.front());
   if (isWorkspace(source.view()))
     command = unpackWorkspace(source);
   // To a pipeline, the headers of dumps are comments.
@@ -87,6 +96,9 @@ Job::Job(const CommonOptions &options, const std::string &file, const std::strin
     throw InputError(pipeline.outcome.errorMessage() +
                      (pipeline.outcome.log.empty() ? "" : "\n" + pipeline.outcome.log));
   steps = *pipeline.value;
+  refuseUnsafeSteps(steps);
+  inputs.workspaces = {{.toolchain = theSession.input().toolchain, .pipeline = steps},
+                       workspace.value_or(Workspace())};
   if (source.dumps > 0)
     awaitInput();
   if (theSession.isLog())
@@ -106,16 +118,41 @@ Job::Job(const CommonOptions &options, const std::string &file, const std::strin
 }
 
 OptCommand Job::unpackWorkspace(Source &source) {
-  workspace = parseWorkspace(source.name.toStdString(), source.view());
+  workspace = resolvePaths(parseWorkspace(source.name.toStdString(), source.view()),
+                           source.path.toStdString());
   noteToolchain(source, workspace->toolchain, theSession);
   bool isOverridden = options.pipelineText || options.preset;
   Pipeline pipeline = enabledSteps(isOverridden ? options.pipeline() : workspace->pipeline);
-  for (const PassStep &step : pipeline)
-    if (reachesOutside(step.pass) && !options.hasPipeline())
-      throw InputError(source.name.toStdString() + " has the pass " + step.pass +
-                       ", which can start programs or write files; --own-pipeline allows that");
   source = sourceOf(workspace->inputName, std::exchange(workspace->input, {}));
   return {pipeline, options.allowUnregisteredDialects || workspace->allowUnregisteredDialects};
+}
+
+/// A lit test or a reproducer cannot be run without --own-pipeline, so that flag is consent only
+/// for a workspace.
+void Job::refuseUnsafeSteps(const Pipeline &pipeline) const {
+  if (options.pipelineText || options.preset || (workspace && options.usesOwnPipeline))
+    return;
+  for (const PassStep &step : pipeline)
+    if (reachesOutside(step))
+      throw InputError(options.file + " has the pass " + printStep(step) +
+                       ", which can start programs or write files; " +
+                       (workspace ? "--own-pipeline allows that"
+                                  : "to allow that, give the pipeline yourself with -p"));
+}
+
+InputPaths Job::inputPaths(const std::vector<std::string> &arguments) const {
+  Inputs all = inputs;
+  all.workspaces.push_back({.arguments = arguments});
+  return all.paths();
+}
+
+void Job::checkOutputFile(const std::string &path,
+                          const std::vector<std::string> &arguments) const {
+  if (path.empty())
+    return;
+  if (options.json && isStandardOutput(path))
+    throw InputError("--json takes standard output, so the other output needs a file");
+  checkOutput(path, inputPaths(arguments));
 }
 
 void Job::awaitInput() {

@@ -6,6 +6,7 @@
 #include "core/model/OptCommand.h"
 #include "core/model/Workspace.h"
 #include "core/session/Session.h"
+#include "core/session/files/Inputs.h"
 
 #include <QEventLoop>
 
@@ -59,6 +60,11 @@ public:
   /// The same, but throws InputError if the input has no such function to run.
   RunOptions requireEntry(RunOptions settings);
 
+  /// Returns every file that the command reads, given the values of its --arg options.
+  InputPaths inputPaths(const std::vector<std::string> &arguments = {}) const;
+  /// Throws InputError if `path` is one of those, cannot be written, or is where --json goes.
+  void checkOutputFile(const std::string &path, const std::vector<std::string> &arguments) const;
+
   /// Shows progress on a terminal.
   Stage *waitFor(int index);
 
@@ -89,6 +95,7 @@ public:
 
 private:
   OptCommand unpackWorkspace(Source &source);
+  void refuseUnsafeSteps(const Pipeline &pipeline) const;
   void awaitInput();
 
   const CommonOptions &options;
@@ -96,6 +103,7 @@ private:
   /// Without its text.
   std::optional<Workspace> workspace;
   Pipeline steps;
+  Inputs inputs;
   mutable Outcome lastFailure;
 };
 

@@ -12,6 +12,7 @@ struct ReduceOptions : CommonOptions, EntryOptions {
 
 ExitStatus reduce(const ReduceOptions &options) {
   Job job(options, options.file);
+  job.checkOutputFile(options.output, options.arguments);
   job.requireNoLog();
   Output json{{"pipeline", nullptr}};
   if (!job.requireParse())
@@ -19,13 +20,15 @@ ExitStatus reduce(const ReduceOptions &options) {
   Reduction reduction(job.session().input(), job.session().effectivePipeline(),
                       job.complete(options.toRunOptions(options.limits)));
   job.session().setPipeline({});
-  // Each improvement is written, so that an interruption keeps the best so far.
+  // Each improvement is written, so that an interruption keeps the best so far. A pipe or a device
+  // cannot take back what it has got, and so gets only the last.
+  bool writesOnce = isStream(options.output);
   std::exception_ptr writeError;
   QEventLoop loop;
   QObject::connect(&reduction, &Reduction::improved, [&] {
     try {
-      writeFile(QString::fromStdString(options.output),
-                QByteArray::fromStdString(reduction.fileText()));
+      if (!writesOnce)
+        writeOutput(options.output, reduction.fileText());
     } catch (const std::exception &) {
       writeError = std::current_exception();
       loop.quit();
@@ -41,6 +44,8 @@ ExitStatus reduce(const ReduceOptions &options) {
   if (!reduction.result().result().value)
     return job.fail(json);
 
+  if (writesOnce)
+    writeOutput(options.output, reduction.fileText());
   const ReducedCase &best = reduction.best();
   if (options.json)
     printJson({{"pipeline", printPipeline(best.pipeline)},
@@ -48,9 +53,10 @@ ExitStatus reduce(const ReduceOptions &options) {
                {"ops_before", reduction.initialOps()},
                {"ops_after", best.ops}});
   else
-    std::cout << options.output << " keeps the " << reduction.faultName() << ", with " << best.ops
-              << " of " << countOf(reduction.initialOps(), "op") << " and the pipeline\n"
-              << printPipeline(best.pipeline) << '\n';
+    (isStandardOutput(options.output) ? std::cerr : std::cout)
+        << options.output << " keeps the " << reduction.faultName() << ", with " << best.ops
+        << " of " << countOf(reduction.initialOps(), "op") << " and the pipeline\n"
+        << printPipeline(best.pipeline) << '\n';
   return Success;
 }
 

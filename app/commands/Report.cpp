@@ -29,6 +29,7 @@ ExitStatus writeReport(const ReportOptions &options) {
                             : options.toTimedRunOptions(options.limits, !options.skipsRun);
   settings.sanitize = options.sanitize;
   Job job(options, options.file, settings.device);
+  job.checkOutputFile(options.output, options.arguments);
   if (!job.requireParse())
     return job.fail({{"file", nullptr}});
   Session &session = job.session();
@@ -49,7 +50,7 @@ ExitStatus writeReport(const ReportOptions &options) {
   showProgress({});
   if (report.runStage < job.chosenIndex())
     job.reportStage(report.runStage + 1);
-  writeFile(QString::fromStdString(options.output), QByteArray::fromStdString(formatHtml(report)));
+  writeOutput(options.output, formatHtml(report));
   if (options.json)
     printJson({{"file", options.output}});
   return hasFault(report) ? Fault : Success;

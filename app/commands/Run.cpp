@@ -5,6 +5,8 @@
 #include "core/model/RunTables.h"
 #include "core/model/Timeline.h"
 
+#include <unistd.h>
+
 namespace passlight {
 namespace {
 
@@ -95,6 +97,15 @@ Output toJson(const RunResult &result, const std::string &device, const Job &job
           {"saved", saved}};
 }
 
+/// A pipe or a file gets the program's output byte for byte. Only a terminal needs it escaped.
+bool passOn(const QByteArray &output) {
+  if (isatty(STDOUT_FILENO))
+    return std::cout.write(output.data(), output.size()).flush().good();
+  if (std::fwrite(output.data(), output.size(), 1, stdout) != 1 || std::fflush(stdout) != 0)
+    std::cout.setstate(std::ios::badbit);
+  return std::cout.good();
+}
+
 RunResult runStage(Stage *stage, const RunCommandOptions &options, const RunOptions &settings) {
   Run run(stage, settings);
   QEventLoop loop;
@@ -102,7 +113,7 @@ RunResult runStage(Stage *stage, const RunCommandOptions &options, const RunOpti
   if (!options.json)
     QObject::connect(&run, &Run::printed, &loop, [&](const QByteArray &output) {
       // Nobody is reading any more, as after `| head`.
-      if (!std::cout.write(output.data(), output.size()).flush())
+      if (!passOn(output))
         loop.quit();
     });
   loop.exec();
@@ -113,6 +124,10 @@ ExitStatus runProgram(const RunCommandOptions &options) {
   RunOptions settings = settingsOf(options);
   std::string device = settings.device;
   Job job(options, options.file, device, Job::Purpose::ToRun);
+  job.checkOutputFile(options.timelineFile, options.arguments);
+  InputPaths inputs = job.inputPaths(options.arguments);
+  OutputFolder(options.saveDirectory, OutputFolder::Kind::Arrays).check(inputs);
+  OutputFolder(options.bundleDirectory, OutputFolder::Kind::Bundle).check(inputs);
   settings = job.complete(settings);
   // The run will ask this, which can be answered while the passes run.
   if (job.hasParsed())
@@ -142,8 +157,7 @@ ExitStatus runProgram(const RunCommandOptions &options) {
   if (!result.outcome.ok())
     return result.badCall ? BadCall : Fault;
   if (const std::string &file = options.timelineFile; !file.empty())
-    writeFile(QString::fromStdString(file),
-              QByteArray::fromStdString(exportTimeline(result.report, file)));
+    writeOutput(file, exportTimeline(result.report, file));
   return result.check && result.check->verdict == Verdict::Different
              ? Fault
              : statusFor(result.report.findings);

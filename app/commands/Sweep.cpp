@@ -1,5 +1,6 @@
 #include "app/commands/TimingOutput.h"
 
+#include "core/model/NamedFiles.h"
 #include "core/model/Text.h"
 #include "core/session/perf/Sweep.h"
 
@@ -49,6 +50,7 @@ void printTable(const Sweep &sweep, const Pipeline &pipeline, Measure measure) {
 ExitStatus runSweep(const SweepOptions &options) {
   RunOptions settings = options.toTimedRunOptions(options.limits);
   Job job(options, options.file, settings.device);
+  job.checkOutputFile(options.csvFile, options.arguments);
   job.requireNoLog();
   if (!job.requireParse())
     return job.fail({{"variants", Output::array()}, {"best", nullptr}});
@@ -59,6 +61,8 @@ ExitStatus runSweep(const SweepOptions &options) {
   settings = job.requireEntry(settings);
   Sweep sweep(session.input(), pipeline,
               parseAxes(options.varied, pipeline, *await(session.catalog()).value), settings);
+  for (const Variant &variant : sweep.variants())
+    checkOutput(options.csvFile, filesNamedBy({.pipeline = sweep.appliedTo(pipeline, variant)}));
   QObject::connect(&sweep, &Sweep::progressed, [&](int count) {
     showProgress(QString("Variant %1 of %2").arg(count + 1).arg(sweep.variants().size()));
   });
@@ -70,11 +74,10 @@ ExitStatus runSweep(const SweepOptions &options) {
   }
   if (options.json)
     printJson(toJson(sweep, pipeline, options.measure));
-  else
+  else if (options.csvFile.empty() || !isStandardOutput(options.csvFile))
     printTable(sweep, pipeline, options.measure);
   if (!options.csvFile.empty())
-    writeFile(QString::fromStdString(options.csvFile),
-              QByteArray::fromStdString(sweep.toCsv(options.measure)));
+    writeOutput(options.csvFile, sweep.toCsv(options.measure));
   auto count = [&](TrialStatus status) {
     return std::ranges::count(sweep.variants(), status,
                               [](auto &each) { return each.trial.status; });

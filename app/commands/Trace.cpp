@@ -1,9 +1,7 @@
 #include "app/commands/Job.h"
 
-#include "core/model/InputError.h"
+#include "core/model/Terminal.h"
 #include "core/model/Text.h"
-
-#include <QDir>
 
 #include <deque>
 #include <iomanip>
@@ -21,9 +19,8 @@ public:
       : options(options),
         job(options, options.file, "cpu",
             options.dumpDirectory.empty() ? Job::Purpose::ToSummarize : Job::Purpose::ToExamine) {
-    if (!options.dumpDirectory.empty() &&
-        !QDir().mkpath(QString::fromStdString(options.dumpDirectory)))
-      throw InputError("cannot create the folder " + options.dumpDirectory);
+    if (!options.dumpDirectory.empty())
+      prepareFolder();
     for (const PassStep &step : job.session().pipeline())
       nameWidth = std::max(nameWidth, static_cast<int>(step.pass.size()));
   }
@@ -36,6 +33,14 @@ public:
   }
 
 private:
+  void prepareFolder() {
+    folder.check(job.inputPaths());
+    std::vector<std::string> names;
+    for (int index = 0; index <= job.chosenIndex(); ++index)
+      names.push_back(fileNameOf(index));
+    folder.prepare(names);
+  }
+
   bool traceStages() {
     std::deque<Later<Listing>> listings;
     bool isGood = true;
@@ -52,8 +57,10 @@ private:
         continue;
       Result<Listing> listing = await(listings.front());
       listings.pop_front();
-      if (!result.outcome.ok())
+      if (!result.outcome.ok()) {
+        folder.omit(fileNameOf(index));
         continue;
+      }
       listing.value ? dump(index, *listing.value) : job.report(listing.outcome, "the printer");
       isGood &= listing.outcome.ok();
     }
@@ -81,13 +88,17 @@ private:
     return index ? job.session().pipeline()[index - 1].pass : "input";
   }
 
-  void dump(int index, const Listing &listing) {
-    QString name = QString("%1-%2.mlir").arg(index, 3, 10, QChar('0')).arg(passAt(index).c_str());
+  std::string fileNameOf(int index) {
+    constexpr int longestPass = 200;
+    QString pass = QString::fromStdString(escapeControls(passAt(index).substr(0, longestPass)));
     // A log may call a pass anything.
-    name.replace('/', '-');
-    writeFile(QDir(QString::fromStdString(options.dumpDirectory)).filePath(name),
-              QByteArray::fromRawData(listing.text.data(), std::ssize(listing.text)));
+    return QString("%1-%2.mlir")
+        .arg(index, 3, 10, QChar('0'))
+        .arg(pass.replace('/', '-'))
+        .toStdString();
   }
+
+  void dump(int index, const Listing &listing) { folder.write(fileNameOf(index), listing.text); }
 
   void addRow(int index, const Outcome &outcome, const StageSummary *summary) {
     rows.push_back({{"index", index},
@@ -121,6 +132,7 @@ private:
 
   const TraceOptions &options;
   Job job;
+  OutputFolder folder{options.dumpDirectory, OutputFolder::Kind::Stages};
   Output rows = Output::array();
   int nameWidth = 5;
   int64_t previousOps = 0;

@@ -1,6 +1,7 @@
 #include "core/model/OutputFile.h"
 
 #include "core/model/InputError.h"
+#include "core/model/Terminal.h"
 
 #include <array>
 #include <cstring>
@@ -165,6 +166,9 @@ void writeOutput(const std::string &path, std::string_view bytes) {
   OpenFile file(to.descriptor ? fcntl(*to.descriptor, F_DUPFD_CLOEXEC, 0)
                               : open(to.file.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC));
   requireCall(file.descriptor >= 0, path);
+  std::string escaped;
+  if (isatty(file.descriptor))
+    bytes = escaped = escapeControls(bytes);
   // A reader that has had enough, such as head, is no failure.
   requireCall(writeAll(file.descriptor, bytes) || errno == EPIPE, path);
 }
@@ -215,18 +219,18 @@ void OutputFolder::check(const InputPaths &inputs) const {
 
 void OutputFolder::prepare(const std::vector<std::string> &names) const {
   std::set<std::string> replaced(names.begin(), names.end());
-  std::vector<std::string> stale = listNames();
-  std::erase_if(stale, [&](const std::string &name) { return replaced.contains(name); });
-  for (const std::string &name : stale)
-    if (!isUntouchedOutput(folder / name))
-      refuseOutput(folder, "its file " + name +
-                               " would pass for one of this run's, and may be yours; move it, or "
-                               "give another folder");
+  std::vector<fs::path> earlier;
+  for (const std::string &name : listNames()) {
+    if (isUntouchedOutput(folder / name))
+      earlier.push_back(folder / name);
+    else if (!replaced.contains(name))
+      omit(name);
+  }
   std::error_code error;
   if (create_directories(folder, error); error)
     refuseOutput(folder, error.message());
-  for (const std::string &name : stale)
-    omit(name);
+  for (const fs::path &file : earlier)
+    requireCall(unlink(file.c_str()) == 0, file);
 }
 
 void OutputFolder::write(const std::string &name, std::string_view bytes) const {
@@ -240,11 +244,10 @@ void OutputFolder::write(const std::string &name, std::string_view bytes) const 
 }
 
 void OutputFolder::omit(const std::string &name) const {
-  fs::path file = folder / name;
-  if (isUntouchedOutput(file))
-    requireCall(unlink(file.c_str()) == 0, file);
-  else if (statusOf(file))
-    refuseOutput(folder, "its file " + name + " is not of this run, and may be yours; move it");
+  if (statusOf(folder / name))
+    refuseOutput(folder, "its file " + name +
+                             " would pass for one of this run's, and may be yours; move it, or "
+                             "give another folder");
 }
 
 } // namespace passlight

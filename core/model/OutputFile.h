@@ -18,7 +18,8 @@ using InputPaths = std::vector<std::string>;
 void checkOutput(const std::string &path, const InputPaths &inputs);
 
 /// Replaces a file as a whole or not at all, and keeps its permissions and the symbolic links to
-/// it. A pipe or a device is written in place, and "-" is standard output.
+/// it. A pipe or a device is written in place, and "-" is standard output. A terminal gets
+/// control characters as escapes.
 void writeOutput(const std::string &path, std::string_view bytes);
 
 /// Returns whether a second write to `path` would follow the first instead of replacing it.
@@ -39,13 +40,13 @@ public:
   /// Throws if the folder cannot be written, or if a run could replace one of `inputs` in it.
   void check(const InputPaths &inputs) const;
 
-  /// Makes the folder, and removes the files of an earlier run that are not among `names`, which
-  /// this run is about to write. If another file would pass for one of this run's, it throws
-  /// instead and changes nothing.
+  /// Makes the folder, and removes the files of an earlier run. If another file would pass for one
+  /// of this run's, and is not among the `names` that this run replaces, it throws instead and
+  /// changes nothing.
   void prepare(const std::vector<std::string> &names) const;
 
   void write(const std::string &name, std::string_view bytes) const;
-  /// Removes an earlier run's file of a name that this run turns out not to write.
+  /// Throws if the folder has a file of a name that this run turns out not to write.
   void omit(const std::string &name) const;
 
 private:

@@ -13,7 +13,7 @@ struct Workspace {
   static constexpr const char *suffix = ".passlight";
 
   std::string inputName;
-  /// UTF-8 text, or bytecode.
+  /// The input is text, which need not be UTF-8, or bytecode.
   std::string input;
   /// From 1, or 0 for all.
   int section = 0;

@@ -25,6 +25,7 @@ passlight_library(session
   debug/Reduction.cpp
   debug/Tracing.cpp
   files/Document.cpp
+  files/Inputs.cpp
   files/Recovery.cpp
   files/Settings.cpp
   files/UserPresets.cpp

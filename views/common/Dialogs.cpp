@@ -29,9 +29,44 @@ void confirm(QWidget *window, const QString &question, const QString &verb,
                    proceed);
 }
 
+void askToSave(QWidget *window, const QString &question, const std::function<void()> &save,
+               const std::function<void()> &discard) {
+  QObject::connect(
+      openMessageBox(window, question,
+                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel),
+      &QMessageBox::finished, window,
+      [=](int answer) {
+        if (answer == QMessageBox::Save)
+          save();
+        else if (answer == QMessageBox::Discard)
+          discard();
+      },
+      Qt::QueuedConnection);
+}
+
 QString besideInput(const QString &inputName, const QString &suffix) {
   QFileInfo input(inputName == "<stdin>" ? "input" : inputName);
   return input.dir().filePath(input.completeBaseName() + suffix);
+}
+
+static Inputs inputsOfWindow(const QWidget *widget) {
+  for (; widget; widget = widget->parentWidget())
+    if (const auto *provider = dynamic_cast<const InputProvider *>(widget))
+      return provider->inputs();
+  return {};
+}
+
+static Later<bool> checkChosenPath(QWidget *parent, const SaveRequest &request,
+                                   const QString &path) {
+  Inputs inputs = inputsOfWindow(parent);
+  inputs.sources.removeAll(request.ownFile);
+  return inBackground(parent, [=, output = path.toStdString()] {
+    if (request.folderKind)
+      OutputFolder(output, *request.folderKind).check(inputs.paths());
+    else
+      checkOutput(output, inputs.paths());
+    return true;
+  });
 }
 
 void askWhereToSave(QWidget *parent, const SaveRequest &request,
@@ -40,18 +75,22 @@ void askWhereToSave(QWidget *parent, const SaveRequest &request,
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(QFileInfo(request.suggestedName).suffix());
-  QObject::connect(dialog, &QFileDialog::fileSelected, parent, use);
+  QObject::connect(dialog, &QFileDialog::fileSelected, parent, [=](const QString &path) {
+    checkChosenPath(parent, request, path).then(parent, [=](const Result<bool> &checked) {
+      checked.value ? use(path) : showError(parent, toQt(checked.outcome.errorMessage()));
+    });
+  });
   dialog->open();
 }
 
 void writeInBackground(QWidget *parent, const QString &path,
-                       const std::function<std::string()> &text) {
+                       const std::function<std::string()> &text,
+                       const std::function<void()> &then) {
   inBackground(parent, [=] {
     writeFile(path, QByteArray::fromStdString(text()));
     return true;
-  }).then(parent, [parent](const Result<bool> &written) {
-    if (!written.value)
-      showError(parent, toQt(written.outcome.errorMessage()));
+  }).then(parent, [=](const Result<bool> &written) {
+    written.value ? then() : showError(parent, toQt(written.outcome.errorMessage()));
   });
 }
 

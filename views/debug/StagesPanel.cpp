@@ -111,21 +111,31 @@ void StagesPanel::startReducing() {
   });
 }
 
+void StagesPanel::withdrawCase() {
+  offeredCase.reset();
+  reducing->hide();
+}
+
+std::optional<Source> StagesPanel::unopenedCase() const {
+  if (!reduction || reduction->best().text.empty())
+    return offeredCase;
+  return Source{"reduced.mlir", {}, QByteArray::fromStdString(reduction->fileText())};
+}
+
 void StagesPanel::endReducing(const QString &how) {
+  offeredCase = unopenedCase();
   std::unique_ptr<Reduction> ended = std::move(reduction);
   const ReducedCase &best = ended->best();
   if (best.text.empty())
     return reducing->showMessage(Severity::Warning, asSentence(how) + ".", "OK",
                                  [this] { reducing->hide(); });
-  Source source{"reduced.mlir", {}, QByteArray::fromStdString(ended->fileText())};
   reducing->showMessage(Severity::Remark,
                         QString("%1: %2 of %3 ops keep the %4.")
                             .arg(how)
                             .arg(best.ops)
                             .arg(ended->initialOps())
                             .arg(toQt(ended->faultName())),
-                        "Open It", [this, source, pipeline = best.pipeline] {
-                          reducing->hide();
+                        "Open It", [this, source = *offeredCase, pipeline = best.pipeline] {
                           emit caseReduced(source, pipeline);
                         });
 }

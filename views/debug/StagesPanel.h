@@ -19,6 +19,13 @@ public:
   QAction *checkAction() const { return check; }
   QAction *reduceAction() const { return reduce; }
 
+  /// Returns the reduced case that has not been opened yet, or the best so far of a running
+  /// reduction.
+  std::optional<Source> unopenedCase() const;
+
+  /// Stops offering the reduced case, which the document holds now.
+  void withdrawCase();
+
 signals:
   void wanted();
   /// Edits that have been typed but not applied should be, now.
@@ -41,6 +48,7 @@ private:
   QAction *reduce;
   std::unique_ptr<Bisection> bisection;
   std::unique_ptr<Reduction> reduction;
+  std::optional<Source> offeredCase;
 };
 
 } // namespace passlight

@@ -1,6 +1,7 @@
 #include "views/pipeline/PipelineEditor.h"
 
 #include "core/model/InputError.h"
+#include "core/model/PassGuard.h"
 #include "core/model/TestFiles.h"
 #include "core/model/Text.h"
 #include "views/common/Theme.h"
@@ -122,7 +123,17 @@ void PipelineEditor::insertAfter(int row, const std::string &pass, const std::st
 }
 
 void PipelineEditor::replaceAll(const Pipeline &steps, const QString &description) {
+  replaceAll(steps, description, /*isStored=*/false);
+}
+
+void PipelineEditor::load(const Pipeline &steps, const QString &description) {
+  replaceAll(steps, description, /*isStored=*/true);
+}
+
+void PipelineEditor::replaceAll(const Pipeline &steps, const QString &description, bool isStored) {
   resolve(steps, [=, this, request = ++replacements](const Pipeline &resolved) {
+    if (isStored)
+      emit stored(resolved);
     if (request == replacements)
       apply(description, resolved, static_cast<int>(resolved.size()));
   });
@@ -204,6 +215,7 @@ void PipelineEditor::adopt(const OptCommand &command, const std::function<void()
       note += " " + caution;
     if (!command.ignoredFlags.empty())
       note += " Left out, as they name no pass: " + join(command.ignoredFlags, " ");
+    emit stored(steps);
     apply("Take the File's Pipeline", steps, static_cast<int>(steps.size()));
     emit noted(toQt(note));
     then();

@@ -33,6 +33,8 @@ public:
   // These go through the engine, which checks and nests the passes, and so take effect later.
   void insertAfter(int row, const std::string &pass, const std::string &options = {});
   void replaceAll(const Pipeline &steps, const QString &description);
+  /// Does as replaceAll(), for a pipeline that is stored elsewhere, such as a preset.
+  void load(const Pipeline &steps, const QString &description);
   void pasteCommand(const QString &text);
   /// If the input is a lit test or a reproducer, takes its pipeline.
   void adoptOwnPipeline();
@@ -45,6 +47,8 @@ public:
 signals:
   /// What has been typed into an option's field, but not entered, has to apply now.
   void fieldsNeeded();
+  /// This pipeline is stored elsewhere, so nothing is lost with it.
+  void stored(const passlight::Pipeline &pipeline);
   void failed(const QString &message);
   void noted(const QString &message);
   /// A test or a command line names a tool or plugins. Nothing has been started. `retry` is for
@@ -56,6 +60,7 @@ private:
   bool isStep(int row) const {
     return row >= 1 && row < workbench.rowCount() && !workbench.session().isLog();
   }
+  void replaceAll(const Pipeline &steps, const QString &description, bool isStored);
   bool needsConsent(const OptCommand &command, const std::function<void()> &retry);
   void apply(const QString &description, Pipeline edited, int selectedRow);
   void adopt(const OptCommand &command, const std::function<void()> &then = [] {});

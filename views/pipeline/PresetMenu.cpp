@@ -23,7 +23,7 @@ void PresetMenu::fill() {
   removals->clear();
   for (const Preset &preset : presets())
     addAction(preset.name, this, [this, &preset] {
-      editor.replaceAll(preset.pipeline, "Load " + preset.name);
+      editor.load(preset.pipeline, "Load " + preset.name);
     })->setToolTip(preset.description);
   addSeparator();
   for (const QString &name : std::as_const(ownNames)) {
@@ -43,7 +43,7 @@ void PresetMenu::fill() {
 void PresetMenu::load(const QString &name) {
   inBackground(this, [name] { return findAnyPreset(name); }).then(this, [this](const auto &read) {
     if (read.value)
-      editor.replaceAll(read.value->pipeline, "Load " + read.value->name);
+      editor.load(read.value->pipeline, "Load " + read.value->name);
     else
       emit editor.failed(toQt(read.outcome.errorMessage()));
   });
@@ -67,21 +67,24 @@ void PresetMenu::askForName() {
 }
 
 void PresetMenu::save(const QString &name) {
-  change([preset = Preset{name, {}, workbench.session().pipeline()}] { saveUserPreset(preset); },
-         "Saved as the preset " + name + '.');
+  Preset preset{name, {}, workbench.session().pipeline()};
+  change([preset] { saveUserPreset(preset); },
+         [this, preset] {
+           emit editor.stored(preset.pipeline);
+           emit editor.noted("Saved as the preset " + preset.name + '.');
+         });
 }
 
-void PresetMenu::change(const std::function<void()> &work, const QString &confirmation) {
+void PresetMenu::change(const std::function<void()> &work, const std::function<void()> &then) {
   inBackground(this, [work] {
     work();
     return userPresetNames();
-  }).then(this, [this, confirmation](const Result<QStringList> &names) {
+  }).then(this, [this, then](const Result<QStringList> &names) {
     if (!names.value)
       return emit editor.failed(asSentence(toQt(names.outcome.errorMessage())));
     if (std::exchange(ownNames, *names.value) != *names.value)
       fill();
-    if (!confirmation.isEmpty())
-      emit editor.noted(confirmation);
+    then();
   });
 }
 

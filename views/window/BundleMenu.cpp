@@ -12,8 +12,10 @@ BundleMenu::BundleMenu(Workbench &workbench, QWidget *window, QMenu *parent)
     : QMenu("Export a &Bundle", parent), workbench(workbench), mainWindow(window) {
   for (auto [backEnd, target] : backEndTargets) {
     addAction("For &" + toQt(backEnd) + "…", this, [this, window, id = std::string(backEnd)] {
-      askWhereToSave(window, {"Export a Bundle: Name Its Folder", "bundle", {}},
-                     [this, id](const QString &folder) { exportTo(folder, id); });
+      askWhereToSave(
+          window,
+          {"Export a Bundle: Name Its Folder", "bundle", {}, {}, OutputFolder::Kind::Bundle},
+          [this, id](const QString &folder) { exportTo(folder, id); });
     });
   }
   setEnabled(false);

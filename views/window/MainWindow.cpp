@@ -1,7 +1,6 @@
 #include "views/window/MainWindow.h"
 
 #include "core/session/Library.h"
-#include "views/common/Dialogs.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 #include "views/debug/StagesPanel.h"
@@ -77,7 +76,7 @@ void MainWindow::start(const StartUp &startUp) {
   else if (!startUp.lesson.isEmpty())
     panels->lesson->open(startUp.lesson);
   if (startUp.pipeline)
-    editor->replaceAll(*startUp.pipeline, "Load Pipeline");
+    editor->load(*startUp.pipeline, "Load Pipeline");
 }
 
 QWidget *MainWindow::makeStartPage() {
@@ -144,7 +143,13 @@ void MainWindow::followFiles() {
   connect(&document, &Document::reportOpened, editor, &PipelineEditor::adoptReport);
   connect(files, &FileActions::stageWanted, this, &MainWindow::takeStageAsInput);
   connect(files, &FileActions::exampleOpened, this, [this](const QString &preset) {
-    editor->replaceAll(findPreset(preset).pipeline, "Load " + preset);
+    editor->load(findPreset(preset).pipeline, "Load " + preset);
+  });
+  connect(editor, &PipelineEditor::stored, &workspace, &WorkspaceFile::markAsStored);
+  // A lesson's pipelines are exercises, which its steps set up again.
+  connect(&theWorkbench.session(), &Session::pipelineChanged, &player, [this] {
+    if (player.ownsInput())
+      workspace.markAsStored(theWorkbench.session().pipeline());
   });
   connect(&workspace, &WorkspaceFile::changed, this, &MainWindow::showTitle);
   connect(&workspace, &WorkspaceFile::failed, &document, &Document::failed);
@@ -153,7 +158,7 @@ void MainWindow::followFiles() {
   connect(&workspace, &WorkspaceFile::adopted, this, [this] {
     editor->forget();
     if (givenPipeline)
-      editor->replaceAll(*std::exchange(givenPipeline, std::nullopt), "Load Pipeline");
+      editor->load(*std::exchange(givenPipeline, std::nullopt), "Load Pipeline");
   });
   connect(&workspace, &WorkspaceFile::filed, this,
           [this](const QString &path) { settings.addRecentFile(path); });
@@ -165,10 +170,7 @@ void MainWindow::followPanels() {
   connect(panels->pipeline, &PipelinePanel::toolchainProposed, toolchain,
           &ToolchainAction::propose);
   connect(panels->lesson, &LessonPanel::leaveWanted, saving, &SaveActions::whenSafe);
-  connect(panels->stages, &StagesPanel::caseReduced, this,
-          [this](const Source &source, const Pipeline &steps) {
-            takeAsInput(source, steps, "Take the Reduced Pipeline");
-          });
+  connect(panels->stages, &StagesPanel::caseReduced, this, &MainWindow::takeReducedCase);
 }
 
 void MainWindow::showOpened(bool bringsPipeline) {
@@ -195,27 +197,49 @@ void MainWindow::takeStageAsInput() {
                      .arg(QFileInfo(document.source().name).completeBaseName())
                      .arg(theWorkbench.shown().stage);
   theWorkbench.wholeListing().then(this, [this, name](const Result<Listing> &listing) {
-    if (listing.value)
-      takeAsInput({name, {}, QByteArray::fromStdString(listing.value->text)}, {},
-                  "Remove All Passes");
+    if (!listing.value)
+      return;
+    saving->whenSafe([=, this] {
+      document.open({name, {}, QByteArray::fromStdString(listing.value->text)},
+                    {.bringsPipeline = true});
+      editor->replaceAll({}, "Remove All Passes");
+    });
   });
 }
 
-void MainWindow::takeAsInput(const Source &source, const Pipeline &steps,
-                             const QString &description) {
+/// The case's RUN line holds its pipeline, so saving the case saves both.
+void MainWindow::takeReducedCase(const Source &source, const Pipeline &steps) {
   saving->whenSafe([=, this] {
-    document.open(source, {.bringsPipeline = true});
-    editor->replaceAll(steps, description);
+    panels->stages->withdrawCase();
+    document.open(source, {.bringsPipeline = true, .isUnsaved = true});
+    editor->load(steps, "Take the Reduced Pipeline");
   });
+}
+
+void MainWindow::whenReducedCaseIsSafe(const std::function<void()> &proceed) {
+  std::optional<Source> reduced = panels->stages->unopenedCase();
+  if (!reduced)
+    return proceed();
+  auto write = [=, this](const QString &path) {
+    writeInBackground(this, path, [reduced] { return reduced->bytes.toStdString(); }, proceed);
+  };
+  askToSave(
+      this, "Save the reduced case?",
+      [=, this] {
+        askWhereToSave(this, {"Save the Reduced Case", reduced->name, "MLIR (*.mlir)"}, write);
+      },
+      proceed);
 }
 
 void MainWindow::closeEvent(QCloseEvent *event) {
   panels->applyEdits();
-  if (!mayClose && workspace.isModified()) {
+  if (!mayClose && (saving->hasUnsavedWork() || panels->stages->unopenedCase())) {
     event->ignore();
     return saving->whenSafe([this] {
-      mayClose = true;
-      close();
+      whenReducedCaseIsSafe([this] {
+        mayClose = true;
+        close();
+      });
     });
   }
   presentation->setChecked(false);

@@ -3,6 +3,7 @@
 #include "core/session/files/Recovery.h"
 #include "core/session/files/Settings.h"
 #include "core/session/lessons/LessonPlayer.h"
+#include "views/common/Dialogs.h"
 
 #include <QMainWindow>
 #include <QStackedWidget>
@@ -31,7 +32,7 @@ struct StartUp {
 };
 
 /// Owns the state that the panels show, and puts them together with the menus.
-class MainWindow : public QMainWindow {
+class MainWindow : public QMainWindow, public InputProvider {
   Q_OBJECT
 
 public:
@@ -43,6 +44,7 @@ public:
 
   Workbench &workbench() { return theWorkbench; }
   const LessonPlayer &lessonPlayer() const { return player; }
+  Inputs inputs() const override { return workspace.inputs(); }
 
 protected:
   void closeEvent(QCloseEvent *event) override;
@@ -59,7 +61,8 @@ private:
   void showOpened(bool bringsPipeline);
   void showTitle();
   void takeStageAsInput();
-  void takeAsInput(const Source &source, const Pipeline &steps, const QString &description);
+  void takeReducedCase(const Source &source, const Pipeline &steps);
+  void whenReducedCaseIsSafe(const std::function<void()> &proceed);
 
   Settings settings;
   Workbench theWorkbench;

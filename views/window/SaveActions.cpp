@@ -31,23 +31,24 @@ bool SaveActions::savesWorkspace() const {
 void SaveActions::whenSafe(const Then &proceed) {
   emit document.editsNeeded();
   if (!workspace.isModified())
+    return whenPipelineIsSafe(proceed);
+  // A question about the workspace covers its pipeline, and one about the input does not.
+  Then next = savesWorkspace() ? proceed : [=, this] { whenPipelineIsSafe(proceed); };
+  askToSave(
+      window,
+      !savesWorkspace() ? "Save your edits to " + document.source().name + "?"
+      : workspace.path().isEmpty()
+          ? "Save your notes, with the input and the pipeline, as a workspace?"
+          : "Save your changes to " + workspace.path() + "?",
+      [=, this] { save(next); }, next);
+}
+
+void SaveActions::whenPipelineIsSafe(const Then &proceed) {
+  if (!workspace.hasUnsavedPipeline())
     return proceed();
-  QMessageBox *question =
-      openMessageBox(window,
-                     !savesWorkspace() ? "Save your edits to " + document.source().name + "?"
-                     : workspace.path().isEmpty()
-                         ? "Save your notes, with the input and the pipeline, as a workspace?"
-                         : "Save your changes to " + workspace.path() + "?",
-                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-  connect(
-      question, &QMessageBox::finished, this,
-      [this, proceed](int answer) {
-        if (answer == QMessageBox::Save)
-          save(proceed);
-        else if (answer == QMessageBox::Discard)
-          proceed();
-      },
-      Qt::QueuedConnection);
+  askToSave(
+      window, "Save the pipeline that you have built, with the input, as a workspace?",
+      [=, this] { saveWorkspaceAs(proceed); }, proceed);
 }
 
 void SaveActions::afterWriting(const Later<bool> &written, const Then &proceed,
@@ -88,15 +89,17 @@ void SaveActions::saveInputAs(const Then &proceed) {
   const Source &source = document.source();
   QString name =
       source.name.endsWith(".mlir") || !source.path.isEmpty() ? source.name : "input.mlir";
-  askWhereToSave(window, {"Save the Input", name, "MLIR (*.mlir *.mlirbc);;All files (*)"},
+  askWhereToSave(window,
+                 {"Save the Input", name, "MLIR (*.mlir *.mlirbc);;All files (*)", source.path},
                  [=, this](const QString &path) { afterWriting(document.saveAs(path), proceed); });
 }
 
 void SaveActions::saveWorkspaceAs(const Then &proceed) {
   QString name = workspace.path().isEmpty() ? besideInput(document.source().name, Workspace::suffix)
                                             : workspace.path();
-  askWhereToSave(window, {"Save the Workspace", name, "Passlight workspace (*.passlight)"},
-                 [=, this](const QString &path) { afterWriting(workspace.saveAs(path), proceed); });
+  askWhereToSave(
+      window, {"Save the Workspace", name, "Passlight workspace (*.passlight)", workspace.path()},
+      [=, this](const QString &path) { afterWriting(workspace.saveAs(path), proceed); });
 }
 
 } // namespace passlight

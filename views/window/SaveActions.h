@@ -15,12 +15,14 @@ public:
 
   const QList<QAction *> &actions() const { return all; }
 
+  bool hasUnsavedWork() const { return workspace.isModified() || workspace.hasUnsavedPipeline(); }
   /// Goes on at once if nothing would be lost, and otherwise if the user saves or discards it.
   void whenSafe(const Then &proceed);
 
 private:
   /// The workspace if there is one, or if there are notes, which only it can hold.
   bool savesWorkspace() const;
+  void whenPipelineIsSafe(const Then &proceed);
   void save(const Then &proceed);
   void saveInputAs(const Then &proceed);
   void saveWorkspaceAs(const Then &proceed);

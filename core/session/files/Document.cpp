@@ -1,6 +1,7 @@
 #include "core/session/files/Document.h"
 
 #include "core/model/InputError.h"
+#include "core/model/NamedFiles.h"
 #include "core/model/TestFiles.h"
 #include "core/text/Dumps.h"
 
@@ -24,7 +25,10 @@ Contents readContents(const QString &path) {
   Source source = readSource(path);
   std::string_view text = source.view();
   if (isWorkspace(text))
-    return {source, {}, parseWorkspace(source.name.toStdString(), text)};
+    return {
+        source,
+        {},
+        resolvePaths(parseWorkspace(source.name.toStdString(), text), source.path.toStdString())};
   if (!isReportFile(text))
     return {source};
   ReportFile file = parseReportFile(path.toStdString(), text);

@@ -1,6 +1,7 @@
 #include "core/session/files/Recovery.h"
 
 #include "core/model/InputError.h"
+#include "core/model/NamedFiles.h"
 
 #include <QDir>
 #include <QStandardPaths>
@@ -39,7 +40,10 @@ void Recovery::writeCopy(const QString &replaced) {
   auto absolute = [](const QString &file) {
     return file.isEmpty() ? std::string() : QFileInfo(file).absoluteFilePath().toStdString();
   };
-  Workspace copy = workspace.outline();
+  // The window that restores it may have been started in another folder.
+  Workspace copy = mapPaths(workspace.outline(), [&](const std::string &path) {
+    return absolute(QString::fromStdString(path));
+  });
   copy.origin = {absolute(source.path), absolute(workspace.path()), document.isModified()};
   QByteArray input = source.path.isEmpty() || document.isModified() ? source.bytes : QByteArray();
   bool hasWork = workspace.isModified() || (workspace.path().isEmpty() && !copy.pipeline.empty() &&

@@ -12,7 +12,7 @@ static QDir presetFolder() {
          "/passlight/presets";
 }
 
-static QString pathOf(const QString &name) { return presetFolder().filePath(name + ".json"); }
+QString userPresetPath(const QString &name) { return presetFolder().filePath(name + ".json"); }
 
 static QStringList builtInNames() {
   QStringList names;
@@ -34,7 +34,7 @@ QStringList userPresetNames() {
 Preset findAnyPreset(const QString &name) {
   QStringList own = userPresetNames();
   if (own.contains(name))
-    return readPreset(pathOf(name));
+    return readPreset(userPresetPath(name));
   if (!builtInNames().contains(name))
     fail("there is no preset called '" + name +
          "'; choose from: " + (builtInNames() + own).join(", "));
@@ -50,13 +50,13 @@ void saveUserPreset(const Preset &preset) {
                               {"description", preset.description.toStdString()},
                               {"passes", storeSteps(preset.pipeline)}};
   presetFolder().mkpath(".");
-  writeFile(pathOf(preset.name), QByteArray::fromStdString(toText(json, 2) + '\n'));
+  writeFile(userPresetPath(preset.name), QByteArray::fromStdString(toText(json, 2) + '\n'));
 }
 
 void removeUserPreset(const QString &name) {
   if (!userPresetNames().contains(name))
     fail("you have no preset of your own called '" + name + "'");
-  if (QFile file(pathOf(name)); !file.remove())
+  if (QFile file(userPresetPath(name)); !file.remove())
     fail("cannot remove " + file.fileName() + ": " + file.errorString());
 }
 

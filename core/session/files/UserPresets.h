@@ -13,4 +13,7 @@ Preset findAnyPreset(const QString &name);
 void saveUserPreset(const Preset &preset);
 void removeUserPreset(const QString &name);
 
+/// Returns where the user's preset of that name is, or would be.
+QString userPresetPath(const QString &name);
+
 } // namespace passlight

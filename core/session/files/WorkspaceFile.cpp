@@ -1,6 +1,7 @@
 #include "core/session/files/WorkspaceFile.h"
 
-#include "core/model/TestFiles.h"
+#include "core/model/NamedFiles.h"
+#include "core/model/PassGuard.h"
 
 #include <QFileInfo>
 
@@ -34,6 +35,32 @@ bool WorkspaceFile::isModified() const {
   return now != savedOutline || (!input.isSharedWith(savedInput) && input != savedInput);
 }
 
+bool WorkspaceFile::hasUnsavedPipeline() const {
+  auto isUnsaved = [this](const Pipeline &pipeline) {
+    return !pipeline.empty() && std::ranges::count(storedPipelines, pipeline) == 0;
+  };
+  Workspace now = outline();
+  return document.isOpen() &&
+         (isUnsaved(now.pipeline) || isUnsaved(now.pinned.value_or(Pipeline())));
+}
+
+void WorkspaceFile::markAsStored(const Pipeline &pipeline) {
+  if (std::ranges::count(storedPipelines, pipeline) == 0)
+    storedPipelines.push_back(pipeline);
+}
+
+void WorkspaceFile::markAsSaved(const Workspace &workspace, const QByteArray &input) {
+  savedOutline = workspace;
+  savedInput = input;
+  markAsStored(workspace.pipeline);
+  markAsStored(workspace.pinned.value_or(Pipeline()));
+}
+
+Inputs WorkspaceFile::inputs() const {
+  return {{document.source().path, file},
+          {outline(), {.toolchain = workbench.session().input().toolchain}}};
+}
+
 void WorkspaceFile::setNotes(const QString &text) {
   if (std::exchange(written, text) != text)
     emit changed();
@@ -59,8 +86,7 @@ Workspace WorkspaceFile::outline() const {
 
 void WorkspaceFile::open(const Source &onDisk, const Workspace &workspace) {
   adopt(workspace, sourceOf(workspace.inputName, workspace.input), /*isUnsaved=*/false);
-  savedOutline = outline();
-  savedInput = document.source().bytes;
+  markAsSaved(outline(), document.source().bytes);
   setFile(onDisk.path, onDisk.bytes);
   emit adopted();
 }
@@ -122,7 +148,8 @@ void WorkspaceFile::readAgain(bool dropChanges) {
   QObject *context = rereading.renew();
   inBackground(context, [path = file] {
     Source source = readSource(path);
-    return std::pair(source, parseWorkspace(path.toStdString(), source.view()));
+    std::string name = path.toStdString();
+    return std::pair(source, resolvePaths(parseWorkspace(name, source.view()), name));
   }).then(context, [this, dropChanges](const auto &read) {
     if (!read.value && dropChanges)
       emit failed(QString::fromStdString(read.outcome.errorMessage()));
@@ -143,7 +170,7 @@ Later<bool> WorkspaceFile::write(const QString &path, bool overwrites) {
   QByteArray input = document.source().bytes;
   std::optional<QByteArray> known = overwrites ? std::nullopt : std::optional(fileBytes);
   inBackground(this, [=] {
-    Workspace whole = workspace;
+    Workspace whole = relativizePaths(workspace, path.toStdString());
     whole.input = input.toStdString();
     QByteArray bytes = QByteArray::fromStdString(printWorkspace(whole));
     return writeUnlessChanged(path, bytes, known) ? bytes : QByteArray();
@@ -153,8 +180,7 @@ Later<bool> WorkspaceFile::write(const QString &path, bool overwrites) {
       return done.resolve({result.outcome});
     }
     if (!result.value->isEmpty() && isStillOpen) {
-      savedOutline = workspace;
-      savedInput = input;
+      markAsSaved(workspace, input);
       setFile(path, *result.value);
     }
     done.resolve(Result<bool>::of(!result.value->isEmpty()));

@@ -2,6 +2,7 @@
 
 #include "core/session/Workbench.h"
 #include "core/session/files/Document.h"
+#include "core/session/files/Inputs.h"
 
 namespace passlight {
 
@@ -19,6 +20,14 @@ public:
   bool isModified() const;
   /// The file has changed on disk, and was not read again because of unsaved changes.
   bool isOutOfDate() const { return outOfDate; }
+
+  /// Returns whether the pipeline, or the pinned one, was built by hand and is stored nowhere.
+  bool hasUnsavedPipeline() const;
+  /// Notes that the pipeline can be had again, as from a preset, a RUN line or the command line.
+  void markAsStored(const Pipeline &pipeline);
+
+  /// Returns the files that are open or named, which no export may replace.
+  Inputs inputs() const;
 
   const QString &notes() const { return written; }
   void setNotes(const QString &text);
@@ -49,6 +58,7 @@ signals:
 private:
   void open(const Source &onDisk, const Workspace &workspace);
   void adopt(Workspace workspace, const Source &input, bool isUnsaved);
+  void markAsSaved(const Workspace &workspace, const QByteArray &input);
   void select(Workspace::Selection selection);
   void setFile(const QString &path, const QByteArray &bytes);
   void readAgain(bool dropChanges);
@@ -63,6 +73,7 @@ private:
   QByteArray fileBytes;
   Workspace savedOutline;
   QByteArray savedInput;
+  std::vector<Pipeline> storedPipelines;
   bool outOfDate = false;
   FileWatcher watcher;
   /// Lasts as long as what is open.

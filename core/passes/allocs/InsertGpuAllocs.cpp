@@ -93,7 +93,7 @@ struct InsertGpuAllocs : ReadsModule<impl::InsertGpuAllocsBase<InsertGpuAllocs>>
     // A callee's realloc counts too, since it may be inlined.
     if (api() == ClientApi::OpenCL && holdsAny<memref::ReallocOp>(function) &&
         holdsAny<gpu::LaunchOp>(summary().getModule()))
-      expandReallocs(function);
+      protectCopiesFromReallocs(function);
     function.walk(hoistHandlesAndCasts);
     BufferAnalysis analysis(function, summary().getSymbols());
     SmallVector<Capture> captures = findCaptures(function, analysis, summary());

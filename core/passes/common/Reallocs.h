@@ -2,23 +2,15 @@
 
 #include "core/analysis/Mlir.h"
 
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
-#include "mlir/Transforms/WalkPatternRewriteDriver.h"
-
 namespace passlight {
 
-/// Turns each memref.realloc under `root` into an allocation, a copy and a deallocation.
-///
-/// A realloc declares that it frees its source, but not that it reads it. So `canonicalize` erases
-/// a gpu.memcpy to a buffer whose only other use is a realloc, and IR must not hold both.
-inline void expandReallocs(Operation *root) {
-  root->walk([](memref::ReallocOp realloc) {
-    emitRemark(realloc.getLoc()) << "the memref.realloc becomes an allocation and a copy: "
-                                    "canonicalize would erase a gpu.memcpy to its source";
-  });
-  RewritePatternSet patterns(root->getContext());
-  memref::populateExpandReallocPatterns(patterns);
-  walkAndApplyPatterns(root, std::move(patterns));
-}
+/// Turns each memref.realloc under `root` into an allocation, a copy and a deallocation. Upstream's
+/// expand-realloc makes invalid IR of one that shrinks a buffer of static size.
+void expandReallocs(Operation *root);
+
+/// Does the same with a remark, for IR that has or is about to get a gpu.memcpy. A realloc declares
+/// that it frees its source, but not that it reads it, so `canonicalize` erases a gpu.memcpy to a
+/// buffer whose only other use is a realloc.
+void protectCopiesFromReallocs(Operation *root);
 
 } // namespace passlight

@@ -40,7 +40,7 @@ LogicalResult lowerAffineNest(Operation *op) {
 struct DecomposeTensorOps : impl::DecomposeTensorOpsBase<DecomposeTensorOps> {
   void runOnOperation() override {
     if (holdsAny<gpu::MemcpyOp>(getOperation()))
-      expandReallocs(getOperation());
+      protectCopiesFromReallocs(getOperation());
     SmallVector<Operation *> ops;
     auto onTensors = [](Operation *op) {
       return llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);

@@ -192,7 +192,7 @@ private:
       if (failed(lowerConstruct(construct, symbols)))
         return failure();
     if (holdsAny<gpu::MemcpyOp>(module))
-      expandReallocs(module);
+      protectCopiesFromReallocs(module);
     return removeRemains(module);
   }
 

@@ -3,6 +3,7 @@
 // RUN: passlight run %s --entry in_callee --repeat 0 -p 'convert-linalg-to-parallel-loops,map-to-threads,func.func(insert-gpu-allocs{client-api=opencl}),inline,canonicalize' | FileCheck %s
 // RUN: passlight run %s --entry copied_by_hand --repeat 0 --preset offload | FileCheck %s
 // RUN: passlight run %s --entry copyout --repeat 0 -p acc-to-gpu-launch,canonicalize | FileCheck %s
+// RUN: passlight run %s --entry staged --repeat 0 | FileCheck %s
 // CHECK: {{^}}1234567{{$}}
 
 func.func private @grow_and_show(%a: memref<64xi32>) {
@@ -25,10 +26,10 @@ func.func @staged() {
   %value = arith.constant 1234567 : i32
   %a = memref.alloc() : memref<64xi32>
   linalg.fill ins(%value : i32) outs(%a : memref<64xi32>)
-  %grown = memref.realloc %a : memref<64xi32> to memref<128xi32>
-  %x = affine.load %grown[63] : memref<128xi32>
+  %shrunk = memref.realloc %a : memref<64xi32> to memref<32xi32>
+  %x = affine.load %shrunk[31] : memref<32xi32>
   vector.print %x : i32
-  memref.dealloc %grown : memref<128xi32>
+  memref.dealloc %shrunk : memref<32xi32>
   return
 }
 

@@ -47,7 +47,7 @@ public:
       writeNest(w.between(1, 3));
     w.line("return\n}");
     writeCallee();
-    return {w.text, choosePasses()};
+    return {w.text, choosePasses(), whole};
   }
 
 private:
@@ -199,7 +199,7 @@ private:
                           place.buffer.name, values.join(", "), place.buffer.type());
   }
 
-  void writeStatement() {
+  void writeStatement(bool mayHaveElse = true) {
     QStringList guards;
     Place target = randomPlace(w.oneIn(3) ? w.oneOf(buffers) : buffers[0], guards);
     QList<Place> sources;
@@ -219,6 +219,10 @@ private:
                        w.define("arith.muli {}, {} : i32", value, w.number(3)), loaded);
     }
     w.line(access("store " + value + ",", target, w.oneIn(25) ? value : QString()));
+    if (!guards.isEmpty() && mayHaveElse && w.oneIn(3)) {
+      w.line("} else {");
+      writeStatement(/*mayHaveElse=*/false);
+    }
     if (!guards.isEmpty())
       w.line("}");
   }

@@ -8,9 +8,6 @@
 using namespace passlight;
 using namespace passlight::test;
 
-using Generate = Program (*)(unsigned seed);
-Q_DECLARE_METATYPE(Generate)
-
 class GeneratedTest : public QObject {
   Q_OBJECT
 
@@ -73,8 +70,6 @@ class GeneratedTest : public QObject {
             .arg(session.device().c_str())
             .arg(std::ranges::find(session.stages(), stage) - session.stages().begin())
             .arg(fault);
-      if (!program.output.isEmpty() && result.output != program.output.toStdString())
-        return "it prints " + QString::fromStdString(result.output);
     }
     return session.device() == "cpu" ? falseAlarmIn(earlier) : QString();
   }
@@ -87,6 +82,8 @@ private slots:
     QTest::addColumn<QStringList>("busyPasses");
     QTest::newRow("affine") << &generateAffineNests
                             << QStringList{"dma-generate", "tile-affine-loops"};
+    QTest::newRow("aliases") << &generateAliases
+                             << QStringList{"find-parallel-loops", "insert-gpu-allocs"};
     QTest::newRow("matmul") << &generateMatmuls
                             << QStringList{"tile-and-promote", "register-tiles", "prefetch-tiles"};
     QTest::newRow("launch") << &generateLaunches
@@ -98,8 +95,8 @@ private slots:
   void passesKeepResults() {
     QFETCH(Generate, generate);
     QFETCH(QStringList, busyPasses);
-    int count = qEnvironmentVariable("PASSLIGHT_PROGRAMS", "24").toInt();
-    unsigned first = qEnvironmentVariable("PASSLIGHT_SEED", "1").toUInt();
+    int count = programCount();
+    unsigned first = firstSeed();
     Session session;
     QMap<QString, int> changes;
     int failures = 0;

@@ -15,7 +15,8 @@ QString Buffer::type() const {
                        ? QString()
                        : Writer::format(", strided<[{}], offset: {}>", listOf(strides, isDynamic),
                                         listOf({offset}, isDynamic));
-  return Writer::format("memref<{}x{}{}>", listOf(shape, isDynamic, "x"), element, layout);
+  return Writer::format("memref<{}{}{}{}>", listOf(shape, isDynamic, "x"),
+                        shape.isEmpty() ? "" : "x", element, layout);
 }
 
 Buffer viewOf(Writer &w, const Buffer &buffer, const QList<int> &shape) {
@@ -56,5 +57,9 @@ QStringList finishingPasses(Writer &w) {
       "gpu-launch-sink-index-computations", "gpu-kernel-outlining", "lower-kernels",
       w.oneOf<QString>({"propagate-abi-knowledge", "propagate-abi-knowledge{check-at-launch}"})};
 }
+
+int programCount() { return qEnvironmentVariable("PASSLIGHT_PROGRAMS", "24").toInt(); }
+
+unsigned firstSeed() { return qEnvironmentVariable("PASSLIGHT_SEED", "1").toUInt(); }
 
 } // namespace passlight::test

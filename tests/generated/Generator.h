@@ -2,19 +2,12 @@
 
 // Small programs, made from a seed, each with a pipeline that has work to do on it.
 
+#include <QMetaType>
 #include <QStringList>
 
 #include <random>
 
 namespace passlight::test {
-
-struct Program {
-  /// Its @main takes buffers, which the run generates and compares.
-  QString text;
-  QStringList passes;
-  /// If not empty, what it must print.
-  QString output;
-};
 
 /// Random choices, and the text made from them.
 class Writer {
@@ -86,6 +79,15 @@ struct Buffer {
   QString type() const;
 };
 
+struct Program {
+  /// The text has a @main that takes the `arguments`, whose contents are generated and compared.
+  QString text;
+  QStringList passes;
+  QList<Buffer> arguments;
+  /// For a program with OpenACC, this is a twin that computes the same in plain loops.
+  QString withoutDirectives;
+};
+
 /// A strided part of the buffer, which must have room for it.
 Buffer viewOf(Writer &w, const Buffer &buffer, const QList<int> &shape);
 /// The same buffer, with dynamic sizes in its type, and a dynamic layout if it has one.
@@ -97,8 +99,18 @@ QString parametersFor(const QList<Buffer> &buffers);
 QStringList finishingPasses(Writer &w);
 
 Program generateAffineNests(unsigned seed);
+Program generateAliases(unsigned seed);
 Program generateMatmuls(unsigned seed);
 Program generateLaunches(unsigned seed);
 Program generateOpenAcc(unsigned seed);
 
+using Generate = Program (*)(unsigned seed);
+
+/// How many programs of each kind a test tries, which PASSLIGHT_PROGRAMS may change.
+int programCount();
+/// The seed of the first program, which PASSLIGHT_SEED may change.
+unsigned firstSeed();
+
 } // namespace passlight::test
+
+Q_DECLARE_METATYPE(passlight::test::Generate)

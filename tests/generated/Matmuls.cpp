@@ -35,7 +35,7 @@ public:
       writeGeneric(product, rows, columns);
     return {
         Writer::format("func.func @main({}) {\n{}return\n}\n", parametersFor(parameters), w.text),
-        choosePasses()};
+        choosePasses(), parameters};
   }
 
 private:

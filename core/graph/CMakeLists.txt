@@ -4,6 +4,7 @@ passlight_library(graph
   FlowHistory.cpp
   FlowLayout.cpp
   Graphviz.cpp
+  Ranking.cpp
   Repeats.cpp
   Slots.cpp
   LINKS passlight_model)

@@ -1,5 +1,7 @@
 #include "core/graph/Graphviz.h"
 
+#include "core/graph/Ranking.h"
+
 #include <graphviz/gvc.h>
 
 #include <algorithm>
@@ -9,51 +11,107 @@
 namespace passlight {
 namespace {
 
-/// How far along the flow of data each node is. A node that nothing flows into is put just before
-/// its first user.
-std::map<Agnode_t *, int> rankNodes(Agraph_t *graph) {
-  std::map<Agnode_t *, int> ranks;
-  // Nodes come in the order of the program, so one sweep follows the data, and no cycle.
-  for (Agnode_t *node = agfstnode(graph); node; node = agnxtnode(graph, node)) {
-    int &rank = ranks[node];
-    for (Agedge_t *edge = agfstin(graph, node); edge; edge = agnxtin(graph, edge))
-      rank = std::max(rank, ranks[agtail(edge)] + 1);
-    for (Agedge_t *edge = agfstout(graph, node); edge; edge = agnxtout(graph, edge))
-      if (agdegree(graph, aghead(edge), /*in=*/1, /*out=*/0) == 1)
-        ranks[aghead(edge)] = rank + 1;
+/// The nodes of a Graphviz graph in their order, with their ranks.
+struct RankedGraph {
+  explicit RankedGraph(Agraph_t *graph) : ranking(readEdges(graph)) {}
+
+  int lengthOf(int tail, int head) const {
+    return std::abs(ranking.ranks[head] - ranking.ranks[tail]);
   }
-  for (auto &[node, rank] : ranks)
-    if (Agedge_t *first = agfstout(graph, node); first && !agfstin(graph, node))
-      rank = ranks.at(aghead(first)) - 1;
-  return ranks;
+
+  std::vector<Agnode_t *> nodes;
+  std::vector<std::vector<int>> successors;
+  Ranking ranking;
+
+private:
+  const std::vector<std::vector<int>> &readEdges(Agraph_t *graph) {
+    std::map<Agnode_t *, int> numbers;
+    for (Agnode_t *node = agfstnode(graph); node; node = agnxtnode(graph, node)) {
+      numbers[node] = static_cast<int>(nodes.size());
+      nodes.push_back(node);
+    }
+    for (Agnode_t *node : nodes) {
+      std::vector<int> &heads = successors.emplace_back();
+      for (Agedge_t *edge = agfstout(graph, node); edge; edge = agnxtout(graph, edge))
+        heads.push_back(numbers[aghead(edge)]);
+    }
+    return successors;
+  }
+};
+
+/// An edge that spans more ranks than this is a long one.
+constexpr int longestShortEdge = 8;
+
+/// dot gives each edge a node in every rank that it crosses, and its time grows with the square or
+/// the cube of a component's nodes. These limits keep a component to a few tenths of a second.
+bool suitsDot(const RankedGraph &graph) {
+  constexpr int64_t mostNodesInComponent = 400;
+  constexpr int64_t mostCrossedRanks = 3000;
+  std::vector<int64_t> sizes(graph.ranking.componentCount);
+  int64_t crossed = 0;
+  for (int node = 0; node < std::ssize(graph.nodes); ++node) {
+    int64_t &size = sizes[graph.ranking.components[node]];
+    ++size;
+    for (int head : graph.successors[node]) {
+      size += std::max(graph.lengthOf(node, head) - 1, 0);
+      crossed += std::max(graph.lengthOf(node, head) - longestShortEdge, 0);
+    }
+    if (size > mostNodesInComponent)
+      return false;
+  }
+  return crossed <= mostCrossedRanks;
 }
 
-/// dot gives each edge a node in every rank that it crosses, and takes minutes once there are many
-/// thousands. Such a graph is put on a grid with straight edges instead. Returns the engine to use.
-const char *chooseEngine(Agraph_t *graph) {
-  constexpr int64_t mostCrossedRanks = 3000;
+void setAttribute(void *object, std::string name, std::string value) {
+  agsafeset(object, name.data(), value.data(), std::string().data());
+}
+
+/// Gives each rank a column, and each component a band of rows. A node with long edges, such as a
+/// weight that all layers share, goes above the rest, so that those edges cross few nodes.
+void placeOnGrid(const RankedGraph &graph) {
   constexpr int columnWidth = 340;
   constexpr int rowHeight = 100;
-  std::map<Agnode_t *, int> ranks = rankNodes(graph);
-  int64_t crossed = 0;
-  for (auto [node, rank] : ranks)
-    for (Agedge_t *edge = agfstout(graph, node); edge; edge = agnxtout(graph, edge))
-      crossed += std::max(std::abs(ranks.at(aghead(edge)) - rank) - 8, 0);
-  if (crossed <= mostCrossedRanks)
-    return "dot";
-
-  auto set = [](void *object, std::string name, std::string value) {
-    agsafeset(object, name.data(), value.data(), std::string().data());
+  struct Band {
+    std::map<int, int> upperRowsByRank;
+    std::map<int, int> lowerRowsByRank;
+    int upperRows = 0;
+    int lowerRows = 0;
+    int middle = 0;
   };
-  std::map<int, int> rowsUsed;
-  for (Agnode_t *node = agfstnode(graph); node; node = agnxtnode(graph, node)) {
-    int rank = ranks[node];
-    // Staggered, so that long edges do not all lie on one line.
-    int y = rowsUsed[rank]++ * rowHeight + rank % 4 * rowHeight;
-    set(node, "pos", std::to_string(rank * columnWidth) + "," + std::to_string(-y));
+  std::vector<Band> bands(graph.ranking.componentCount);
+  std::vector<int> rows;
+  for (int node = 0; node < std::ssize(graph.nodes); ++node) {
+    Band &band = bands[graph.ranking.components[node]];
+    int rank = graph.ranking.ranks[node];
+    bool isUpper = std::ranges::any_of(graph.successors[node], [&](int head) {
+      return graph.lengthOf(node, head) > longestShortEdge;
+    });
+    // The upper rows are staggered, so that their edges do not all lie on one line.
+    rows.push_back(isUpper ? -2 - band.upperRowsByRank[rank]++ - rank % 4
+                           : band.lowerRowsByRank[rank]++);
+    band.upperRows = std::max(band.upperRows, -rows.back());
+    band.lowerRows = std::max(band.lowerRows, rows.back() + 1);
   }
-  set(graph, "pack", "false");
-  set(graph, "rankdir", "TB");
+  int top = 0;
+  for (Band &band : bands) {
+    band.middle = top + band.upperRows;
+    top = band.middle + band.lowerRows;
+  }
+  for (int node = 0; node < std::ssize(graph.nodes); ++node)
+    setAttribute(graph.nodes[node], "pos",
+                 std::to_string(graph.ranking.ranks[node] * columnWidth) + "," +
+                     std::to_string(-(bands[graph.ranking.components[node]].middle + rows[node]) *
+                                    rowHeight));
+}
+
+/// Returns the engine to use. A graph that dot would take long over goes on a grid.
+const char *chooseEngine(Agraph_t *graph) {
+  RankedGraph ranked(graph);
+  if (suitsDot(ranked))
+    return "dot";
+  placeOnGrid(ranked);
+  setAttribute(graph, "pack", "false");
+  setAttribute(graph, "rankdir", "TB");
   return "nop";
 }
 

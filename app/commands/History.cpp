@@ -28,11 +28,13 @@ void printHistory(const Lineage &lineage, int stage, OpIndex op, const Job &job,
   for (const OpEvent &event : lineage.historyOf(stage, op)) {
     const Listing &listing = lineage.listingAt(event.stageOfOp());
     const ListedOp &listed = listing.ops[event.op];
-    events.push_back(
-        {{"stage", event.stage}, {"kind", nameOf(event.fate)}, {"op", listing.nameOf(event.op)}});
+    events.push_back({{"stage", event.stage},
+                      {"kind", nameOf(event.fate)},
+                      {"op", listing.nameOf(event.op)},
+                      {"guess", event.isGuess}});
     job.addLines(events.back(), event.stageOfOp(), listed.line, listed.sourceLine);
     if (!asJson)
-      std::cout << std::left << std::setw(38) << job.titleOf(event.stage) << ' ' << std::setw(30)
+      std::cout << std::left << std::setw(38) << job.titleOf(event.stage) << ' ' << std::setw(40)
                 << lineage.describe(event) << ' '
                 << trim(listing.lineText(listed.line)).substr(0, 120) << '\n';
   }
@@ -52,8 +54,10 @@ void printBlame(const Lineage &lineage, int stage, const Job &job, bool asJson) 
                 << std::right << std::setw(6) << line << "  " << listing.lineText(line) << '\n';
   }
   if (asJson)
-    printJson(
-        {{"ops", listing.opCount()}, {"traced", lineage.tracedShareAt(stage)}, {"blame", stages}});
+    printJson({{"ops", listing.opCount()},
+               {"traced", lineage.tracedShareAt(stage)},
+               {"guessed", lineage.guessedShareAt(stage)},
+               {"blame", stages}});
 }
 
 ExitStatus showHistory(const HistoryOptions &options) {

@@ -4,5 +4,7 @@ passlight_library(diff
   Diff.cpp
   DiffText.cpp
   Lineage.cpp
+  MatchedSide.cpp
   Matching.cpp
+  MovedOps.cpp
   LINKS passlight_model)

@@ -18,6 +18,8 @@ struct OpEvent {
   Fate fate = Fate::Input;
   /// In that stage; or in the one before, if it is Replaced or Erased.
   OpIndex op = noOp;
+  /// The chain that links the event to the op that was asked about has a guess in it.
+  bool isGuess = false;
 
   int stageOfOp() const { return stage - (fate >= Fate::Replaced); }
   bool operator==(const OpEvent &) const = default;
@@ -42,17 +44,20 @@ public:
   Origins originsBetween(int earlier, int stage) const;
   /// Of the stage's ops, the share that lead back to the input.
   double tracedShareAt(int stage) const;
+  /// Returns the share of the stage's ops that lead back to the input only through a guess.
+  double guessedShareAt(int stage) const;
 
-  /// "made from linalg.matmul".
+  /// Returns words such as "made from linalg.matmul", or "moved (a guess)".
   std::string describe(const OpEvent &event) const;
 
 private:
-  void addEventsOf(int stage, OpIndex op, std::vector<OpEvent> &events) const;
+  void addEventsOf(int stage, OpIndex op, bool isGuess, std::vector<OpEvent> &events) const;
   void addFuture(int stage, OpIndex op, std::vector<OpEvent> &events) const;
 
   std::vector<std::shared_ptr<const Diff>> diffs;
   /// Each by stage and op.
   std::vector<Origins> parents;
+  std::vector<std::vector<bool>> isParentGuessed;
   std::vector<std::vector<bool>> isChanged;
   std::vector<std::vector<bool>> isMoved;
   std::vector<std::vector<int>> blame;

@@ -4,6 +4,7 @@
 
 #include "core/diff/Matching.h"
 
+#include "core/diff/MovedOps.h"
 #include "core/model/Text.h"
 
 #include <algorithm>
@@ -15,31 +16,6 @@
 
 namespace passlight {
 namespace {
-
-/// Tells equal ops apart by what they contain and what uses them.
-std::vector<uint64_t> hashSurroundings(const Listing &listing) {
-  std::vector<uint64_t> contents(listing.ops.size());
-  std::vector<uint64_t> hashes(listing.ops.size());
-  for (OpIndex op = listing.opCount() - 1; op > 0; --op) {
-    uint64_t own = mixHash(listing.ops[op].signature, contents[op]);
-    contents[listing.ops[op].parent] = mixHash(contents[listing.ops[op].parent], own);
-    hashes[op] += contents[op];
-    uint64_t position = 0;
-    for (ValueRef operand : listing.operandsOf(op))
-      hashes[operand.op] += mixHash(own, position++);
-  }
-  return hashes;
-}
-
-/// The innermost symbol around each op. Ops are not looked for outside it.
-std::vector<OpIndex> findScopes(const Listing &listing) {
-  std::vector<OpIndex> scopes(listing.ops.size());
-  for (OpIndex op = 1; op < listing.opCount(); ++op) {
-    OpIndex parent = listing.ops[op].parent;
-    scopes[op] = listing.ops[parent].symbol ? parent : scopes[parent];
-  }
-  return scopes;
-}
 
 /// Marks the ops that have an equal beside them: same signature, same operands, same parent.
 std::vector<bool> findTwins(const Listing &listing) {
@@ -56,20 +32,6 @@ std::vector<bool> findTwins(const Listing &listing) {
   return twins;
 }
 
-struct MatchedSide {
-  explicit MatchedSide(const Listing &listing)
-      : listing(listing), surroundings(hashSurroundings(listing)), scopes(findScopes(listing)),
-        lastChildren(listing.ops.size(), noOp) {
-    for (OpIndex op = 1; op < listing.opCount(); ++op)
-      lastChildren[listing.ops[op].parent] = op;
-  }
-
-  const Listing &listing;
-  std::vector<uint64_t> surroundings;
-  std::vector<OpIndex> scopes;
-  std::vector<OpIndex> lastChildren;
-};
-
 struct Evidence {
   bool sameSurroundings = false;
   bool sameParent = true;
@@ -81,7 +43,7 @@ public:
   Matcher(const Listing &before, const Listing &after, const Origins &origins)
       : before(before), after(after), origins(origins), oldSide(before), newSide(after),
         matching{std::vector(after.ops.size(), noOp), std::vector(before.ops.size(), noOp),
-                 std::vector(after.ops.size(), noOp)} {}
+                 std::vector(after.ops.size(), noOp), std::vector<bool>(after.ops.size())} {}
 
   Matching run() {
     match(0, 0);
@@ -94,15 +56,25 @@ public:
       matchForwards(evidence, /*guess=*/false);
       matchBackwards();
     }
+    matchMoved(MoveKind::InFlattenedFunction);
     matchForwards({.onlyCandidate = false}, /*guess=*/true);
     matchForwards({.sameParent = false, .onlyCandidate = false}, /*guess=*/false);
+    matchMoved(MoveKind::BetweenRegions);
+    matchMoved(MoveKind::BetweenFunctions);
     return std::move(matching);
   }
 
 private:
-  void match(OpIndex oldOp, OpIndex newOp) {
-    matching.oldOf[newOp] = matching.standsFor[newOp] = oldOp;
-    matching.newOf[oldOp] = newOp;
+  void match(OpIndex oldOp, OpIndex newOp, bool isGuess = false) {
+    matching.add(oldOp, newOp, isGuess);
+  }
+
+  /// Origins tell where an op has moved, so only a diff without them has to look.
+  void matchMoved(MoveKind kind) {
+    for (bool needsSameSurroundings : {true, false})
+      if (origins.empty() && !openOldOps.empty() &&
+          matchMovedOps(oldSide, newSide, kind, needsSameSurroundings, matching))
+        matchBackwards();
   }
 
   bool canMatch(OpIndex oldOp, OpIndex newOp) const {
@@ -199,10 +171,11 @@ private:
       OpIndex parent = matching.standsFor[after.ops[op].parent];
       if (matching.oldOf[op] == noOp) {
         OpIndex oldOp = findCandidate(candidates, op, evidence);
-        if (oldOp == noOp && guess && parent != noOp && (origins.empty() || origins[op] == noOp))
+        bool isGuess = oldOp == noOp;
+        if (isGuess && guess && parent != noOp && (origins.empty() || origins[op] == noOp))
           oldOp = findInGap(parent, lastMatchedChild[parent], op);
         if (canMatch(oldOp, op))
-          match(oldOp, op);
+          match(oldOp, op, isGuess);
       }
       if (OpIndex oldOp = matching.oldOf[op]; oldOp != noOp && before.ops[oldOp].parent == parent)
         lastMatchedChild[parent] = oldOp;
@@ -255,7 +228,9 @@ private:
       OpIndex oldOp = oldOperands[at].op;
       OpIndex newOp = newOperands[at].op;
       if (canMatch(oldOp, newOp) && matching.standsFor[newOp] == noOp)
-        match(oldOp, newOp);
+        match(oldOp, newOp,
+              matching.isGuess[newUser] ||
+                  before.ops[oldOp].signature != after.ops[newOp].signature);
     }
   }
 
@@ -278,7 +253,7 @@ Matching matchOps(const Listing &before, const Listing &after, const Origins &or
     return Matcher(before, after, origins).run();
   std::vector<OpIndex> identity(before.ops.size());
   std::iota(identity.begin(), identity.end(), 0);
-  return {identity, identity, identity};
+  return {identity, identity, identity, std::vector<bool>(identity.size())};
 }
 
 } // namespace passlight

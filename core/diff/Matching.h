@@ -14,6 +14,14 @@ struct Matching {
   /// Like oldOf, but an op that took the place of another kind of op also stands for it: the
   /// gpu.alloc made from a memref.alloc. Its users and its body have not changed for that.
   std::vector<OpIndex> standsFor;
+  /// The new op is matched only for its likeness and its place, and may be another op.
+  std::vector<bool> isGuess;
+
+  void add(OpIndex oldOp, OpIndex newOp, bool guessed) {
+    oldOf[newOp] = standsFor[newOp] = oldOp;
+    newOf[oldOp] = newOp;
+    isGuess[newOp] = guessed;
+  }
 };
 
 /// Matches by origin where `origins` is not empty, and whatever is left by structure.

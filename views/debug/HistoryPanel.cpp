@@ -14,7 +14,7 @@ HistoryPanel::HistoryPanel(Workbench &workbench, QWidget *parent)
     : QTreeWidget(parent), workbench(workbench) {
   setHeaderLabels({"Stage", "The op was", "Line", "Op"});
   makeFlatList(this);
-  setColumnLetters(this, {{Pass, 42}, {What, 36}, {Line, 9}});
+  setColumnLetters(this, {{Pass, 42}, {What, 46}, {Line, 9}});
   onRowPicked(this, this, [this](QTreeWidgetItem *item) {
     visited = {item->data(Pass, Qt::UserRole).toInt(), item->text(Line).toInt()};
     this->workbench.reveal(visited->first, visited->second);
@@ -73,6 +73,9 @@ void HistoryPanel::listEvents(int stage, OpIndex op) {
     auto *item = new QTreeWidgetItem(this, {titleOfStage(workbench, event.stage),
                                             toQt(lineage->describe(event)), QString::number(line),
                                             toQt(trim(listing.lineText(line)).substr(0, 300))});
+    if (event.isGuess)
+      item->setToolTip(What, "No location links these ops, so Passlight goes by their likeness, "
+                             "their place and their users.");
     item->setData(Pass, Qt::UserRole, event.stageOfOp());
     code.setStrikeOut(event.fate >= Fate::Replaced);
     item->setFont(Op, code);

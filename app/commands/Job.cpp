@@ -117,6 +117,17 @@ Job::Job(const CommonOptions &options, const std::string &file, const std::strin
                             "stage of it as a file with 'passlight trace --dump'");
 }
 
+Job::~Job() {
+  for (int index = 0; theSession.isLog() && index <= chosenIndex(); ++index) {
+    if (reportedStages.contains(index))
+      continue;
+    Outcome warnings{Status::Ok, theSession.stages()[index]->outcome().diagnostics};
+    std::erase_if(warnings.diagnostics,
+                  [](const Diagnostic &each) { return each.severity > Severity::Warning; });
+    report(warnings);
+  }
+}
+
 OptCommand Job::unpackWorkspace(Source &source) {
   workspace = resolvePaths(parseWorkspace(source.name.toStdString(), source.view()),
                            source.path.toStdString());
@@ -254,6 +265,7 @@ void Job::report(const Outcome &outcome, const std::string &subject) const {
 }
 
 void Job::reportStage(int index) const {
+  reportedStages.insert(index);
   Outcome outcome = theSession.stages().at(index)->outcome();
   if (outcome.status == Status::Skipped)
     return;

@@ -10,6 +10,8 @@
 
 #include <QEventLoop>
 
+#include <set>
+
 namespace passlight {
 
 /// Keys stay in the order that they are written in.
@@ -45,6 +47,10 @@ public:
   /// Throws InputError if the file cannot be read or the pipeline does not resolve.
   Job(const CommonOptions &options, const std::string &file, const std::string &device = "cpu",
       Purpose purpose = Purpose::ToExamine);
+
+  /// Prints the warnings of a log's stages that have not been reported, so that no answer rests on
+  /// a damaged dump in silence.
+  ~Job();
 
   Session &session() { return theSession; }
   bool hasParsed() const { return theSession.inputOutcome().ok(); }
@@ -105,6 +111,7 @@ private:
   Pipeline steps;
   Inputs inputs;
   mutable Outcome lastFailure;
+  mutable std::set<int> reportedStages;
 };
 
 } // namespace passlight

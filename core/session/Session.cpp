@@ -54,6 +54,8 @@ void Session::setToolchain(Toolchain toolchain) {
 
 void Session::setInput(Stage::Input input) {
   latestInput = std::move(input);
+  if (latestInput.source.bytes.size() <= largestEditableInput)
+    normalize(latestInput.source);
   parsed = {};
   fallback.reset();
   candidate = Stage::open(theEngine, latestInput);
@@ -84,7 +86,12 @@ void Session::fallBackOnText(const Outcome &failure) {
 void Session::setRoot(std::unique_ptr<Stage> stage) {
   bool wasLog = isLog();
   chain.clear();
-  pinnedChain.clear();
+  const Stage *pinnedInput = arePinnedStagesFinished() ? pinnedChain.front() : nullptr;
+  if (!stage || !pinnedInput || pinnedInput->toolchain() != pinnedWith ||
+      pinnedWith == stage->toolchain() || pinnedInput->source().bytes != stage->source().bytes)
+    pinnedChain.clear();
+  else if (pinnedInput == root.get())
+    pinnedRoot = std::move(root);
   root = std::move(stage);
   if (wasLog || isLog())
     emit pipelineChanged();
@@ -113,6 +120,8 @@ std::string Session::optCommandFor(const std::string &file) const {
 
 void Session::pin(std::optional<Pipeline> pipeline) {
   pinned = std::move(pipeline);
+  pinnedWith = latestInput.toolchain;
+  pinnedChain.clear();
   rebuildChain();
 }
 
@@ -135,8 +144,11 @@ void Session::setDevice(const std::string &id) {
 void Session::setLimits(Limits limits) {
   theEngine.limits = limits;
   auto failed = std::ranges::find_if(chain, [](Stage *stage) { return stage->outcome().failed(); });
-  if (failed != chain.end())
+  if (failed != chain.end()) {
+    if (std::ranges::count(pinnedChain, *failed) > 0)
+      pinnedChain.clear();
     delete *failed;
+  }
   rebuildChain();
   if (parsed.failed())
     setInput(latestInput);
@@ -168,12 +180,28 @@ std::vector<Stage *> Session::stagesOf(const Pipeline &effective) {
   return stages;
 }
 
+/// An unfinished stage would go on with whatever compiler is on disk by then.
+bool Session::arePinnedStagesFinished() const {
+  return !pinnedChain.empty() && pinnedChain.back()->summary().isReady();
+}
+
+void Session::rebuildPinnedChain() {
+  bool isWanted = pinned && root && !isLog();
+  Pipeline wanted = isWanted ? effectiveFormOf(*pinned) : Pipeline();
+  // A printed pipeline leaves out the revisions of its scripts.
+  if (isWanted && arePinnedStagesFinished() &&
+      printPipeline(pinnedChain.back()->pipeline()) == printPipeline(wanted))
+    return;
+  pinnedChain = isWanted ? stagesOf(wanted) : std::vector<Stage *>();
+  pinnedRoot.reset();
+}
+
 void Session::rebuildChain() {
   renewWatcher();
+  rebuildPinnedChain();
   if (!root)
     return;
   chain = stagesOf(effectivePipeline());
-  pinnedChain = pinned && !isLog() ? stagesOf(effectiveFormOf(*pinned)) : std::vector<Stage *>();
   std::vector<Stage *> needed = chain;
   needed.insert(needed.end(), pinnedChain.begin(), pinnedChain.end());
   theCache.setNeeded(needed);

@@ -48,10 +48,13 @@ public:
   /// A command line that makes the last stage from `file`.
   std::string optCommandFor(const std::string &file) const;
 
-  /// A second pipeline, whose stages are kept up to date beside the first's.
+  /// Sets a second pipeline, whose stages follow the input and the device beside the first's. They
+  /// stay as they are when the compiler or a script changes, so that the change can be seen.
   void pin(std::optional<Pipeline> pipeline);
   const std::optional<Pipeline> &pinnedPipeline() const { return pinned; }
   const std::vector<Stage *> &pinnedStages() const { return pinnedChain; }
+  /// Returns whether the compiler has been rebuilt or switched since the pipeline was pinned.
+  bool hasCompilerChangedSincePin() const { return root && pinnedWith != root->toolchain(); }
 
   void setDevice(const std::string &id);
   const std::string &device() const { return deviceId; }
@@ -80,6 +83,8 @@ private:
   void fallBackOnText(const Outcome &failure);
   void setRoot(std::unique_ptr<Stage> stage);
   void rebuildChain();
+  bool arePinnedStagesFinished() const;
+  void rebuildPinnedChain();
   std::vector<Stage *> stagesOf(const Pipeline &effective);
   void renewWatcher();
 
@@ -96,6 +101,9 @@ private:
   std::vector<Stage *> chain;
   std::optional<Pipeline> pinned;
   std::vector<Stage *> pinnedChain;
+  Toolchain pinnedWith;
+  /// This owns the pinned stages if they are from an earlier compiler than the others.
+  std::unique_ptr<Stage> pinnedRoot;
   std::unique_ptr<FileWatcher> watcher;
   LatestRequest watching;
 };

@@ -2,12 +2,20 @@
 
 #include "core/model/InputError.h"
 #include "core/model/OutputFile.h"
+#include "core/model/ReportFile.h"
+#include "core/model/Workspace.h"
 #include "core/session/Encoding.h"
+#include "core/text/DumpHeader.h"
 #include "core/text/Dumps.h"
+#include "core/text/GzipStream.h"
+#include "core/text/PastedIr.h"
+#include "core/text/PrefixedLog.h"
+#include "core/text/StrayPrints.h"
 
 #include <QDirIterator>
 #include <QRegularExpression>
 #include <QStringDecoder>
+#include <QtEndian>
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -50,20 +58,57 @@ static void openForReading(QFile &file, const QString &path) {
     fail({path}, file.errorString());
 }
 
+/// Returns the unpacked size that a gzipped file states in its last four bytes, or 0 for a pipe.
+static qint64 statedSizeOfGzip(QFile &file) {
+  qint64 position = file.pos();
+  if (file.isSequential() || !file.seek(file.size() - 4))
+    return 0;
+  QByteArray size = file.read(4);
+  file.seek(position);
+  // The end of a damaged file may be any number, and deflate packs no better than 1032 to 1.
+  return size.size() < 4 ? 0
+                         : std::min({qint64{qFromLittleEndian<quint32>(size.data())},
+                                     1032 * file.size(), largestInput});
+}
+
+static void refuseOtherArchives(const Source &source, const QByteArray &start) {
+  constexpr std::pair<const char *, const char *> formats[] = {
+      {"\x28\xb5\x2f\xfd", "zstd"}, {"\3757zXZ", "xz"}, {"BZh", "bzip2"}, {"PK\3\4", "zip"}};
+  for (auto [magic, name] : formats)
+    if (start.startsWith(magic))
+      fail(source,
+           QString("it is packed with %1, and only gzip is read; unpack it first").arg(name));
+}
+
 /// Appends the file's bytes as they are. Only a byte order mark makes them be decoded.
 static void append(QFile &file, Source &source) {
   constexpr qint64 pieceBytes = 64 << 10;
+  std::optional<GzipStream> gzip;
+  refuseOtherArchives(source, file.peek(8));
+  if (isGzip(file.peek(2).toStdString()))
+    gzip.emplace([&] { return file.read(pieceBytes).toStdString(); });
+  source.isUnpacked |= gzip.has_value();
+  auto readPiece = [&] {
+    try {
+      return gzip ? QByteArray::fromStdString(gzip->read(pieceBytes)) : file.read(pieceBytes);
+    } catch (const InputError &error) {
+      fail(source, error.what());
+    }
+  };
   auto checkSize = [&](qint64 size) {
     if (size > largestInput)
-      fail(source, "it is larger than the limit of 1 GiB");
+      fail(source, gzip ? "unpacked, it is larger than the limit of 1 GiB"
+                        : "it is larger than the limit of 1 GiB");
   };
   checkSize(source.bytes.size() + file.size());
   std::jthread populating;
   if (source.bytes.isEmpty()) {
-    source.bytes.reserve(file.size());
-    populating = populate(source.bytes);
+    source.bytes.reserve(gzip ? statedSizeOfGzip(file) : file.size());
+    // A gzipped file may outgrow the size that it states, and the bytes would then move.
+    if (!gzip)
+      populating = populate(source.bytes);
   }
-  QByteArray piece = file.read(pieceBytes);
+  QByteArray piece = readPiece();
   bool isBytecode = Source{.bytes = piece}.isBytecode();
   auto encoding = QStringConverter::encodingForData(piece);
   if (encoding == QStringConverter::Utf8)
@@ -71,7 +116,7 @@ static void append(QFile &file, Source &source) {
   QStringDecoder decoder(encoding.value_or(QStringConverter::Utf8));
   QStringEncoder toUtf8(QStringConverter::Utf8);
   // A pipe has no size, so it is measured as it is read.
-  for (; !piece.isEmpty(); piece = file.read(pieceBytes)) {
+  for (; !piece.isEmpty(); piece = readPiece()) {
     if (encoding && encoding != QStringConverter::Utf8)
       piece = toUtf8(QString(decoder(piece)));
     if (!isBytecode && piece.contains('\0'))
@@ -137,11 +182,43 @@ static void removeColorCodes(QByteArray &bytes) {
   bytes.truncate(kept);
 }
 
+void normalize(Source &source) {
+  if (source.isBytecode())
+    return;
+  QByteArray &bytes = source.bytes;
+  bool isLog = source.dumps > 1;
+  // MLIR prints no such byte, so these no-break spaces come from pasting the log somewhere.
+  if (isLog && bytes.contains('\xa0'))
+    bytes.replace("\u00a0", " ");
+  if (std::optional<std::string> cleaned = isLog ? std::nullopt : cleanPastedIr(source.view())) {
+    bytes = QByteArray::fromStdString(*cleaned);
+    source.dumps = countDumps(source.view(), 2);
+    isLog = source.dumps > 1;
+  }
+  if (!isLog && countDumps(source.view(), 1) == 0)
+    return;
+  UnprefixedLog log = removeLinePrefixes({bytes.begin(), bytes.end()});
+  bytes.truncate(static_cast<qsizetype>(log.size));
+  if (!log.omission.empty())
+    source.omission = log.omission;
+  if (isLog)
+    moveStrayPrints({bytes.begin(), bytes.end()});
+}
+
+/// A workspace or a report may have a log in its strings, and is no log for that.
+static void normalizeIfLarge(Source &source) {
+  if (source.bytes.size() > largestEditableInput && !isWorkspace(source.view()) &&
+      !isReportFile(source.view()))
+    normalize(source);
+}
+
 Source sourceOf(const std::string &name, const std::string &bytes) {
-  return {QString::fromStdString(name),
-          {},
-          QByteArray::fromStdString(bytes),
-          isBytecode(bytes) ? 0 : countDumps(bytes, 2)};
+  Source source{QString::fromStdString(name),
+                {},
+                QByteArray::fromStdString(bytes),
+                isBytecode(bytes) ? 0 : countDumps(bytes, 2)};
+  normalizeIfLarge(source);
+  return source;
 }
 
 QStringList filesOfSource(const QString &path) {
@@ -166,9 +243,11 @@ Source readSource(const QString &path) {
   if (isFolder && source.dumps == 0)
     fail(source, "it is a folder, and has no dumps from --mlir-print-ir-tree-dir");
   source.dumps += isFolder && source.dumps == 1;
-  // MLIR prints no such byte, so these no-break spaces come from pasting the log somewhere.
-  if (source.dumps > 1 && source.bytes.contains('\xa0'))
-    source.bytes.replace("\u00a0", " ");
+  if (source.dumps == 0 && !isWorkspace(source.view()) && !isReportFile(source.view()) &&
+      hasDumpsInRecords(source.view()))
+    fail(source, "its dumps are in the quoted fields of log records; take those out first, as with "
+                 "jq -j .log");
+  normalizeIfLarge(source);
   return source;
 }
 
@@ -179,8 +258,12 @@ void writeFile(const QString &path, const QByteArray &bytes) {
 bool writeUnlessChanged(const QString &path, const QByteArray &bytes,
                         const std::optional<QByteArray> &known) {
   try {
-    if (known && QFile::exists(path) && readSource(path).bytes != *known)
+    bool exists = known && QFile::exists(path);
+    if (exists && readSource(path).bytes != *known)
       return false;
+    // The file may be gzipped or have line prefixes, which writing it again would lose.
+    if (exists && bytes == *known)
+      return true;
   } catch (const InputError &) {
     return false;
   }

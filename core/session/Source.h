@@ -19,16 +19,28 @@ struct Source {
   QByteArray bytes;
   /// How many dumps of a log it has, counted up to two.
   int dumps = 0;
+  /// The file is gzipped, and `bytes` are what it unpacks to.
+  bool isUnpacked = false;
+  /// If normalize() has left out dumps, this is a warning of it.
+  std::string omission;
 
   std::string_view view() const { return {bytes.begin(), bytes.end()}; }
   bool isBytecode() const { return passlight::isBytecode(view()); }
 };
 
+/// The window edits inputs up to this size, so they are kept as the user wrote them.
+constexpr qsizetype largestEditableInput = 4 << 20;
+
+/// Undoes what CI services, other threads and pasting do to logs and to IR. The result is what is
+/// parsed, and never what is saved. A source that is too large to edit is normalized as it is read,
+/// in place, and any other when a session gets it.
+void normalize(Source &source);
+
 /// One that has no file of its own.
 Source sourceOf(const std::string &name, const std::string &bytes);
 
 /// Reads a file, or standard input for "-". A folder from --mlir-print-ir-tree-dir is read as one
-/// log. It can block, and throws InputError.
+/// log, and a gzipped file is unpacked. It can block, and throws InputError.
 Source readSource(const QString &path);
 
 /// Returns the files that readSource() reads for `path`: the dumps in a folder, or else the path.

@@ -1,6 +1,7 @@
 #include "core/text/Dumps.h"
 
 #include "core/model/Text.h"
+#include "core/text/DumpHeader.h"
 #include "core/text/OpLine.h"
 
 #include <algorithm>
@@ -8,42 +9,6 @@
 
 namespace passlight {
 namespace {
-
-struct Header {
-  /// Where its mark starts, which is after any print that lacks a line end.
-  size_t start = 0;
-  size_t end = 0;
-  /// From "After" or "Before" on.
-  std::string_view title;
-};
-
-/// Not that of a FileCheck line or a string, and not one of LLVM's, which follow ';' or '#'.
-std::optional<size_t> startOfMark(std::string_view before) {
-  for (std::string_view mark : {"// -----// ", "// *** ", "*** "}) {
-    if (!before.ends_with(mark))
-      continue;
-    before.remove_suffix(mark.size());
-    if (before.find("//") != nowhere || before.ends_with('"') || before == "; " || before == "# ")
-      return std::nullopt;
-    return before.size();
-  }
-  return std::nullopt;
-}
-
-std::optional<Header> findHeader(std::string_view log, size_t from) {
-  constexpr std::string_view words = "IR Dump ";
-  // Capitals are rare in IR, so this is quicker than findText.
-  for (size_t at = log.find(words, from); at != nowhere; at = log.find(words, from)) {
-    size_t lineStart = log.rfind('\n', at) + 1;
-    std::string_view rest = log.substr(at + words.size());
-    std::string_view title = takeLine(rest);
-    from = log.size() - rest.size();
-    std::optional<size_t> mark = startOfMark(log.substr(lineStart, at - lineStart));
-    if (mark && (title.starts_with("After ") || title.starts_with("Before ")))
-      return Header{lineStart + *mark, from, title};
-  }
-  return std::nullopt;
-}
 
 /// Reads "('func.func' operation: @name)".
 std::string scopeIn(std::string_view text) {
@@ -99,12 +64,6 @@ bool isAliasOrBlank(std::string_view line) {
   return trim(line).empty() || !aliasDefinedBy(line).empty();
 }
 
-bool startsOp(std::string_view line) {
-  OpLine op(line);
-  bool hasDialect = op.name.find('.') != nowhere && !op.name.ends_with('.');
-  return (hasDialect || op.isFunction()) && !op.rest.starts_with(':');
-}
-
 /// The crash's report follows, maybe in the middle of a line.
 size_t lengthOfCutOp(std::string_view text) {
   std::string_view rest = text.substr(
@@ -120,11 +79,12 @@ PrintedOp takeOp(std::string_view &text) {
   PrintedOp op;
   std::string_view rest = text;
   // Another thread may have printed in between.
-  takeLines(rest,
-            [](std::string_view line) { return !startsOp(line) && aliasDefinedBy(line).empty(); });
+  takeLines(rest, [](std::string_view line) {
+    return !startsDumpedOp(line) && aliasDefinedBy(line).empty();
+  });
   op.prologue = takeLines(rest, isAliasOrBlank);
-  if (!startsOp(firstLineOf(rest)))
-    return {.isCutOff = true};
+  if (!startsDumpedOp(firstLineOf(rest)))
+    return {};
   size_t length = lengthOfOp(rest);
   op.isCutOff = length == nowhere;
   op.body = rest.substr(0, op.isCutOff ? lengthOfCutOp(rest) : length);
@@ -140,7 +100,23 @@ PrintedOp takeOp(std::string_view &text) {
   return op;
 }
 
-bool opensRegion(std::string_view line) { return trim(line).ends_with('{'); }
+/// Returns whether the body of a region has lost its indentation, as it does in a shell's `read`.
+bool isUnindented(std::string_view body, size_t indentOfOp) {
+  takeLines(body, [](std::string_view line) { return line.empty() || line.starts_with('^'); });
+  size_t indent = body.find_first_not_of(' ');
+  return indent <= indentOfOp && body[indent] != '}' && body[indent] != '^';
+}
+
+size_t lengthByBraces(std::string_view text) {
+  int depth = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string_view line = trim(takeLine(rest));
+    depth += opensRegion(line) - line.starts_with('}');
+    if (depth == 0)
+      return text.size() - rest.size();
+  }
+  return nowhere;
+}
 
 } // namespace
 
@@ -148,6 +124,8 @@ size_t lengthOfOp(std::string_view text) {
   std::string_view rest = text;
   std::string_view line = takeLine(rest);
   std::string indent = '\n' + std::string(line.substr(0, line.find_first_not_of(' ')));
+  if (opensRegion(line) && isUnindented(rest, indent.size() - 1))
+    return lengthByBraces(text);
   while (opensRegion(line)) {
     size_t at = text.find('}', text.size() - rest.size());
     while (at != nowhere && !text.substr(0, at).ends_with(indent))
@@ -162,19 +140,20 @@ size_t lengthOfOp(std::string_view text) {
 
 int countDumps(std::string_view log, int most) {
   int count = 0;
-  for (auto header = findHeader(log, 0); header && ++count < most;)
+  for (auto header = findHeader(log); header && ++count < most;)
     header = findHeader(log, header->end);
   return count;
 }
 
 Dumps findDumps(std::string_view log) {
   Dumps dumps;
-  std::optional<Header> header = findHeader(log, 0);
+  std::optional<DumpHeader> header = findHeader(log);
   std::string_view stray = log.substr(0, header ? header->start : nowhere);
   while (header) {
-    std::optional<Header> next = findHeader(log, header->end);
+    std::optional<DumpHeader> next = findHeader(log, header->end);
     Dump &dump = dumps.all.emplace_back(readTitle(header->title));
     dump.strayText = trim(stray);
+    dump.number = static_cast<int>(dumps.all.size());
     stray = log.substr(header->end, next ? next->start - header->end : nowhere);
     dump.op = takeOp(stray);
     header = next;

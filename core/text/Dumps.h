@@ -12,6 +12,7 @@ namespace passlight {
 struct PrintedOp {
   /// Definitions of aliases.
   std::string_view prologue;
+  /// The body is empty if the dump cannot be read.
   std::string_view body;
   /// Aliases of locations, and resources.
   std::string_view epilogue;
@@ -29,6 +30,11 @@ struct Dump {
   PrintedOp op;
   /// What else was printed between the dump before and this one.
   std::string_view strayText;
+  /// The position of the dump in the log, from 1.
+  int number = 0;
+  /// The passes that this one ran itself, and what was printed between their dumps.
+  std::vector<std::string> nestedPasses;
+  std::vector<std::string_view> nestedStrayText;
 };
 
 struct Dumps {

@@ -54,6 +54,9 @@ size_t LineScanner::scanWord(std::string_view text, size_t at, std::string &show
     }
   }
   meaning += word;
+  // The printer numbers distinct attributes anew in each dump.
+  if (word == "distinct" && after.starts_with('['))
+    return std::min(text.find(']', end), text.size() - 1) + 1;
   return end;
 }
 
@@ -61,13 +64,35 @@ size_t LineScanner::scanAlias(std::string_view text, size_t at) {
   constexpr size_t longestMeaning = 1 << 20;
   std::string_view name = text.substr(at, endOfName(text, at + 1) - at);
   auto found = meaning.size() < longestMeaning ? aliases.find(name) : aliases.end();
-  meaning += found == aliases.end() ? name : found->second;
+  std::string_view written = found == aliases.end() ? name : std::string_view(found->second);
+  // Where the kind of a parameter is known, the printer leaves it out, as in `base = <...>`, but it
+  // still uses an alias. Only a dictionary always names the kind.
+  if (meaning.ends_with('=') && written.starts_with('#') && !openBrackets.ends_with('{')) {
+    size_t kindEnd = endOfName(written, 1);
+    std::string_view after =
+        found == aliases.end() ? text.substr(at + name.size()) : written.substr(kindEnd);
+    if (after.starts_with('<') && written.substr(0, kindEnd).find('.') != nowhere)
+      written.remove_prefix(kindEnd);
+  }
+  meaning += written;
   return at + name.size();
+}
+
+void LineScanner::scanPunctuation(char c) {
+  if (c == '{' || c == '<')
+    openBrackets += c;
+  else if ((c == '}' && openBrackets.ends_with('{')) ||
+           (c == '>' && openBrackets.ends_with('<') && !meaning.ends_with('-')))
+    openBrackets.pop_back();
+  meaning += c;
+  depth += (c == '{' || c == '(' || c == '[') - (c == '}' || c == ')' || c == ']');
+  lowestDepth = std::min(lowestDepth, depth);
 }
 
 void LineScanner::scan(std::string_view text, std::string &shown) {
   meaning.clear();
   values.clear();
+  openBrackets.clear();
   location = {};
   lowestDepth = depth = 0;
   copied = 0;
@@ -95,9 +120,7 @@ void LineScanner::scan(std::string_view text, std::string &shown) {
     } else if (text.substr(at).starts_with("//")) {
       break;
     } else if (c != ' ' && c != '\t') {
-      meaning += c;
-      depth += (c == '{' || c == '(' || c == '[') - (c == '}' || c == ')' || c == ']');
-      lowestDepth = std::min(lowestDepth, depth);
+      scanPunctuation(c);
     }
     at = end;
   }

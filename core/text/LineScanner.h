@@ -33,11 +33,14 @@ public:
 private:
   size_t scanWord(std::string_view text, size_t at, std::string &shown);
   size_t scanAlias(std::string_view text, size_t at);
+  void scanPunctuation(char c);
   void replace(std::string_view text, size_t from, size_t to, std::string_view by,
                std::string &shown);
 
   PrintStyle style;
   std::unordered_map<std::string_view, std::string> aliases;
+  /// The braces and angle brackets that are open in the text that is being scanned.
+  std::string openBrackets;
   /// Of the text that is being scanned, so much is in `shown`.
   size_t copied = 0;
 };

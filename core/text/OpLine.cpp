@@ -27,6 +27,8 @@ std::string_view takeLine(std::string_view &text) {
   return line;
 }
 
+bool opensRegion(std::string_view line) { return trim(line).ends_with('{'); }
+
 static std::string_view qualified(std::string_view name) {
   if (name.find('.') == nowhere)
     for (std::string_view full : {"builtin.module", "builtin.unrealized_conversion_cast",
@@ -58,7 +60,11 @@ OpLine::OpLine(std::string_view line) : rest(line) {
 std::string_view OpLine::symbol() const {
   if (!results.empty())
     return {};
-  size_t at = rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz_\" ");
+  constexpr std::string_view keywords = "abcdefghijklmnopqrstuvwxyz_\" ";
+  size_t at = rest.find_first_not_of(keywords);
+  // Some ops have attributes before their name, as in `omp.private {type = private} @x`.
+  if (at != nowhere && rest[at] == '{')
+    at = rest.find_first_not_of(keywords, std::min(rest.find('}', at), rest.size() - 1) + 1);
   if (at == nowhere || rest[at] != '@')
     return findSymName(rest);
   std::string_view text = rest.substr(at + 1);

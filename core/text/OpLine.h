@@ -18,6 +18,7 @@ size_t endOfName(std::string_view text, size_t from);
 size_t endOfString(std::string_view text, size_t quote);
 /// Takes the first line off the text, and gives it without its LF or CRLF.
 std::string_view takeLine(std::string_view &text);
+bool opensRegion(std::string_view line);
 
 /// `%0, %1 = foo.bar rest`, with or without results and quotes.
 struct OpLine {

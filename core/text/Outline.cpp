@@ -37,6 +37,24 @@ static std::string_view findOp(std::string_view text, std::string_view key) {
   return {};
 }
 
+Outline::Outline(const Outline &other)
+    : whole(other.whole), startOfWhole(other.startOfWhole), isWholeUnread(other.isWholeUnread),
+      byKey(other.byKey) {
+  std::unordered_map<const Part *, Part *> copies;
+  auto copy = [&](auto &again, const Part &part, Part *parent) -> std::unique_ptr<Part> {
+    auto made = std::make_unique<Part>(Part{part.slot, part.text, part.key, part.aliases, parent});
+    copies[&part] = made.get();
+    for (const std::unique_ptr<Part> &inner : part.parts)
+      made->parts.push_back(again(again, *inner, made.get()));
+    return made;
+  };
+  for (const std::unique_ptr<Part> &top : other.tops)
+    tops.push_back(copy(copy, *top, nullptr));
+  for (auto &[key, same] : byKey)
+    for (Part *&part : same)
+      part = copies.at(part);
+}
+
 std::string Outline::keyOf(const Dump &dump) {
   return dump.scope.empty() ? keyOfOp(dump.op.body) : dump.scope;
 }

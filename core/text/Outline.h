@@ -15,9 +15,15 @@ public:
   /// Tells the place of an op, and of the ops around it, from the inside out. Empty for the whole.
   using Path = std::vector<std::string>;
 
+  Outline() = default;
+  Outline(const Outline &other);
+  Outline &operator=(const Outline &) = delete;
+
   /// Replaces the op of the same name, or adds it. Where several have that name, `turn` chooses.
   Path put(const Dump &dump, int turn);
   std::string print() const;
+  /// Returns the number of distinct ops that it knows, which is what a copy costs.
+  size_t size() const { return byKey.size(); }
 
   /// Such as "func.func@name".
   static std::string keyOf(const Dump &dump);

@@ -36,6 +36,8 @@ public:
       if (kept != Kept::Text)
         listing.text.clear();
     }
+    if (depth > 0)
+      noteDamage("a bracket is still open at its end");
     if (listing.text.size() < listing.text.capacity() / 2)
       listing.text.shrink_to_fit();
   }
@@ -53,6 +55,7 @@ public:
 
   Listing listing;
   std::vector<Definition> definitions;
+  std::string damage;
 
 private:
   struct Region {
@@ -66,6 +69,36 @@ private:
     OpIndex lastOp = noOp;
     size_t lastIndent = nowhere;
   };
+
+  void noteDamage(const std::string &sign) {
+    if (damage.empty())
+      damage = sign;
+  }
+
+  void checkLine(std::string_view body, size_t indent) {
+    const Region &region = regions.back();
+    if (depth + scanner.lowestDepth < 0)
+      noteDamage("line " + std::to_string(shownLine) + " closes a bracket that is not open");
+    else if (region.lastOp != noOp && indent < region.lastIndent && !scanner.meaning.empty() &&
+             body.find_first_of("}^") != 0)
+      noteDamage("line " + std::to_string(shownLine) + " is not indented as its neighbours are");
+  }
+
+  /// Some custom forms share a name between regions, so any definition in the function will do.
+  void checkUses(const Region &function) {
+    if (awaited.empty())
+      return;
+    std::ranges::sort(closedNames);
+    size_t first = nowhere;
+    std::string_view undefined;
+    for (auto [name, operand] : awaited)
+      if (operand < first &&
+          std::cmp_greater_equal(operand, listing.ops[function.owner].firstOperand) &&
+          !std::ranges::binary_search(closedNames, name))
+        std::tie(undefined, first) = std::pair(name, operand);
+    if (first != nowhere)
+      noteDamage("it uses " + std::string(undefined) + ", which it does not define");
+  }
 
   void addLine(std::string_view line) {
     ++sourceLine;
@@ -85,6 +118,8 @@ private:
     listing.text.append(line.substr(0, rest.data() - line.data()));
     scanner.scan(rest, listing.text);
     listing.text += '\n';
+    if (!isInResources)
+      checkLine(body, line.size() - body.size());
 
     if (isInResources)
       isInResources = !body.starts_with("#-}");
@@ -255,10 +290,15 @@ private:
   Region closeRegion() {
     Region closed = regions.back();
     regions.pop_back();
-    for (; scopedNames.size() > closed.firstName; scopedNames.pop_back())
+    for (; scopedNames.size() > closed.firstName; scopedNames.pop_back()) {
       visible.erase(scopedNames.back());
-    if (closed.isInFunction && !regions.back().isInFunction)
+      closedNames.push_back(scopedNames.back());
+    }
+    if (closed.isInFunction && !regions.back().isInFunction) {
+      checkUses(closed);
       awaited = {};
+      closedNames.clear();
+    }
     return closed;
   }
 
@@ -292,6 +332,8 @@ private:
   std::unordered_map<std::string_view, int> nameIndices;
   std::unordered_map<std::string_view, ValueRef> visible;
   std::vector<std::string_view> scopedNames;
+  /// The names whose regions have ended in the current function.
+  std::vector<std::string_view> closedNames;
   std::vector<std::string_view> undefinedInHead;
   /// Operands that come before their definitions.
   std::unordered_multimap<std::string_view, size_t> awaited;
@@ -311,7 +353,10 @@ Listing listText(std::string_view text, SourceLines sourceLines, PrintStyle styl
   return std::move(lister.listing);
 }
 
-Listing listOps(std::string_view text) { return TextLister(text, Kept::Nothing).listing; }
+ListedOps listOps(std::string_view text) {
+  TextLister lister(text, Kept::Nothing);
+  return {std::move(lister.listing), std::move(lister.damage)};
+}
 
 StageDetails describeText(std::string_view text) {
   TextLister lister(text, Kept::Definitions);

@@ -20,8 +20,13 @@ enum class SourceLines : uint8_t {
 /// deeply.
 Listing listText(std::string_view text, SourceLines sourceLines, PrintStyle style = {});
 
-/// Only the names, ops and operands, which take a fraction of the memory.
-Listing listOps(std::string_view text);
+struct ListedOps {
+  /// The listing has only the names, ops and operands, which take a fraction of the memory.
+  Listing listing;
+  /// The first sign that the text is not whole IR as MLIR prints it, or nothing.
+  std::string damage;
+};
+ListedOps listOps(std::string_view text);
 
 /// The values have no types.
 StageDetails describeText(std::string_view text);

@@ -10,6 +10,9 @@
 #include "core/model/Timeline.h"
 #include "core/model/Workspace.h"
 #include "core/text/DumpLog.h"
+#include "core/text/PastedIr.h"
+#include "core/text/PrefixedLog.h"
+#include "core/text/StrayPrints.h"
 #include "core/text/TextListing.h"
 #include "core/text/ToolOutput.h"
 
@@ -17,7 +20,10 @@
 
 namespace passlight::test {
 
-static void tryLog(std::string_view bytes) {
+static void tryLog(std::string_view given) {
+  std::string bytes = cleanPastedIr(given).value_or(std::string(given));
+  bytes.resize(removeLinePrefixes(bytes).size);
+  moveStrayPrints(bytes);
   DumpLog log(bytes);
   describeText(bytes);
   auto before = std::make_shared<const Listing>(listText(bytes, SourceLines::OfLocations));

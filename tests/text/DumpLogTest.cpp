@@ -1,5 +1,8 @@
 #include "core/text/DumpLog.h"
 #include "core/model/InputError.h"
+#include "core/model/Text.h"
+#include "core/text/PrefixedLog.h"
+#include "core/text/StrayPrints.h"
 
 #include <QTest>
 
@@ -133,6 +136,16 @@ private slots:
     QCOMPARE(log.textOf(6), whole("f", "e"));
   }
 
+  void findsANameThatFollowsAttributes() {
+    auto recipe = [](const std::string &name, const std::string &type) {
+      return "omp.private {type = private} @" + name + " : " + type + "\n";
+    };
+    DumpLog log(after("a", module(recipe("i", "i32") + recipe("x", "f32"))) +
+                after("b", recipe("i", "i64")) + after("b", recipe("x", "f64")));
+    QCOMPARE(passesOf(log), "a,b");
+    QCOMPARE(log.textOf(2), module(recipe("i", "i64") + recipe("x", "f64")));
+  }
+
   void tellsKernelsOfOneNameApart() {
     auto kernels = [](const std::string &one, const std::string &other) {
       return module(inside("gpu.module @m", function("k", one)) +
@@ -208,6 +221,42 @@ private slots:
     QCOMPARE(log.outcomeOf(2).log,
              "tile: 4 {\nPLEASE submit a bug report\nStack dump:\n #0 0x1234 main\n");
     QVERIFY(log.outcomeOf(2).diagnostics.at(0).message.find("cut off") != std::string::npos);
+  }
+
+  void removesAPrefixOfAnyShape() {
+    const std::string clean = after("a", module(function("f", "a") + function("g", "a"))) +
+                              after("b", function("f", "b")) + after("b", function("g", "b"));
+    QVERIFY(rc::check([&] {
+      // In a shape, each N stands for a number that grows from line to line.
+      auto parts = *rc::gen::nonEmpty(rc::gen::container<std::vector<std::string>>(
+          rc::gen::element<std::string>("[rank0]: ", "#9 N.5 ", "10:11:N ", "# | ", "E   ", "17: ",
+                                        "(job pid=42) ", "<stderr>:", "2026-03-04T10:11:NZ ")));
+      parts.resize(std::min<size_t>(parts.size(), 4));
+      std::string prefixed;
+      int number = *rc::gen::inRange(0, 100);
+      for (std::string_view line : splitLines(clean)) {
+        QByteArray prefix = QByteArray::fromStdString(join(parts, ""));
+        prefixed += prefix.replace('N', QByteArray::number(++number)).toStdString();
+        prefixed.append(line) += '\n';
+      }
+      prefixed.resize(removeLinePrefixes(prefixed).size);
+      RC_ASSERT(trim(prefixed) == trim(clean));
+    }));
+  }
+
+  void movesAPrintOutOfAnyLineOfADump() {
+    const std::string clean = after("a", module(function("f", "a") + function("g", "a"))) +
+                              after("b", function("f", "b"));
+    const std::string print = "I0304 10:11:12.131415 42 cache.cc:88] miss\n";
+    const DumpLog expected(clean);
+    for (size_t at = clean.find('\n'); at != nowhere; at = clean.find('\n', at + 1)) {
+      std::string text = std::string(clean).insert(at + 1, print);
+      moveStrayPrints(text);
+      DumpLog log(text);
+      QCOMPARE(log.textOf(1), expected.textOf(1));
+      QCOMPARE(log.textOf(2), expected.textOf(2));
+      QCOMPARE(log.outcomeOf(1).log + log.outcomeOf(2).log, print);
+    }
   }
 
   void refusesTooManyStages() {

@@ -45,6 +45,22 @@ private slots:
     QCOMPARE(ui.textOf("rowBanner"), "");
   }
 
+  void aPinnedPipelineKeepsTheCompilerThatItWasPinnedWith() {
+    WindowDriver ui({.file = fileWith("twice.mlir", twice),
+                     .pipeline = parsePipeline("mark"),
+                     .toolchain = {.passPlugins = {buildPlugin("first").toStdString()}}});
+    WAIT_UNTIL(textOnScreen(ui).contains("test.mark = \"first\""));
+    ui.press({"Ctrl+P"});
+    WAIT_UNTIL(ui.textOf("compareSummary").startsWith("A and B are the same"));
+    buildPlugin("second");
+    WAIT_UNTIL(ui.textOf("compareSummary").startsWith("A is from before the compiler was rebuilt"));
+    auto side = [&](bool isNew) {
+      return ui.find<DiffView>("compareDiff").unfoldedText(isNew).join('\n');
+    };
+    WAIT_UNTIL(side(true).contains("second"));
+    QVERIFY(side(false).contains("first"));
+  }
+
   void opensAnOlderSyntaxAsTextAndThenInItsTool() {
     WindowDriver ui({.file = fileWith("old.mlir", "func.func @f(%a: f32) -> f32 {\n"
                                                   "  %0 = arith.maxf %a, %a : f32\n"

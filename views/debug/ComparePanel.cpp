@@ -13,8 +13,12 @@
 
 namespace passlight {
 
-/// "B has cse; A has canonicalize".
-static QString describeDifference(const Pipeline &a, const Pipeline &b) {
+/// Returns words such as "only A has cse; only B has canonicalize", or nothing for equal pipelines.
+static QString describeSteps(const Pipeline &a, const Pipeline &b) {
+  if (a == b)
+    return {};
+  if (printPipeline(a) == printPipeline(b))
+    return "A has a script as it was before it was edited";
   QStringList parts;
   for (auto [name, own, other] : {std::tuple("A", &a, &b), {"B", &b, &a}}) {
     std::vector<std::string> steps;
@@ -28,9 +32,22 @@ static QString describeDifference(const Pipeline &a, const Pipeline &b) {
     if (!steps.empty())
       parts += toQt("only " + std::string(name) + " has " + join(steps, ", "));
   }
-  return a == b            ? "A and B are the same. Edit the pipeline."
-         : parts.isEmpty() ? "A and B have the same passes, in another order"
-                           : parts.join("; ");
+  return parts.isEmpty() ? "A and B have the same passes, in another order" : parts.join("; ");
+}
+
+static QString describeDifference(const Session &session) {
+  const Stage &a = *session.pinnedStages().back();
+  const Stage &b = *session.stages().back();
+  QStringList parts;
+  if (a.toolchain() != b.toolchain())
+    parts += a.toolchain().files() == b.toolchain().files()
+                 ? "A is from before the compiler was rebuilt"
+                 : "A is from before the compiler was switched";
+  else if (session.hasCompilerChangedSincePin())
+    parts += "The compiler has changed since A was pinned, and A had to be made again";
+  if (QString steps = describeSteps(a.pipeline(), b.pipeline()); !steps.isEmpty())
+    parts += steps;
+  return parts.isEmpty() ? "A and B are the same. Edit the pipeline." : parts.join("; ");
 }
 
 ComparePanel::ComparePanel(Workbench &workbench, QWidget *parent)
@@ -85,8 +102,7 @@ void ComparePanel::refresh() {
   banner->hide();
   if (isCurrent = isVisible(); !isCurrent)
     return;
-  QString difference = describeDifference(session.effectiveFormOf(*session.pinnedPipeline()),
-                                          session.effectivePipeline());
+  QString difference = describeDifference(session);
   summary->setText(difference);
   std::array ends{session.pinnedStages().back(), session.stages().back()};
   for (int side : {0, 1})

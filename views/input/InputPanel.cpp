@@ -8,8 +8,6 @@
 
 namespace passlight {
 
-constexpr qsizetype largestShown = 4 << 20;
-
 InputPanel::InputPanel(Session &session, Document &document, QWidget *parent)
     : QWidget(parent), session(session), document(document), editor(new CodeEditor),
       errorBanner(new Banner), fileBanner(new Banner) {
@@ -56,7 +54,7 @@ void InputPanel::goTo(int line, int column) {
 void InputPanel::showText(const QByteArray &text) {
   // Laying out more would stall the window, above all with a large constant on one line.
   constexpr size_t longestLine = 100'000;
-  bool fits = text.size() <= largestShown &&
+  bool fits = text.size() <= largestEditableInput &&
               std::ranges::all_of(splitLines({text.begin(), text.end()}),
                                   [](std::string_view line) { return line.size() <= longestLine; });
   isTooLarge = !fits;
@@ -73,8 +71,8 @@ void InputPanel::showText(const QByteArray &text) {
 void InputPanel::showDocument() {
   printing.renew();
   const Source &source = document.source();
-  showText(source.isBytecode() && source.bytes.size() <= largestShown ? QByteArray()
-                                                                      : source.bytes);
+  showText(source.isBytecode() && source.bytes.size() <= largestEditableInput ? QByteArray()
+                                                                              : source.bytes);
   editor->markError(nullptr);
   errorBanner->hide();
 }
@@ -88,7 +86,8 @@ void InputPanel::showParseOutcome() {
     errorBanner->showMessage(Severity::Error, place + toQt(error->message),
                              error->line ? "Go There" : "",
                              [this, at = *error] { goTo(at.line, at.column); });
-  } else if (document.source().isBytecode() && document.source().bytes.size() <= largestShown) {
+  } else if (document.source().isBytecode() &&
+             document.source().bytes.size() <= largestEditableInput) {
     session.stages()
         .front()
         ->listing({.hasAllConstants = true})

@@ -9,7 +9,7 @@ namespace passlight {
 
 constexpr const char *openFilter =
     "MLIR, a log, a workspace, or a bundle's report (*.mlir *.mlirbc "
-    "*.log *.txt *.passlight *.json);;All files (*)";
+    "*.log *.gz *.txt *.passlight *.json);;All files (*)";
 
 FileActions::FileActions(Document &document, SaveActions &saving, Settings &settings,
                          QWidget *window)

@@ -73,9 +73,10 @@ void Document::edit(QByteArray text) {
     text.replace("\n", "\r\n");
   if (text == current.bytes)
     return;
-  // Saving the text must not replace the bytecode or the folder that it came from.
-  if (current.isBytecode() || QFileInfo(current.path).isDir()) {
+  // Saving the text must not replace the bytecode, the archive or the folder that it came from.
+  if (current.isBytecode() || current.isUnpacked || QFileInfo(current.path).isDir()) {
     current.path.clear();
+    current.isUnpacked = false;
     watch();
   }
   current.bytes = text;
@@ -107,6 +108,8 @@ void Document::readAgain(bool dropEdits) {
       return emit stateChanged();
     saved = current.bytes = read.value->bytes;
     current.dumps = read.value->dumps;
+    current.isUnpacked = read.value->isUnpacked;
+    current.omission = read.value->omission;
     submit();
     emit replaced();
   });

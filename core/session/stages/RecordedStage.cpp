@@ -1,6 +1,7 @@
 #include "core/session/stages/RecordedStage.h"
 
 #include "core/text/DumpLog.h"
+#include "core/text/StrayPrints.h"
 
 namespace passlight {
 
@@ -16,7 +17,11 @@ RecordedStage::RecordedStage(Engine &engine, Input input) : TextStage(engine, st
     return;
   }
   inBackground(this, [given = source()] {
-    return Log{given};
+    Source own = given;
+    // One dump is normalized as a file of IR, and is known to be a log only now.
+    if (own.dumps == 1)
+      moveStrayPrints({own.bytes.begin(), own.bytes.end()});
+    return Log{own};
   }).thenOrFail(this, made, [this](const std::shared_ptr<const Log> &read) {
     log = read;
     readFromLog();
@@ -40,8 +45,13 @@ const Pipeline *RecordedStage::recordedPasses() const {
 }
 
 void RecordedStage::readFromLog() {
+  Outcome outcome = log->stages.outcomeOf(index);
+  if (!outcome.ok())
+    return made.resolve({outcome});
+  if (index == 0 && !source().omission.empty())
+    outcome.diagnostics.push_back({Severity::Warning, source().omission});
   finishWith([log = log, index = index] { return log->stages.textOf(index); }, SourceLines::Unknown,
-             log->stages.outcomeOf(index));
+             outcome);
 }
 
 } // namespace passlight

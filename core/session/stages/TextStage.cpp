@@ -6,7 +6,18 @@
 
 namespace passlight {
 
-static std::pair<StageSummary, uint64_t> summarize(const Listing &listing, StageSummary summary) {
+namespace {
+
+struct CountedText {
+  StageSummary summary;
+  uint64_t fingerprint = 0;
+  std::string damage;
+};
+
+} // namespace
+
+static CountedText summarize(const ListedOps &ops, StageSummary summary) {
+  const Listing &listing = ops.listing;
   uint64_t hash = 0;
   for (OpIndex op = 0; op < listing.opCount(); ++op) {
     const ListedOp &listed = listing.ops[op];
@@ -17,7 +28,7 @@ static std::pair<StageSummary, uint64_t> summarize(const Listing &listing, Stage
     for (ValueRef operand : listing.operandsOf(op))
       hash = mixHash(mixHash(hash, operand.op), operand.slot);
   }
-  return {summary, hash};
+  return {summary, hash, ops.damage};
 }
 
 void TextStage::finishWith(TextMaker maker, SourceLines lines, const Outcome &outcome,
@@ -27,11 +38,17 @@ void TextStage::finishWith(TextMaker maker, SourceLines lines, const Outcome &ou
   inBackground(this, [text = text, known] {
     return summarize(listOps(text()), known);
   }).thenOrFail(this, made, [this, outcome](const auto &counted) {
-    StageSummary summary = counted->first;
-    fingerprint = counted->second;
+    StageSummary summary = counted->summary;
+    fingerprint = counted->fingerprint;
     summary.changed =
         previous() && fingerprint != static_cast<TextStage *>(previous())->fingerprint;
-    made.resolve({outcome, std::make_shared<const StageSummary>(summary)});
+    Outcome told = outcome;
+    // Only a log's text can have lost or gained lines on its way here.
+    if (recordedPasses() && !counted->damage.empty())
+      told.diagnostics.push_back(
+          {Severity::Warning, "the IR " + (previous() ? "after " + pass().pass : "of the input") +
+                                  " is cut off or garbled in the log: " + counted->damage});
+    made.resolve({told, std::make_shared<const StageSummary>(summary)});
   });
 }
 

@@ -83,7 +83,8 @@ def DmaGenerate : Pass<"dma-generate", "::mlir::func::FuncOp"> {
     It works at the outermost loop with a step of 1, which in a tiled nest is the top of the tile. If
     the buffers there exceed the capacity it goes deeper, and in an innermost loop moves those that fit.
     A buffer is the box around all accesses, cut off at edge tiles. One that is written with gaps or under
-    a condition is copied in as well as out, and inside a parallel loop does not move. A box that one
+    a condition is copied in as well as out, and inside a parallel loop does not move. Nor does one that is read
+    with gaps, inside a parallel loop that writes it. A box that one
     strided DMA cannot cover is a loop of them. `affine-pipeline-data-transfer` can double-buffer the rest.
 
     A buffer stays in slow memory if a view, a call or an access without affine subscripts might see
@@ -272,7 +273,8 @@ def AccToGpuLaunch : Pass<"acc-to-gpu-launch", "::mlir::ModuleOp"> {
     copying, as it does for arrays without a clause.
 
     A `present` clause, `default(present)` or an `update` for data that is not on the device is a warning, and
-    stops the program when it gets there. An argument of the entry is taken to be present, with a warning.
+    stops the program when it gets there. An argument of the entry is taken to be present, with a warning. So is,
+    without one, data whose presence depends on a branch, a loop or an indirect call.
   }];
   let options = [
     Option<"oneThread", "one-thread", "bool", "false", "Run every construct in one thread">
@@ -388,8 +390,12 @@ def DecomposeTensorOps : Pass<"decompose-tensor-ops"> {
     `linalg.softmax`, `linalg.pack` and `linalg.unpack` become simpler linalg and tensor ops. An
     `affine.for` or `affine.if` that yields tensors becomes its `scf` counterpart. Where there is a `gpu.memcpy`,
     a `memref.realloc` becomes an allocation and a copy, since `canonicalize` takes it for a mere free.
+
+    An op in an `scf.parallel`, an affine loop or a launch that writes to a tensor from outside gets a copy of that
+    tensor. `one-shot-bufferize` does not know that these repeat, and would let all iterations share one buffer.
   }];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::bufferization::BufferizationDialect",
                            "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
                            "::mlir::vector::VectorDialect"];

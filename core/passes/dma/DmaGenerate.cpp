@@ -35,12 +35,14 @@ bool hasUnitSteps(Operation *loop) {
                       [](int64_t step) { return step == 1; });
 }
 
-bool runsInParallel(Operation *op) {
+/// Returns the outermost op around this one whose parts run in parallel, or null.
+Operation *outermostParallelOpAround(Operation *op) {
+  Operation *outermost = nullptr;
   while ((op = op->getParentOp()))
     if (isa<affine::AffineParallelOp, scf::ParallelOp, scf::ForallOp>(op) ||
         llvm::is_contained({"acc", "omp", "async"}, op->getName().getDialectNamespace()))
-      return true;
-  return false;
+      outermost = op;
+  return outermost;
 }
 
 /// Nothing if it has no constant bound.
@@ -122,7 +124,8 @@ public:
       std::string obstacle = obstacleTo(buffer, affine);
       if (obstacle.empty()) {
         plan.moved.push_back(computeRegion(buffer, affine, plan.nest, plan.bounds));
-        plan.moved.back().changesBetweenRounds = changesBetweenRounds(buffer);
+        plan.moved.back().changesBetweenRounds =
+            mayBeWrittenIn(dyn_cast<affine::AffineForOp>(plan.nest->getParentOp()), buffer);
         obstacle = obstacleTo(plan.moved.back(), leastBytes);
         if (!obstacle.empty())
           plan.moved.pop_back();
@@ -133,8 +136,8 @@ public:
   }
 
 private:
-  bool changesBetweenRounds(Value buffer) {
-    auto around = dyn_cast<affine::AffineForOp>(plan.nest->getParentOp());
+  /// `around` may be null, and then writes nothing.
+  bool mayBeWrittenIn(Operation *around, Value buffer) {
     if (!around)
       return false;
     const LoopWrites &all = writes.try_emplace(around, around, analysis, summary).first->second;
@@ -179,7 +182,7 @@ private:
     return {};
   }
 
-  std::string obstacleTo(const TouchedRegion &region, int64_t leastBytes) const {
+  std::string obstacleTo(const TouchedRegion &region, int64_t leastBytes) {
     std::optional<int64_t> bytes = bytesOf(region);
     if (bytes == 0)
       return "the loop touches none of it";
@@ -187,8 +190,15 @@ private:
       return formatBytes(*bytes) + " is under the minimum of " + formatBytes(leastBytes);
     if (!region.sizesNeeded.empty() && !affine::isTopLevelValue(region.buffer))
       return "its size is not known to affine ops here";
-    if (region.written && !region.isWrittenDensely && runsInParallel(plan.nest))
+    Operation *parallel = outermostParallelOpAround(plan.nest);
+    if (region.written && !region.isWrittenDensely && parallel)
       return "it is written with gaps, which other iterations of a parallel loop may fill";
+    // A buffer that each iteration makes for itself is no other's to write.
+    if (parallel && !region.isTouchedDensely && needsCopyIn(region) &&
+        mayBeWrittenIn(parallel, region.buffer) &&
+        !(isFresh(region.buffer) &&
+          Value(region.buffer).getParentRegion()->getParentOp() == parallel))
+      return "it is read with gaps, which other iterations of a parallel loop may be writing";
     return {};
   }
 

@@ -57,6 +57,9 @@ public:
     auto writes = llvm::filter_to_vector(accesses, std::mem_fn(&AffineAccess::writes));
     region.isRead = writes.size() < accesses.size();
     region.touched = boxAround(accesses);
+    region.isTouchedDensely = llvm::any_of(accesses, [&](const AffineAccess &access) {
+      return fillsItsBox(access) && boxAround(access) == region.touched;
+    });
     if (!writes.empty()) {
       Box written = boxAround(writes);
       region.isWrittenDensely = llvm::any_of(writes, [&](const AffineAccess &write) {

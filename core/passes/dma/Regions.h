@@ -33,6 +33,8 @@ struct TouchedRegion {
   bool isRead = false;
   /// Every element of `written` is sure to be written.
   bool isWrittenDensely = false;
+  /// Every element of `touched` is sure to be read or written.
+  bool isTouchedDensely = false;
 
   /// The loop around the nest may write the buffer, so its next round's region cannot come early.
   bool changesBetweenRounds = false;

@@ -9,8 +9,11 @@
 #include "core/passes/common/Reallocs.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 namespace passlight {
 
@@ -37,6 +40,38 @@ LogicalResult lowerAffineNest(Operation *op) {
   return applyPartialConversion(op, target, std::move(patterns));
 }
 
+/// Returns whether the use, or one of a tensor that aliases its result, may write to the tensor.
+bool mayWriteInPlace(OpOperand &use, const bufferization::AnalysisState &state) {
+  if (state.bufferizesToMemoryWrite(use))
+    return true;
+  return llvm::any_of(state.getAliasingValues(use), [&](bufferization::AliasingValue alias) {
+    return llvm::any_of(alias.value.getUses(), [&](OpOperand &next) {
+      return !next.getOwner()->hasTrait<OpTrait::IsTerminator>() && mayWriteInPlace(next, state);
+    });
+  });
+}
+
+/// One-Shot Bufferize knows that the body of an scf.for repeats, but not that of an scf.parallel,
+/// an affine loop or a launch. It would let each iteration write into a tensor from outside, in
+/// place, where the next one reads it.
+void copyTensorsWrittenIn(Operation *loop) {
+  bufferization::BufferizationOptions options;
+  bufferization::AnalysisState state(options);
+  Region &body = loop->getRegion(0);
+  visitUsedValuesDefinedAbove(body, body, [&](OpOperand *use) {
+    Value tensor = use->get();
+    Operation *user = use->getOwner();
+    if (!isa<RankedTensorType>(tensor.getType()) || !options.dynCastBufferizableOp(user) ||
+        !mayWriteInPlace(*use, state))
+      return;
+    OpBuilder b(user);
+    use->set(bufferization::AllocTensorOp::create(
+        b, user->getLoc(), cast<RankedTensorType>(tensor.getType()), ValueRange(), tensor));
+    emitRemark(user->getLoc()) << "each iteration of '" << loop->getName()
+                               << "' writes into its own copy of this tensor";
+  });
+}
+
 struct DecomposeTensorOps : impl::DecomposeTensorOpsBase<DecomposeTensorOps> {
   void runOnOperation() override {
     if (holdsAny<gpu::MemcpyOp>(getOperation()))
@@ -56,6 +91,8 @@ struct DecomposeTensorOps : impl::DecomposeTensorOpsBase<DecomposeTensorOps> {
         return signalPassFailure();
 
     getOperation()->walk([&](Operation *op) {
+      if (isa<scf::ParallelOp, affine::AffineForOp, affine::AffineParallelOp, gpu::LaunchOp>(op))
+        copyTensorsWrittenIn(op);
       if (!onTensors(op))
         return;
       IRRewriter rewriter(op);

@@ -156,6 +156,7 @@ bool hasOrderedAtomics(Operation *loop, SymbolTableCollection &symbols) {
     return !update->use_empty() || kind == AtomicRMWKind::assign ||
            std::exchange(commonKind, kind).value_or(kind) != kind;
   };
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows as callees are found.
   for (size_t next = 0; next < code.size(); ++next)
     if (findOpIn(code[next], isOrdered))
       return true;

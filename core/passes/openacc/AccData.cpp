@@ -204,6 +204,8 @@ private:
         misses.push_back({clause, host});
       return;
     }
+    if (isa<acc::PresentOp>(clause) && reachesPast(clause, entry->clause))
+      misses.push_back({clause, host});
     entryOfClause[clause] = entry;
     actions.emplace_back([entry, clause, host] {
       if (isa<acc::UpdateDeviceOp>(clause))
@@ -332,8 +334,7 @@ void removeDataOps(ModuleOp module) {
 LogicalResult lowerDataClauses(ModuleOp module) {
   CallSiteAliases aliases(module);
   PresentTable table(module, aliases);
-  reportAbsentData(module, table.culprit ? findNeverPresent(module, aliases) : table.misses,
-                   aliases);
+  reportAbsentData(module, table.culprit ? findAbsentData(module, aliases) : table.misses, aliases);
   if (!table.culprit) {
     for (const std::function<void()> &action : table.actions)
       action();

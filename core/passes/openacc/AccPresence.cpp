@@ -24,18 +24,139 @@ bool needsPresenceByDefault(Operation *construct, OpOperand &use) {
   return false;
 }
 
-SmallVector<PresenceCheck> findNeverPresent(ModuleOp module, CallSiteAliases &aliases) {
+/// Returns the first and the last index that the clause names in a dimension, if they are constant.
+static std::optional<std::pair<int64_t, int64_t>> rangeOf(Operation *clause, MemRefType type,
+                                                          int64_t dimension) {
+  SmallVector<Value> bounds = acc::getBounds(clause);
+  if (bounds.empty())
+    return type.isDynamicDim(dimension)
+               ? std::nullopt
+               : std::optional(std::pair(int64_t{0}, type.getDimSize(dimension) - 1));
+  auto range = bounds[bounds.size() - 1 - dimension].getDefiningOp<acc::DataBoundsOp>();
+  std::optional<int64_t> first =
+      range.getLowerbound() ? getConstantIntValue(range.getLowerbound()) : 0;
+  std::optional<int64_t> end =
+      getConstantIntValue(range.getUpperbound() ? range.getUpperbound() : range.getExtent());
+  if (!first || !end)
+    return std::nullopt;
+  return std::pair(*first, range.getUpperbound() ? *end : *first + *end - 1);
+}
+
+bool reachesPast(Operation *clause, Operation *placed) {
+  auto type = cast<MemRefType>(acc::getVar(clause).getType());
+  return type == acc::getVar(placed).getType() &&
+         llvm::any_of(llvm::seq(type.getRank()), [&](int64_t dimension) {
+           auto wanted = rangeOf(clause, type, dimension);
+           auto there = rangeOf(placed, type, dimension);
+           return wanted && there && wanted->first <= wanted->second &&
+                  (wanted->first < there->first || wanted->second > there->second);
+         });
+}
+
+static bool placesData(Operation *op) {
+  return takesReference(op) || isa<acc::DeclareDeviceResidentOp, acc::DeclareLinkOp>(op);
+}
+
+static bool checksPresence(Operation *op) {
+  return isDataEntry(op) && needsPresence(op) && llvm::none_of(op->getUsers(), isConditional);
+}
+
+namespace {
+
+/// Follows @main into its callees, in program order, and keeps for each
+/// allocation the most references that it can have on the device.
+class ReferenceCounter {
+public:
+  ReferenceCounter(func::FuncOp root, CallSiteAliases &aliases) : aliases(aliases) {
+    visitBody(root, {}, /*alwaysRuns=*/true);
+  }
+
+  SmallVector<PresenceCheck> misses;
+
+private:
+  /// Returns the value that the variable is in the outermost caller that hands it down.
+  static Value resolve(Value variable, ArrayRef<func::CallOp> calls) {
+    Value base = viewBaseOf(hostVariableOf(variable));
+    BlockArgument argument = asFunctionArgument(base);
+    if (!argument || calls.empty())
+      return base;
+    return resolve(func::CallOp(calls.back()).getOperand(argument.getArgNumber()),
+                   calls.drop_back());
+  }
+
+  void visitBody(Operation *parent, ArrayRef<func::CallOp> calls, bool alwaysRuns) {
+    for (Region &region : parent->getRegions()) {
+      // What a later iteration or block places may be there for an earlier op, so this goes twice.
+      bool isStraight =
+          region.hasOneBlock() && isa<func::FuncOp, acc::DataOp>(parent) && !isConditional(parent);
+      for (int round = isStraight ? 1 : 0; round < 2; ++round)
+        for (Operation &op : region.getOps())
+          visit(&op, calls, alwaysRuns && isStraight);
+    }
+  }
+
+  void visit(Operation *op, ArrayRef<func::CallOp> calls, bool alwaysRuns) {
+    hasLostTrack |= --stepsLeft < 0;
+    if (hasLostTrack)
+      return;
+    if (isa<CallOpInterface>(op))
+      return visitCall(op, calls, alwaysRuns);
+    if (!isDataEntry(op) && !isa<acc::CopyoutOp, acc::DeleteOp>(op))
+      return isComputeConstruct(op) ? void() : visitBody(op, calls, alwaysRuns);
+    Operation *clause = isDataEntry(op) ? op : acc::getAccVar(op).getDefiningOp();
+    if (!clause || !isDataEntry(clause))
+      return;
+    Value variable = resolve(acc::getVar(clause), calls);
+    CallSiteAliases::Origins origins = aliases.originsOf(variable);
+    if (placesData(op)) {
+      hasLostTrack |= !origins;
+      for (const void *origin : origins.value_or(CallSiteAliases::Origins::value_type()))
+        ++references[origin];
+    } else if (origins && alwaysRuns && clause != op) {
+      bool endsReference = takesReference(clause) || isa<acc::GetDevicePtrOp>(clause);
+      if (int &count = references[origins->front()];
+          endsReference && origins->size() == 1 && count > 0 &&
+          llvm::none_of(clause->getUsers(), isConditional))
+        --count;
+    } else if (origins && alwaysRuns && checksPresence(op) &&
+               llvm::none_of(*origins,
+                             [&](const void *origin) { return references.lookup(origin) > 0; })) {
+      misses.push_back({calls.empty() ? op : func::CallOp(calls.front()), variable});
+    }
+  }
+
+  void visitCall(Operation *op, ArrayRef<func::CallOp> calls, bool alwaysRuns) {
+    constexpr size_t deepest = 32;
+    auto call = dyn_cast<func::CallOp>(op);
+    Operation *callee = call ? call.resolveCallableInTable(&symbols) : nullptr;
+    hasLostTrack |= !callee || calls.size() == deepest;
+    SmallVector<func::CallOp> inner(calls);
+    inner.push_back(call);
+    if (!hasLostTrack)
+      visitBody(callee, inner, alwaysRuns);
+  }
+
+  CallSiteAliases &aliases;
+  SymbolTableCollection symbols;
+  DenseMap<const void *, int> references;
+  int64_t stepsLeft = 1'000'000;
+  /// Anything may be on the device from here on.
+  bool hasLostTrack = false;
+};
+
+} // namespace
+
+static SmallVector<PresenceCheck> findNeverPresent(ModuleOp module, CallSiteAliases &aliases) {
   DenseSet<const void *> placed;
   bool placesUnknownMemory = false;
   SmallVector<PresenceCheck> checks;
   module.walk([&](Operation *op) {
-    if (takesReference(op) || isa<acc::DeclareDeviceResidentOp, acc::DeclareLinkOp>(op)) {
+    if (placesData(op)) {
       CallSiteAliases::Origins origins = aliases.originsOf(hostVariableOf(acc::getVar(op)));
       placesUnknownMemory |= !origins;
       if (origins)
         placed.insert_range(*origins);
-    } else if (isDataEntry(op) && needsPresence(op) &&
-               llvm::none_of(op->getUsers(), isConditional)) {
+    } else if (checksPresence(op)) {
       checks.push_back({op, hostVariableOf(acc::getVar(op))});
     }
   });
@@ -45,6 +166,15 @@ SmallVector<PresenceCheck> findNeverPresent(ModuleOp module, CallSiteAliases &al
            llvm::any_of(*origins, [&](const void *origin) { return placed.contains(origin); });
   });
   return checks;
+}
+
+SmallVector<PresenceCheck> findAbsentData(ModuleOp module, CallSiteAliases &aliases) {
+  SmallVector<PresenceCheck> misses = findNeverPresent(module, aliases);
+  auto main = module.lookupSymbol<func::FuncOp>("main");
+  if (misses.empty() && main && !holdsAny<acc::GlobalConstructorOp>(module) &&
+      SymbolTable::symbolKnownUseEmpty(main, module))
+    return ReferenceCounter(main, aliases).misses;
+  return misses;
 }
 
 /// The memory that may be on the device before any code of the module runs.
@@ -71,7 +201,7 @@ void reportAbsentData(ModuleOp module, ArrayRef<PresenceCheck> misses, CallSiteA
   for (auto [op, variable] : misses) {
     if (!seen.insert({op, variable}).second)
       continue;
-    Operation *function = op->getParentOfType<FunctionOpInterface>();
+    Operation *function = variable.getParentRegion()->getParentOfType<FunctionOpInterface>();
     std::unique_ptr<ValueNames> &own = names[function];
     if (!own)
       own = std::make_unique<ValueNames>(function);

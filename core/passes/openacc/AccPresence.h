@@ -19,8 +19,12 @@ bool needsPresence(Operation *clause);
 /// Whether the use is of an array without a clause, in a construct under `default(present)`.
 bool needsPresenceByDefault(Operation *construct, OpOperand &use);
 
-/// The clauses that need a variable which no clause in the module ever puts on the device.
-SmallVector<PresenceCheck> findNeverPresent(ModuleOp module, CallSiteAliases &aliases);
+/// Returns whether the clause names a part of its variable that `placed` is known to leave out.
+bool reachesPast(Operation *clause, Operation *placed);
+
+/// Returns the checks that are sure to fail, in a module whose table of present variables is known
+/// only at run time. A check that fails for one call of its function is given as that call.
+SmallVector<PresenceCheck> findAbsentData(ModuleOp module, CallSiteAliases &aliases);
 
 /// Warns of each check that fails, and makes the program stop there. It goes on if the variable may
 /// come from a caller outside the module, which could have put it on the device.

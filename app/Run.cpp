@@ -2,15 +2,18 @@
 
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
+#include "core/model/OutputFile.h"
 #include "core/model/ReportFile.h"
 #include "core/model/RunTables.h"
 #include "core/model/Timeline.h"
 #include "core/runtime/Runner.h"
 #include "core/runtime/Sanitizer.h"
+#include "core/runtime/StackOverflow.h"
 
 #include <CLI/CLI.hpp>
 
-#include <charconv>
+#include <atomic>
+#include <cinttypes>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
@@ -24,8 +27,10 @@ struct Outputs {
   ReportFile file;
   std::string reportPath;
   std::string timelinePath;
-  /// passlight wants the report alone, and after a crash the site in its place.
+  /// passlight wants the report alone, and after a crash its place and cause instead.
   bool isForPasslight = false;
+  bool isProgramAtFault = false;
+  /// This is the report, if it is for passlight. It is open so that a signal handler can write it.
   int reportFile = -1;
 } outputs;
 
@@ -33,25 +38,43 @@ bool writeReport(std::string_view text) {
   return write(outputs.reportFile, text.data(), text.size()) == std::ssize(text);
 }
 
-/// The heap may be in any state, so the report is only the site. The signal then takes its course.
-void onFatalSignal(int signal) {
-  std::array<char, 24> site{};
-  char *end = std::to_chars(site.begin(), site.end(), Execution::currentSite()).ptr;
-  writeReport({site.data(), end});
+/// The heap may be in any state, so the report is only "SITE LINE CAUSE". The signal then takes its
+/// course.
+void onFatalSignal(int signal, siginfo_t *info, void *) {
+  static std::atomic_flag isReporting;
+  while (isReporting.test_and_set())
+    pause();
+  StackOverflow overflow = signal == SIGSEGV ? explainFault(info->si_addr) : StackOverflow();
+  std::array<char, 512> text{};
+  if (outputs.isForPasslight) {
+    std::snprintf(text.data(), text.size(), "%" PRId64 " %" PRId64 " %s", Execution::currentSite(),
+                  overflow.sourceLine, overflow.message.data());
+    writeReport(text.data());
+  } else if (overflow.message.front() != 0) {
+    dprintf(STDERR_FILENO, "passlight-run: error: %s\n", overflow.message.data());
+    _exit(1);
+  }
+  std::signal(signal, SIG_DFL);
   raise(signal);
 }
 
 void reportFatalSignals() {
+  watchThisThreadsStack();
   struct sigaction action{};
-  action.sa_handler = onFatalSignal;
-  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  action.sa_sigaction = onFatalSignal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigfillset(&action.sa_mask);
   for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGALRM})
     sigaction(signal, &action, nullptr);
 }
 
 void printForPerson(const RunReport &report) {
   if (!report.error.empty())
-    std::cerr << "passlight-run: error: " << report.error << '\n';
+    std::cerr << "passlight-run: error: " << report.error
+              << (report.errorSite.sourceLine > 0
+                      ? " (line " + std::to_string(report.errorSite.sourceLine) + ")"
+                      : "")
+              << '\n';
   else if (report.isSanitized)
     std::cerr << formatFindings(report) << formatTrafficTable(report);
   else
@@ -63,17 +86,21 @@ int finish() {
   std::fflush(nullptr);
   if (!outputs.isForPasslight)
     printForPerson(report);
-  auto cannotWrite = [](const std::string &path) {
-    std::perror(("passlight-run: error: cannot write " + path).c_str());
+  try {
+    if (outputs.reportFile >= 0 && !writeReport(printReportFile(outputs.file)))
+      throw InputError("cannot write " + outputs.reportPath + ": " + std::strerror(errno));
+    if (outputs.reportFile < 0 && !outputs.reportPath.empty())
+      writeOutput(outputs.reportPath, printReportFile(outputs.file));
+    if (report.error.empty() && !outputs.timelinePath.empty())
+      writeOutput(outputs.timelinePath, exportTimeline(report, outputs.timelinePath));
+  } catch (const InputError &error) {
+    std::cerr << "passlight-run: error: " << error.what() << '\n';
     return 2;
-  };
-  if (outputs.reportFile >= 0 && !writeReport(printReportFile(outputs.file)))
-    return cannotWrite(outputs.reportPath);
+  }
+  if (outputs.isProgramAtFault && outputs.isForPasslight)
+    return programFaultStatus;
   if (!report.error.empty())
     return report.badCall ? 2 : 1;
-  if (const std::string &path = outputs.timelinePath;
-      !path.empty() && !(std::ofstream(path) << exportTimeline(report, path)).flush())
-    return cannotWrite(path);
   return std::ranges::any_of(report.findings, &Finding::isSureFault) ? 1 : 0;
 }
 
@@ -98,19 +125,25 @@ void addRoofs(const RunSettings &settings, RunReport &report) {
   }
 }
 
-int run(const RunSettings &settings) {
+int run(const RunSettings &settings, bool skipsRoofs) {
   // What a program printed before it crashed is often the best clue.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   Manifest manifest;
   RunReport &report = outputs.file.report;
   auto noteError = [&](const std::exception &error) {
-    report.error = error.what();
+    report.error = dynamic_cast<const std::bad_alloc *>(&error)
+                       ? "there is not enough memory for the program's arguments and results"
+                       : error.what();
     report.badCall = dynamic_cast<const InputError *>(&error) != nullptr;
     report.isOverLimit = dynamic_cast<const LimitError *>(&error) != nullptr;
   };
   Execution::onError = [&](const std::exception &error) {
     noteError(error);
     report.errorSite = manifest.sites.at(Execution::currentSite());
+    if (const auto *fault = dynamic_cast<const ProgramFault *>(&error)) {
+      outputs.isProgramAtFault = true;
+      report.errorSite.sourceLine = fault->sourceLine;
+    }
     if (Sanitizer *sanitizer = Sanitizer::current())
       sanitizer->addResultsTo(report, /*hasEnded=*/false);
     _exit(finish());
@@ -121,17 +154,36 @@ int run(const RunSettings &settings) {
       report.compileNs = outputs.file.origin->compileNs;
     }
     runBundle(settings, manifest, report);
-    addRoofs(settings, report);
+    if (!skipsRoofs)
+      addRoofs(settings, report);
   } catch (const std::exception &error) {
     noteError(error);
   }
   return finish();
 }
 
+/// Throws InputError if an output cannot be written, or is a part of the bundle or an argument.
+void checkOutputs(const RunSettings &settings) {
+  InputPaths inputs;
+  for (const char *folder : {".", bundle::roofsFolder})
+    for (const char *name : {bundle::manifestFile, bundle::hostFile, bundle::spirvFile,
+                             bundle::ptxFile, bundle::originFile, bundle::checkPlanFile})
+      inputs.push_back(settings.bundle / folder / name);
+  for (const std::string &assignment : settings.arguments)
+    inputs.push_back(assignment.substr(assignment.find('=') + 1));
+  OutputFolder saved(settings.saveDirectory, OutputFolder::Kind::Arrays);
+  saved.check(inputs);
+  saved.create();
+  if (!outputs.isForPasslight)
+    checkOutput(outputs.reportPath, inputs);
+  checkOutput(outputs.timelinePath, inputs);
+}
+
 int runCommandLine(int argc, char **argv) {
   CLI::App app("Runs a bundle that 'passlight run --bundle' made.", "passlight-run");
   RunSettings settings;
   bool listOnly = false;
+  bool skipsRoofs = false;
   CLI::Option *bundle = app.add_option("BUNDLE", settings.bundle, "The bundle's folder");
   app.add_option("--device", settings.device,
                  "Such as cpu, level-zero or cuda:1; default: the first that the bundle is for");
@@ -139,7 +191,8 @@ int runCommandLine(int argc, char **argv) {
       ->check(CLI::NonNegativeNumber);
   app.add_option("--timeout", settings.timeoutSeconds, "Seconds that each run may take")
       ->check(CLI::NonNegativeNumber);
-  app.add_option("--arg", settings.arguments, "N=VALUE: a number, a shape or a .npy file")
+  app.add_option("--arg", settings.arguments,
+                 "N=VALUE: a number, a shape, a .npy file, or a distribution such as signs")
       ->allow_extra_args(false);
   app.add_option("--save", settings.saveDirectory, "Write results to this folder as .npy files");
   app.add_option("--report", outputs.reportPath, "Write a report that passlight's window opens");
@@ -150,6 +203,13 @@ int runCommandLine(int argc, char **argv) {
       ->group("")
       ->check(CLI::NonNegativeNumber);
   app.add_option("--threads-workgroup", settings.threads.workgroup)->group("");
+  app.add_option("--memory-limit", settings.memoryMiB)->group("");
+  app.add_option("--variant", settings.variant)
+      ->group("")
+      ->check(CLI::Range(0, static_cast<int>(RunVariant::RoundDown)));
+  app.add_option("--printed-file", settings.printedFile)->group("");
+  app.add_flag("--only-races", settings.findsOnlyRaces)->group("");
+  app.add_flag("--no-roofs", skipsRoofs)->group("");
   app.add_flag("--for-passlight", outputs.isForPasslight)->group("");
   app.add_flag("--list-devices", listOnly)->group("");
   app.set_version_flag("--version", PASSLIGHT_VERSION);
@@ -161,15 +221,15 @@ int runCommandLine(int argc, char **argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
-  if (const std::string &path = outputs.reportPath; !path.empty()) {
+  checkOutputs(settings);
+  if (const std::string &path = outputs.reportPath; outputs.isForPasslight) {
     outputs.reportFile = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (outputs.reportFile < 0)
       throw InputError("cannot write " + path + ": " + std::strerror(errno));
   }
-  if (outputs.isForPasslight)
-    reportFatalSignals();
+  reportFatalSignals();
   if (!listOnly)
-    return run(settings);
+    return run(settings, skipsRoofs);
   writeReport(toText(Json(listDevices())));
   return 0;
 }

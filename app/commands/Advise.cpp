@@ -18,21 +18,19 @@ ExitStatus advise(const AdviseOptions &options) {
   if (!job.requireParse())
     return job.fail({{"advice", list}});
   QObject context;
-  std::optional<Trouble> trouble = *await(diagnose(context, session.stages().back())).value;
-  int step = trouble == Trouble::Fails ? session.lastGoodStage() : -1;
+  const std::vector<Stage *> &stages = session.stages();
+  std::optional<Diagnosis> trouble = *await(diagnose(context, stages)).value;
   if (!trouble && options.idleStage) {
-    step = *options.idleStage - 1;
-    if (step < 0 || step >= job.chosenIndex() ||
-        session.stages()[step + 1]->summary().result().value->changed)
+    int idle = *options.idleStage;
+    if (idle < 1 || idle > job.chosenIndex() || stages[idle]->summary().result().value->changed)
       throw InputError("--stage takes a stage whose pass changed nothing");
-    trouble = Trouble::DoesNothing;
+    trouble = {Trouble::DoesNothing, idle};
   }
-  std::string text = trouble ? describe(*trouble, step < 0 ? "" : session.pipeline()[step].pass)
-                             : "Nothing is amiss with this order.";
+  std::string text = trouble ? describe(*trouble, stages) : "Nothing is amiss with this order.";
   if (!options.json)
     std::cout << text << '\n' << std::flush;
   if (trouble) {
-    Advisor advisor(session, options.limits, *trouble, step);
+    Advisor advisor(session, options.limits, *trouble);
     QObject::connect(&advisor, &Advisor::adviceFound, [&] {
       const Advice &advice = advisor.advice().back();
       list.push_back({{"text", advice.text}, {"pipeline", printPipeline(advice.pipeline)}});
@@ -44,7 +42,7 @@ ExitStatus advise(const AdviseOptions &options) {
   if (options.json)
     printJson({{"trouble", trouble ? Output(text) : Output()}, {"advice", list}});
   else if (trouble && list.empty())
-    std::cout << "  No move of one pass mends that.\n";
+    std::cout << "  No edit of one pass mends that.\n";
   return trouble ? Fault : Success;
 }
 

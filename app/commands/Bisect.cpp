@@ -12,12 +12,15 @@ struct BisectOptions : CommonOptions, EntryOptions {
 };
 
 Output toJson(const Bisection &bisection, const std::optional<Culprit> &culprit, Job &job) {
-  Output json{{"culprit", nullptr}, {"stages", Output::array()}};
+  Output json{{"culprit", nullptr},
+              {"conclusive", culprit || bisection.isConclusive()},
+              {"stages", Output::array()}};
   if (culprit)
     json["culprit"] = {{"index", culprit->stage},
                        {"pass", culprit->pass},
                        {"fault", culprit->fault},
                        {"detail", culprit->detail},
+                       {"arguments", bisection.verdicts()[culprit->stage].arguments},
                        {"first_suspect", culprit->firstSuspect},
                        {"rewrite_number", orNull(culprit->rewriteNumber)},
                        {"rewrite", culprit->rewrite.empty() ? Output() : Output(culprit->rewrite)}};
@@ -45,9 +48,10 @@ ExitStatus bisect(const BisectOptions &options) {
   showProgress({});
   if (culprit && culprit->fault != "wrong-result")
     job.reportStage(culprit->stage);
+  ExitStatus status = !culprit && bisection.isConclusive() ? Success : Fault;
   if (options.json) {
     printJson(toJson(bisection, culprit, job));
-    return culprit ? Fault : Success;
+    return status;
   }
   for (int index = 0; const StageVerdict &verdict : bisection.verdicts()) {
     if (verdict.judgement != Judgement::Pending)
@@ -57,7 +61,7 @@ ExitStatus bisect(const BisectOptions &options) {
     ++index;
   }
   std::cout << '\n' << (culprit ? culprit->describe() : bisection.describeAcquittal()) << '\n';
-  return culprit ? Fault : Success;
+  return status;
 }
 
 } // namespace

@@ -62,7 +62,9 @@ void EntryOptions::declareEntry(CLI::App &command) {
   command.add_option("--entry", entry,
                      "The function to run; default: main, or the only public one");
   command
-      .add_option("--arg", arguments, "N=VALUE: a number, a shape such as 64x32, or a .npy file")
+      .add_option(
+          "--arg", arguments,
+          "N=VALUE: a number, a shape such as 64x32, a .npy file, or a distribution such as signs")
       ->allow_extra_args(false);
 }
 

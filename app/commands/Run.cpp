@@ -83,6 +83,7 @@ Output toJson(const RunResult &result, const std::string &device, const Job &job
           {"returned", result.report.returned},
           {"check", result.check ? Output(nameOf(result.check->verdict)) : Output()},
           {"check_detail", result.check ? Output(result.check->explanation) : Output()},
+          {"check_arguments", result.check ? Output(result.check->arguments) : Output()},
           {"repeats", result.report.repeats},
           {"whole", passlight::toJson(result.report.whole)},
           {"kernels", passlight::toJson(result.report.kernels)},
@@ -124,10 +125,14 @@ ExitStatus runProgram(const RunCommandOptions &options) {
   RunOptions settings = settingsOf(options);
   std::string device = settings.device;
   Job job(options, options.file, device, Job::Purpose::ToRun);
+  for (const OutputFolder &folder :
+       {OutputFolder(options.saveDirectory, OutputFolder::Kind::Arrays),
+        OutputFolder(options.bundleDirectory, OutputFolder::Kind::Bundle)}) {
+    folder.check(job.inputPaths(options.arguments));
+    if (!options.timelineFile.empty())
+      folder.create();
+  }
   job.checkOutputFile(options.timelineFile, options.arguments);
-  InputPaths inputs = job.inputPaths(options.arguments);
-  OutputFolder(options.saveDirectory, OutputFolder::Kind::Arrays).check(inputs);
-  OutputFolder(options.bundleDirectory, OutputFolder::Kind::Bundle).check(inputs);
   settings = job.complete(settings);
   // The run will ask this, which can be answered while the passes run.
   if (job.hasParsed())
@@ -158,9 +163,8 @@ ExitStatus runProgram(const RunCommandOptions &options) {
     return result.badCall ? BadCall : Fault;
   if (const std::string &file = options.timelineFile; !file.empty())
     writeOutput(file, exportTimeline(result.report, file));
-  return result.check && result.check->verdict == Verdict::Different
-             ? Fault
-             : statusFor(result.report.findings);
+  return result.check && result.check->verdict != Verdict::Same ? Fault
+                                                                : statusFor(result.report.findings);
 }
 
 } // namespace

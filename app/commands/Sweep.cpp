@@ -82,9 +82,7 @@ ExitStatus runSweep(const SweepOptions &options) {
     return std::ranges::count(sweep.variants(), status,
                               [](auto &each) { return each.trial.status; });
   };
-  return count(TrialStatus::Wrong) > 0 || count(TrialStatus::Fails) == std::ssize(sweep.variants())
-             ? Fault
-             : Success;
+  return count(TrialStatus::Wrong) > 0 || count(TrialStatus::Right) == 0 ? Fault : Success;
 }
 
 } // namespace

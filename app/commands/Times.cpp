@@ -39,8 +39,11 @@ ExitStatus timeStages(const TimesOptions &options) {
   else
     std::cout << describeTrials(deviceName, options.measure) << formatColumns(rows, "lrll") << '\n'
               << times.conclude(options.measure) << '\n';
-  bool isWrong = std::ranges::count(times.trials(), TrialStatus::Wrong, &Trial::status) > 0;
-  return job.chosenStage() && !isWrong && !deviceName.empty() ? Success : Fault;
+  auto anyIs = [&](TrialStatus status) {
+    return std::ranges::count(times.trials(), status, &Trial::status) > 0;
+  };
+  return job.chosenStage() && anyIs(TrialStatus::Right) && !anyIs(TrialStatus::Wrong) ? Success
+                                                                                      : Fault;
 }
 
 } // namespace

@@ -32,10 +32,10 @@ void Allocation::expand(Page &page) const {
   std::fill_n(page.cells.get(), count, page.common);
 }
 
-void Allocation::forgetRecentAccesses() {
+void Allocation::forgetHistory() {
   for (Page &page : pages)
-    page.recent.reset();
-  hasRecentAccesses = false;
+    page.history = {};
+  hasHistory = false;
 }
 
 void Allocation::forgetCells() {

@@ -27,17 +27,11 @@ struct Cell {
   bool operator==(const Cell &) const = default;
 };
 
-/// The accesses to one element since the last barrier.
-struct RecentAccesses {
-  struct Entry {
-    uint32_t phase = 0;
-    int32_t thread = 0;
-    OpId op = noOpId;
-  };
-  Entry write;
-  /// Each by two different threads, so that one is not the thread that comes next.
-  std::array<Entry, 2> atomics;
-  std::array<Entry, 2> reads;
+/// An earlier access to an element, as RaceDetector keeps it.
+struct PastAccess {
+  uint64_t time : 38 = 0;
+  uint64_t op : 25 = 0;
+  uint64_t isSure : 1 = 0;
 };
 
 struct AllocationInfo {
@@ -102,11 +96,16 @@ public:
     }
   }
 
-  RecentAccesses &recentAt(uint64_t index) {
-    std::unique_ptr<RecentAccesses[]> &page = pages[index / pageCells].recent;
-    if (!page)
-      page = std::make_unique<RecentAccesses[]>(std::min(pageCells, cellCount));
+  /// Each element has a history of one access for each of four kinds, which RaceDetector numbers.
+  PastAccess &pastAccess(unsigned kind, uint64_t index) {
+    std::unique_ptr<PastAccess[]> &page = pages[index / pageCells].history[kind];
+    if (!page) [[unlikely]]
+      page = std::make_unique<PastAccess[]>(std::min(pageCells, cellCount));
     return page[index % pageCells];
+  }
+  const PastAccess *findPastAccess(unsigned kind, uint64_t index) const {
+    const std::unique_ptr<PastAccess[]> &page = pages[index / pageCells].history[kind];
+    return page ? &page[index % pageCells] : nullptr;
   }
 
   int64_t indexOf(int64_t offset) const {
@@ -117,7 +116,7 @@ public:
     if (nextUseGoesTo) [[unlikely]]
       std::exchange(nextUseGoesTo, nullptr)->push_back(this);
   }
-  void forgetRecentAccesses();
+  void forgetHistory();
   void forgetCells();
 
   OpId freedBy = noOpId;
@@ -134,7 +133,9 @@ public:
   bool isExposed = false;
   /// The list that it joins when it is next changed or copied from, if any.
   std::vector<Allocation *> *nextUseGoesTo = nullptr;
-  bool hasRecentAccesses = false;
+  bool hasHistory = false;
+  /// It is a private or reduction variable of OpenACC, of which each thread has its own copy.
+  bool isPrivatized = false;
   /// For each element of workgroup memory: the phase in which two threads have read it without
   /// fault.
   std::vector<uint32_t> settledIn;
@@ -145,7 +146,7 @@ private:
   struct Page {
     Cell common;
     std::unique_ptr<Cell[]> cells;
-    std::unique_ptr<RecentAccesses[]> recent;
+    std::array<std::unique_ptr<PastAccess[]>, 4> history;
   };
 
   void expand(Page &page) const;

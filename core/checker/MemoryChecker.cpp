@@ -8,9 +8,15 @@ static const char *verbFor(Touch touch) { return writes(touch) ? "writes" : "rea
 
 Finding toFinding(Fault fault, const std::function<OpPlace(OpId)> &placeOf) {
   Finding finding{fault.kind, fault.isCertain, std::move(fault.message), {}, fault.isInKernel};
-  for (OpId op : fault.ops)
-    if (OpPlace place = placeOf(op); std::ranges::count(finding.places, place) == 0)
+  for (OpId op : fault.ops) {
+    OpPlace place = placeOf(op);
+    // A place's position tells its role, so an op that races with itself is there twice if the
+    // loop follows.
+    bool holdsPosition = fault.kind == FindingKind::DataRace && finding.places.size() == 1 &&
+                         placeOf(fault.ops.back()) != place;
+    if (holdsPosition || std::ranges::count(finding.places, place) == 0)
       finding.places.push_back(place);
+  }
   return finding;
 }
 
@@ -49,13 +55,47 @@ void MemoryChecker::checkBudget(std::span<Allocation *const> memories, OpId laun
   });
 }
 
+/// A barrier ends the parallel loops of each thread, and their later events are then ignored.
+bool MemoryChecker::isInLoop(OpId op) {
+  return races.isInRegion() && races.innermost().kind == Parallelism::Iterations &&
+         races.innermost().op == op;
+}
+
+void MemoryChecker::beginIteration(OpId op, std::optional<int64_t> number) {
+  if (isInLoop(op))
+    races.beginTask(number.value_or(races.innermost().tasksBegun()));
+}
+
+void MemoryChecker::endLoop(OpId op) {
+  if (isInLoop(op))
+    races.endRegion();
+}
+
 void MemoryChecker::beginKernel(const std::array<int64_t, 3> &workgroupSize) {
   threadCounts = workgroupSize;
   thread = 0;
+  races.beginRegion(Parallelism::Workgroups);
+}
+
+void MemoryChecker::beginWorkgroup(int64_t number) {
+  races.returnTo(Parallelism::Workgroups);
+  races.beginTask(number);
+}
+
+void MemoryChecker::beginPhase() {
+  races.returnTo(Parallelism::Workgroups);
+  races.beginRegion(Parallelism::Threads);
+}
+
+void MemoryChecker::switchToThread(int64_t number) {
+  thread = static_cast<int32_t>(number);
+  if (races.returnTo(Parallelism::Threads))
+    races.beginTask(number);
 }
 
 void MemoryChecker::endKernel() {
-  races.endKernel();
+  races.returnTo(Parallelism::Workgroups);
+  races.endRegion();
   thread = -1;
 }
 
@@ -75,8 +115,7 @@ void MemoryChecker::checkReach(Allocation &memory, const char *verb, OpId op) {
   bool isOnHost = memory.space == MemorySpace::Host || memory.space == MemorySpace::Fast;
   if (isInKernel() && isOnHost) [[unlikely]]
     report(FindingKind::HostMemoryOnDevice, !memory.mayBeShared, {op, memory.op}, [&] {
-      return std::string("a kernel ") + verb + " " + memory.name +
-             ", which is in host memory; insert-gpu-allocs would move it";
+      return std::string("a kernel ") + verb + " " + memory.name + ", which is in host memory";
     });
   else if (!isInKernel() && memory.space == MemorySpace::Device) [[unlikely]]
     report(FindingKind::DeviceMemoryOnHost, true, {op, memory.op}, [&] {
@@ -116,21 +155,49 @@ void MemoryChecker::reportSizeAsIndex(const std::string &buffer, int64_t dimensi
     });
 }
 
+std::string MemoryChecker::describeTask(const ParallelRegion &region, uint64_t time) const {
+  int64_t number = region.taskAt(time);
+  if (region.kind == Parallelism::Threads)
+    return nameThread(threadCounts, number);
+  if (region.kind == Parallelism::Workgroups)
+    return "workgroup " + std::to_string(number);
+  std::vector<std::string> indices(region.ranges.size());
+  for (size_t at = indices.size(); at-- > 0;) {
+    auto [lower, step, count] = region.ranges[at];
+    indices[at] = std::to_string(lower + number % std::max<int64_t>(count, 1) * step);
+    number /= std::max<int64_t>(count, 1);
+  }
+  return "iteration " + (indices.size() == 1 ? indices[0] : "(" + join(indices, ", ") + ")");
+}
+
+void MemoryChecker::reportRace(const Allocation &memory, const RaceDetector::Race &race,
+                               Touch touch, OpId op) {
+  constexpr std::array endings{", in a loop that is marked parallel", ", in one launch",
+                               ", with no barrier between"};
+  const ParallelRegion &region = *race.region;
+  auto other = static_cast<OpId>(race.other.op);
+  // Whichever comes first, the pair is one finding, and it leads to the later op.
+  report(region.kind == Parallelism::Threads ? FindingKind::MissingBarrier : FindingKind::DataRace,
+         race.other.isSure, {std::max(op, other), std::min(op, other), region.op}, [&] {
+           return describeTask(region, race.other.time) +
+                  (race.otherWrites ? " writes " : " reads ") + memory.nameElementAt(race.offset) +
+                  " and " + describeTask(region, region.taskStart) + " " + verbFor(touch) + " it" +
+                  endings[static_cast<size_t>(region.kind)];
+         });
+  if (onRace)
+    onRace();
+}
+
 void MemoryChecker::checkRace(Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
                               OpId op) {
-  if (!isInKernel() || (isInDoubt && !doubtsAllThreadsAlike) ||
-      memory.space == MemorySpace::Private)
+  if (!races.isInRegion() || (isInDoubt && !doubtsOnlyTripCount) || memory.isPrivatized ||
+      bytes <= 0)
     return;
-  if (auto race = races.record(memory, offset, bytes, touch, thread, op)) [[unlikely]] {
-    // Whichever comes first, the pair is one finding, and it leads to the later op.
-    OpId first = std::min(op, race->other.op);
-    report(FindingKind::MissingBarrier, true, {std::max(op, race->other.op), first}, [&] {
-      return nameThread(threadCounts, race->other.thread) +
-             (race->otherWrites ? " writes " : " reads ") + memory.nameElementAt(race->offset) +
-             " and " + nameThread(threadCounts, thread) + " " + verbFor(touch) +
-             " it, with no barrier between";
-    });
-  }
+  // Only the iterations of a loop within the thread can share private memory.
+  if (memory.space == MemorySpace::Private && races.innermost().kind != Parallelism::Iterations)
+    return;
+  if (auto race = races.record(memory, offset, bytes, touch, op, !isInDoubt)) [[unlikely]]
+    reportRace(memory, *race, touch, op);
 }
 
 void MemoryChecker::checkContents(Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
@@ -224,31 +291,31 @@ void MemoryChecker::blurExposed() {
   }
 }
 
-/// Most accesses are reads that are in order. If this gives false, it has changed nothing that
-/// matters.
-bool MemoryChecker::passesAsPlainRead(Allocation &memory, int64_t offset, int64_t bytes,
-                                      OpId op) const {
+/// Most accesses are reads of which only a race can be a fault.
+bool MemoryChecker::passesAsPlainRead(const Allocation &memory, int64_t offset,
+                                      int64_t bytes) const {
+  constexpr int64_t widestVector = 256;
   bool isInReach = isInKernel()
                        ? memory.space != MemorySpace::Host && memory.space != MemorySpace::Fast
                        : memory.space != MemorySpace::Device;
-  if (!isInReach || isInDoubt || memory.freedBy != noOpId || offset < 0 ||
-      offset > memory.bytes - bytes)
+  if (!isInReach || bytes > widestVector)
     return false;
-  int64_t first = memory.indexOf(offset);
-  int64_t last = memory.indexOf(offset + bytes - 1);
-  for (int64_t index = first; index <= last; ++index)
+  for (int64_t index = memory.indexOf(offset), last = memory.indexOf(offset + bytes - 1);
+       index <= last; ++index)
     if (const Cell &cell = memory.cellOf(index); !cell.isInitialized || cell.outdatedBy != noOpId)
       return false;
-  return !isInKernel() || memory.space == MemorySpace::Private ||
-         races.recordQuietRead(memory, first, last, thread, op);
+  return true;
 }
 
 bool MemoryChecker::checkAccess(Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
                                 OpId op) {
-  constexpr int64_t widestVector = 256;
-  if (bytes <= 0 || (touch == Touch::Read && bytes <= widestVector &&
-                     passesAsPlainRead(memory, offset, bytes, op)))
+  if (bytes <= 0)
     return true;
+  if (memory.freedBy == noOpId && offset >= 0 && offset <= memory.bytes - bytes &&
+      (findsOnlyRaces || (touch == Touch::Read && passesAsPlainRead(memory, offset, bytes)))) {
+    checkRace(memory, offset, bytes, touch, op);
+    return true;
+  }
   if (!checkAlive(memory, verbFor(touch), op))
     return false;
   checkReach(memory, verbFor(touch), op);
@@ -282,6 +349,7 @@ void MemoryChecker::accessSomewhere(Allocation &memory, Touch touch, OpId op) {
 bool MemoryChecker::fill(Allocation &memory, int64_t offset, int64_t bytes, OpId op) {
   if (!checkAlive(memory, "fills", op) || !checkRange(memory, offset, bytes, "fills", op))
     return false;
+  checkRace(memory, offset, bytes, Touch::Write, op);
   write(memory, offset, bytes, true, op);
   return true;
 }
@@ -370,6 +438,8 @@ bool MemoryChecker::copy(Allocation &from, Allocation &to, std::span<const Stret
     if (!checkRange(from, stretch.from, stretch.bytes, "copies from", op) ||
         !checkRange(to, stretch.to, stretch.bytes, "copies to", op))
       return false;
+    checkRace(from, stretch.from, stretch.bytes, Touch::CopyRead, op);
+    checkRace(to, stretch.to, stretch.bytes, Touch::CopyWrite, op);
     if (!isTransfer)
       checkContents(from, stretch.from, stretch.bytes, Touch::CopyRead, op);
     isRedundant = isRedundant && (earlier = findEarlierCopy(from, to, stretch));
@@ -379,7 +449,7 @@ bool MemoryChecker::copy(Allocation &from, Allocation &to, std::span<const Stret
     report(FindingKind::RedundantCopy, isSure, {op, earlier->op}, [&] {
       return to.name + " holds these bytes of " + from.name + " already, from an earlier copy";
     });
-  for (Stretch stretch : stretches)
+  for (Stretch stretch : findsOnlyRaces ? std::span<const Stretch>() : stretches)
     carryOut(from, to, stretch, isTransfer && from.space != to.space, op);
   return true;
 }
@@ -389,14 +459,15 @@ std::vector<Fault> MemoryChecker::finish(bool hasEnded) {
     if (hasEnded && memory.mustBeFreed && memory.freedBy == noOpId && !memory.isHandedOut)
       report(FindingKind::Leak, !memory.isAssumed, {memory.op},
              [&] { return memory.name + " is neither freed nor handed out"; });
-  // A read that races with a write finds nothing there only by the luck of the threads' order.
+  // A read that races with a write finds nothing there only by the luck of the tasks' order.
   for (const auto &[key, fault] : std::map(faults))
-    for (OpId op : fault.kind == FindingKind::MissingBarrier ? fault.ops : std::vector<OpId>())
+    for (OpId op : isRace(fault.kind) ? fault.ops : std::vector<OpId>())
       faults.erase({op, FindingKind::UninitializedRead});
   std::vector<Fault> all;
   for (auto &[key, fault] : faults) {
     std::erase(fault.ops, noOpId);
-    all.push_back(fault);
+    if (!findsOnlyRaces || isRace(fault.kind))
+      all.push_back(fault);
   }
   return all;
 }

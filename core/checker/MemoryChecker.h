@@ -62,10 +62,18 @@ public:
   /// It may have been copied to some other buffer.
   void unpair(Allocation &memory);
 
+  /// A parallel loop has a range for each dimension. Its iterations are numbered with the last
+  /// dimension counting fastest, and one without a number is the next.
+  void beginLoop(OpId op) { races.beginRegion(Parallelism::Iterations, op); }
+  void addLoopRange(LoopRange range) { races.innermost().ranges.push_back(range); }
+  void beginIteration(OpId op, std::optional<int64_t> number = std::nullopt);
+  void endLoop(OpId op);
+
   void beginKernel(const std::array<int64_t, 3> &workgroupSize);
-  /// At each barrier, and between workgroups.
-  void beginPhase() { races.beginPhase(); }
-  void switchToThread(int64_t number) { thread = static_cast<int32_t>(number); }
+  void beginWorkgroup(int64_t number);
+  /// A phase begins with each workgroup, and after each barrier.
+  void beginPhase();
+  void switchToThread(int64_t number);
   void checkBudget(std::span<Allocation *const> memories, OpId launch = noOpId);
   void endKernel();
   bool isInKernel() const { return thread >= 0; }
@@ -76,10 +84,14 @@ public:
   /// The program may not do what the checker is told. What would then be a false alarm in ordinary
   /// code, such as an index that an unknown guard keeps in range, is not reported.
   bool isInDoubt = false;
-  /// What is in doubt is how often all threads go round a loop, so a race in it is possible.
-  bool doubtsAllThreadsAlike = false;
+  /// All that is in doubt is a trip count which the parallel tasks share, so a race is possible.
+  bool doubtsOnlyTripCount = false;
   /// It does, on a path that it may not take.
   bool isOnAssumedPath = false;
+  /// The checker keeps no track of contents, which is quicker, and reports nothing but races.
+  bool findsOnlyRaces = false;
+  /// If it is set, this is called after each race that is reported.
+  std::function<void()> onRace;
 
 private:
   /// One stretch of a copy. Its number is its place in `copies`, from 1.
@@ -102,12 +114,16 @@ private:
   }
 
   std::string describeActor() const;
-  bool passesAsPlainRead(Allocation &memory, int64_t offset, int64_t bytes, OpId op) const;
+  std::string describeTask(const ParallelRegion &region, uint64_t time) const;
+  bool isInLoop(OpId op);
+  bool passesAsPlainRead(const Allocation &memory, int64_t offset, int64_t bytes) const;
   bool checkAccess(Allocation &memory, int64_t offset, int64_t bytes, Touch touch, OpId op);
   bool checkAlive(Allocation &memory, const char *verb, OpId op);
   void checkReach(Allocation &memory, const char *verb, OpId op);
   bool checkRange(Allocation &memory, int64_t offset, int64_t bytes, const char *verb, OpId op);
   void checkRace(Allocation &memory, int64_t offset, int64_t bytes, Touch touch, OpId op);
+  [[gnu::noinline]] void reportRace(const Allocation &memory, const RaceDetector::Race &race,
+                                    Touch touch, OpId op);
   void checkContents(Allocation &memory, int64_t offset, int64_t bytes, Touch touch, OpId op);
   void write(Allocation &memory, int64_t offset, int64_t bytes, bool initializes, OpId op);
   template <typename Change>

@@ -2,55 +2,80 @@
 
 namespace passlight {
 
-void RaceDetector::endKernel() {
+void ParallelRegion::beginTask(int64_t number, uint64_t time) {
+  taskStart = time;
+  if (!runs.empty() && number == tasksBegun() && time == runs.back().time + runs.back().count)
+    ++runs.back().count;
+  else
+    runs.push_back({time, number, 1});
+}
+
+int64_t ParallelRegion::taskAt(uint64_t time) const {
+  auto after = std::ranges::upper_bound(runs, time, {}, &Run::time);
+  if (after == runs.begin())
+    return 0;
+  const Run &run = *std::prev(after);
+  return run.first + std::min(static_cast<int64_t>(time - run.time), run.count - 1);
+}
+
+void RaceDetector::beginRegion(Parallelism kind, OpId op) {
+  regions.resize(std::max(regions.size(), ++depth));
+  ParallelRegion &region = innermost();
+  region.kind = kind;
+  region.op = op;
+  region.ranges.clear();
+  region.forgetTasks();
+  region.start = region.taskStart = ++clock;
+  phase += kind == Parallelism::Threads;
+}
+
+void RaceDetector::endRegion() {
+  if (--depth > 0)
+    return;
   for (Allocation *memory : touched)
-    memory->forgetRecentAccesses();
+    memory->forgetHistory();
   touched.clear();
 }
 
-bool RaceDetector::recordQuietRead(Allocation &memory, int64_t first, int64_t last, int32_t thread,
-                                   OpId op) const {
-  if (!memory.hasRecentAccesses)
-    return false;
-  for (int64_t index = first; index <= last; ++index) {
-    RecentAccesses &recent = memory.recentAt(index);
-    if (recent.write.phase == phase || recent.atomics[0].phase == phase)
-      return false;
-    bool isSecond = recent.reads[0].phase == phase && recent.reads[0].thread != thread;
-    recent.reads[isSecond] = {phase, thread, op};
-    if (isSecond && index < std::ssize(memory.settledIn))
-      memory.settledIn[index] = phase;
+bool RaceDetector::returnTo(Parallelism kind) {
+  for (size_t level = depth; level > 0; --level) {
+    if (regions[level - 1].kind == kind) {
+      depth = level;
+      return true;
+    }
   }
-  return true;
+  return false;
 }
 
 std::optional<RaceDetector::Race> RaceDetector::record(Allocation &memory, int64_t offset,
-                                                       int64_t bytes, Touch touch, int32_t thread,
-                                                       OpId op) {
-  if (!memory.hasRecentAccesses) {
-    memory.hasRecentAccesses = true;
+                                                       int64_t bytes, Touch touch, OpId op,
+                                                       bool isSure) {
+  constexpr int64_t largeBytes = 64 << 10;
+  if (memory.bytes > largeBytes && !std::exchange(memory.hasHistory, true))
     touched.push_back(&memory);
-  }
+  // The kinds of access in a history are numbered by these two bits.
+  constexpr unsigned writeBit = 1;
+  constexpr unsigned atomicBit = 2;
+  unsigned own = (writes(touch) ? writeBit : 0) | (isAtomic(touch) ? atomicBit : 0);
   std::optional<Race> race;
-  RecentAccesses::Entry own{phase, thread, op};
   for (int64_t index = memory.indexOf(offset), last = memory.indexOf(offset + bytes - 1);
        index <= last; ++index) {
-    RecentAccesses &recent = memory.recentAt(index);
-    auto meet = [&](const RecentAccesses::Entry &other, bool otherWrites) {
-      if (other.phase == phase && other.thread != thread && !race) [[unlikely]]
-        race = Race{index * memory.elementBytes, other, otherWrites};
-    };
-    meet(recent.write, true);
-    for (size_t which : {0, 1}) {
-      if (touch != Touch::Atomic)
-        meet(recent.atomics[which], true);
-      if (writes(touch))
-        meet(recent.reads[which], false);
+    for (unsigned kind : {writeBit, writeBit | atomicBit, 0U, atomicBit}) {
+      if (!((kind | own) & writeBit) || (kind & own & atomicBit))
+        continue;
+      const PastAccess *other = memory.findPastAccess(kind, index);
+      const ParallelRegion *region = other ? separatorOf(other->time) : nullptr;
+      if (region && !race) [[unlikely]]
+        race = Race{index * memory.elementBytes, *other, (kind & writeBit) != 0, region};
     }
-    auto &pair = touch == Touch::Atomic ? recent.atomics : recent.reads;
-    (writes(touch) && touch != Touch::Atomic
-         ? recent.write
-         : pair[pair[0].phase == phase && pair[0].thread != thread]) = own;
+    // An earlier access that is parallel to this one is parallel to all that this one will be.
+    PastAccess &kept = memory.pastAccess(own, index);
+    const ParallelRegion *region = own == writeBit ? nullptr : separatorOf(kept.time);
+    if (!region)
+      kept = {clock, static_cast<uint64_t>(op), isSure};
+    else if (touch == Touch::Read && !race && region->kind == Parallelism::Threads &&
+             index < std::ssize(memory.settledIn))
+      memory.settledIn[index] = phase;
   }
   return race;
 }

@@ -3,17 +3,21 @@ passlight_library(codegen
   Compile.cpp
   CpuKernels.cpp
   EntryPoint.cpp
+  FaultLines.cpp
   HostLibrary.cpp
   HostLowering.cpp
   InstrumentAccesses.cpp
   InstrumentBuffers.cpp
   LlvmTarget.cpp
+  LoopOutlining.cpp
+  OpaqueValues.cpp
   PtxKernels.cpp
+  ReferenceChecks.cpp
   SpirvKernels.cpp
   SpirvLegalization.cpp
   SpirvTypes.cpp
   WorkCounters.cpp
-  LINKS passlight_passes passlight_checker)
+  LINKS passlight_findings)
 # GNU's linker has linked a bundle before lld has loaded LLVM.
 find_program(BUNDLE_LINKER ld REQUIRED)
 find_file(LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/lib64/clc /usr/share/clc REQUIRED)

@@ -6,59 +6,21 @@
 #include "core/codegen/HostLibrary.h"
 #include "core/codegen/HostLowering.h"
 #include "core/codegen/Instrumentation.h"
+#include "core/codegen/OpaqueValues.h"
 #include "core/codegen/PtxKernels.h"
+#include "core/codegen/ReferenceChecks.h"
 #include "core/codegen/SpirvKernels.h"
 #include "core/codegen/WorkCounters.h"
+#include "core/model/GeneratedInputs.h"
 #include "core/passes/Passes.h"
 #include "core/passes/allocs/RegionDialect.h"
+#include "core/passes/lowering/StandardLowering.h"
 #include "core/passes/openacc/DeviceRoutines.h"
 
-#include "mlir/Pass/PassRegistry.h"
 #include "llvm/Linker/Linker.h"
 
 namespace passlight {
 namespace {
-
-bool usesDialect(ModuleOp module, StringRef dialect) {
-  return findOpIn(module, [&](Operation *op) { return isOfDialect(op, dialect); });
-}
-
-bool usesTensors(ModuleOp module) {
-  auto stopAtTensor = [](Block *block) {
-    auto hasTensor = [](TypeRange types) { return llvm::any_of(types, llvm::IsaPred<TensorType>); };
-    bool found = hasTensor(block->getArgumentTypes()) || llvm::any_of(*block, [&](Operation &op) {
-                   return hasTensor(op.getResultTypes());
-                 });
-    return found ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  return module.walk(stopAtTensor).wasInterrupted();
-}
-
-/// Takes any stage to loops on buffers. A pass with nothing to do is harmless.
-std::string pipelineToBuffers(ModuleOp module) {
-  std::string pipeline;
-  // One thread, so that this is a reference for what the pass makes of the loops.
-  if (usesDialect(module, "acc"))
-    pipeline += "acc-implicit-routine,acc-routine-to-gpu-func,acc-to-gpu-launch{one-thread},";
-  pipeline += "symbol-dce,";
-  if (usesDialect(module, "tosa"))
-    pipeline +=
-        "func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale},"
-        "tosa-to-tensor,tosa-to-scf),canonicalize,";
-  if (usesTensors(module))
-    pipeline += "decompose-tensor-ops,convert-elementwise-to-linalg,one-shot-bufferize{bufferize-"
-                "function-boundaries "
-                "function-boundary-type-conversion=identity-layout-map "
-                "allow-return-allocs-from-loops},";
-  if (usesDialect(module, "bufferization"))
-    pipeline += "bufferization-lower-deallocations,";
-  return pipeline + "convert-bufferization-to-memref,expand-realloc";
-}
-
-LogicalResult runPipeline(ModuleOp module, const std::string &pipeline) {
-  PassManager passes(module->getName());
-  return failure(failed(parsePassPipeline(pipeline, passes)) || failed(passes.run(module)));
-}
 
 std::vector<std::string> bufferNamesAt(Operation *op, AsmState &names) {
   SmallVector<Value> buffers(llvm::make_filter_range(op->getResults(), isBuffer));
@@ -109,7 +71,7 @@ void allowWritesByOtherThreads(llvm::Function &kernel) {
 class BundleCompiler {
 public:
   BundleCompiler(ModuleOp module, const CompileOptions &options)
-      : module(module), options(options), host(LlvmTarget::host(options.portable)),
+      : module(module), options(options), host(LlvmTarget::host(options.portable, isReference())),
         device(options.target == "cpu"    ? LlvmTarget::host(options.portable)
                : options.target == "nvvm" ? LlvmTarget::ptx()
                                           : LlvmTarget::spirv()),
@@ -125,13 +87,19 @@ public:
                                ? SymbolTable::Visibility::Public
                                : SymbolTable::Visibility::Private);
     region::inlineEnvRegions(module);
-    if (failed(runPipeline(module,
-                           pipelineToBuffers(module) + (options.checks ? ",lower-affine" : ""))))
+    if (failed(lowerToBuffers(module)) ||
+        (options.checks && failed(runPassPipeline(module, "lower-affine"))))
       return failure();
+    if (isReference()) {
+      checkLinalgShapes(module);
+      if (failed(runPassPipeline(module, "convert-linalg-to-loops,lower-affine")))
+        return failure();
+      checkPreconditions(module, [&](Operation *op) { return placeOfMarked(op).sourceLine; });
+    }
     if (options.checks)
       instrumentBuffers(module, *options.checks, numberOf);
-    if (failed(runPipeline(module,
-                           "gpu-kernel-outlining,lower-kernels{target=" + options.target + "}")))
+    if (failed(runPassPipeline(
+            module, "gpu-kernel-outlining,lower-kernels{target=" + options.target + "}")))
       return failure();
     for (auto source : llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>())) {
       if (failed(addKernels(source)))
@@ -144,6 +112,8 @@ public:
   }
 
 private:
+  bool isReference() const { return options.checkCode == CheckCode::Reference; }
+
   /// Wraps each op's location with its place, so that the ops it is lowered to still tell it.
   void markPlaces(AsmState &names, function_ref<OpPlace(Operation *)> placeOf) {
     if (options.checks)
@@ -151,6 +121,7 @@ private:
     module.walk<WalkOrder::PreOrder>([&](Operation *op) {
       op->setLoc(OpaqueLoc::get(places.size(), TypeID::get<OpPlace>(), op->getLoc()));
       places.push_back(placeOf(op));
+      isArithmetic.push_back(isOfDialect(op, "arith") || isOfDialect(op, "llvm"));
       if (options.checks)
         options.checks->ops.push_back(
             {op->getName().getStringRef().str(), places.back(), bufferNamesAt(op, names)});
@@ -162,11 +133,39 @@ private:
     return mark ? static_cast<int32_t>(mark.getUnderlyingLocation()) : -1;
   }
 
-  Site makeSite(Operation *op, EventKind kind, std::string name) const {
+  OpPlace placeOfMarked(Operation *op) const {
     int32_t number = numberOf(op);
+    return number >= 0 ? places[number] : OpPlace();
+  }
+
+  /// Translates code that runs on the CPU. Returns null after reporting an error.
+  std::unique_ptr<llvm::Module> translateForCpu(Operation *scope) {
+    markFaultLines(scope, [&](Operation *op) { return placeOfMarked(op).sourceLine; });
+    // The lowering's own flags, as on addresses, are no promise that the program made.
+    if (isReference())
+      scope->walk([&](LLVM::IntegerOverflowFlagsInterface op) {
+        if (int32_t number = numberOf(op); number < 0 || !isArithmetic[number])
+          op.setOverflowFlags(LLVM::IntegerOverflowFlags::none);
+      });
+    std::unique_ptr<llvm::Module> translated = host.translate(scope, context);
+    if (translated)
+      nameMarkedAllocas(*translated);
+    return translated;
+  }
+
+  void addCheckCode(llvm::Module &translated) const {
+    if (options.checkCode != CheckCode::None)
+      fillUndefinedValues(translated);
+    if (isReference()) {
+      checkArithmetic(translated);
+      preventFloatFolding(translated);
+    }
+  }
+
+  Site makeSite(Operation *op, EventKind kind, std::string name) const {
     if (options.checks)
-      options.checks->siteOps.push_back(number);
-    OpPlace place = number >= 0 ? places[number] : OpPlace();
+      options.checks->siteOps.push_back(numberOf(op));
+    OpPlace place = placeOfMarked(op);
     return {kind, std::move(name), place.line, place.sourceLine};
   }
 
@@ -197,8 +196,10 @@ private:
       return success();
     if (options.checks)
       instrumentAccesses(source, numberOf);
+    if (failed(checkTarget(source)))
+      return failure();
     std::unique_ptr<llvm::Module> translated =
-        succeeded(checkTarget(source)) ? device.translate(source, context) : nullptr;
+        options.target == "cpu" ? translateForCpu(source) : device.translate(source, context);
     if (!translated)
       return failure();
 
@@ -216,6 +217,7 @@ private:
         exported.insert(unaligned);
         info.unalignedSymbol = unaligned->getName();
       }
+      info.prints = translated->getFunction("printf") != nullptr;
       // The sanitizer has to know which thread is running.
       info.hasBarriers = options.checks != nullptr;
       std::vector<int64_t> widths;
@@ -269,10 +271,12 @@ private:
     if (options.checks)
       instrumentAccesses(module, numberOf);
     module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
-    std::unique_ptr<llvm::Module> translated = host.translate(module, context);
+    std::unique_ptr<llvm::Module> translated = translateForCpu(module);
     if (!translated || failed(report(addBundleEntry(*translated, manifest.entry))) ||
-        failed(link(translated, std::move(kernels))) ||
-        failed(link(translated, std::move(counters))))
+        failed(link(translated, std::move(kernels))))
+      return failure();
+    addCheckCode(*translated);
+    if (failed(link(translated, std::move(counters))))
       return failure();
     return report(emitHostLibrary(*translated, host, options.directory + "/" + bundle::hostFile));
   }
@@ -282,7 +286,9 @@ private:
   LlvmTarget host;
   LlvmTarget device;
   Manifest manifest;
+  /// Both are by the number of an op of the stage.
   std::vector<OpPlace> places;
+  std::vector<bool> isArithmetic;
   DenseMap<Attribute, int> kernelIndices;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> kernels;
@@ -304,6 +310,7 @@ FailureOr<Manifest> compileBundle(ModuleOp module, const CompileOptions &options
     if (failed(signature))
       return failure();
     current.entry = *signature;
+    keepInputsOf(options.entry, current.entry);
   }
   for (auto [at, spec] : llvm::enumerate(current.entry.arguments))
     spec.onDevice |= isa<func::FuncOp>(entry) && entry.getArgAttr(at, usmArgumentAttribute);

@@ -3,6 +3,7 @@
 #include "core/analysis/Mlir.h"
 #include "core/model/Bundle.h"
 #include "core/model/CheckPlan.h"
+#include "core/model/RunVariant.h"
 
 namespace passlight {
 
@@ -19,6 +20,7 @@ struct CompileOptions {
   CheckPlan *checks = nullptr;
   /// Adds the functions of WorkCounters.h.
   bool countsWork = false;
+  CheckCode checkCode = CheckCode::None;
 };
 
 /// Lowers a stage the rest of the way, destroying it, and writes its code. Failures are reported as

@@ -38,13 +38,16 @@ FunctionOpInterface findEntry(ModuleOp module, StringRef name) {
 static std::optional<ValueSpec> describeType(Type type) {
   Type element = getElementTypeOrSelf(type);
   if (auto integer = dyn_cast<IntegerType>(element))
-    element = IntegerType::get(type.getContext(), integer.getWidth());
+    element = integer.isUnsigned() && integer.getWidth() > 1
+                  ? integer
+                  : IntegerType::get(type.getContext(), integer.getWidth());
   ValueSpec spec{.element = printed(element), .isBuffer = isa<MemRefType, RankedTensorType>(type)};
   if (!findElementType(spec.element) || (isa<ShapedType>(type) && !spec.isBuffer))
     return std::nullopt;
   if (!spec.isBuffer)
     return spec;
 
+  spec.isTensor = isa<TensorType>(type);
   spec.shape = cast<ShapedType>(type).getShape();
   for (int64_t size : spec.shape)
     spec.isDynamic.push_back(ShapedType::isDynamic(size));
@@ -65,6 +68,31 @@ static std::optional<ValueSpec> describeType(Type type) {
   return spec;
 }
 
+/// Zero is left out, since the inputs have ties with it anyway.
+static void findThresholds(Operation *module, EntrySignature &signature) {
+  constexpr size_t mostThresholds = 4;
+  module->walk([&](Operation *op) {
+    if (!isa<arith::CmpFOp, arith::CmpIOp>(op))
+      return;
+    for (Value operand : op->getOperands()) {
+      std::pair<std::string, std::string> threshold{printed(getElementTypeOrSelf(operand)), ""};
+      APInt integer;
+      APFloat real(0.0);
+      if (matchPattern(operand, m_ConstantInt(&integer)) && !integer.isZero())
+        threshold.second = llvm::toString(integer, 10, /*Signed=*/true);
+      else if (matchPattern(operand, m_ConstantFloat(&real)) && real.isFiniteNonZero() &&
+               findElementType(threshold.first))
+        threshold.second =
+            formatNumber(real.convertToDouble(), false, threshold.first == "f64" ? 17 : 9);
+      if (!threshold.second.empty() && signature.thresholds.size() < mostThresholds &&
+          llvm::is_contained(llvm::map_range(signature.arguments, std::mem_fn(&ValueSpec::element)),
+                             threshold.first) &&
+          !llvm::is_contained(signature.thresholds, threshold))
+        signature.thresholds.push_back(threshold);
+    }
+  });
+}
+
 FailureOr<EntrySignature> describeEntry(FunctionOpInterface entry) {
   EntrySignature signature{.name = entry.getName().str()};
   auto describeAll = [&](ArrayRef<Type> types, std::vector<ValueSpec> &specs, StringRef role) {
@@ -82,6 +110,7 @@ FailureOr<EntrySignature> describeEntry(FunctionOpInterface entry) {
       failed(describeAll(entry.getResultTypes(), signature.results, "a result")))
     return failure();
   chooseArgumentSizes(entry, signature);
+  findThresholds(entry->getParentOp(), signature);
   return signature;
 }
 

@@ -1,5 +1,7 @@
 #include "core/codegen/HostLibrary.h"
 
+#include "core/codegen/FaultLines.h"
+#include "core/codegen/LoopOutlining.h"
 #include "core/model/Bundle.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -53,11 +55,19 @@ private:
   size_t count = 0;
 };
 
-/// The runtime frees what a run leaves behind. This comes after optimization, which knows malloc.
-void redirectHeapCalls(llvm::Module &module) {
-  for (StringRef name : {"malloc", "calloc", "aligned_alloc", "free"})
-    if (llvm::Function *function = module.getFunction(name); function && function->isDeclaration())
-      function->setName("passlight_" + name);
+/// The runtime keeps track of the heap and of what is printed. This comes before optimization,
+/// which would drop a buffer along with both its frees, and fold what is read from a new one.
+void redirectLibraryCalls(llvm::Module &module) {
+  for (StringRef name : {"malloc", "calloc", "aligned_alloc", "free", "printf"}) {
+    llvm::Function *function = module.getFunction(name);
+    if (!function || !function->isDeclaration())
+      continue;
+    function->setName("passlight_" + name);
+    if (name.ends_with("alloc")) {
+      function->setReturnDoesNotAlias();
+      function->setOnlyAccessesInaccessibleMemory();
+    }
+  }
 }
 
 } // namespace
@@ -88,8 +98,15 @@ llvm::Error addBundleEntry(llvm::Module &module, const EntrySignature &signature
 
 llvm::Error emitHostLibrary(llvm::Module &module, const LlvmTarget &target,
                             const std::string &path) {
+  redirectLibraryCalls(module);
+  for (llvm::Function &function : module) {
+    // Endless recursion has to overflow the stack, and a large frame has to meet its guard page.
+    function.addFnAttr("disable-tail-calls", "true");
+    function.addFnAttr("probe-stack", "inline-asm");
+  }
+  outlineLoopNests(module, target);
   target.runPasses(module, "default<O2>");
-  redirectHeapCalls(module);
+  announceAllocas(module);
   // A function cannot know that its argument is a constant, and may copy the same bytes back to it.
   for (llvm::GlobalVariable &global : module.globals())
     global.setConstant(false);

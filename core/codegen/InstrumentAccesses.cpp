@@ -1,8 +1,7 @@
 #include "core/codegen/Instrumentation.h"
 
 #include "core/analysis/Buffers.h"
-#include "core/analysis/Copies.h"
-#include "core/checker/RaceDetector.h"
+#include "core/findings/ParallelLoops.h"
 
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
 
@@ -34,20 +33,28 @@ public:
   void instrument(Operation *op) {
     b.setInsertionPoint(op);
     b.setLoc(op->getLoc());
-    bool copies = isPartOfCopy(op);
-    Touch read = copies ? Touch::CopyRead : Touch::Read;
-    Touch write = copies ? Touch::CopyWrite : Touch::Write;
+    Touch read = touchOf(op, /*isWrite=*/false);
+    Touch write = touchOf(op, /*isWrite=*/true);
+    auto isOrdered = [](auto access) {
+      return access.getOrdering() != LLVM::AtomicOrdering::not_atomic;
+    };
     TypeSwitch<Operation *>(op)
         .Case([&](LLVM::LoadOp load) {
           // The first look of a compare-and-swap loop is part of the atomic.
           if (llvm::none_of(load.getAddr().getUsers(), llvm::IsaPred<LLVM::AtomicCmpXchgOp>))
-            check(load.getAddrMutable(), load.getType(), read);
+            check(load.getAddrMutable(), load.getType(),
+                  isOrdered(load) ? Touch::AtomicRead : read);
         })
         .Case([&](LLVM::StoreOp store) {
-          check(store.getAddrMutable(), store.getValue().getType(), write);
+          check(store.getAddrMutable(), store.getValue().getType(),
+                isOrdered(store) ? Touch::AtomicWrite : write);
         })
         .Case<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>([&](auto atomic) {
-          check(atomic.getPtrMutable(), atomic.getVal().getType(), Touch::Atomic);
+          auto simple = dyn_cast<LLVM::AtomicRMWOp>(op);
+          bool onlyWrites =
+              simple && simple.getBinOp() == LLVM::AtomicBinOp::xchg && op->use_empty();
+          check(atomic.getPtrMutable(), atomic.getVal().getType(),
+                onlyWrites ? Touch::AtomicWrite : Touch::Atomic);
         })
         .Case([&](LLVM::MaskedLoadOp load) {
           checkLanes(load.getDataMutable(), load.getType(), load.getMask(), read);

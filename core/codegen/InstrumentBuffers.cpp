@@ -3,13 +3,35 @@
 #include "core/analysis/Accesses.h"
 #include "core/analysis/Buffers.h"
 #include "core/analysis/Copies.h"
-#include "core/passes/common/IndexBuilder.h"
+#include "core/findings/ParallelLoops.h"
+#include "core/passes/common/Workgroup.h"
 
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "llvm/Support/ScopedPrinter.h"
 
 namespace passlight {
 namespace {
+
+/// The iterations of a copy within one buffer may race.
+bool becomesMemRefCopy(Operation *op) {
+  return isPlainHostCopy(op) && viewBaseOf(op->getOperand(0)) != viewBaseOf(op->getOperand(1));
+}
+
+/// lower-kernels would not know the loops of a linalg op for the work of a whole workgroup. So
+/// where such an op is about to become loops, this does that pass's part first.
+void settleWorkgroupOpsAround(ArrayRef<Operation *> loops) {
+  SetVector<Operation *> kernels;
+  for (Operation *loop : llvm::make_filter_range(loops, llvm::IsaPred<linalg::LinalgOp>)) {
+    if (auto launch = loop->getParentOfType<gpu::LaunchOp>())
+      kernels.insert(launch);
+    else if (auto function = loop->getParentOfType<gpu::GPUFuncOp>();
+             function && function.isKernel())
+      kernels.insert(function);
+  }
+  SymbolTableCollection symbols;
+  for (Operation *kernel : kernels)
+    runWorkgroupOpsOnce(kernel, symbols);
+}
 
 class BufferInstrumenter {
 public:
@@ -47,7 +69,38 @@ public:
         .Case([&](func::CallOp each) { watchExternalCall(b, each); });
   }
 
+  /// Tells the sanitizer where each iteration begins. A linalg op is first made into loops.
+  void instrumentParallelLoop(Operation *op) {
+    auto linalgOp = dyn_cast<linalg::LinalgOp>(op);
+    if (!linalgOp)
+      return markIterations(cast<LoopLikeOpInterface>(op));
+    IRRewriter rewriter(op);
+    FailureOr<linalg::LinalgLoops> loops = linalg::linalgOpToParallelLoops(rewriter, linalgOp);
+    if (failed(loops))
+      return;
+    op->erase();
+    for (Operation *loop : *loops)
+      if (isa<scf::ParallelOp>(loop))
+        markIterations(cast<LoopLikeOpInterface>(loop));
+  }
+
 private:
+  void markIterations(LoopLikeOpInterface loop) {
+    IndexBuilder b(loop.getLoc(), loop);
+    auto asIndex = [&](OpFoldResult bound) {
+      return getValueOrCreateCastToIndexLike(b, b.getLoc(), b.getIndexType(), b.valueOf(bound));
+    };
+    Value number = b.constant(numberOf(loop));
+    call(b, "begin_loop", number);
+    for (auto [lower, upper, step] :
+         llvm::zip(*loop.getLoopLowerBounds(), *loop.getLoopUpperBounds(), *loop.getLoopSteps()))
+      call(b, "loop_range", {asIndex(lower), asIndex(upper), asIndex(step)});
+    b.setInsertionPointToStart(&loop->getRegion(0).front());
+    call(b, "iteration", number);
+    b.setInsertionPointAfter(loop);
+    call(b, "end_loop", number);
+  }
+
   void call(IndexBuilder &b, StringRef suffix, ValueRange arguments) {
     Operation *table = SymbolTable::getNearestSymbolTable(b.getInsertionBlock()->getParentOp());
     std::string name = ("passlight_check_" + suffix).str();
@@ -66,7 +119,7 @@ private:
   }
 
   static void keepAsCopy(IndexBuilder &b, linalg::CopyOp copy) {
-    if (!isPlainHostCopy(copy))
+    if (!becomesMemRefCopy(copy))
       return copy->walk([](Operation *inner) { inner->setLoc(asPartOfCopy(inner->getLoc())); });
     memref::CopyOp::create(b, copy->getOperand(0), copy->getOperand(1));
     copy.erase();
@@ -108,6 +161,8 @@ private:
     for (OpFoldResult size : memref::getMixedSizes(b, b.getLoc(), buffer))
       bytes = b.multiply(bytes, b.valueOf(size));
     call(b, "declare", {b.constant(std::ssize(plan.buffers) - 1), addressOf(b, buffer), bytes});
+    if (isPrivatized(op))
+      call(b, "privatize", addressOf(b, buffer));
   }
 
   void declareAttributions(IndexBuilder &b, Operation *kernel) {
@@ -183,8 +238,8 @@ private:
 
 void instrumentBuffers(ModuleOp module, CheckPlan &plan, OpNumbering numberOf) {
   module.getContext()
-      ->loadDialect<arith::ArithDialect, func::FuncDialect, memref::MemRefDialect,
-                    scf::SCFDialect>();
+      ->loadDialect<affine::AffineDialect, arith::ArithDialect, func::FuncDialect,
+                    memref::MemRefDialect, scf::SCFDialect>();
   SmallVector<Operation *> ops;
   // A call in the body of a linalg op would count as a side effect of each element.
   module.walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -192,9 +247,17 @@ void instrumentBuffers(ModuleOp module, CheckPlan &plan, OpNumbering numberOf) {
     return isa<linalg::LinalgOp, memref::GenericAtomicRMWOp>(op) ? WalkResult::skip()
                                                                  : WalkResult::advance();
   });
+  CallSiteAliases aliases(module);
+  auto parallelLoops = llvm::filter_to_vector(ops, [&](Operation *op) {
+    return isParallelLoop(op) && numberOf(op) >= 0 && !becomesMemRefCopy(op) &&
+           iterationsMayRace(op, aliases);
+  });
+  settleWorkgroupOpsAround(parallelLoops);
   BufferInstrumenter instrumenter(plan, numberOf);
   for (Operation *op : ops)
     instrumenter.instrument(op);
+  for (Operation *loop : parallelLoops)
+    instrumenter.instrumentParallelLoop(loop);
 }
 
 } // namespace passlight

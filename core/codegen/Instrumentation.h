@@ -11,7 +11,8 @@ namespace passlight {
 /// The op's index in the plan, or -1.
 using OpNumbering = function_ref<int32_t(Operation *)>;
 
-/// While buffers are still memrefs: their births and deaths, and the bounds of scalar subscripts.
+/// While buffers are still memrefs: their births and deaths, the bounds of scalar subscripts, and
+/// the iterations of the parallel loops that may race.
 void instrumentBuffers(ModuleOp module, CheckPlan &plan, OpNumbering numberOf);
 
 /// In the LLVM dialect, so that kernels which the stage has lowered are checked too: each load and

@@ -20,7 +20,7 @@ LlvmTarget::LlvmTarget(const llvm::Triple &triple, StringRef cpu, StringRef feat
       target->createTargetMachine(triple, cpu, features, llvm::TargetOptions(), llvm::Reloc::PIC_));
 }
 
-LlvmTarget LlvmTarget::host(bool portable) {
+LlvmTarget LlvmTarget::host(bool portable, bool roundsBf16InSoftware) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::InitializeNativeTargetAsmParser();
@@ -30,6 +30,9 @@ LlvmTarget LlvmTarget::host(bool portable) {
   llvm::SubtargetFeatures features;
   for (const auto &feature : llvm::sys::getHostCPUFeatures())
     features.AddFeature(feature.first(), feature.second);
+  if (roundsBf16InSoftware && triple.isX86())
+    for (StringRef name : {"avx512bf16", "avxneconvert"})
+      features.AddFeature(name, false);
   return {triple, llvm::sys::getHostCPUName(), features.getString()};
 }
 

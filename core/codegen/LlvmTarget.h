@@ -11,7 +11,9 @@ namespace passlight {
 class LlvmTarget {
 public:
   /// This machine's CPU, or if `portable`, any CPU of its architecture.
-  static LlvmTarget host(bool portable);
+  /// With `roundsBf16InSoftware`, conversions to bf16 follow the rounding mode, as the CPU's do
+  /// not.
+  static LlvmTarget host(bool portable, bool roundsBf16InSoftware = false);
   static LlvmTarget spirv();
   static LlvmTarget ptx();
 

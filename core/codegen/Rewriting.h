@@ -10,6 +10,13 @@ namespace passlight {
 
 using LlvmBuilder = llvm::IRBuilder<>;
 
+/// Returns the size of the alloca as an i64, which is a constant if the size is.
+inline llvm::Value *createAllocaBytes(LlvmBuilder &b, llvm::AllocaInst &alloca) {
+  return b.CreateMul(
+      b.CreateZExtOrTrunc(alloca.getArraySize(), b.getInt64Ty()),
+      b.getInt64(alloca.getDataLayout().getTypeAllocSize(alloca.getAllocatedType())));
+}
+
 /// `rewrite` returns what replaces the instruction, or null to keep it.
 template <typename Inst>
 void rewriteEach(llvm::Module &module, function_ref<llvm::Value *(Inst &, LlvmBuilder &)> rewrite) {

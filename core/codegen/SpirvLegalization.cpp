@@ -68,6 +68,24 @@ llvm::Value *expandMaximum(llvm::IntrinsicInst &call, LlvmBuilder &b) {
   return b.CreateSelect(b.CreateFCmpUNE(x, x), x, result);
 }
 
+/// LLVM's expand-reductions leaves these two to the back end, which would use fmax and fmin too.
+void expandMaximumReductions(llvm::Module &module) {
+  rewriteEach<llvm::IntrinsicInst>(
+      module, [](llvm::IntrinsicInst &call, LlvmBuilder &b) -> llvm::Value * {
+        bool isMax = call.getIntrinsicID() == llvm::Intrinsic::vector_reduce_fmaximum;
+        if (!isMax && call.getIntrinsicID() != llvm::Intrinsic::vector_reduce_fminimum)
+          return nullptr;
+        llvm::Value *lanes = call.getArgOperand(0);
+        llvm::Value *result = b.CreateExtractElement(lanes, uint64_t{0});
+        for (unsigned lane = 1;
+             lane < cast<llvm::FixedVectorType>(lanes->getType())->getNumElements(); ++lane) {
+          llvm::Value *next = b.CreateExtractElement(lanes, lane);
+          result = isMax ? b.CreateMaximum(result, next) : b.CreateMinimum(result, next);
+        }
+        return result;
+      });
+}
+
 /// Not every driver has OpIAddCarry.
 llvm::Value *expandAddWithCarry(llvm::IntrinsicInst &call, LlvmBuilder &b) {
   llvm::Value *sum = b.CreateAdd(call.getArgOperand(0), call.getArgOperand(1));
@@ -164,6 +182,7 @@ void legalizeForSpirv(llvm::Module &module, const LlvmTarget &target) {
   target.runPasses(module, "function(sroa,instsimplify)");
   makeAllocasPrivate(module);
   target.runPasses(module, "function(sroa,scalarize-masked-mem-intrin,expand-reductions)");
+  expandMaximumReductions(module);
   unpackMasks(module);
   target.runPasses(module, "function(adce,scalarizer<load-store>,early-cse,instsimplify)");
   expandIntrinsics(module);

@@ -15,6 +15,8 @@
 #include "core/engine/Rewrites.h"
 #include "core/engine/Shrinking.h"
 #include "core/findings/Findings.h"
+#include "core/findings/ParallelLoops.h"
+#include "core/findings/RaceRisk.h"
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
 #include "core/model/Protocol.h"
@@ -62,6 +64,10 @@ public:
       return graph();
     case RequestKind::Memory:
       return reportMemory();
+    case RequestKind::DeepFindings:
+      return findDeeply();
+    case RequestKind::RaceRisk:
+      return give(assessRaceRisk(*stage.module));
     case RequestKind::DescribeEntry:
       return describe();
     case RequestKind::Compile:
@@ -164,6 +170,11 @@ private:
     return give(report);
   }
 
+  LogicalResult findDeeply() {
+    PrintedStage printed(stage);
+    return give(findMemoryFaultsDeeply(*stage.module, printed.names(), placesIn(printed)));
+  }
+
   static void writeJson(const std::string &directory, const char *name, const Json &json) {
     std::ofstream file(directory + "/" + name);
     if (!(file << toText(json, 1) << '\n').flush())
@@ -185,8 +196,11 @@ private:
                            request.at("entry"),
                            request.at("portable"),
                            request.at("sanitize") ? &checks : nullptr,
-                           request.at("countsWork")};
+                           request.at("countsWork"),
+                           request.at("checkCode")};
     PrintedStage printed(stage);
+    if (options.checks)
+      markOpenAcc(*stage.module);
     FailureOr<Manifest> manifest =
         compileBundle(*stage.module, options, printed.names(), placesIn(printed));
     if (failed(manifest))
@@ -194,8 +208,6 @@ private:
     writeJson(options.directory, bundle::manifestFile, *manifest);
     if (options.checks)
       writeJson(options.directory, bundle::checkPlanFile, checks);
-    else
-      std::filesystem::remove(options.directory + "/" + bundle::checkPlanFile);
     return give(*manifest);
   }
 

@@ -2,6 +2,8 @@
 
 #include "core/findings/Tracer.h"
 
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
 namespace passlight {
 
 static unsigned widthOf(Type type) { return type.isIndex() ? 64 : type.getIntOrFloatBitWidth(); }
@@ -187,6 +189,10 @@ bool Tracer::compute(Operation *op) {
             })
             .Case([&](arith::CmpIOp test) {
               return compare(test.getPredicate(), scalarOf(test.getLhs()), scalarOf(test.getRhs()));
+            })
+            .Case([&](linalg::IndexOp index) {
+              return index.getDim() < linalgIndices.size() ? linalgIndices[index.getDim()]
+                                                           : unknown();
             })
             .Case([&](arith::CmpFOp test) { return compareFloats(test); })
             .Case<arith::ExtUIOp, arith::ExtSIOp>([&](auto wide) -> Answer {

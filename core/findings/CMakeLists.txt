@@ -3,8 +3,13 @@ passlight_library(findings
   ControlFlow.cpp
   Findings.cpp
   Kernels.cpp
+  LinalgOps.cpp
+  Loops.cpp
   MemoryOps.cpp
-  ShapedOps.cpp
+  ParallelLoops.cpp
+  RaceRisk.cpp
+  TraceContext.cpp
+  VectorOps.cpp
   ViewOps.cpp
   LINKS passlight_passes passlight_checker)
 target_precompile_headers(passlight_findings REUSE_FROM passlight_analysis)

@@ -1,4 +1,4 @@
-// Branches, loops and calls.
+// Regions, branches and calls.
 
 #include "core/analysis/Buffers.h"
 #include "core/findings/Tracer.h"
@@ -36,28 +36,34 @@ std::vector<Fault> Tracer::trace(FunctionOpInterface function, bool isEntry) {
   for (const Known &result : results.value_or(Knowns()))
     loseSightOf(result);
   context.stepsLeft -= steps;
-  return checker.finish(results.has_value());
+  return checker.finish(results && !hasAborted);
 }
 
 void Tracer::run(Operation *op) {
   ++steps;
+  if (context.isDeep) {
+    auto isLost = [&](Value operand) { return isBuffer(operand) && !knownOf(operand).view; };
+    context.noteCoverage(op, llvm::any_of(op->getOperands(), isLost) ? Coverage::BufferUnknown
+                                                                     : Coverage::Exact);
+  }
   if (compute(op) || touchMemory(op) || makeView(op) || runKernelOp(op))
     return;
   // Each loop or launch that is not inside another has a budget of its own.
-  bool isOutermost = deadline == 0 && !isa<func::CallOp, scf::IfOp>(op);
+  bool isOutermost = deadline == 0 && !isa<func::CallOp, func::CallIndirectOp, scf::IfOp>(op);
   int64_t budget = steps < context.stepsLeft ? context.stepsForOneOp : 1;
   llvm::SaveAndRestore limit(deadline, isOutermost ? steps + budget : deadline);
   if (runControl(op))
     return;
-  if (op->getNumRegions() > 0 && !isa<linalg::LinalgOp>(op))
-    return giveUpOn(op);
-  if (op->getNumRegions() > 0)
-    for (Value buffer : context.reachOf(op).written)
-      blur(llvm::is_contained(op->getOperands(), buffer) ? Known() : knownOf(buffer));
-  touchOperands(op);
+  if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op))
+    touchLinalgOperands(linalgOp);
+  else if (op->getNumRegions() > 0)
+    giveUpOn(op);
+  else
+    touchOperands(op);
 }
 
 void Tracer::giveUpOn(Operation *op) {
+  context.noteCoverage(op, Coverage::BufferUnknown);
   blurReachOf(op);
   if (kernel && context.reachOf(op).hasBarrier)
     kernel->isOutOfStep = true;
@@ -75,7 +81,12 @@ Operation *Tracer::run(Block &block, ArrayRef<Known> arguments) {
   bind(block.getArguments(), arguments);
   for (Operation &op : block.without_terminator())
     run(&op);
-  return block.mightHaveTerminator() ? &block.back() : nullptr;
+  if (!block.mightHaveTerminator())
+    return nullptr;
+  // The regions of a terminator, such as an scf.reduce, are not followed.
+  if (block.back().getNumRegions() > 0)
+    blurReachOf(&block.back());
+  return &block.back();
 }
 
 /// Gives what the region yields, or nothing if it could not be followed to its end.
@@ -178,7 +189,7 @@ void Tracer::branch(Operation *op, Scalar condition) {
   if (!condition.isKnown() && !context.reachOf(op).freed.empty())
     return giveUpOn(op);
   llvm::SaveAndRestore doubt(isInDoubt, true);
-  llvm::SaveAndRestore alike(doubtsAllThreadsAlike, false);
+  llvm::SaveAndRestore alike(doubtsOnlyTripCount, false);
   Knowns first = *runRegion(op->getRegion(0), {});
   blurReachOf(op);
   bind(op->getResults(), merge(first, *runRegion(op->getRegion(1), {})));
@@ -189,106 +200,6 @@ void Tracer::select(arith::SelectOp op) {
   Known ifFalse = knownOf(op.getFalseValue());
   std::optional<bool> isTrue = resolve(scalarOf(op.getCondition()), /*mayChoose=*/true);
   at(op) = !isTrue ? merge(ifTrue, ifFalse)[0] : *isTrue ? ifTrue : ifFalse;
-}
-
-/// Runs all rounds if the budget allows, and else the first two and the last one or two, so that an
-/// even number is skipped. Threads that meet at barriers must all choose alike, whatever their
-/// cost.
-void Tracer::sample(int64_t count, bool mustBeUniform, function_ref<void(int64_t)> runRound,
-                    function_ref<void()> skip) {
-  constexpr int64_t fewRounds = 4;
-  constexpr int64_t mostUniformRounds = 8;
-  auto runWithShare = [&](int64_t round, int64_t shares) {
-    llvm::SaveAndRestore limit(deadline, steps + std::max<int64_t>((deadline - steps) / shares, 1));
-    runRound(round);
-  };
-  int64_t start = steps;
-  for (int64_t round = 0; round < count; ++round) {
-    bool isTooLong = mustBeUniform ? count > mostUniformRounds
-                                   : round > 0 && count - round > (deadline - steps) /
-                                                                      ((steps - start) / round + 1);
-    bool isPastBudget = !mustBeUniform && steps > deadline;
-    if (isTooLong && round >= (isPastBudget ? 1 : 2) &&
-        count - round > (isPastBudget ? 2 : fewRounds / 2)) {
-      skip();
-      round += (count - round - 1) / 2 * 2;
-    }
-    runWithShare(round, std::min(count - round, fewRounds));
-  }
-}
-
-/// The rounds of each dimension, and then of all together. Nothing if that is not known.
-std::optional<SmallVector<int64_t>> Tracer::countRounds(ArrayRef<Dimension> dimensions) {
-  SmallVector<int64_t> counts;
-  uint64_t total = 1;
-  for (auto [lower, upper, step] : dimensions) {
-    if (!lower.isKnown() || !upper.isKnown() || !step.isKnown() || step.value <= 0 ||
-        !llvm::isInt<32>(lower.value) || !llvm::isInt<48>(upper.value))
-      continue;
-    counts.push_back(
-        std::max<int64_t>(llvm::divideCeilSigned(upper.value - lower.value, step.value), 0));
-    total = llvm::SaturatingMultiply<uint64_t>(total, counts.back());
-  }
-  if (total != 0 && (counts.size() < dimensions.size() || total >> 62 != 0))
-    return std::nullopt;
-  counts.push_back(static_cast<int64_t>(total));
-  return counts;
-}
-
-/// Without counts, only the first round's are known.
-Knowns Tracer::indicesOfRound(int64_t round, ArrayRef<Dimension> dimensions,
-                              const std::optional<SmallVector<int64_t>> &counts) {
-  Knowns indices(dimensions.size());
-  for (size_t level = dimensions.size(); level-- > 0;) {
-    const Dimension &dimension = dimensions[level];
-    if (!counts) {
-      indices[level].scalar = round == 0 ? dimension.lower : unknown();
-      continue;
-    }
-    indices[level].scalar = {dimension.lower.value +
-                             round % (*counts)[level] * dimension.step.value};
-    round /= (*counts)[level];
-  }
-  return indices;
-}
-
-void Tracer::loop(Operation *op, ArrayRef<Dimension> dimensions, ValueRange inits) {
-  std::optional<SmallVector<int64_t>> counts = countRounds(dimensions);
-  Knowns carried = knownsOf(inits);
-  bool swapsBuffers = false;
-  auto runRound = [&](int64_t round) {
-    Knowns arguments = indicesOfRound(round, dimensions, counts);
-    arguments.append(carried);
-    Knowns yielded = *runRegion(op->getRegion(0), arguments);
-    for (auto [old, next] : llvm::zip(carried, yielded)) {
-      swapsBuffers |= old.view != next.view;
-      old = next;
-    }
-  };
-  auto skip = [&] {
-    blurReachOf(op);
-    for (Known &known : carried) {
-      blur(context.reachOf(op).written.empty() ? Known() : known);
-      known.scalar = unknown();
-    }
-    checker.isOnAssumedPath |= swapsBuffers;
-    if (kernel && kernel->phases && context.reachOf(op).hasBarrier)
-      kernel->phases->emplace_back();
-  };
-  if (counts) {
-    sample(counts->back(), kernel && context.reachOf(op).hasBarrier, runRound, skip);
-  } else {
-    // Threads that meet at a barrier in the loop must all go round it equally often.
-    bool isUniform = kernel && context.reachOf(op).hasBarrier;
-    llvm::SaveAndRestore alike(doubtsAllThreadsAlike,
-                               isUniform && (doubtsAllThreadsAlike || !isInDoubt));
-    llvm::SaveAndRestore doubt(isInDoubt, true);
-    runRound(0);
-    if (isUniform || context.reachOf(op).isWeighty)
-      runRound(1);
-    skip();
-  }
-  bind(op->getResults(), carried);
 }
 
 void Tracer::loopWhile(scf::WhileOp op) {
@@ -307,12 +218,15 @@ void Tracer::loopWhile(scf::WhileOp op) {
   giveUpOn(op);
 }
 
-void Tracer::call(func::CallOp op) {
-  constexpr int deepest = 12;
-  auto callee = context.symbols.lookupNearestSymbolFrom<func::FuncOp>(op, op.getCalleeAttr());
+void Tracer::call(CallOpInterface op) {
+  int deepest = context.isDeep ? 100 : 12;
+  auto name = dyn_cast<SymbolRefAttr>(op.getCallableForCallee());
+  if (!name && !matchPattern(cast<Value>(op.getCallableForCallee()), m_Constant(&name)))
+    return touchOperands(op);
+  auto callee = context.symbols.lookupNearestSymbolFrom<func::FuncOp>(op, name);
   if (!callee || callee.isExternal())
     return touchOperands(op);
-  Knowns arguments = knownsOf(op.getOperands());
+  Knowns arguments = knownsOf(op.getArgOperands());
   size_t before = madeInCall.size();
   std::optional<Knowns> results;
   if (callDepth < deepest && steps < 2 * context.stepsLeft) {
@@ -329,7 +243,7 @@ void Tracer::call(func::CallOp op) {
         loseSightOf(argument);
     giveUpOn(op);
   }
-  bind(op.getResults(), results.value_or(Knowns()));
+  bind(op->getResults(), results.value_or(Knowns()));
 }
 
 /// Gives whether the op is one whose regions or callee can be followed.
@@ -343,7 +257,13 @@ bool Tracer::runControl(Operation *op) {
   };
   bool isKnown = true;
   TypeSwitch<Operation *>(op)
-      .Case([&](scf::ForOp each) { loop(op, dimensionsOf(each), each.getInitArgs()); })
+      .Case([&](scf::ForOp each) {
+        Dimension dimension = dimensionsOf(each).front();
+        if (auto type = dyn_cast<IntegerType>(each.getInductionVar().getType()))
+          dimension.width = std::min(type.getWidth(), dimension.width);
+        dimension.isUnsigned = each.getUnsignedCmp();
+        loop(op, dimension, each.getInitArgs());
+      })
       .Case<scf::ParallelOp, scf::ForallOp>([&](auto each) { loop(op, dimensionsOf(each), {}); })
       .Case([&](affine::AffineForOp each) {
         loop(op,
@@ -376,7 +296,10 @@ bool Tracer::runControl(Operation *op) {
       .Case<scf::ExecuteRegionOp, memref::AllocaScopeOp, region::EnvRegionOp>(
           [&](auto) { runOnce(op, op->getRegion(0)); })
       .Case([&](arith::SelectOp each) { select(each); })
-      .Case([&](func::CallOp each) { call(each); })
+      .Case<func::CallOp, func::CallIndirectOp>([&](auto each) { call(each); })
+      .Case([&](cf::AssertOp check) {
+        hasAborted |= !isInDoubt && resolve(scalarOf(check.getArg()), /*mayChoose=*/false) == false;
+      })
       .Case<gpu::LaunchOp, gpu::LaunchFuncOp>([&](auto each) {
         isKnown = !kernel;
         if (isKnown)

@@ -1,98 +1,11 @@
 #include "core/findings/Findings.h"
 
 #include "core/analysis/Buffers.h"
-#include "core/analysis/Uniformity.h"
+#include "core/findings/ParallelLoops.h"
 #include "core/findings/Tracer.h"
-#include "core/passes/common/Workgroup.h"
-#include "core/passes/dma/DmaOps.h"
-
-#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
-#include "mlir/IR/AsmState.h"
+#include "core/passes/lowering/StandardLowering.h"
 
 namespace passlight {
-
-TraceContext::TraceContext(ModuleOp module, AsmState &names)
-    : workgroupBudget(workgroupBudgetAt(module)), names(names) {
-  int64_t loops = 0;
-  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    ids[op] = static_cast<OpId>(ops.size());
-    ops.push_back(op);
-    loops += isa<LoopLikeOpInterface, gpu::LaunchOp, gpu::LaunchFuncOp>(op);
-  });
-  // Small programs are followed in full, and large ones in a time that grows with their size.
-  constexpr int64_t shared = 1'000'000;
-  stepsLeft = 2 * shared + 200 * std::ssize(ops);
-  stepsForOneOp = std::clamp<int64_t>(shared / std::max<int64_t>(loops, 1), 200, 100'000);
-}
-
-void TraceContext::addReach(Value buffer, Effects effects, Operation *scope, Reach &reach) {
-  Operation *function = buffer.getParentRegion()->getParentOfType<FunctionOpInterface>();
-  std::unique_ptr<BufferAnalysis> &analysis = analyses[function];
-  if (!analysis)
-    analysis = std::make_unique<BufferAnalysis>(function, symbols);
-  llvm::SmallSetVector<Value, 8> reached;
-  reached.insert(buffer);
-  for (size_t next = 0; next < reached.size(); ++next) {
-    Value value = reached[next];
-    Operation *maker = value.getDefiningOp();
-    bool isInside = maker ? scope->isProperAncestor(maker)
-                          : scope->isAncestor(value.getParentBlock()->getParentOp()) &&
-                                !asFunctionArgument(value) && !isAttribution(value);
-    if (!isInside) {
-      if (effects.writes)
-        reach.written.insert(value);
-      if (effects.frees)
-        reach.freed.insert(value);
-    } else if (!analysis->sourcesOf(value).empty()) {
-      reached.insert_range(analysis->sourcesOf(value));
-    } else if (maker && !isFresh(value)) {
-      // A call may give back any of its operands, or a global.
-      reached.insert_range(llvm::make_filter_range(maker->getOperands(), isBuffer));
-      reach.hasHiddenAccesses = true;
-    }
-  }
-}
-
-bool TraceContext::isWorkOfWorkgroup(Operation *op) {
-  if (!isa<linalg::LinalgOp>(op))
-    return false;
-  auto [entry, isNew] = workgroupOps.try_emplace(op, false);
-  Operation *body = op->getParentOfType<gpu::LaunchOp>();
-  if (auto function = op->getParentOfType<gpu::GPUFuncOp>(); function && function.isKernel())
-    body = function;
-  if (isNew && body) {
-    Uniformity uniformity(body);
-    entry->second = isWorkgroupOp(op, uniformity);
-  }
-  return entry->second;
-}
-
-const TraceContext::Reach &TraceContext::reachOf(Operation *scope) {
-  auto [entry, isNew] = reaches.try_emplace(scope, nullptr);
-  if (!isNew)
-    return *entry->second;
-  // This is also what a recursive call finds.
-  Reach &reach = *(entry->second = std::make_unique<Reach>());
-  scope->walk([&](Operation *op) {
-    if (!op->getParentOfType<FunctionOpInterface>())
-      return;
-    for (const Access &access : callees.accessesOf(op))
-      if (access.effects.writes || access.effects.frees)
-        addReach(access.buffer, access.effects, scope, reach);
-    reach.hasHiddenAccesses |= callees.hasHiddenAccesses(op);
-    reach.hasBarrier |= isa<gpu::BarrierOp, gpu::AllReduceOp>(op) || isWorkOfWorkgroup(op);
-    reach.isWeighty |=
-        isDma(op) || isa<memref::AllocOp, memref::DeallocOp, memref::CopyOp, gpu::AllocOp,
-                         gpu::DeallocOp, gpu::MemcpyOp, gpu::LaunchOp, gpu::LaunchFuncOp>(op);
-    auto call = dyn_cast<func::CallOp>(op);
-    if (Operation *callee =
-            call ? symbols.lookupNearestSymbolFrom(op, call.getCalleeAttr()) : nullptr) {
-      reach.hasBarrier |= reachOf(callee).hasBarrier;
-      reach.isWeighty |= reachOf(callee).isWeighty;
-    }
-  });
-  return reach;
-}
 
 /// Traces each way through the unknown conditions, or the first few.
 static std::vector<Fault> traceAllWays(TraceContext &context, FunctionOpInterface function,
@@ -115,9 +28,8 @@ static std::vector<Fault> traceAllWays(TraceContext &context, FunctionOpInterfac
   return {faults.begin(), faults.end()};
 }
 
-std::vector<Finding> findMemoryFaults(ModuleOp module, AsmState &names,
-                                      function_ref<OpPlace(Operation *)> placeOf) {
-  TraceContext context(module, names);
+static std::vector<Finding> traceAllFunctions(ModuleOp module, TraceContext &context,
+                                              function_ref<OpPlace(Operation *)> placeOf) {
   DenseSet<Operation *> called;
   SmallVector<func::FuncOp> functions;
   module.walk([&](Operation *op) {
@@ -147,6 +59,126 @@ std::vector<Finding> findMemoryFaults(ModuleOp module, AsmState &names,
   }
   auto all = llvm::make_second_range(findings);
   return {all.begin(), all.end()};
+}
+
+namespace {
+
+/// A copy of a module that is lowered as it would be for a run. Its ops and values go by the places
+/// and names of the originals that they come from.
+class LoweredCopy {
+public:
+  LoweredCopy(ModuleOp original, AsmState &names, function_ref<OpPlace(Operation *)> placeOf)
+      : names(names), placeOfOriginal(placeOf), copy(original.clone()) {
+    original.walk([&](Operation *op) { originals.push_back(op); });
+    uintptr_t number = 0;
+    copy->walk([&](Operation *op) {
+      op->setLoc(OpaqueLoc::get(number++, TypeID::get<LoweredCopy>(), op->getLoc()));
+    });
+    markOpenAcc(*copy);
+  }
+
+  /// Returns whether the step succeeded. If not, the copy is of no more use.
+  bool apply(function_ref<LogicalResult(ModuleOp)> step) {
+    ScopedDiagnosticHandler silence(copy->getContext(), [](mlir::Diagnostic &) {});
+    return succeeded(step(*copy));
+  }
+
+  /// Replaces the lines of `result`, and adds to its findings.
+  void trace(DeepFindings &result, bool isDeep) {
+    TraceContext context(*copy, [&](Value value) { return nameOf(value); }, isDeep);
+    llvm::append_range(result.findings, traceAllFunctions(*copy, context, [&](Operation *op) {
+                         return placeOf(op);
+                       }));
+    std::set<int> unseen;
+    std::set<int> inexact;
+    copy->walk([&](Operation *op) {
+      Coverage coverage = context.coverage.lookup(op);
+      if (isDeep && mayAccessMemory(op) && coverage != Coverage::Exact)
+        (coverage == Coverage::Inexact ? inexact : unseen).insert(placeOf(op).sourceLine);
+    });
+    result.unseenLines.assign(unseen.begin(), unseen.end());
+    result.inexactLines.assign(inexact.begin(), inexact.end());
+  }
+
+private:
+  static bool mayAccessMemory(Operation *op) {
+    return !isMemoryEffectFree(op) && !op->hasTrait<OpTrait::IsTerminator>() &&
+           llvm::any_of(op->getOperandTypes(),
+                        llvm::IsaPred<BaseMemRefType, LLVM::LLVMPointerType>);
+  }
+
+  Operation *originalOf(Operation *op) const {
+    auto mark = op->getLoc()->findInstanceOf<OpaqueLoc>();
+    return mark && mark.getUnderlyingTypeID() == TypeID::get<LoweredCopy>()
+               ? originals[mark.getUnderlyingLocation()]
+               : nullptr;
+  }
+
+  OpPlace placeOf(Operation *op) const {
+    return originalOf(op) ? placeOfOriginal(originalOf(op)) : OpPlace();
+  }
+
+  std::string nameOf(Value value) const {
+    Operation *original = originalOf(opThatMakes(value));
+    auto argument = dyn_cast<BlockArgument>(value);
+    if (original && !argument && original->getNumResults() > 0)
+      return printedNameOf(original->getResult(0), names);
+    if (original && argument && original->getNumRegions() > 0 &&
+        argument.getArgNumber() < original->getRegion(0).getNumArguments())
+      return printedNameOf(original->getRegion(0).getArgument(argument.getArgNumber()), names);
+    return "a buffer";
+  }
+
+  AsmState &names;
+  function_ref<OpPlace(Operation *)> placeOfOriginal;
+  OwningOpRef<ModuleOp> copy;
+  std::vector<Operation *> originals;
+};
+
+} // namespace
+
+/// The tracer follows neither OpenACC nor tensors, but their loops can race too.
+static bool hasRacesToLower(ModuleOp module) {
+  std::optional<CallSiteAliases> aliases;
+  return findOpIn(module, [&](Operation *op) {
+    bool needsLowering =
+        isOfDialect(op, "acc") || llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+    return needsLowering && isParallelLoop(op) &&
+           iterationsMayRace(op, aliases ? *aliases : aliases.emplace(module));
+  });
+}
+
+std::vector<Finding> findMemoryFaults(ModuleOp module, AsmState &names,
+                                      function_ref<OpPlace(Operation *)> placeOf) {
+  TraceContext context(
+      module, [&](Value value) { return printedNameOf(value, names); }, /*isDeep=*/false);
+  std::vector<Finding> findings = traceAllFunctions(module, context, placeOf);
+  if (!hasRacesToLower(module))
+    return findings;
+  DeepFindings lowered;
+  if (LoweredCopy copy(module, names, placeOf); copy.apply(lowerToBuffers))
+    copy.trace(lowered, /*isDeep=*/false);
+  for (Finding &finding : lowered.findings)
+    if (finding.kind == FindingKind::DataRace &&
+        std::ranges::count(findings, finding.key(), &Finding::key) == 0)
+      findings.push_back(std::move(finding));
+  return findings;
+}
+
+DeepFindings findMemoryFaultsDeeply(ModuleOp module, AsmState &names,
+                                    function_ref<OpPlace(Operation *)> placeOf) {
+  DeepFindings result;
+  LoweredCopy copy(module, names, placeOf);
+  if (!copy.apply(lowerToBuffers)) {
+    std::set<int> lines;
+    module.walk([&](Operation *op) { lines.insert(placeOf(op).sourceLine); });
+    return {.unseenLines = {lines.begin(), lines.end()}};
+  }
+  copy.trace(result, /*isDeep=*/true);
+  // These passes also drop loads whose values are not used, so they come second.
+  if (copy.apply([](ModuleOp each) { return runPassPipeline(each, "sroa,mem2reg,cse,sccp"); }))
+    copy.trace(result, /*isDeep=*/true);
+  return result;
 }
 
 } // namespace passlight

@@ -15,6 +15,11 @@ static std::array<int64_t, 3> countsOf(const std::array<Scalar, 3> &sizes) {
   return counts;
 }
 
+static std::array<int64_t, 3> rowMajorCountsOf(const std::array<Scalar, 3> &sizes) {
+  auto [x, y, z] = countsOf(sizes);
+  return {z, y, x};
+}
+
 static std::array<Scalar, 3> idsOf(int64_t number, const std::array<Scalar, 3> &sizes) {
   auto [x, y, z] = countsOf(sizes);
   return {{{number % x}, {number / x % y}, {number / x / y}}};
@@ -72,27 +77,52 @@ void Tracer::runGrid(Kernel &launched) {
   llvm::SaveAndRestore inKernel(kernel, &launched);
   // With unknown sizes there may be no threads at all, but a first thread does just this.
   llvm::SaveAndRestore assumed(checker.isOnAssumedPath, checker.isOnAssumedPath || !hasKnownSizes);
+  auto isOne = [](Scalar size) { return size == Scalar{1}; };
+  bool isAlone = llvm::all_of(launched.gridSize, isOne) && llvm::all_of(launched.blockSize, isOne);
+  llvm::SaveAndRestore inside(
+      unknownsOutsideParallelism,
+      std::min(unknownsOutsideParallelism, isAlone ? notInParallelism : unknownCount));
   checker.beginKernel(countsOf(launched.blockSize));
   // Threads that are not traced may write first, so nothing is known to be unwritten.
   if (!llvm::all_of(launched.blockSize, isKnown))
     launched.isOutOfStep = true;
   if (llvm::product_of(countsOf(launched.blockSize)) > 0)
-    sample(
-        llvm::product_of(countsOf(launched.gridSize)), /*mustBeUniform=*/false,
-        [&](int64_t number) { runBlock(launched, number); }, [&] { blurReachOf(launched.body); });
+    sampleParallel(
+        rowMajorCountsOf(launched.gridSize),
+        [&](int64_t number) { runBlock(launched, number, idsOf(number, launched.gridSize)); },
+        [&] { blurReachOf(launched.body); });
   if (!hasKnownSizes)
     blurReachOf(launched.body);
+  if (!launched.isOutOfStep && llvm::product_of(countsOf(launched.blockSize)) > 0 &&
+      llvm::product_of(countsOf(launched.gridSize)) > 0)
+    runSecondBlocks(launched);
   checker.endKernel();
 }
 
-void Tracer::runBlock(Kernel &launched, int64_t number) {
+/// Along an axis of unknown size there may be a second block, which may race with the first.
+void Tracer::runSecondBlocks(Kernel &launched) {
+  llvm::SaveAndRestore onlyCount(doubtsOnlyTripCount, doubtsOnlyTripCount || !isInDoubt);
+  llvm::SaveAndRestore doubt(isInDoubt, true);
+  int64_t number = 1;
+  for (auto [axis, size, count] : llvm::enumerate(launched.gridSize, countsOf(launched.gridSize))) {
+    std::array<Scalar, 3> ids{};
+    ids[axis] = {1};
+    bool hasSecond = !size.isKnown() && maySecondTaskRun(size);
+    if (hasSecond)
+      runBlock(launched, number, ids);
+    number *= hasSecond ? 2 : count;
+  }
+}
+
+void Tracer::runBlock(Kernel &launched, int64_t number, const std::array<Scalar, 3> &ids) {
   constexpr int64_t mostThreads = 1024;
-  launched.block = idsOf(number, launched.gridSize);
+  launched.block = ids;
   launched.workgroupMemory.clear();
   for (Value buffer : launched.workgroupBuffers)
     at(buffer) = launched.workgroupMemory[buffer.getAsOpaquePointer()] =
         allocate(buffer, sizesOf(buffer.getType(), {}), MemorySpace::Workgroup, false);
   int64_t threads = llvm::product_of(countsOf(launched.blockSize));
+  checker.beginWorkgroup(number);
   checker.beginPhase();
 
   bool isTogether = context.reachOf(launched.body).hasBarrier || !launched.workgroupBuffers.empty();
@@ -118,8 +148,8 @@ void Tracer::runBlock(Kernel &launched, int64_t number) {
   } else if (isTogether) {
     blurReachOf(launched.body);
   } else {
-    sample(
-        threads, /*mustBeUniform=*/false, [&](int64_t thread) { runThread(launched, thread); },
+    sampleParallel(
+        rowMajorCountsOf(launched.blockSize), [&](int64_t thread) { runThread(launched, thread); },
         [&] { blurReachOf(launched.body); });
   }
 
@@ -191,7 +221,7 @@ bool Tracer::runKernelOp(Operation *op) {
           return;
         barrier();
         if (kernel->thread == std::array<Scalar, 3>())
-          touchOperands(op);
+          touchLinalgOperands(cast<linalg::LinalgOp>(op));
         barrier();
       });
   return isKnown;

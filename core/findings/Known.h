@@ -42,6 +42,8 @@ struct View {
   int64_t firstByte() const { return alignedPointer + offset * elementBytes; }
   /// From its lowest byte to past its highest.
   std::pair<int64_t, int64_t> byteRange() const;
+  /// Returns whether the two may share a byte, going by their ranges.
+  bool mayOverlap(const View &other) const;
   void packStrides();
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/Buffers.h"
 #include "core/analysis/Copies.h"
+#include "core/findings/ParallelLoops.h"
 #include "core/findings/Tracer.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -42,18 +43,33 @@ void Tracer::blurReachOf(Operation *op) {
     blurExposed();
 }
 
+/// In a parallel region each element of an access is recorded, which the budget should know.
+/// Returns false if the view has too many for that.
+bool Tracer::chargeForRaces(const View &view) {
+  constexpr int64_t mostElements = 1 << 18;
+  constexpr int64_t elementsPerStep = 32;
+  if (!view.isPlaced || (!kernel && unknownsOutsideParallelism == notInParallelism))
+    return true;
+  int64_t elements = llvm::product_of(view.extents);
+  steps += std::min(elements, mostElements) / elementsPerStep;
+  return elements <= mostElements;
+}
+
 void Tracer::touchView(Operation *op, const View &view, Touch touch, bool isAllOfIt) {
   if (view.isEmpty())
     return;
   // With unknown sizes there may be no elements at all.
   llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || (isAllOfIt && !view.hasKnownSizes()));
+  llvm::SaveAndRestore onlyCount(doubtsOnlyTripCount, doubtsOnlyTripCount && view.hasKnownSizes());
   OpId id = context.idOf(op);
   Allocation *memory = view.memory;
-  if (auto stretches = isAllOfIt ? stretchesBetween(view, view) : std::nullopt)
+  if (auto stretches =
+          isAllOfIt && chargeForRaces(view) ? stretchesBetween(view, view) : std::nullopt)
     return tell([=, this] {
       for (Stretch stretch : *stretches)
         checker.access(*memory, stretch.from, stretch.bytes, touch, id);
     });
+  context.noteCoverage(op, Coverage::Inexact);
   tell([=, this] { checker.accessSomewhere(*memory, touch, id); });
   if (writes(touch))
     blur({.view = std::make_shared<const View>(view)});
@@ -66,8 +82,8 @@ void Tracer::touchElements(Operation *op, Value buffer, ArrayRef<Scalar> indices
   if (!view || view->sizes.size() != indices.size())
     return;
   OpId id = context.idOf(op);
-  if (isPartOfCopy(op))
-    touch = writes(touch) ? Touch::CopyWrite : Touch::CopyRead;
+  if (touch == Touch::Read || touch == Touch::Write)
+    touch = touchOf(op, writes(touch));
   bool isScalar =
       isa<memref::LoadOp, memref::StoreOp, affine::AffineLoadOp, affine::AffineStoreOp>(op);
   bool isPlaced = view->isPlaced;
@@ -82,8 +98,10 @@ void Tracer::touchElements(Operation *op, Value buffer, ArrayRef<Scalar> indices
         else
           checker.reportSizeAsIndex(context.nameOf(buffer), along, id);
       });
-    isPlaced = isPlaced && index.isKnown() && llvm::isInt<40>(index.value) &&
-               (size.isKnown() || (index.value >= 0 && index.value < view->extents[dimension]));
+    int64_t length = dimension + 1 == indices.size() ? count : 1;
+    isPlaced =
+        isPlaced && index.isKnown() && llvm::isInt<40>(index.value) &&
+        (size.isKnown() || (index.value >= 0 && index.value + length <= view->extents[dimension]));
     position += isPlaced ? index.value * view->strides[dimension] : 0;
   }
   if (!isPlaced)
@@ -127,21 +145,28 @@ void Tracer::copy(Operation *op, const Known &from, const Known &to, bool isTran
   if (from.view && target && from.view->hasKnownSizes() && target->hasKnownSizes() &&
       from.view->extents.size() == target->extents.size())
     target->extents = from.view->extents;
-  auto stretches = from.view && target ? stretchesBetween(*from.view, *target) : std::nullopt;
+  auto stretches = from.view && target && chargeForRaces(*from.view)
+                       ? stretchesBetween(*from.view, *target)
+                       : std::nullopt;
   OpId id = context.idOf(op);
-  if (stretches && !kernel) {
-    llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || !from.view->hasKnownSizes());
+  bool hasMadeUpSizes = stretches && !from.view->hasKnownSizes();
+  llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || hasMadeUpSizes);
+  llvm::SaveAndRestore onlyCount(doubtsOnlyTripCount, doubtsOnlyTripCount && !hasMadeUpSizes);
+  if (stretches && !kernel)
     return tell(
         [&] { checker.copy(*from.view->memory, *to.view->memory, *stretches, isTransfer, id); });
-  }
-  if (stretches)
+  if (stretches) {
+    bool isAtomicCopy = isAtomic(touchOf(op, /*isWrite=*/false));
     return tell([=, this] {
       for (Stretch stretch : *stretches) {
-        checker.access(*from.view->memory, stretch.from, stretch.bytes, Touch::CopyRead, id);
+        checker.access(*from.view->memory, stretch.from, stretch.bytes,
+                       isAtomicCopy ? Touch::AtomicRead : Touch::CopyRead, id);
         checker.access(*to.view->memory, stretch.to, stretch.bytes, Touch::CopyWrite, id);
         checker.blur(*to.view->memory, stretch.to, stretch.bytes);
       }
     });
+  }
+  context.noteCoverage(op, Coverage::Inexact);
   if (from.view && to.view)
     tell([=, this] { checker.copy(*from.view->memory, *to.view->memory, {}, isTransfer, id); });
   // The source may have been delivered, which ends its pairing.
@@ -152,7 +177,9 @@ void Tracer::copy(Operation *op, const Known &from, const Known &to, bool isTran
 
 void Tracer::fill(gpu::MemsetOp op) {
   Known target = knownOf(op.getDst());
-  auto stretches = target.view ? stretchesBetween(*target.view, *target.view) : std::nullopt;
+  auto stretches = target.view && chargeForRaces(*target.view)
+                       ? stretchesBetween(*target.view, *target.view)
+                       : std::nullopt;
   for (Stretch stretch : stretches.value_or(SmallVector<Stretch>()))
     tell([=, this, id = context.idOf(op)] {
       checker.fill(*target.view->memory, stretch.to, stretch.bytes, id);
@@ -206,11 +233,10 @@ void Tracer::transferByDma(Operation *op, Value from, ArrayRef<Scalar> fromIndic
 
 /// For an op that only its declared effects tell about.
 void Tracer::touchOperands(Operation *op) {
-  if (isa<linalg::LinalgOp>(op))
-    return touchLinalgOperands(op);
   // The runtime's printers read all that they are given.
   bool isExact = isa<func::CallOp>(op) && !hasHiddenAccesses(op);
   llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || !isExact);
+  context.noteCoverage(op, isExact ? Coverage::Exact : Coverage::Inexact);
   for (const Access &access : context.callees.accessesOf(op)) {
     Known known = knownOf(access.buffer);
     if (!known.view || (!access.effects.reads && !access.effects.writes))
@@ -230,35 +256,51 @@ void Tracer::touchOperands(Operation *op) {
   makeUnknown(op->getResults());
 }
 
+/// An exchange whose result is not used reads nothing.
+static Touch touchOfAtomic(Operation *op) {
+  auto simple = dyn_cast<memref::AtomicRMWOp>(op);
+  return simple && simple.getKind() == arith::AtomicRMWKind::assign && op->use_empty()
+             ? Touch::AtomicWrite
+             : Touch::Atomic;
+}
+
 /// Gives whether the op is one of those whose accesses are known one by one.
 bool Tracer::touchMemory(Operation *op) {
   auto widthOf = [](auto access) {
-    bool isPlain = access.getVectorType().getRank() == 1 &&
-                   !isa<VectorType>(access.getMemRefType().getElementType());
-    return isPlain ? access.getVectorType().getNumElements() : 1;
+    return isa<VectorType>(access.getMemRefType().getElementType())
+               ? 1
+               : access.getVectorType().getNumElements();
   };
-  auto touchOf = [](Operation *access) {
-    return access->getNumResults() > 0 ? Touch::Read : Touch::Write;
+  auto isPlainVector = [](auto access) {
+    return access.getVectorType().getRank() == 1 && !access.getVectorType().isScalable();
   };
+  Touch touch = op->getNumResults() > 0 ? Touch::Read : Touch::Write;
   bool isKnown = true;
   TypeSwitch<Operation *>(op)
       .Case<memref::LoadOp, memref::StoreOp>([&](auto access) {
         loseSightOf(isa<memref::StoreOp>(op) ? knownOf(op->getOperand(0)) : Known());
-        touchElements(op, access.getMemRef(), scalarsOf(access.getIndices()), touchOf(op));
+        touchElements(op, access.getMemRef(), scalarsOf(access.getIndices()), touch);
       })
       .Case<affine::AffineLoadOp, affine::AffineStoreOp>([&](auto access) {
         loseSightOf(isa<affine::AffineStoreOp>(op) ? knownOf(op->getOperand(0)) : Known());
         touchElements(op, access.getMemRef(),
-                      evaluate(access.getAffineMap(), access.getMapOperands()), touchOf(op));
+                      evaluate(access.getAffineMap(), access.getMapOperands()), touch);
       })
       .Case<vector::LoadOp, vector::StoreOp>([&](auto access) {
-        isKnown = access.getVectorType().getRank() == 1;
+        isKnown = isPlainVector(access);
         if (isKnown)
-          touchElements(op, access.getBase(), scalarsOf(access.getIndices()), touchOf(op),
+          touchElements(op, access.getBase(), scalarsOf(access.getIndices()), touch,
+                        widthOf(access));
+      })
+      .Case<affine::AffineVectorLoadOp, affine::AffineVectorStoreOp>([&](auto access) {
+        isKnown = isPlainVector(access);
+        if (isKnown)
+          touchElements(op, access.getMemRef(),
+                        evaluate(access.getAffineMap(), access.getMapOperands()), touch,
                         widthOf(access));
       })
       .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>([&](auto access) {
-        touchElements(op, access.getMemref(), scalarsOf(access.getIndices()), Touch::Atomic);
+        touchElements(op, access.getMemref(), scalarsOf(access.getIndices()), touchOfAtomic(op));
       })
       .Case<vector::MaskedLoadOp, vector::MaskedStoreOp>([&](auto access) {
         isKnown = touchLanes(op, access.getBase(), access.getIndices(), access.getMask(), {});
@@ -269,9 +311,11 @@ bool Tracer::touchMemory(Operation *op) {
       })
       .Case<memref::ReallocOp, bufferization::CloneOp>([&](auto) { reallocate(op); })
       .Case([&](linalg::CopyOp) {
-        isKnown = isPlainHostCopy(op);
+        Known from = knownOf(op->getOperand(0));
+        Known to = knownOf(op->getOperand(1));
+        isKnown = isPlainHostCopy(op) && !(from.view && to.view && from.view->mayOverlap(*to.view));
         if (isKnown)
-          copy(op, knownOf(op->getOperand(0)), knownOf(op->getOperand(1)), false);
+          copy(op, from, to, false);
       })
       .Case([&](VectorTransferOpInterface transfer) {
         touchVector(transfer, isa<vector::TransferReadOp>(op) ? Touch::Read : Touch::Write);

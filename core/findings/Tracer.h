@@ -4,19 +4,24 @@
 #include "core/analysis/CalleeEffects.h"
 #include "core/findings/Known.h"
 
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/IR/IntegerSet.h"
 
+#include <set>
+
 namespace passlight {
+
+/// How well the traces know the accesses of an op, from never having reached it to the worst.
+enum class Coverage : uint8_t { NotReached, Exact, Inexact, BufferUnknown };
 
 /// What all traces of one module share.
 class TraceContext {
 public:
-  TraceContext(ModuleOp module, AsmState &names);
+  TraceContext(ModuleOp module, std::function<std::string(Value)> nameOf, bool isDeep);
 
   /// Ops are numbered in program order.
   OpId idOf(Operation *op) const { return ids.lookup(op); }
   Operation *opOf(OpId id) const { return ops[id]; }
-  std::string nameOf(Value value) const { return printedNameOf(value, names); }
 
   /// What running an op with regions, or a function, may do.
   struct Reach {
@@ -32,6 +37,15 @@ public:
 
   bool isWorkOfWorkgroup(Operation *op);
 
+  void noteCoverage(Operation *op, Coverage reached) {
+    if (isDeep)
+      coverage[op] = std::max(coverage.lookup(op), reached);
+  }
+
+  std::function<std::string(Value)> nameOf;
+  /// A deep analysis has a larger budget, and notes its coverage.
+  bool isDeep;
+  DenseMap<Operation *, Coverage> coverage;
   SymbolTableCollection symbols;
   CalleeEffects callees;
   int64_t workgroupBudget;
@@ -42,7 +56,6 @@ public:
 private:
   void addReach(Value buffer, Effects effects, Operation *scope, Reach &reach);
 
-  AsmState &names;
   std::vector<Operation *> ops;
   DenseMap<Operation *, OpId> ids;
   DenseMap<Operation *, std::unique_ptr<BufferAnalysis>> analyses;
@@ -66,6 +79,15 @@ public:
   std::vector<Fault> trace(FunctionOpInterface function, bool isEntry);
 
   ArrayRef<bool> choicesMade() const { return choices; }
+
+  /// One dimension of a counted loop.
+  struct Dimension {
+    Scalar lower;
+    Scalar upper;
+    Scalar step;
+    unsigned width = IndexType::kInternalStorageBitWidth;
+    bool isUnsigned = false;
+  };
 
 private:
   using Frame = DenseMap<Value, Known>;
@@ -113,6 +135,7 @@ private:
   void copy(Operation *op, const Known &from, const Known &to, bool isTransfer);
   void transferByDma(Operation *op, Value from, ArrayRef<Scalar> fromIndices, Value to,
                      ArrayRef<Scalar> toIndices, ValueRange counts);
+  bool chargeForRaces(const View &view);
   void blur(const Known &buffer);
   void blurReachOf(Operation *op);
   void blurExposed();
@@ -121,19 +144,19 @@ private:
   void fill(gpu::MemsetOp op);
   void reallocate(Operation *op);
 
-  // ShapedOps.cpp
+  // VectorOps.cpp
   void touchVector(VectorTransferOpInterface transfer, Touch touch);
   std::optional<SmallVector<int64_t>> lanesOf(Value vector);
   bool touchLanes(Operation *op, Value buffer, ValueRange indices, Value mask, Value offsets);
-  void checkOperandSizes(Operation *op);
-  void touchLinalgOperands(Operation *op);
+
+  // LinalgOps.cpp
+  std::optional<SmallVector<Scalar>> checkedLoopBoundsOf(linalg::LinalgOp op);
+  bool mayDependOnOrder(linalg::LinalgOp op, ArrayRef<Scalar> bounds);
+  void runLinalgBody(linalg::LinalgOp op, ArrayRef<Scalar> indices);
+  void runLinalgLoops(linalg::LinalgOp op, ArrayRef<Scalar> bounds, ArrayRef<Scalar> outer);
+  void touchLinalgOperands(linalg::LinalgOp op);
 
   // ControlFlow.cpp
-  struct Dimension {
-    Scalar lower;
-    Scalar upper;
-    Scalar step;
-  };
   void run(Operation *op);
   bool runControl(Operation *op);
   Operation *run(Block &block, ArrayRef<Known> arguments);
@@ -145,15 +168,24 @@ private:
   std::optional<unsigned> chooseSuccessor(Operation *branch);
   void select(arith::SelectOp op);
   Knowns merge(ArrayRef<Known> first, ArrayRef<Known> second);
-  static std::optional<SmallVector<int64_t>> countRounds(ArrayRef<Dimension> dimensions);
-  Knowns indicesOfRound(int64_t round, ArrayRef<Dimension> dimensions,
-                        const std::optional<SmallVector<int64_t>> &counts);
-  void loop(Operation *op, ArrayRef<Dimension> dimensions, ValueRange inits);
   void loopWhile(scf::WhileOp op);
-  void call(func::CallOp op);
+  void call(CallOpInterface op);
   void giveUpOn(Operation *op);
+
+  // Loops.cpp
+  void runWithShare(int64_t shares, function_ref<void()> work);
   void sample(int64_t count, bool mustBeUniform, function_ref<void(int64_t)> runRound,
-              function_ref<void()> skip);
+              function_ref<void(int64_t, int64_t)> skip);
+  void sampleParallel(ArrayRef<int64_t> counts, function_ref<void(int64_t)> runTask,
+                      function_ref<void()> skip);
+  Knowns indicesOf(int64_t iteration, ArrayRef<Dimension> dimensions, ArrayRef<int64_t> counts);
+  bool maySecondTaskRun(Scalar bound) const;
+  void beginParallelLoop(OpId id, ArrayRef<Dimension> dimensions, ArrayRef<int64_t> counts);
+  void iterateInParallel(Operation *op, ArrayRef<Dimension> dimensions,
+                         function_ref<void(Knowns)> runBody, function_ref<void()> skip);
+  void iterate(Operation *op, ArrayRef<Dimension> dimensions, bool isParallel,
+               function_ref<void(Knowns)> runBody, function_ref<void()> skip);
+  void loop(Operation *op, ArrayRef<Dimension> dimensions, ValueRange inits);
 
   // Kernels.cpp
   struct Kernel;
@@ -163,7 +195,8 @@ private:
   template <typename Launch>
   void describeLaunch(Launch op, Kernel &launched);
   void runGrid(Kernel &launched);
-  void runBlock(Kernel &launched, int64_t number);
+  void runSecondBlocks(Kernel &launched);
+  void runBlock(Kernel &launched, int64_t number, const std::array<Scalar, 3> &ids);
   void runThread(Kernel &launched, int64_t number);
   bool runKernelOp(Operation *op);
 
@@ -176,7 +209,15 @@ private:
   int64_t steps = 0;
   int64_t deadline = 0;
   bool isInDoubt = false;
-  bool doubtsAllThreadsAlike = false;
+  /// See MemoryChecker::doubtsOnlyTripCount.
+  bool doubtsOnlyTripCount = false;
+  /// The value of `unknownCount` when the outermost parallel loop or grid began.
+  uint32_t unknownsOutsideParallelism = notInParallelism;
+  static constexpr uint32_t notInParallelism = std::numeric_limits<uint32_t>::max();
+  /// The indices of the iteration of the linalg op whose body is being followed.
+  ArrayRef<Scalar> linalgIndices;
+  /// An assertion has failed, so nothing after it happens.
+  bool hasAborted = false;
   /// Nothing has run before the function that is traced, and no code that it does not see.
   bool startsTheProgram = false;
 
@@ -230,10 +271,13 @@ struct Tracer::Kernel {
 
 template <typename Event>
 void Tracer::tell(Event event) {
+  if (hasAborted)
+    return;
   auto inItsMode = [this, event = std::move(event), doubt = isInDoubt,
-                    alike = doubtsAllThreadsAlike] {
-    checker.doubtsAllThreadsAlike = alike && !kernel->isOutOfStep;
-    checker.isInDoubt = doubt || (kernel && kernel->isOutOfStep);
+                    onlyCount = doubtsOnlyTripCount] {
+    bool isOutOfStep = kernel && kernel->isOutOfStep;
+    checker.doubtsOnlyTripCount = onlyCount && !isOutOfStep;
+    checker.isInDoubt = doubt || isOutOfStep;
     event();
     checker.isInDoubt = false;
   };

@@ -2,6 +2,7 @@
 
 #include "core/analysis/Buffers.h"
 #include "core/analysis/Copies.h"
+#include "core/findings/ParallelLoops.h"
 #include "core/findings/Tracer.h"
 
 namespace passlight {
@@ -14,6 +15,11 @@ std::pair<int64_t, int64_t> View::byteRange() const {
   for (auto [extent, stride] : llvm::zip(extents, strides))
     (stride < 0 ? low : high) += std::max<int64_t>(extent - 1, 0) * stride;
   return {firstByte() + low * elementBytes, firstByte() + (high + 1) * elementBytes};
+}
+
+bool View::mayOverlap(const View &other) const {
+  return memory == other.memory && byteRange().first < other.byteRange().second &&
+         other.byteRange().first < byteRange().second;
 }
 
 void View::packStrides() {
@@ -97,6 +103,11 @@ Known Tracer::allocate(Value root, ArrayRef<Scalar> sizes, MemorySpace space, bo
        .hasAssumedSize = !isExact,
        .mayBeSlow = space == MemorySpace::Fast && !isDmaBuffer(root)});
   view.memory->isAssumed = isInDoubt;
+  view.memory->isPrivatized = isPrivatized(op);
+  // Elements that a layout folds together would be taken for unwritten.
+  view.memory->isUntracked =
+      !isInitialized && !type.getLayout().isIdentity() &&
+      (!type.isStrided() || llvm::is_contained(type.getStridesAndOffset().first, 0));
   madeInCall.push_back(view.memory);
   return knownView(view);
 }

@@ -3,6 +3,8 @@ passlight_library(model
   Bytes.cpp
   Comparison.cpp
   FindingHistory.cpp
+  GeneratedInputs.cpp
+  InputSets.cpp
   Listing.cpp
   MemoryFlow.cpp
   Message.cpp
@@ -13,6 +15,7 @@ passlight_library(model
   PassCatalog.cpp
   PassGuard.cpp
   Pipeline.cpp
+  PrintedValues.cpp
   ReportFile.cpp
   RunChange.cpp
   RunReport.cpp

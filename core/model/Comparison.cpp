@@ -1,179 +1,437 @@
 #include "core/model/Comparison.h"
 
+#include "core/model/PrintedValues.h"
 #include "core/model/Text.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <optional>
-#include <set>
+#include <deque>
+#include <functional>
 #include <sstream>
 
 namespace passlight {
 namespace {
 
-constexpr double printedTolerance = 1e-4;
+/// Gives the number at an index of a buffer.
+using Numbers = std::function<ExactNumber(size_t)>;
 
-double toleranceOf(const ElementType &type) {
-  int bytes = type.kind == NumberKind::Complex ? type.bytes / 2 : type.bytes;
-  if (type.kind == NumberKind::Integer || type.kind == NumberKind::Bool)
+/// Returns the median of the finite magnitudes, from a sample if there are many.
+ExactNumber medianMagnitude(size_t count, const Numbers &numbers) {
+  constexpr size_t mostSamples = 4093;
+  std::vector<ExactNumber> magnitudes;
+  size_t samples = std::min(count, mostSamples);
+  for (size_t sample = 0; sample < samples; ++sample)
+    if (ExactNumber number = numbers(sample * count / samples); std::isfinite(number))
+      magnitudes.push_back(std::abs(number));
+  if (magnitudes.empty())
     return 0;
-  return bytes == 2 ? 1e-2 : bytes == 4 ? 1e-4 : 1e-9;
+  auto middle = magnitudes.begin() + (std::ssize(magnitudes) - 1) / 2;
+  std::ranges::nth_element(magnitudes, middle);
+  return *middle;
 }
 
-bool areClose(double wanted, double got, double tolerance, double floor) {
-  if (!std::isfinite(wanted) || !std::isfinite(got))
-    return wanted == got || (std::isnan(wanted) && std::isnan(got));
-  return std::abs(wanted - got) <= tolerance * std::max(std::abs(wanted), floor);
-}
+/// How far the numbers of one buffer may be from those expected.
+struct Tolerance {
+  ExactNumber relative = 0;
+  ExactNumber absolute = 0;
 
-/// An address, a number, or one other character of a program's output.
-struct Token {
-  std::string_view text;
-  std::optional<double> number;
+  /// Subnormal floats count as zero, which GPUs may make of them.
+  /// Without a `count`, the magnitudes of the other numbers play no part.
+  Tolerance(PrintedType type, size_t count, const Numbers &expected) {
+    if (type < PrintedType::Float16)
+      return;
+    bool isDouble = type == PrintedType::Float64;
+    relative = type == PrintedType::Float16 ? 1e-2 : isDouble ? 1e-9 : 1e-4;
+    absolute = isDouble ? std::numeric_limits<double>::min() : std::numeric_limits<float>::min();
+    auto unlessZero = [&](size_t at) { return expected(at) != 0 ? expected(at) : NAN; };
+    absolute = std::max(absolute, relative * medianMagnitude(count, unlessZero) / 100);
+  }
 
-  bool isAddress() const { return text.starts_with("0x"); }
-  bool isWhole() const { return text.find_first_of(".eE") == std::string_view::npos; }
+  bool allows(ExactNumber wanted, ExactNumber got, ExactNumber more = 0) const {
+    if (!std::isfinite(wanted) || !std::isfinite(got))
+      return wanted == got || (std::isnan(wanted) && std::isnan(got));
+    return std::abs(wanted - got) <= std::max(relative * std::abs(wanted), absolute) + more;
+  }
 };
 
-/// At the end, its text is empty.
-Token takeToken(std::string_view &rest) {
-  rest.remove_prefix(std::min(rest.find_first_not_of(" \t\n\r"), rest.size()));
-  Token token{rest.substr(0, 1)};
-  double number = 0;
-  auto [end, error] = std::from_chars(rest.begin(), rest.end(), number);
-  if (rest.starts_with("0x"))
-    token = {rest.substr(0, rest.find_first_not_of("0123456789abcdef", 2))};
-  else if (error == std::errc())
-    token = {{rest.begin(), end}, number};
-  rest.remove_prefix(token.text.size());
-  return token;
+/// One buffer or scalar, as all the runs have it.
+struct ComparedBuffer {
+  PrintedType type;
+  size_t count;
+  Numbers expected;
+  Numbers actual;
+  std::vector<Numbers> refilled;
+  std::vector<Numbers> rounded;
+  /// How much of each number its printing has lost. It is empty if nothing is lost.
+  Numbers printingError;
+
+  /// Returns how far rounding moves the number, which is without bound if it makes it overflow or
+  /// keeps it from that.
+  ExactNumber roundingError(size_t at) const {
+    ExactNumber wanted = expected(at);
+    ExactNumber error = 0;
+    for (const Numbers &variant : rounded) {
+      ExactNumber other = variant(at);
+      if (std::isfinite(wanted) && std::isfinite(other))
+        error = std::max(error, std::abs(other - wanted));
+      else if (wanted != other && !(std::isnan(wanted) && std::isnan(other)))
+        return HUGE_VALL;
+    }
+    return error;
+  }
+
+  /// Counts the numbers up to the first that differs, and returns its index.
+  std::optional<size_t> findDifference(const ReferenceVariants &variants,
+                                       ComparedCounts &counts) const {
+    bool mayHaveCancelled = !variants.canShowRounding;
+    for (size_t at = 0; at < count && !mayHaveCancelled && !rounded.empty(); ++at)
+      mayHaveCancelled = roundingError(at) > 0;
+    Tolerance tolerance(type, mayHaveCancelled ? count : 0, expected);
+    // The errors of one float may cancel by chance, which those of its neighbours make up for.
+    ExactNumber usualError =
+        rounded.empty() || type == PrintedType::Integer
+            ? 0
+            : medianMagnitude(count, [&](size_t at) { return roundingError(at); });
+    for (size_t at = 0; at < count; ++at) {
+      ExactNumber wanted = expected(at);
+      ExactNumber got = actual(at);
+      ExactNumber lost = printingError ? printingError(at) : 0;
+      if (!std::ranges::all_of(refilled, [&](const Numbers &other) {
+            return tolerance.allows(wanted, other(at));
+          })) {
+        ++counts.undefined;
+      } else if (tolerance.allows(wanted, got, lost)) {
+        ++(std::isnan(wanted) ? counts.nans : counts.equal);
+      } else {
+        ExactNumber error = std::max(roundingError(at), usualError);
+        if (!std::isinf(error) &&
+            !tolerance.allows(wanted, got, lost + variants.roundingFactor * error))
+          return at;
+        ++counts.rounded;
+      }
+    }
+    return std::nullopt;
+  }
+};
+
+/// Returns as many digits as tell the two numbers apart.
+std::pair<std::string, std::string> formatBoth(ExactNumber wanted, ExactNumber got,
+                                               PrintedType type) {
+  bool isWhole = type == PrintedType::Integer;
+  int digits = type == PrintedType::Float64 ? 12 : 7;
+  return {formatNumber(wanted, isWhole, digits), formatNumber(got, isWhole, digits)};
 }
 
-class Comparer {
+/// Returns the type that two printed numbers are compared in: the less exact one. Without a type,
+/// a number is a float only if its text shows it.
+PrintedType commonTypeOf(const OutputToken &wanted, const OutputToken &got) {
+  auto [lower, higher] = std::minmax(wanted.type, got.type);
+  if (higher != PrintedType::Text)
+    return lower >= PrintedType::Float16 ? lower : higher;
+  auto isWhole = [](std::string_view text) { return text.find_first_of(".eE") == nowhere; };
+  return isWhole(wanted.text) && isWhole(got.text) ? PrintedType::Integer : PrintedType::Float32;
+}
+
+/// Returns the index of the first token at which two outputs differ in more than a number.
+size_t findOtherText(const std::vector<OutputToken> &one, const std::vector<OutputToken> &other) {
+  auto isAlike = [](const OutputToken &left, const OutputToken &right) {
+    return left.text == right.text || (left.isNumber && right.isNumber) ||
+           left.type == PrintedType::Layout || right.type == PrintedType::Layout;
+  };
+  return std::ranges::mismatch(one, other, isAlike).in1 - one.begin();
+}
+
+class OutputComparer {
 public:
-  Comparer(std::string reference, double slack) : reference(std::move(reference)), slack(slack) {}
-
-  void compareArrays(const std::string &name, const DenseArray &expected,
-                     const DenseArray &actual) {
-    if (expected.type != actual.type || expected.shape != actual.shape)
-      return differ(name + " has another type or shape");
-    std::vector<double> wanted = numbersOf(expected);
-    std::vector<bool> marks = markDifferences(expected, actual, slack);
-    if (size_t at = std::ranges::find(marks, true) - marks.begin(); at < marks.size())
-      return differ(name + ", element " + std::to_string(at), wanted[at], numbersOf(actual)[at]);
-    auto ownNans = std::ranges::count_if(wanted, [](double number) { return std::isnan(number); });
-    compared += std::ssize(wanted);
-    nans += ownNans;
-    mostlyNan |= 2 * ownNans > std::ssize(wanted);
+  OutputComparer(const RunValues &expected, const RunValues &actual,
+                 const ReferenceVariants &variants, ComparedCounts &counts)
+      : title(expected.title), variants(variants), counts(counts),
+        splitsByText(!exists(expected.printed) || !exists(actual.printed)), wanted(split(expected)),
+        got(split(actual)), isCut(expected.output.size() >= longestOutput) {
+    for (const RunValues &variant : variants.refilled)
+      refilled.push_back(split(variant));
+    for (const RunValues &variant : variants.rounded)
+      rounded.push_back(split(variant));
   }
 
-  void compareOutputs(std::string_view expected, std::string_view actual) {
-    Token want = takeToken(expected);
-    Token have = takeToken(actual);
-    for (; !want.text.empty() && !have.text.empty();
-         want = takeToken(expected), have = takeToken(actual))
-      if (!areSameToken(want, have))
-        return differ("the output has " + std::string(have.text) + " where " + reference +
-                      " prints " + std::string(want.text));
-    if (!want.text.empty() || !have.text.empty())
-      differ(std::string("the output is ") + (want.text.empty() ? "longer" : "shorter") + " than " +
-             reference + "'s");
-    mostlyNan |= 2 * nans > compared;
-  }
-
-  void differ(const std::string &explanation) {
-    if (difference.empty())
-      difference = explanation;
-  }
-
-  Comparison conclude() const {
-    if (!difference.empty())
-      return {Verdict::Different, difference};
-    if (mostlyNan)
-      return {Verdict::Inconclusive, "the results are mostly NaN on both sides"};
-    if (compared == 0)
-      return {Verdict::Inconclusive, "the program neither prints nor returns any number"};
-    return {Verdict::Same,
-            countOf(compared, "value") + " within a relative 1e-4 of " + reference +
-                " on cpu (1e-2 for 16-bit floats, 1e-9 for f64, exact for integers)"};
+  /// Returns the first difference, or nothing.
+  std::string compare() {
+    // Where the variants print other text, the reference does not define what follows. Nor is the
+    // last token of a cut output whole.
+    size_t definedEnd = isCut ? std::min(wanted.size(), got.size()) - !got.empty() : nowhere;
+    for (const auto *group : {&refilled, &rounded})
+      for (const std::vector<OutputToken> &variant : *group)
+        if (size_t at = findOtherText(wanted, variant);
+            at < std::max(wanted.size(), variant.size()))
+          definedEnd = std::min(definedEnd, at);
+    size_t end = std::min(findOtherText(wanted, got), definedEnd);
+    for (size_t first = 0, last = 0; first < end; first = last) {
+      last = endOfBuffer(first, end);
+      if (std::string difference = compareNumbers(first, last); !difference.empty())
+        return difference;
+    }
+    if (end == definedEnd) {
+      counts.undefined += std::ranges::count(wanted.begin() + static_cast<ptrdiff_t>(end),
+                                             wanted.end(), true, &OutputToken::isNumber);
+      return {};
+    }
+    if (end < wanted.size() && end < got.size())
+      return describe(got[end].text, wanted[end].text);
+    if (wanted.size() == got.size())
+      return {};
+    return std::string("the output is ") + (got.size() > end ? "longer" : "shorter") + " than " +
+           title + "'s";
   }
 
 private:
-  bool areSameToken(const Token &want, const Token &have) {
-    if (!want.number || !have.number)
-      return want.text == have.text || (want.isAddress() && have.isAddress());
-    // A float of six digits before the point is printed as if it were an integer.
-    bool mayBeFloat = slack > 1 && want.text.size() - want.text.starts_with('-') == 6;
-    bool isExact = want.isWhole() && have.isWhole() && !mayBeFloat;
-    constexpr double smallest = 1e-2;
-    ++compared;
-    nans += std::isnan(*want.number) && std::isnan(*have.number);
-    return areClose(*want.number, *have.number, isExact ? 0 : printedTolerance * slack,
-                    smallest * slack);
+  std::vector<OutputToken> split(const RunValues &run) const {
+    return splitOutput(run.output,
+                       readPrintedValues(run.printed).value_or(std::vector<PrintedValue>()),
+                       splitsByText);
   }
 
-  void differ(const std::string &place, double wanted, double got) {
-    std::ostringstream text;
-    text.precision(9);
-    text << place << " is " << got << ", and " << wanted << " at " << reference;
-    differ(text.str());
+  std::string describe(std::string_view has, std::string_view prints) const {
+    return "the output has " + std::string(has) + " where " + title + " prints " +
+           std::string(prints);
   }
 
-  std::string reference;
-  double slack;
-  std::string difference;
-  int64_t compared = 0;
-  int64_t nans = 0;
-  bool mostlyNan = false;
+  /// Returns the end of the printed buffer that begins at `first`. Any other token stands alone.
+  size_t endOfBuffer(size_t first, size_t end) const {
+    uint32_t buffer = wanted[first].buffer;
+    size_t last = first + 1;
+    for (size_t at = last; buffer > 0 && at < end; ++at) {
+      if (wanted[at].buffer == buffer)
+        last = at + 1;
+      else if (wanted[at].isNumber)
+        break;
+    }
+    return last;
+  }
+
+  std::string compareNumbers(size_t first, size_t last) {
+    std::vector<size_t> places;
+    for (size_t at = first; at < last; ++at)
+      if (wanted[at].isNumber && got[at].isNumber)
+        places.push_back(at);
+    counts.characters += static_cast<int64_t>(last - first - places.size());
+    if (places.empty())
+      return {};
+    auto numbersIn = [&](const std::vector<OutputToken> &tokens) -> Numbers {
+      return [&](size_t index) { return tokens[places[index]].number; };
+    };
+    ComparedBuffer buffer{commonTypeOf(wanted[places[0]], got[places[0]]), places.size(),
+                          numbersIn(wanted), numbersIn(got)};
+    std::ranges::transform(refilled, std::back_inserter(buffer.refilled), numbersIn);
+    std::ranges::transform(rounded, std::back_inserter(buffer.rounded), numbersIn);
+    buffer.printingError = [&](size_t index) -> ExactNumber {
+      const OutputToken &one = wanted[places[index]];
+      const OutputToken &other = got[places[index]];
+      bool areTyped = one.type != PrintedType::Text && other.type != PrintedType::Text;
+      return areTyped || buffer.type == PrintedType::Integer
+                 ? 0
+                 : std::min(lastDigitOf(one.text), lastDigitOf(other.text)) / 2;
+    };
+    std::optional<size_t> index = buffer.findDifference(variants, counts);
+    if (!index)
+      return {};
+    auto [prints, has] = formatBoth(buffer.expected(*index), buffer.actual(*index), buffer.type);
+    return describe(has, prints);
+  }
+
+  std::string title;
+  const ReferenceVariants &variants;
+  ComparedCounts &counts;
+  bool splitsByText;
+  std::vector<OutputToken> wanted;
+  std::vector<OutputToken> got;
+  bool isCut;
+  std::vector<std::vector<OutputToken>> refilled;
+  std::vector<std::vector<OutputToken>> rounded;
 };
 
-std::set<std::filesystem::path> filesIn(const std::filesystem::path &folder) {
-  std::set<std::filesystem::path> names;
-  for (const auto &entry : std::filesystem::directory_iterator(folder))
-    if (entry.is_regular_file())
-      names.insert(entry.path().filename());
-  return names;
+Numbers numbersIn(const DenseArray &array) {
+  return [&array](size_t index) { return array.numberAt(index); };
 }
+
+/// A stage that is read from a lowered log has lost the signedness of its integers.
+bool haveSameType(const DenseArray &one, const DenseArray &other) {
+  return one.type->kind == other.type->kind && one.type->bytes == other.type->bytes &&
+         one.shape == other.shape;
+}
+
+std::string savedName(const char *role, size_t position) {
+  return role + ("-" + std::to_string(position));
+}
+
+class SavedValueComparer {
+public:
+  SavedValueComparer(const RunValues &expected, const RunValues &actual,
+                     const ReferenceVariants &variants, ComparedCounts &counts)
+      : expected(expected), actual(actual), variants(variants), counts(counts) {}
+
+  /// Returns the first verdict that is not Same, if there is one.
+  std::optional<Comparison> compare() {
+    for (const std::string &name : observableNames()) {
+      // A program may free an argument, which then has no contents.
+      if (!exists(pathOf(expected, name)))
+        continue;
+      bool mayHaveMoved = name.starts_with("result") && expected.entry && actual.entry &&
+                          expected.entry->results.size() != actual.entry->results.size();
+      if (auto verdict = compareWithAny(name, mayHaveMoved ? placesOfResults() : std::vector{name}))
+        return verdict;
+    }
+    return std::nullopt;
+  }
+
+private:
+  static std::filesystem::path pathOf(const RunValues &run, const std::string &name) {
+    return run.saved / (name + ".npy");
+  }
+
+  std::vector<std::string> observableNames() const {
+    std::vector<std::string> names;
+    if (!expected.entry) {
+      for (const auto &file : std::filesystem::directory_iterator(expected.saved))
+        if (file.is_regular_file())
+          names.push_back(file.path().stem());
+      std::ranges::sort(names);
+      return names;
+    }
+    for (size_t at = 0; at < expected.entry->results.size(); ++at)
+      names.push_back(savedName("result", at));
+    for (size_t at = 0; const ValueSpec &spec : expected.entry->arguments)
+      if (std::string name = savedName("argument", at++); spec.isBuffer && !spec.isTensor)
+        names.push_back(name);
+    return names;
+  }
+
+  /// A pass that drops a result leaves it in a new argument, or in one that was a tensor.
+  std::vector<std::string> placesOfResults() const {
+    std::vector<std::string> names;
+    for (size_t at = 0; at < actual.entry->results.size(); ++at)
+      names.push_back(savedName("result", at));
+    const std::vector<ValueSpec> &before = expected.entry->arguments;
+    for (size_t at = actual.entry->arguments.size(); at-- > 0;)
+      if (at >= before.size() || before[at].isTensor)
+        names.push_back(savedName("argument", at));
+    return names;
+  }
+
+  std::optional<Comparison> compareWithAny(const std::string &name,
+                                           const std::vector<std::string> &places) {
+    DenseArray wanted = readNpy(pathOf(expected, name));
+    ComparedBuffer buffer{printedTypeOf(*wanted.type), wanted.numberCount(), numbersIn(wanted)};
+    std::deque<DenseArray> kept;
+    if (!readVariants(variants.refilled, name, wanted, kept, buffer.refilled) ||
+        !readVariants(variants.rounded, name, wanted, kept, buffer.rounded)) {
+      counts.undefined += static_cast<int64_t>(buffer.count);
+      return std::nullopt;
+    }
+    Comparison failure{Verdict::Inconclusive, "the entry no longer has " + name};
+    for (const std::string &place : places) {
+      if (!exists(pathOf(actual, place)))
+        continue;
+      DenseArray got = readNpy(pathOf(actual, place));
+      if (!haveSameType(wanted, got)) {
+        if (places == std::vector{name})
+          failure = {Verdict::Different, name + " has another type or shape"};
+        continue;
+      }
+      got.type = wanted.type;
+      buffer.actual = numbersIn(got);
+      ComparedCounts own;
+      std::optional<size_t> at = buffer.findDifference(variants, own);
+      if (!at) {
+        counts += own;
+        return std::nullopt;
+      }
+      auto [was, is] = formatBoth(wanted.numberAt(*at), got.numberAt(*at), buffer.type);
+      if (failure.verdict != Verdict::Different)
+        failure = {Verdict::Different,
+                   (std::ostringstream() << name << ", element " << *at << " is " << is << ", and "
+                                         << was << " at " << expected.title)
+                       .str()};
+    }
+    return failure;
+  }
+
+  /// Returns false if a variant has another shape, and so even that is undefined.
+  static bool readVariants(const std::vector<RunValues> &runs, const std::string &name,
+                           const DenseArray &wanted, std::deque<DenseArray> &kept,
+                           std::vector<Numbers> &numbers) {
+    for (const RunValues &run : runs) {
+      if (!haveSameType(wanted, kept.emplace_back(readNpy(pathOf(run, name)))))
+        return false;
+      numbers.push_back(numbersIn(kept.back()));
+    }
+    return true;
+  }
+
+  const RunValues &expected;
+  const RunValues &actual;
+  const ReferenceVariants &variants;
+  ComparedCounts &counts;
+};
 
 } // namespace
 
+ComparedCounts &ComparedCounts::operator+=(const ComparedCounts &other) {
+  equal += other.equal;
+  nans += other.nans;
+  rounded += other.rounded;
+  undefined += other.undefined;
+  characters += other.characters;
+  return *this;
+}
+
 std::vector<double> numbersOf(const DenseArray &array) {
-  size_t step = array.type->kind == NumberKind::Complex ? array.type->bytes / 2 : array.type->bytes;
   std::vector<double> numbers;
-  for (size_t at = 0; at < array.bytes.size(); at += step)
+  for (size_t at = 0; at < array.bytes.size(); at += array.type->partBytes())
     numbers.push_back(readNumber(*array.type, &array.bytes[at]));
   return numbers;
 }
 
-std::vector<bool> markDifferences(const DenseArray &expected, const DenseArray &actual,
-                                  double slack) {
-  std::vector<double> wanted = numbersOf(expected);
-  std::vector<double> got = numbersOf(actual);
-  double floor = 0;
-  for (double number : wanted)
-    floor = std::isfinite(number) ? std::max(floor, std::abs(number) / 1000) : floor;
-  size_t width = expected.type->bytes;
-  std::vector<bool> marks(wanted.size());
-  // Doubles do not tell all 64-bit integers apart.
+std::vector<bool> markDifferences(const DenseArray &expected, const DenseArray &actual) {
+  std::vector<bool> marks(expected.numberCount());
+  Tolerance tolerance(printedTypeOf(*expected.type), marks.size(), numbersIn(expected));
   for (size_t at = 0; at < marks.size(); ++at)
-    marks[at] =
-        expected.type->kind == NumberKind::Integer
-            ? expected.bytes.compare(at * width, width, actual.bytes, at * width, width) != 0
-            : !areClose(wanted[at], got[at], toleranceOf(*expected.type) * slack, floor * slack);
+    marks[at] = !tolerance.allows(expected.numberAt(at), actual.numberAt(at));
   return marks;
 }
 
-Comparison compareRuns(const RunValues &expected, const RunValues &actual, double slack) {
-  Comparer comparer(expected.title, slack);
-  comparer.compareOutputs(expected.output, actual.output);
-  for (const std::filesystem::path &name : filesIn(expected.saved)) {
-    if (!exists(actual.saved / name))
-      return {Verdict::Inconclusive, "the entry no longer has " + name.stem().string()};
-    comparer.compareArrays(name.stem(), readNpy(expected.saved / name),
-                           readNpy(actual.saved / name));
-  }
-  return comparer.conclude();
+Comparison concludeSame(const ComparedCounts &counts, const std::string &reference,
+                        const std::string &inputs) {
+  if (counts.values() == 0 && counts.undefined > 0)
+    return {Verdict::Inconclusive,
+            "all that " + reference +
+                " prints or returns depends on uninitialized memory, addresses or the clock",
+            counts, true};
+  if (counts.values() == 0 && counts.characters == 0)
+    return {Verdict::Inconclusive,
+            "the program prints nothing, returns nothing and has no memref argument", counts, true};
+  if (counts.values() == 0)
+    return {Verdict::Same, "the text that " + reference + " prints on cpu" + inputs, counts};
+  std::string text = countOf(counts.values(), "value") + " within a relative 1e-4 of " + reference +
+                     " on cpu (1e-2 for 16-bit floats, 1e-9 for f64, exact for integers)" + inputs;
+  if (counts.rounded > 0)
+    text += "; a larger difference in " + std::to_string(counts.rounded) + " is taken for rounding";
+  if (counts.undefined > 0)
+    text += "; " + countOf(counts.undefined, "undefined value") + " left out";
+  return {Verdict::Same, text, counts};
+}
+
+Comparison compareRuns(const RunValues &expected, const RunValues &actual,
+                       const ReferenceVariants &variants) {
+  ComparedCounts counts;
+  std::string difference = OutputComparer(expected, actual, variants, counts).compare();
+  if (!difference.empty())
+    return {Verdict::Different, difference};
+  if (auto verdict = SavedValueComparer(expected, actual, variants, counts).compare())
+    return *verdict;
+  if (expected.output.size() >= longestOutput)
+    return {Verdict::Inconclusive,
+            "only the first " + formatBytes(longestOutput) + " of the output were compared"};
+  return concludeSame(counts, expected.title);
 }
 
 } // namespace passlight

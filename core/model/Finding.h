@@ -2,6 +2,7 @@
 
 #include "core/model/Diagnostic.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -18,6 +19,7 @@ struct OpPlace {
   bool operator==(const OpPlace &) const = default;
 };
 
+/// Run reports store these numbers, so a new kind goes last.
 enum class FindingKind : uint8_t {
   RedundantCopy,
   StaleRead,
@@ -30,22 +32,24 @@ enum class FindingKind : uint8_t {
   DoubleFree,
   Leak,
   OverBudget,
+  DataRace,
 };
 
-inline const char *nameOf(FindingKind kind) {
-  constexpr std::array names{"redundant-copy",
-                             "stale-read",
-                             "missing-barrier",
-                             "host-memory-on-device",
-                             "device-memory-on-host",
-                             "uninitialized-read",
-                             "out-of-bounds",
-                             "use-after-free",
-                             "double-free",
-                             "leak",
-                             "over-budget"};
-  return names[static_cast<size_t>(kind)];
+inline constexpr std::array findingNames{"redundant-copy",        "stale-read",
+                                         "missing-barrier",       "host-memory-on-device",
+                                         "device-memory-on-host", "uninitialized-read",
+                                         "out-of-bounds",         "use-after-free",
+                                         "double-free",           "leak",
+                                         "over-budget",           "data-race"};
+
+inline const char *nameOf(FindingKind kind) { return findingNames[static_cast<size_t>(kind)]; }
+
+inline bool isRace(FindingKind kind) {
+  return kind == FindingKind::MissingBarrier || kind == FindingKind::DataRace;
 }
+
+/// A kind, and a line of the input.
+using FindingKey = std::pair<FindingKind, int>;
 
 /// A memory fault, or a waste.
 struct Finding {
@@ -62,8 +66,15 @@ struct Finding {
   bool isWaste() const { return kind == FindingKind::RedundantCopy || kind == FindingKind::Leak; }
   bool isSureFault() const { return isCertain && !isWaste(); }
   OpPlace place() const { return places.empty() ? OpPlace() : places.front(); }
-  /// The same in all stages.
-  std::pair<FindingKind, int> key() const { return {kind, place().sourceLine}; }
+  bool isSureRace() const { return isCertain && isRace(kind); }
+  /// The key is the same in all stages. A race stays one fault when a pass turns iterations into
+  /// threads, or puts its two accesses in another order.
+  FindingKey key() const {
+    if (!isRace(kind))
+      return {kind, place().sourceLine};
+    return {FindingKind::DataRace,
+            std::max(place().sourceLine, places.size() > 1 ? places[1].sourceLine : 0)};
+  }
   Severity severity() const { return isSureFault() ? Severity::Error : Severity::Warning; }
   const char *certainty() const { return isCertain ? "certain" : "possible"; }
   /// What the op at one of the later `places` has to do with it.
@@ -74,7 +85,8 @@ struct Finding {
     case FindingKind::StaleRead:
       return position == 1 ? "the write on the other side" : "the last copy";
     case FindingKind::MissingBarrier:
-      return "the other access";
+    case FindingKind::DataRace:
+      return position == 1 ? "the other access" : "the parallel loop";
     case FindingKind::UseAfterFree:
     case FindingKind::DoubleFree:
       return position == 1 ? "freed here" : "made here";

@@ -1,41 +1,150 @@
 #include "core/model/FindingHistory.h"
 
 #include <map>
-#include <set>
 #include <unordered_map>
 
 namespace passlight {
 
-std::vector<TrackedFinding> trackFindings(const MemoryReports &reports) {
-  std::vector<TrackedFinding> tracked;
-  // By key: the latest of that key.
-  std::unordered_map<int64_t, size_t> latest;
-  for (int stage = 0; stage < std::ssize(reports); ++stage) {
-    if (!reports[stage])
+std::vector<const Finding *> revealedFindingsAt(int stage, const MemoryReports &reports) {
+  std::vector<const Finding *> revealed;
+  for (int later = stage + 1; later < std::ssize(reports); ++later) {
+    if (!reports[later] || !reports[later]->earlierFindings.contains(stage))
       continue;
-    for (const Finding &finding : reports[stage]->findings) {
-      auto [kind, line] = finding.key();
-      auto [entry, isNew] = latest.try_emplace(int64_t{line} << 8 | static_cast<int>(kind));
-      if (isNew || tracked[entry->second].lastStage() < stage - 1) {
-        entry->second = tracked.size();
-        tracked.push_back({stage, stage > 0 && !reports[stage - 1]});
-      }
+    for (const Finding &finding : reports[later]->earlierFindings.at(stage))
+      if (std::ranges::none_of(revealed, [&](const Finding *each) { return *each == finding; }))
+        revealed.push_back(&finding);
+  }
+  return revealed;
+}
+
+namespace {
+
+class FindingTracker {
+public:
+  explicit FindingTracker(const MemoryReports &reports) : reports(reports) {
+    std::set<int> revealedStages;
+    for (const auto &report : reports) {
+      if (!report)
+        continue;
+      for (const auto &[stage, findings] : report->earlierFindings)
+        revealedStages.insert(stage);
+    }
+    for (int stage = 0; stage < std::ssize(reports); ++stage)
+      addStage(stage, revealedStages.contains(stage) ? revealedFindingsAt(stage, reports)
+                                                     : std::vector<const Finding *>());
+  }
+
+  std::vector<TrackedFinding> tracked;
+
+private:
+  using Indices = std::unordered_map<int64_t, size_t>;
+
+  static int64_t hashOf(FindingKey key) {
+    return int64_t{key.second} << 8 | static_cast<int>(key.first);
+  }
+
+  void addStage(int stage, std::vector<const Finding *> findings) {
+    size_t revealedCount = findings.size();
+    if (reports[stage])
+      for (const Finding &finding : reports[stage]->findings)
+        findings.push_back(&finding);
+    Indices before = std::exchange(latest, {});
+    for (const Finding *finding : findings)
+      if (auto same = before.extract(hashOf(finding->key())))
+        latest.insert(std::move(same));
+    Indices ended = byAnyLine(before);
+    for (size_t at = 0; at < findings.size(); ++at) {
+      const Finding &finding = *findings[at];
+      auto [entry, isNew] = latest.try_emplace(hashOf(finding.key()));
+      if (isNew)
+        entry->second = continueOrBegin(finding, stage, ended);
       TrackedFinding &each = tracked[entry->second];
       each.byStage.resize(stage - each.firstStage + 1);
       each.byStage.back().push_back(&finding);
+      if (at >= revealedCount && each.visibleFrom < 0) {
+        each.visibleFrom = stage;
+        each.mayBeOlder |= !isContinued.contains(entry->second) &&
+                           std::ranges::count(reports[stage]->mayBeOlder, finding.key()) > 0;
+      }
     }
   }
+
+  Indices byAnyLine(const Indices &byKey) const {
+    Indices byLine;
+    for (auto [key, index] : byKey)
+      for (const Finding *finding : tracked[index].byStage.back())
+        for (OpPlace place : finding->places)
+          byLine[hashOf({finding->key().first, place.sourceLine})] = index;
+    return byLine;
+  }
+
+  /// A pass may move a fault to another op, as when it gives a DMA the accesses of a loop. A
+  /// finding that ends here is then continued by a new one that has some line in common with it.
+  size_t continueOrBegin(const Finding &finding, int stage, const Indices &ended) {
+    for (OpPlace place : finding.places)
+      if (auto found = ended.find(hashOf({finding.key().first, place.sourceLine}));
+          found != ended.end())
+        return *isContinued.insert(found->second).first;
+    tracked.push_back(
+        {.firstStage = stage, .mayBeOlder = stage > 0 && !reports[stage - 1], .visibleFrom = -1});
+    return tracked.size() - 1;
+  }
+
+  const MemoryReports &reports;
+  /// The tracked findings of the last stage that was added, by key.
+  Indices latest;
+  std::set<size_t> isContinued;
+};
+
+} // namespace
+
+std::vector<TrackedFinding> trackFindings(const MemoryReports &reports) {
+  std::vector<TrackedFinding> tracked = FindingTracker(reports).tracked;
   for (TrackedFinding &each : tracked) {
     each.severity = std::ranges::min(each.byStage.back(), {}, &Finding::severity)->severity();
     each.isGone = each.lastStage() + 1 < std::ssize(reports) && reports[each.lastStage() + 1];
   }
+  std::ranges::sort(tracked, {}, [](const TrackedFinding &each) {
+    return std::tuple(each.firstStage, each.mayBeOlder, each.first().place().line,
+                      each.first().key());
+  });
   return tracked;
 }
 
 std::span<const TrackedFinding> findingsFrom(int stage,
                                              const std::vector<TrackedFinding> &tracked) {
   auto [first, last] = std::ranges::equal_range(tracked, stage, {}, &TrackedFinding::firstStage);
-  return {first, first != last && first->mayBeOlder ? first : last};
+  return {first, std::ranges::find_if(first, last, &TrackedFinding::mayBeOlder)};
+}
+
+std::set<FindingKey> keysToTraceBack(const MemoryReport &report) {
+  std::set<FindingKey> keys;
+  for (const Finding &finding : report.findings)
+    if (finding.kind != FindingKind::Leak && finding.kind != FindingKind::HostMemoryOnDevice)
+      keys.insert(finding.key());
+  return keys;
+}
+
+static bool mayHide(const DeepFindings &deep, FindingKey key) {
+  auto [kind, line] = key;
+  bool dependsOnIndices = kind == FindingKind::OutOfBounds || kind == FindingKind::DataRace ||
+                          kind == FindingKind::UninitializedRead;
+  return std::ranges::binary_search(deep.unseenLines, line) ||
+         (dependsOnIndices && std::ranges::binary_search(deep.inexactLines, line));
+}
+
+void noteEarlierFindings(MemoryReport &report, std::set<FindingKey> &keys, int stage,
+                         const DeepFindings *deep) {
+  std::set<FindingKey> missing = std::exchange(keys, {});
+  for (const Finding &finding : deep ? std::span(deep->findings) : std::span<const Finding>()) {
+    if (missing.erase(finding.key())) {
+      keys.insert(finding.key());
+      report.earlierFindings[stage].push_back(finding);
+    }
+  }
+  for (FindingKey key : missing)
+    if (!deep || mayHide(*deep, key))
+      report.mayBeOlder.push_back(key);
 }
 
 /// For each line of the input, the op that stands for it best: an access, or else the first.

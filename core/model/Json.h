@@ -116,13 +116,18 @@ PASSLIGHT_JSON(TensorWrite, function, op, tensor, isInPlace, reason, places)
 PASSLIGHT_JSON(ByteTotal, known, hasMore, hasLess)
 PASSLIGHT_JSON(MemoryReport, functions, tensorWrites, findings, hasLoweredKernels, workgroupBudget,
                bytesCopied, peakBytes, functionNames, busiestFunction)
+PASSLIGHT_JSON(DeepFindings, findings, unseenLines, inexactLines)
 PASSLIGHT_JSON(CheckedOp, name, place, buffers)
 PASSLIGHT_JSON(CheckedBuffer, name, op, space, elementBytes, shape, isGlobal, isOnStack,
                isInitialized, mayBeSlow, element)
 PASSLIGHT_JSON(CheckPlan, ops, buffers, siteOps, workgroupElementBytes, workgroupBudget)
 PASSLIGHT_JSON(Traffic, op, place, space, bytesRead, bytesWritten)
-PASSLIGHT_JSON(ValueSpec, element, isBuffer, shape, isDynamic, strides, offset, onDevice)
-PASSLIGHT_JSON(EntrySignature, name, arguments, results, extent)
+// Bundles of version 1 lack its last key.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ValueSpec, element, isBuffer, shape, isDynamic,
+                                                strides, offset, onDevice, isTensor)
+// The same holds here.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EntrySignature, name, arguments, results, extent,
+                                                thresholds)
 PASSLIGHT_JSON(Site, kind, name, line, sourceLine)
 PASSLIGHT_JSON(KernelParameter, kind, bytes)
 // Stored bundles may lack its last key.

@@ -5,6 +5,8 @@
 #include "core/model/BufferGraph.h"
 #include "core/model/Finding.h"
 
+#include <map>
+
 namespace passlight {
 
 struct BufferView {
@@ -119,6 +121,15 @@ const char *nameOf(Lane lane);
 /// The bytes that are alive in the lane at each step.
 std::vector<ByteTotal> liveBytesOf(const FunctionFlow &flow, Lane lane);
 
+/// What the deep analysis finds in one stage. It is slower than the ordinary one, and sees more.
+struct DeepFindings {
+  std::vector<Finding> findings;
+  /// The sorted lines of the input whose accesses it could not follow at all.
+  std::vector<int> unseenLines;
+  /// The sorted lines of the input where it knew the buffer of an access, but not the element.
+  std::vector<int> inexactLines;
+};
+
 struct MemoryReport {
   std::vector<FunctionFlow> functions;
   std::vector<TensorWrite> tensorWrites;
@@ -133,6 +144,12 @@ struct MemoryReport {
   std::vector<std::string> functionNames;
   /// The one with the most kernels, and then the most steps.
   std::string busiestFunction;
+
+  /// The faults that the ordinary analysis first shows at this stage, as earlier stages have them
+  /// already, by the index of each such stage.
+  std::map<int, std::vector<Finding>> earlierFindings;
+  /// The keys of those faults for which the search ended at a stage that could not be followed.
+  std::vector<FindingKey> mayBeOlder;
 
   /// The one with a buffer, a view or a step at the line, or null.
   const FunctionFlow *functionWith(int line) const;

@@ -11,12 +11,24 @@ struct DenseArray {
   const ElementType *type = nullptr;
   std::vector<int64_t> shape;
   std::string bytes;
+
+  /// Returns how many numbers it holds. Both parts of a complex element count.
+  size_t numberCount() const { return bytes.size() / type->partBytes(); }
+  ExactNumber numberAt(size_t index) const {
+    return readExactNumber(*type, &bytes[index * type->partBytes()]);
+  }
 };
 
 int64_t elementCount(const std::vector<int64_t> &shape);
 
-/// Both throw InputError.
+/// Returns the type and shape alone, so that a large file can be refused before it is read.
+/// Throws InputError.
+DenseArray readNpyHeader(const std::filesystem::path &path);
+
+/// A file may have either byte order. Throws InputError.
 DenseArray readNpy(const std::filesystem::path &path);
-void writeNpy(const std::filesystem::path &path, const DenseArray &array);
+
+/// Returns the bytes of a .npy file.
+std::string printNpy(const DenseArray &array);
 
 } // namespace passlight

@@ -217,6 +217,12 @@ void OutputFolder::check(const InputPaths &inputs) const {
     refuseInputs(folder / name, statusOf(folder / name), inputs);
 }
 
+void OutputFolder::create() const {
+  std::error_code error;
+  if (!folder.empty() && (create_directories(folder, error), error))
+    refuseOutput(folder, error.message());
+}
+
 void OutputFolder::prepare(const std::vector<std::string> &names) const {
   std::set<std::string> replaced(names.begin(), names.end());
   std::vector<fs::path> earlier;
@@ -226,9 +232,7 @@ void OutputFolder::prepare(const std::vector<std::string> &names) const {
     else if (!replaced.contains(name))
       omit(name);
   }
-  std::error_code error;
-  if (create_directories(folder, error); error)
-    refuseOutput(folder, error.message());
+  create();
   for (const fs::path &file : earlier)
     requireCall(unlink(file.c_str()) == 0, file);
 }

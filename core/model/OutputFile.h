@@ -39,6 +39,8 @@ public:
 
   /// Throws if the folder cannot be written, or if a run could replace one of `inputs` in it.
   void check(const InputPaths &inputs) const;
+  /// Makes the folder now, so that another output can be checked in it.
+  void create() const;
 
   /// Makes the folder, and removes the files of an earlier run. If another file would pass for one
   /// of this run's, and is not among the `names` that this run replaces, it throws instead and

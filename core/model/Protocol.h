@@ -30,6 +30,8 @@ enum class RequestKind : uint8_t {
   Memory,
   DescribeEntry,
   Compile,
+  DeepFindings,
+  RaceRisk,
 };
 
 struct InputFile {

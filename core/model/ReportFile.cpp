@@ -1,5 +1,6 @@
 #include "core/model/ReportFile.h"
 
+#include "core/model/Bytes.h"
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
 #include "core/model/Text.h"
@@ -24,8 +25,26 @@ PASSLIGHT_JSON(SavedValue, file, name, space, place)
 PASSLIGHT_JSON(RunReport, device, repeats, events, whole, kernels, compileNs, loadNs, timeline,
                roofs, returned, error, badCall, isOverLimit, errorSite, isSanitized, findings,
                traffic, saved)
-PASSLIGHT_JSON(BundleOrigin, name, text, pipeline, allowUnregisteredDialects, compileNs)
 #undef PASSLIGHT_JSON
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+static void to_json(Json &json, const BundleOrigin &origin) {
+  json = {{"name", origin.name},
+          {"text", origin.text},
+          {"pipeline", origin.pipeline},
+          {"allowUnregisteredDialects", origin.allowUnregisteredDialects},
+          {"compileNs", origin.compileNs}};
+  if (!isUtf8(origin.text))
+    json["hexText"] = toHex(origin.text);
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+static void from_json(const Json &json, BundleOrigin &origin) {
+  origin = {json.at("name"),
+            json.contains("hexText") ? fromHex(json.at("hexText").get<std::string>())
+                                     : json.at("text").get<std::string>(),
+            json.at("pipeline"), json.at("allowUnregisteredDialects"), json.at("compileNs")};
+}
 
 constexpr std::string_view reportFormat = "passlight-run-report";
 
@@ -57,7 +76,8 @@ static bool isConsistent(const RunReport &report) {
                                return static_cast<size_t>(traffic.space) < memorySpaceCount;
                              }) &&
          std::ranges::all_of(report.findings, [](const Finding &finding) {
-           return finding.kind <= FindingKind::OverBudget && !finding.places.empty();
+           return static_cast<size_t>(finding.kind) < findingNames.size() &&
+                  !finding.places.empty();
          });
 }
 

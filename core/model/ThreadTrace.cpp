@@ -37,11 +37,9 @@ public:
       second = &touch;
   }
 
-  /// Atomics do not race with each other, nor do reads.
   const ThreadTouch *rivalOf(const ThreadTouch &touch) const {
     return find([&](const ThreadTouch &other) {
-      return other.thread != touch.thread &&
-             (other.act != touch.act || touch.act == ThreadAct::Write);
+      return other.thread != touch.thread && conflict(other.act, touch.act);
     });
   }
 
@@ -77,6 +75,9 @@ PhaseWitnesses witnessesOf(const ThreadTrace &trace, size_t phase) {
   forEachElement(trace.phases[phase], [&](const ThreadTouch &touch, int64_t element) {
     all[touch.buffer][element].add(touch);
   });
+  for (const ThreadTouch &rival : trace.rivals)
+    if (auto found = all[rival.buffer].find(rival.first); found != all[rival.buffer].end())
+      found->second.add(rival);
   return all;
 }
 
@@ -204,6 +205,9 @@ std::string describeCell(const ThreadTrace &trace, const ThreadGrid &grid, int64
   auto at = [](int line) { return line ? " at line " + std::to_string(line) : ""; };
   text += ": " + nameThread(trace.block, cell.thread) +
           (cell.isWritten ? " writes it" : " reads it") + at(cell.line);
+  if (cell.other >= trace.threadCount())
+    return text + ", and workgroup " + std::to_string(cell.other - trace.threadCount()) +
+           " touches it" + at(cell.otherLine) + (cell.isRace ? ". A race." : ".");
   if (cell.isRace)
     return text + ", and " + nameThread(trace.block, cell.other) + " touches it" +
            at(cell.otherLine) + ", with no barrier between. A race.";
@@ -218,6 +222,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThreadTrace, grid, block, buffers, isCut)
 std::string printThreadTrace(const ThreadTrace &trace) {
   std::string bytes;
   appendArray(bytes, toText(Json(trace)));
+  appendArray(bytes, trace.rivals);
   for (const std::vector<ThreadTouch> &phase : trace.phases)
     appendArray(bytes, phase);
   return bytes;
@@ -225,6 +230,7 @@ std::string printThreadTrace(const ThreadTrace &trace) {
 
 ThreadTrace parseThreadTrace(std::string_view bytes) {
   ThreadTrace trace = Json::parse(takeArray<std::string>(bytes));
+  trace.rivals = takeArray<std::vector<ThreadTouch>>(bytes);
   while (!bytes.empty())
     trace.phases.push_back(takeArray<std::vector<ThreadTouch>>(bytes));
   return trace;

@@ -30,6 +30,11 @@ struct TracedBuffer {
 
 enum class ThreadAct : uint8_t { Read, Write, Atomic };
 
+/// Atomics do not race with each other, nor do reads.
+inline bool conflict(ThreadAct one, ThreadAct other) {
+  return one != other || one == ThreadAct::Write;
+}
+
 /// One thread's access to elements that follow each other.
 struct ThreadTouch {
   int32_t buffer = 0;
@@ -51,6 +56,9 @@ struct ThreadTrace {
   std::vector<TracedBuffer> buffers;
   /// A phase lasts from one barrier to the next. None if the workgroup never ran.
   std::vector<std::vector<ThreadTouch>> phases;
+  /// The accesses of the launch's other workgroups that race with one in `phases`. The `thread` of
+  /// each is threadCount() plus the number of its workgroup.
+  std::vector<ThreadTouch> rivals;
   /// It ends after `mostTouches`.
   bool isCut = false;
 
@@ -63,6 +71,7 @@ struct ElementUse {
   static constexpr int32_t nobody = -1;
 
   /// A thread that writes it, or else one that reads it; and a second thread, if any touches it.
+  /// In a race, the second may be another workgroup, numbered as in ThreadTrace::rivals.
   int32_t thread = nobody;
   int32_t other = nobody;
   /// Of their ops.

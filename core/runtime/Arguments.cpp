@@ -1,98 +1,97 @@
 #include "core/runtime/Arguments.h"
 
+#include "core/model/GeneratedInputs.h"
 #include "core/model/InputError.h"
+#include "core/model/Text.h"
 
-#include <charconv>
+#include <cmath>
 #include <cstring>
-#include <optional>
-#include <random>
 
 namespace passlight {
 namespace {
 
 using Shape = std::vector<int64_t>;
 
-template <typename Number>
-std::optional<Number> parseWhole(std::string_view text) {
-  Number number{};
-  auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
-std::optional<Shape> parseShape(std::string_view text) {
-  Shape shape;
-  for (size_t start = 0; start <= text.size();) {
-    size_t end = std::min(text.find('x', start), text.size());
-    shape.push_back(parseWhole<int64_t>(text.substr(start, end - start)).value_or(-1));
-    if (shape.back() < 0)
-      return std::nullopt;
-    start = end + 1;
-  }
-  return shape;
+std::string describe(const Shape &shape, const std::string &element,
+                     const std::vector<bool> &isDynamic = {}) {
+  std::string text;
+  for (size_t at = 0; at < shape.size(); ++at)
+    text += (at < isDynamic.size() && isDynamic[at] ? "?" : std::to_string(shape[at])) + "x";
+  return text + element;
 }
 
 std::string describe(const ValueSpec &spec) {
-  std::string text;
-  for (size_t at = 0; at < spec.shape.size(); ++at)
-    text += (spec.isDynamic[at] ? "?" : std::to_string(spec.shape[at])) + "x";
-  return text + spec.element;
+  return describe(spec.shape, spec.element, spec.isDynamic);
 }
 
-bool fits(const ValueSpec &spec, const Shape &shape) {
-  if (shape.size() != spec.shape.size())
-    return false;
-  for (size_t at = 0; at < shape.size(); ++at)
-    if (!spec.isDynamic[at] && shape[at] != spec.shape[at])
-      return false;
-  return true;
+/// MLIR's integers are mostly signless, so either sign will do. PyTorch cannot hand bf16 to NumPy,
+/// so its users save the bits as 16-bit integers, or the values as f32.
+bool canHold(const ElementType &saved, const ElementType &wanted) {
+  if (wanted.kind == NumberKind::BFloat &&
+      ((saved.kind == NumberKind::Integer && saved.bytes == 2) || &saved == findElementType("f32")))
+    return true;
+  return saved.kind == wanted.kind && saved.bytes == wanted.bytes;
 }
 
-DenseArray filled(const ElementType &type, const Shape &shape,
-                  const std::function<double(int64_t)> &valueAt) {
-  int64_t count = elementCount(shape);
-  DenseArray array{&type, shape, std::string(count * type.bytes, 0)};
-  for (int64_t index = 0; index < count; ++index)
-    writeNumber(type, &array.bytes[index * type.bytes], valueAt(index));
+DenseArray readAs(const ElementType &type, const std::string &path) {
+  DenseArray saved = readNpy(path);
+  if (saved.type->bytes == type.bytes)
+    return {&type, saved.shape, std::move(saved.bytes)};
+  DenseArray array{&type, saved.shape, std::string(saved.numberCount() * type.bytes, 0)};
+  for (size_t at = 0; at < array.numberCount(); ++at) {
+    writeNumber(type, &array.bytes[at * type.bytes], saved.numberAt(at));
+    if (array.numberAt(at) != saved.numberAt(at) && !std::isnan(saved.numberAt(at)))
+      throw InputError("the file holds " + std::string(saved.type->name) + ", and " + type.name +
+                       " cannot hold its element " + std::to_string(at) + " exactly");
+  }
   return array;
 }
 
-/// Floats are in (0, 1], and matrices are diagonally dominant, so that solvers stay finite.
-DenseArray generate(const ValueSpec &spec, const Shape &shape, int64_t extent, size_t seed) {
-  const ElementType &type = *findElementType(spec.element);
-  std::minstd_rand random(seed + 1);
-  return filled(type, shape, [&](int64_t index) -> double {
-    auto draw = static_cast<int64_t>(random() >> 8);
-    if (type.kind == NumberKind::Bool)
-      return spec.isBuffer ? static_cast<double>(draw & 1) : 1;
-    if (type.kind == NumberKind::Integer)
-      return static_cast<double>(spec.isBuffer ? 1 + draw % std::max<int64_t>(extent - 1, 1)
-                                               : extent);
-    bool onDiagonal = shape.size() == 2 && index / shape[1] == index % shape[1];
-    return static_cast<double>(1 + draw % 256) / 256 +
-           (onDiagonal ? static_cast<double>(shape[1]) : 0);
-  });
+/// A signless integer may be given with either sign.
+std::optional<ExactNumber> parseInteger(const ElementType &type, const std::string &text) {
+  std::optional<ExactNumber> number = parseNumber<uint64_t>(text);
+  if (!number)
+    number = parseNumber<int64_t>(text);
+  ExactNumber count = std::ldexp(1.0L, 8 * type.bytes);
+  if (number && (*number >= count || *number < (type.isUnsigned ? 0 : -count / 2)))
+    throw InputError(text + " is outside the range of " + type.name);
+  return number;
 }
 
-DenseArray readGiven(const ValueSpec &spec, const std::string &value, int64_t extent, size_t seed) {
+DenseArray filledWith(const ValueSpec &spec, const Shape &shape, const std::string &text) {
   const ElementType &type = *findElementType(spec.element);
-  if (value.ends_with(".npy")) {
-    DenseArray array = readNpy(value);
-    if (std::string_view(array.type->npy) != type.npy || !fits(spec, array.shape))
-      throw InputError("the array in the file does not have the type " + describe(spec));
-    return array;
-  }
-  std::optional<Shape> shape = parseShape(value);
-  if (spec.isBuffer && shape && fits(spec, *shape))
-    return generate(spec, *shape, extent, seed);
+  std::optional<ExactNumber> number = parseNumber<double>(text);
+  if (type.kind == NumberKind::Integer)
+    number = parseInteger(type, text);
+  if (!number)
+    throw InputError("expected a number, a shape or a .npy file that fits " + describe(spec) +
+                     ", or one of positive, small, signs, ties, edges and nans");
+  DenseArray array{&type, shape, std::string(elementCount(shape) * type.bytes, 0)};
+  for (size_t at = 0; at < array.bytes.size(); at += type.bytes)
+    writeNumber(type, &array.bytes[at], *number);
+  return array;
+}
 
-  bool isInteger = type.kind == NumberKind::Integer;
-  if (std::optional<int64_t> whole = parseWhole<int64_t>(value);
-      whole && isInteger && !spec.isBuffer)
-    return {&type, {}, std::string(reinterpret_cast<const char *>(&*whole), type.bytes)};
-  std::optional<double> number = parseWhole<double>(value);
-  if (!number || (isInteger && !parseWhole<int64_t>(value)))
-    throw InputError("expected a number, a shape or a .npy file that fits " + describe(spec));
-  return filled(type, spec.shape, [&](int64_t) { return *number; });
+Shape shapeOf(const ValueSpec &spec, const GivenArgument &given) {
+  if (!given.value.ends_with(".npy"))
+    return given.shape.value_or(spec.shape);
+  DenseArray header = readNpyHeader(given.value);
+  if (!canHold(*header.type, *findElementType(spec.element)) || !fitsShape(spec, header.shape))
+    throw InputError("the array in the file is " + describe(header.shape, header.type->name) +
+                     ", and the argument is " + describe(spec));
+  return header.shape;
+}
+
+/// Counts the gaps of a strided layout too. A double cannot overflow here.
+double bytesToHold(const ValueSpec &spec, const Shape &shape) {
+  double count = 1;
+  auto span = static_cast<double>(spec.offset);
+  for (size_t at = 0; at < shape.size(); ++at) {
+    count *= static_cast<double>(shape[at]);
+    if (at < spec.strides.size() && spec.strides[at] > 0)
+      span += static_cast<double>(shape[at] - 1) * static_cast<double>(spec.strides[at]);
+  }
+  return std::max(count, span) * findElementType(spec.element)->bytes;
 }
 
 /// A descriptor for the array's own bytes.
@@ -120,24 +119,44 @@ void copyElements(const DenseArray &array, const int64_t *from, const int64_t *t
 } // namespace
 
 std::vector<DenseArray> prepareArguments(const EntrySignature &entry,
-                                         const std::vector<std::string> &given) {
-  std::vector<DenseArray> arrays(entry.arguments.size());
-  for (const std::string &assignment : given) {
-    try {
-      size_t equals = assignment.find('=');
-      size_t index = parseWhole<size_t>(assignment.substr(0, equals)).value_or(arrays.size());
-      if (equals == std::string::npos || index >= arrays.size())
-        throw InputError("expected N=VALUE, where N counts the " + std::to_string(arrays.size()) +
-                         " arguments of @" + entry.name + " from 0");
-      arrays[index] =
-          readGiven(entry.arguments[index], assignment.substr(equals + 1), entry.extent, index);
-    } catch (const InputError &error) {
-      throw InputError("--arg " + assignment + ": " + error.what());
+                                         const std::vector<std::string> &assignments,
+                                         int64_t memoryLimit) {
+  std::vector<GivenArgument> given = parseGivenArguments(entry, assignments);
+  auto forEachArgument = [&](const auto &step) {
+    for (size_t at = 0; at < given.size(); ++at) {
+      try {
+        step(at, entry.arguments[at]);
+      } catch (const InputError &error) {
+        throw InputError((given[at].assignment.empty()
+                              ? "argument " + std::to_string(at) + " of @" + entry.name
+                              : "--arg " + given[at].assignment) +
+                         ": " + error.what());
+      }
     }
-  }
-  for (size_t index = 0; index < arrays.size(); ++index)
-    if (const ValueSpec &spec = entry.arguments[index]; !arrays[index].type)
-      arrays[index] = generate(spec, spec.shape, entry.extent, index);
+  };
+
+  std::vector<DenseArray> arrays(given.size());
+  double total = 0;
+  forEachArgument([&](size_t at, const ValueSpec &spec) {
+    arrays[at].shape = shapeOf(spec, given[at]);
+    total += bytesToHold(spec, arrays[at].shape);
+    // The program gets a copy of each argument, so that every repeat starts from the same values.
+    if (2 * total > static_cast<double>(memoryLimit))
+      throw InputError(describe(arrays[at].shape, spec.element) +
+                       " is too large: with it the arguments take " + formatQuantity(total, "B") +
+                       ", a run needs twice that, and the memory limit is " +
+                       formatBytes(memoryLimit));
+  });
+  forEachArgument([&](size_t at, const ValueSpec &spec) {
+    const std::string &value = given[at].value;
+    if (value.ends_with(".npy"))
+      arrays[at] = readAs(*findElementType(spec.element), value);
+    else if (!value.empty())
+      arrays[at] = filledWith(spec, arrays[at].shape, value);
+    else
+      arrays[at] = generateArgument(entry, at, arrays[at].shape,
+                                    given[at].generator.value_or(InputGenerator()));
+  });
   return arrays;
 }
 

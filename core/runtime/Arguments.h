@@ -8,10 +8,11 @@ namespace passlight {
 /// A scalar or a memref in the slots that a bundle's entry reads and writes.
 using Slots = std::vector<int64_t>;
 
-/// The contents of each argument: as `given` says ("N=VALUE"), or else generated from a fixed seed.
-/// Throws InputError.
+/// The contents of each argument: as an "N=VALUE" says, or else generated from a fixed seed.
+/// Throws InputError, and does so before it allocates if they need more than `memoryLimit` bytes.
 std::vector<DenseArray> prepareArguments(const EntrySignature &entry,
-                                         const std::vector<std::string> &given);
+                                         const std::vector<std::string> &assignments,
+                                         int64_t memoryLimit = INT64_MAX);
 
 /// Copies the array into fresh memory with the layout that `spec` asks for.
 Slots toSlots(const ValueSpec &spec, const DenseArray &array, Execution &execution);

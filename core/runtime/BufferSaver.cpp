@@ -33,8 +33,7 @@ void BufferSaver::save(size_t index) {
   for (int64_t at = 0; at < memory->bytes && !memory->isUntracked; at += memory->elementBytes)
     if (!memory->cellAt(at).first.isInitialized)
       writeNumber(*array.type, &array.bytes[at], isInteger ? 0 : std::nan(""));
-  create_directories((folder / fileOf(index)).parent_path());
-  writeNpy(folder / fileOf(index), array);
+  OutputFolder(folder, OutputFolder::Kind::Arrays).write(fileOf(index), printNpy(array));
 }
 
 void BufferSaver::saveIfWatched(const Allocation &memory) {

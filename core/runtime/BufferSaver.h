@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/checker/Allocation.h"
+#include "core/model/OutputFile.h"
 #include "core/model/RunReport.h"
 
 #include <filesystem>
@@ -15,6 +16,9 @@ public:
   /// With an empty folder, it saves nothing.
   BufferSaver(const CheckPlan &plan, std::filesystem::path folder)
       : plan(plan), folder(std::move(folder)) {}
+
+  /// Returns the name, within the folder, of the file for the Nth buffer that is saved.
+  static std::string fileOf(size_t index) { return "buffers/" + std::to_string(index) + ".npy"; }
 
   void watch(size_t buffer, const Allocation &memory, const char *address);
   void saveIfWatched(const Allocation &memory);
@@ -31,7 +35,6 @@ private:
   };
 
   void save(size_t index);
-  static std::string fileOf(size_t index) { return "buffers/" + std::to_string(index) + ".npy"; }
 
   const CheckPlan &plan;
   std::filesystem::path folder;

@@ -8,6 +8,7 @@ add_library(passlight_runtime OBJECT
   HostApi.cpp
   HostMemory.cpp
   LaunchLog.cpp
+  OutputRecorder.cpp
   Recording.cpp
   Roofs.cpp
   Runner.cpp
@@ -15,7 +16,9 @@ add_library(passlight_runtime OBJECT
   Samples.cpp
   Sanitizer.cpp
   SanitizerApi.cpp
+  StackOverflow.cpp
   ThreadRecorder.cpp
+  Variant.cpp
   cpu/CpuDevice.cpp
   cpu/WorkerThreads.cpp
   cuda/CudaDevice.cpp

@@ -2,6 +2,7 @@
 
 #include "core/runtime/HostMemory.h"
 #include "core/runtime/Sanitizer.h"
+#include "core/runtime/Variant.h"
 
 #include <algorithm>
 #include <atomic>
@@ -45,10 +46,10 @@ Execution::Execution(Device &device, const Manifest &manifest)
 }
 
 Execution::~Execution() {
-  for (const auto &[address, allocation] : allocations) {
-    void *memory = const_cast<char *>(address);
-    allocation.onDevice ? device.release(memory) : freeHostMemory(memory);
-  }
+  for (const auto &[address, allocation] : allocations)
+    giveBack(address, allocation);
+  for (const auto &[address, allocation] : quarantine)
+    giveBack(address, allocation);
   running = nullptr;
 }
 
@@ -65,21 +66,30 @@ static DeviceTime sum(DeviceTime first, DeviceTime second) {
   return first && second ? DeviceTime(*first + *second) : std::nullopt;
 }
 
+void *Execution::remember(void *memory, Allocation allocation) {
+  if (!allocation.onDevice || device.reachesHostMemory())
+    fillUndefined(memory, allocation.bytes);
+  std::scoped_lock lock(mutex);
+  allocations[static_cast<char *>(memory)] = allocation;
+  freedAt.erase(static_cast<char *>(memory));
+  return memory;
+}
+
+void Execution::giveBack(const char *memory, Allocation allocation) {
+  void *block = const_cast<char *>(memory);
+  allocation.onDevice ? device.release(block) : freeHostMemory(block);
+}
+
 void *Execution::allocateOnHost(size_t bytes, size_t alignment) {
   void *memory =
       allocateHostMemory(std::max<size_t>(bytes, 1), std::max(alignment, allocationAlignment));
   if (!memory)
     throw RunError("cannot allocate " + std::to_string(bytes) + " bytes of host memory");
-  std::scoped_lock lock(mutex);
-  allocations[static_cast<char *>(memory)] = {bytes, false};
-  return memory;
+  return remember(memory, {bytes, false});
 }
 
 void *Execution::allocateShared(size_t bytes) {
-  void *memory = device.allocate(bytes, /*shared=*/true);
-  std::scoped_lock lock(mutex);
-  allocations[static_cast<char *>(memory)] = {bytes, true};
-  return memory;
+  return remember(device.allocate(bytes, /*shared=*/true), {bytes, true});
 }
 
 void *Execution::allocateOnDevice(int64_t site, int64_t bytes, bool shared) {
@@ -90,19 +100,45 @@ void *Execution::allocateOnDevice(int64_t site, int64_t bytes, bool shared) {
     memory = device.allocate(std::max<size_t>(bytes, 1), shared);
     return std::nullopt;
   });
-  std::scoped_lock lock(mutex);
-  allocations[static_cast<char *>(memory)] = {static_cast<size_t>(bytes), true};
-  return memory;
+  return remember(memory, {static_cast<size_t>(bytes), true});
 }
 
-void Execution::release(void *memory) {
+void Execution::release(void *memory, int64_t sourceLine) {
   if (!memory)
     return;
   std::scoped_lock lock(mutex);
   auto entry = allocations.extract(static_cast<char *>(memory));
-  if (!entry)
-    throw RunError("the program frees memory that it did not allocate, or has freed already");
-  entry.mapped().onDevice ? device.release(memory) : freeHostMemory(memory);
+  if (!entry) {
+    auto earlier = freedAt.find(static_cast<char *>(memory));
+    if (earlier == freedAt.end())
+      throw ProgramFault("invalid free: the program frees memory that it did not allocate, such as "
+                         "that of an alloca or a global",
+                         sourceLine);
+    throw ProgramFault(
+        "double free: the program frees a buffer twice" +
+            (earlier->second > 0 ? ", first at line " + std::to_string(earlier->second) : ""),
+        sourceLine);
+  }
+  Allocation allocation = entry.mapped();
+  if (!allocation.onDevice || device.reachesHostMemory())
+    fillUndefined(memory, allocation.bytes);
+  if (!quarantines)
+    return giveBack(entry.key(), allocation);
+
+  constexpr size_t mostBlocks = 4096;
+  constexpr size_t mostBytes = 64 << 20;
+  freedAt[entry.key()] = sourceLine;
+  quarantine.emplace_back(entry.key(), allocation);
+  quarantinedBytes += allocation.bytes;
+  for (; quarantine.size() > mostBlocks || quarantinedBytes > mostBytes; quarantine.pop_front()) {
+    quarantinedBytes -= quarantine.front().second.bytes;
+    giveBack(quarantine.front().first, quarantine.front().second);
+  }
+}
+
+bool Execution::isAllocated(const void *memory) const {
+  std::scoped_lock lock(mutex);
+  return allocations.contains(static_cast<const char *>(memory));
 }
 
 bool Execution::isOnDevice(const void *address) const {

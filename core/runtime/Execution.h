@@ -3,12 +3,22 @@
 #include "core/runtime/LaunchLog.h"
 #include "core/runtime/Recording.h"
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
 #include <span>
 
 namespace passlight {
+
+/// The program did what its semantics forbid, on any device.
+struct ProgramFault : RunError {
+  ProgramFault(const std::string &message, int64_t line)
+      : RunError(message), sourceLine(static_cast<int>(line)) {}
+
+  /// The line of the op in the user's file, or zero.
+  int sourceLine;
+};
 
 /// A memref as compiled code passes it. `rank` sizes and then `rank` strides follow it in memory.
 struct MemRefDescriptor {
@@ -46,7 +56,9 @@ public:
   /// Not timed, as it is no part of the program.
   void *allocateShared(size_t bytes);
   void *allocateOnDevice(int64_t site, int64_t bytes, bool shared);
-  void release(void *memory);
+  /// Throws ProgramFault unless the memory is allocated. The line is that of the freeing op.
+  void release(void *memory, int64_t sourceLine = 0);
+  bool isAllocated(const void *memory) const;
   void copy(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,
             const MemRefDescriptor &to);
   void fill(int64_t site, std::span<const char> element, int64_t rank, const MemRefDescriptor &to);
@@ -57,6 +69,8 @@ public:
   Recording recording;
   /// If set, it is told of each launch.
   LaunchLog *launches = nullptr;
+  /// Keeps freed blocks for a while, so that a second free cannot hit a new block at that address.
+  bool quarantines = false;
 
 private:
   struct Allocation {
@@ -64,6 +78,8 @@ private:
     bool onDevice;
   };
 
+  void *remember(void *memory, Allocation allocation);
+  void giveBack(const char *memory, Allocation allocation);
   void measure(int64_t site, const std::function<DeviceTime()> &work);
   bool isOnDevice(const void *address) const;
   void checkReachable(const KernelInfo &kernel, void *const *arguments) const;
@@ -73,6 +89,10 @@ private:
   /// Kernels on the CPU may allocate, from many threads.
   mutable std::mutex mutex;
   std::map<const char *, Allocation> allocations;
+  /// The line of the op that freed each address that has not been allocated again.
+  std::map<const char *, int64_t> freedAt;
+  std::deque<std::pair<const char *, Allocation>> quarantine;
+  size_t quarantinedBytes = 0;
 };
 
 } // namespace passlight

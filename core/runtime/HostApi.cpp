@@ -1,17 +1,23 @@
 // The functions that core/codegen makes host code call. Exported bundles depend on their names and
 // signatures, so those are part of the bundle format.
 
+#include "core/model/RunVariant.h"
 #include "core/runtime/Execution.h"
+#include "core/runtime/StackOverflow.h"
 
 #include <cstring>
 
 using namespace passlight;
+
+/// Of several threads that fail at once, only the first reports.
+static std::mutex firstFailure;
 
 template <typename Work>
 static auto guarded(Work work) {
   try {
     return work(Execution::current());
   } catch (const std::exception &error) {
+    firstFailure.lock();
     Execution::onError(error);
     std::abort();
   }
@@ -34,6 +40,28 @@ void *passlight_aligned_alloc(size_t alignment, size_t bytes) {
 
 void passlight_free(void *memory) {
   guarded([&](Execution &run) { run.release(memory); });
+}
+
+void passlight_free_at(void *memory, int64_t sourceLine) {
+  guarded([&](Execution &run) { run.release(memory, sourceLine); });
+}
+
+void passlight_abort_at(void *, int64_t sourceLine) {
+  guarded([&](Execution &) {
+    throw ProgramFault("the program aborts, as when an assertion fails; its output may say why",
+                       sourceLine);
+  });
+}
+
+void passlight_alloca(uint64_t bytes, int64_t sourceLine) { noteAlloca(bytes, sourceLine); }
+
+void passlight_undefined(int64_t kind, int64_t sourceLine) {
+  constexpr std::array descriptions{
+      "an assertion fails", "an index or a size is out of bounds", "a loop's step is not positive",
+      "an integer division is by zero or overflows",
+      "poison is used, from an overflow, a shift, a conversion or a fast-math flag"};
+  static_assert(descriptions.size() == static_cast<size_t>(UndefinedBehavior::Poison) + 1);
+  guarded([&](Execution &) { throw ProgramFault(descriptions.at(kind), sourceLine); });
 }
 
 void *passlight_allocate(int64_t site, int64_t bytes, int64_t shared) {

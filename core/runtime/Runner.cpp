@@ -3,13 +3,17 @@
 #include "core/model/InputError.h"
 #include "core/model/Json.h"
 #include "core/runtime/Arguments.h"
+#include "core/runtime/OutputRecorder.h"
 #include "core/runtime/Samples.h"
 #include "core/runtime/Sanitizer.h"
+#include "core/runtime/Variant.h"
 #include "core/runtime/cpu/CpuDevice.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <fstream>
+#include <set>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -84,8 +88,7 @@ std::string describeResult(const ValueSpec &spec, const int64_t *slots) {
   } else {
     const ElementType &type = *findElementType(spec.element);
     DenseArray value = fromSlots(spec, slots, Execution::current());
-    text.precision(type.kind == NumberKind::Integer ? 19 : 6);
-    text << readNumber(type, value.bytes.data());
+    text << formatNumber(value.numberAt(0), type.isWhole(), 6);
     if (type.kind == NumberKind::Complex)
       text << std::showpos << readNumber(type, &value.bytes[type.bytes / 2]) << 'i';
     text << " : ";
@@ -93,24 +96,44 @@ std::string describeResult(const ValueSpec &spec, const int64_t *slots) {
   return text.str() + spec.element;
 }
 
+/// Returns the least of the user's limit, the machine's memory and this process's limits.
+int64_t usableBytes(int64_t memoryMiB) {
+  rlim_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  for (auto resource : {RLIMIT_DATA, RLIMIT_AS})
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      bytes = std::min(bytes, limit.rlim_cur);
+  return static_cast<int64_t>(memoryMiB > 0 ? std::min<rlim_t>(bytes >> 20, memoryMiB) << 20
+                                            : bytes);
+}
+
 class Runner {
 public:
   Runner(const RunSettings &settings, const Manifest &manifest, Device &device, RunReport &report)
       : settings(settings), manifest(manifest), device(device), report(report),
-        arguments(prepareArguments(manifest.entry, settings.arguments)) {}
+        arguments(prepareArguments(manifest.entry, settings.arguments,
+                                   usableBytes(settings.memoryMiB))) {}
 
   void run() {
-    if (std::filesystem::path plan = settings.bundle / bundle::checkPlanFile; exists(plan)) {
-      sanitizer.emplace(readStoredJson(plan, contentsOf(plan),
-                                       [](const Json &json) -> CheckPlan { return json; }),
-                        settings.saveDirectory);
+    size_t buffers = 0;
+    if (std::filesystem::path file = settings.bundle / bundle::checkPlanFile; exists(file)) {
+      CheckPlan plan = readStoredJson(file, contentsOf(file),
+                                      [](const Json &json) -> CheckPlan { return json; });
+      buffers = plan.buffers.size();
+      sanitizer.emplace(std::move(plan), settings.saveDirectory);
       report.device.name += ", sanitized";
+      if (settings.findsOnlyRaces)
+        sanitizer->findOnlyRaces();
       if (!settings.threadsFile.empty())
         sanitizer->traceThreads({settings.threads, manifest.sites}, settings.threadsFile);
     }
+    std::set<std::string> unsaved = prepareSaveFolder(buffers);
     runOnce(/*isFirst=*/true);
     if (sanitizer)
       sanitizer->addResultsTo(report, /*hasEnded=*/true);
+    for (const SavedValue &value : report.saved)
+      unsaved.erase(value.file);
+    for (const std::string &name : unsaved)
+      saveFolder.omit(name);
     Silence silence;
     auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
     for (; !sanitizer && wantsRepeat(deadline); ++report.repeats) {
@@ -123,6 +146,25 @@ public:
   }
 
 private:
+  static std::string fileOf(const std::string &role, size_t position) {
+    return role + "-" + std::to_string(position) + ".npy";
+  }
+
+  /// Returns the names of the files that the run may save.
+  std::set<std::string> prepareSaveFolder(size_t sanitizedBuffers) const {
+    if (settings.saveDirectory.empty())
+      return {};
+    std::vector<std::string> names;
+    for (size_t at = 0; at < manifest.entry.arguments.size(); ++at)
+      names.push_back(fileOf("argument", at));
+    for (size_t at = 0; at < manifest.entry.results.size(); ++at)
+      names.push_back(fileOf("result", at));
+    for (size_t at = 0; at < sanitizedBuffers; ++at)
+      names.push_back(BufferSaver::fileOf(at));
+    saveFolder.prepare(names);
+    return {names.begin(), names.end()};
+  }
+
   bool wantsRepeat(std::chrono::steady_clock::time_point deadline) const {
     constexpr int mostRepeats = 50;
     constexpr int64_t slowNs = 5'000'000'000;
@@ -156,7 +198,17 @@ private:
       outputs.resize(outputs.size() + spec.slotCount());
 
     execution.launches = isFirst ? &launches : nullptr;
+    execution.quarantines = isFirst;
+    // A GPU's driver prints past the C library, so the places of the host's values are not known.
+    std::optional<OutputRecorder> recorder;
+    if (isFirst && !settings.printedFile.empty() &&
+        (manifest.target == "cpu" || std::ranges::none_of(manifest.kernels, &KernelInfo::prints)))
+      recorder.emplace();
+    setRunVariant(isFirst ? settings.variant : RunVariant::Plain);
     execution.recording.measureEntry([&] { library->callEntry(inputs, outputs); });
+    setRunVariant(RunVariant::Plain);
+    if (recorder)
+      writePrintedValues(settings.printedFile, recorder->values());
     if (isFirst) {
       report.loadNs = loadNs;
       keepValues("argument", manifest.entry.arguments, inputs);
@@ -175,12 +227,19 @@ private:
         sanitizer->handOut(reinterpret_cast<const MemRefDescriptor *>(next)->aligned);
       if (role == "result")
         report.returned.push_back(describeResult(specs[at], next));
-      if (settings.saveDirectory.empty() || (role != "result" && !specs[at].isBuffer))
+      bool isArgument = role == "argument";
+      if (settings.saveDirectory.empty() || (isArgument && !specs[at].isBuffer))
         continue;
-      report.saved.push_back(
-          {role + "-" + std::to_string(at) + ".npy", role + " " + std::to_string(at)});
-      writeNpy(settings.saveDirectory / report.saved.back().file,
-               fromSlots(specs[at], next, Execution::current()));
+      // A tensor keeps its value, whatever has become of the memory that it was passed in.
+      bool isAsGiven = isArgument && specs[at].isTensor;
+      if (isArgument && !isAsGiven &&
+          !Execution::current().isAllocated(
+              reinterpret_cast<const MemRefDescriptor *>(next)->allocated))
+        continue;
+      report.saved.push_back({fileOf(role, at), role + " " + std::to_string(at)});
+      saveFolder.write(
+          report.saved.back().file,
+          printNpy(isAsGiven ? arguments[at] : fromSlots(specs[at], next, Execution::current())));
     }
   }
 
@@ -196,6 +255,7 @@ private:
   Device &device;
   RunReport &report;
   std::vector<DenseArray> arguments;
+  OutputFolder saveFolder{settings.saveDirectory, OutputFolder::Kind::Arrays};
   std::optional<Sanitizer> sanitizer;
   std::optional<HostLibrary> library;
   LaunchLog launches{manifest};
@@ -218,9 +278,6 @@ void runBundle(const RunSettings &settings, Manifest &manifest, RunReport &repor
   if (targetOf(id) != manifest.target)
     throw InputError("the bundle was compiled for " + manifest.target + ", which " + id +
                      " cannot run");
-  std::error_code error;
-  if (!settings.saveDirectory.empty() && (create_directories(settings.saveDirectory, error), error))
-    throw InputError("cannot create " + settings.saveDirectory.string() + ": " + error.message());
   Runner(settings, manifest, *device, report).run();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/RunReport.h"
+#include "core/model/RunVariant.h"
 #include "core/model/ThreadTrace.h"
 
 #include <filesystem>
@@ -21,6 +22,14 @@ struct RunSettings {
   /// If it is given, a sanitized bundle writes the trace of `threads` there.
   std::filesystem::path threadsFile;
   ThreadChoice threads;
+  /// A sanitized bundle looks for nothing but a race, and ends at the first.
+  bool findsOnlyRaces = false;
+  /// Arguments that need more are refused. Zero leaves only the limits of the machine.
+  int64_t memoryMiB = 0;
+  /// It holds for the first run alone, whose values are kept.
+  RunVariant variant = RunVariant::Plain;
+  /// If it is given, the values behind the first run's output are written there.
+  std::filesystem::path printedFile;
 };
 
 /// Runs the bundle once for its output and as a warm-up, and then again for its times. Fills the

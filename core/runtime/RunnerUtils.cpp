@@ -1,11 +1,12 @@
 // The functions of MLIR's runner utilities that test programs call, printing the same text. MLIR's
 // own libraries would bring all of LLVM into this process.
 
+#include "core/runtime/OutputRecorder.h"
 #include "core/runtime/Sanitizer.h"
+#include "core/runtime/Variant.h"
 
 #include <bit>
 #include <cinttypes>
-#include <cmath>
 #include <cstring>
 
 using namespace passlight;
@@ -17,20 +18,24 @@ struct UnrankedMemRef {
   const MemRefDescriptor *descriptor;
 };
 
+void printPart(const ElementType &type, const char *address) {
+  ExactNumber number = readExactNumber(type, address);
+  if (type.kind == NumberKind::Integer && type.bytes == 1)
+    printValue(PrintedType::Integer, number, "%c", *address);
+  else if (type.isWhole())
+    printValue(PrintedType::Integer, number, "%" PRId64, static_cast<int64_t>(number));
+  else
+    printValue(printedTypeOf(type), number, "%g", static_cast<double>(number));
+}
+
 void printNumber(const ElementType &type, const char *address) {
-  if (type.kind == NumberKind::Complex) {
-    std::printf("(%g,%g)", readNumber(type, address), readNumber(type, address + type.bytes / 2));
-  } else if (type.kind != NumberKind::Integer) {
-    std::printf("%g", readNumber(type, address));
-  } else if (type.bytes == 1) {
-    std::putchar(*address);
-  } else if (type.bytes == sizeof(int64_t)) {
-    int64_t value = 0;
-    std::memcpy(&value, address, sizeof value);
-    std::printf("%" PRId64, value);
-  } else {
-    std::printf("%.0f", readNumber(type, address));
-  }
+  if (type.kind != NumberKind::Complex)
+    return printPart(type, address);
+  std::putchar('(');
+  printPart(type, address);
+  std::putchar(',');
+  printPart(type, address + type.partBytes());
+  std::putchar(')');
 }
 
 void printElements(const ElementType &type, UnrankedMemRef memref, int64_t dimension, int64_t at) {
@@ -52,14 +57,20 @@ void printElements(const ElementType &type, UnrankedMemRef memref, int64_t dimen
   std::putchar(']');
 }
 
+/// The layout of a printed tensor is for bufferization to choose, so it is not compared.
 void printShape(const char *title, UnrankedMemRef memref) {
   const MemRefDescriptor &buffer = *memref.descriptor;
-  std::printf("%s base@ = %p rank = %" PRId64 " offset = %" PRId64, title,
-              static_cast<void *>(buffer.aligned), memref.rank, buffer.offset);
-  for (auto [name, first] : {std::pair("sizes", int64_t{0}), {"strides", memref.rank}}) {
-    std::printf(" %s = [", name);
-    for (int64_t dimension = 0; dimension < memref.rank; ++dimension)
-      std::printf("%s%" PRId64, dimension ? ", " : "", buffer.size(first + dimension));
+  std::printf("%s base@ = ", title);
+  printValue(PrintedType::Layout, 0, "%p", static_cast<void *>(buffer.aligned));
+  std::printf(" rank = %" PRId64 " offset = ", memref.rank);
+  printValue(PrintedType::Layout, 0, "%" PRId64, buffer.offset);
+  for (bool areStrides : {false, true}) {
+    std::printf(" %s = [", areStrides ? "strides" : "sizes");
+    for (int64_t dimension = 0; dimension < memref.rank; ++dimension) {
+      std::fputs(dimension ? ", " : "", stdout);
+      int64_t number = areStrides ? buffer.stride(memref.rank, dimension) : buffer.size(dimension);
+      printValue(areStrides ? PrintedType::Layout : PrintedType::Text, number, "%" PRId64, number);
+    }
     std::putchar(']');
   }
 }
@@ -67,12 +78,14 @@ void printShape(const char *title, UnrankedMemRef memref) {
 void printMemRef(const char *title, const char *element, UnrankedMemRef memref) {
   printShape(title, memref);
   std::printf(" data = \n%s", memref.rank == 0 ? "[" : "");
+  OutputRecorder::beginBuffer();
   printElements(*findElementType(element), memref, 0, memref.descriptor->offset);
+  OutputRecorder::endBuffer();
   std::puts(memref.rank == 0 ? "]" : "");
 }
 
 void printBits(const char *element, uint16_t bits) {
-  std::printf("%g", readNumber(*findElementType(element), &bits));
+  printPart(*findElementType(element), reinterpret_cast<const char *>(&bits));
 }
 
 } // namespace
@@ -107,10 +120,10 @@ PASSLIGHT_PRINT_MEMREF(C32, "complex<f32>")
 PASSLIGHT_PRINT_MEMREF(C64, "complex<f64>")
 #undef PASSLIGHT_PRINT_MEMREF
 
-void printI64(int64_t value) { std::printf("%" PRId64, value); }
-void printU64(uint64_t value) { std::printf("%" PRIu64, value); }
-void printF64(double value) { std::printf("%g", value); }
-void printF32(float value) { printF64(value); }
+void printI64(int64_t value) { printValue(PrintedType::Integer, value, "%" PRId64, value); }
+void printU64(uint64_t value) { printValue(PrintedType::Integer, value, "%" PRIu64, value); }
+void printF64(double value) { printValue(PrintedType::Float64, value, "%g", value); }
+void printF32(float value) { printValue(PrintedType::Float32, value, "%g", value); }
 void printF16(uint16_t bits) { printBits("f16", bits); }
 void printBF16(uint16_t bits) { printBits("bf16", bits); }
 void printString(const char *text) { std::fputs(text, stdout); }
@@ -120,13 +133,8 @@ void printComma() { printString(", "); }
 void printNewline() { printString("\n"); }
 void printFlops(double flops) { std::fprintf(stderr, "%f GFLOPS\n", flops / 1e9); }
 
-double rtclock() {
-  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-}
-
-int64_t _mlir_ciface_nanoTime() {
-  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-}
+double rtclock() { return std::chrono::duration<double>(readClock()).count(); }
+int64_t _mlir_ciface_nanoTime() { return readClock().count(); }
 
 void memrefCopy(int64_t elementBytes, const UnrankedMemRef *from, const UnrankedMemRef *to) {
   forEachStretch(elementBytes, from->rank, *from->descriptor, *to->descriptor, std::memmove);
@@ -134,11 +142,7 @@ void memrefCopy(int64_t elementBytes, const UnrankedMemRef *from, const Unranked
 
 /// LLVM calls this on CPUs without bf16, and GCC's runtime has it only from version 13. The result
 /// goes in a floating-point register.
-float __truncsfbf2(float value) {
-  auto bits = std::bit_cast<uint32_t>(value);
-  uint32_t rounded = std::isnan(value) ? bits | 0x400000 : bits + 0x7fff + ((bits >> 16) & 1);
-  return std::bit_cast<float>(rounded >> 16);
-}
+float __truncsfbf2(float value) { return std::bit_cast<float>(uint32_t{roundToBFloat(value)}); }
 
 float __truncdfbf2(double value) { return __truncsfbf2(static_cast<float>(value)); }
 

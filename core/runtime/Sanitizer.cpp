@@ -17,6 +17,11 @@ void Sanitizer::traceThreads(ThreadRecorder recorder, std::filesystem::path file
   threadsFile = std::move(file);
 }
 
+void Sanitizer::findOnlyRaces() {
+  checker.findsOnlyRaces = true;
+  checker.onRace = [] { Execution::onError(RunError("the program has a race")); };
+}
+
 Sanitizer::Known Sanitizer::find(const char *address) const {
   auto after = byAddress.upper_bound(const_cast<char *>(address));
   Known known = after == byAddress.begin()
@@ -112,6 +117,11 @@ void Sanitizer::forget(const char *address) {
     known.memory->isHandedOut = known.memory->isUntracked = true;
 }
 
+void Sanitizer::privatize(const char *address) {
+  if (Known known = find(address); known.memory)
+    known.memory->isPrivatized = true;
+}
+
 void Sanitizer::share(const char *address, bool isShared) {
   if (Known known = find(address); known.memory)
     known.memory->space = isShared ? MemorySpace::Shared : MemorySpace::Host;
@@ -190,13 +200,19 @@ bool Sanitizer::fill(int64_t site, int64_t elementBytes, int64_t rank, const Mem
   return isValid;
 }
 
+void Sanitizer::addLoopRange(int64_t lower, int64_t upper, int64_t step) {
+  checker.addLoopRange({lower, step, step > 0 ? (upper - lower + step - 1) / step : 1});
+}
+
 void Sanitizer::beginKernel(int64_t site, const LaunchSizes &sizes) {
+  workgroupsBegun = 0;
   launch = plan.siteOps.at(site);
   checker.beginKernel(sizes.block);
   threads.beginKernel(site, sizes.grid, sizes.block);
 }
 
 void Sanitizer::beginWorkgroup(size_t kernel, std::span<const std::span<char>> memories) {
+  checker.beginWorkgroup(workgroupsBegun++);
   threads.beginWorkgroup();
   workgroupMemory.clear();
   for (std::span<char> memory : memories) {
@@ -232,7 +248,13 @@ void Sanitizer::addResultsTo(RunReport &report, bool hasEnded) {
   if (!threadsFile.empty())
     std::ofstream(threadsFile, std::ios::binary) << printThreadTrace(threads.finish());
   std::ranges::copy(saver.saved(), std::back_inserter(report.saved));
+  // OpenACC copies what has no data clause by itself. To run it, such data is left on the host.
+  bool hasOpenAcc = std::ranges::any_of(plan.ops, [](const CheckedOp &op) {
+    return op.name == "acc.parallel" || op.name == "acc.kernels" || op.name == "acc.serial";
+  });
   for (Fault &fault : checker.finish(hasEnded)) {
+    if (hasOpenAcc && fault.kind == FindingKind::HostMemoryOnDevice)
+      continue;
     // A copy that the compiler added for tensors is not the stage's waste.
     const std::string &name = fault.ops.empty() ? std::string() : plan.ops[fault.ops[0]].name;
     if (fault.kind == FindingKind::RedundantCopy && !name.ends_with(".copy") &&

@@ -19,6 +19,9 @@ public:
   /// The trace is written along with the results.
   void traceThreads(ThreadRecorder recorder, std::filesystem::path file);
 
+  /// Leaves out all findings but races, which is quicker, and ends the run at the first race.
+  void findOnlyRaces();
+
   /// Null in a run that is not sanitized.
   static Sanitizer *current() { return running; }
 
@@ -27,6 +30,7 @@ public:
   void release(OpId op, const char *address);
   void handOut(const char *address);
   void forget(const char *address);
+  void privatize(const char *address);
   void share(const char *address, bool isShared);
 
   /// Gives the address that the program may use instead.
@@ -40,6 +44,11 @@ public:
   bool copy(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,
             const MemRefDescriptor &to);
   bool fill(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &to);
+
+  void beginLoop(OpId op) { checker.beginLoop(op); }
+  void addLoopRange(int64_t lower, int64_t upper, int64_t step);
+  void beginIteration(OpId op) { checker.beginIteration(op); }
+  void endLoop(OpId op) { checker.endLoop(op); }
 
   void beginKernel(int64_t site, const LaunchSizes &sizes);
   void beginWorkgroup(size_t kernel, std::span<const std::span<char>> memories);
@@ -86,6 +95,7 @@ private:
   std::vector<Counter> counters;
   std::vector<Allocation *> workgroupMemory;
   OpId launch = noOpId;
+  int64_t workgroupsBegun = 0;
   std::vector<char> scratch;
 };
 

@@ -22,9 +22,18 @@ void passlight_check_free(int64_t op, const char *address) {
 
 void passlight_check_hand_out(const char *address) { sanitizer().handOut(address); }
 void passlight_check_forget(const char *address) { sanitizer().forget(address); }
+void passlight_check_privatize(const char *address) { sanitizer().privatize(address); }
 void passlight_check_share(const char *address) { sanitizer().share(address, true); }
 void passlight_check_unshare(const char *address) { sanitizer().share(address, false); }
 void passlight_check_print(int64_t op) { sanitizer().printingOp = static_cast<OpId>(op); }
+
+void passlight_check_begin_loop(int64_t op) { sanitizer().beginLoop(static_cast<OpId>(op)); }
+void passlight_check_iteration(int64_t op) { sanitizer().beginIteration(static_cast<OpId>(op)); }
+void passlight_check_end_loop(int64_t op) { sanitizer().endLoop(static_cast<OpId>(op)); }
+
+void passlight_check_loop_range(int64_t lower, int64_t upper, int64_t step) {
+  sanitizer().addLoopRange(lower, upper, step);
+}
 
 void passlight_check_index(int64_t op, int64_t dimension, int64_t index, int64_t size) {
   sanitizer().reportIndex(static_cast<OpId>(op), dimension, index, size);

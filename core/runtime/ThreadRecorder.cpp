@@ -13,7 +13,7 @@ void ThreadRecorder::beginKernel(int64_t site, const std::array<int64_t, 3> &gri
   if (site != awaitedSite)
     return;
   awaitedSite = -1;
-  workgroupsToGo = choice.workgroup;
+  isInLaunch = true;
   trace.grid = grid;
   trace.block = block;
 }
@@ -37,10 +37,50 @@ void ThreadRecorder::beginPhase() {
   trace.phases.emplace_back();
 }
 
+void ThreadRecorder::recordVisit(const Allocation &memory, ThreadTouch touch) {
+  if (memory.space == MemorySpace::Workgroup)
+    return;
+  std::vector<Visit> &elements = visits[&memory][static_cast<size_t>(touch.act)];
+  elements.resize(std::max<size_t>(elements.size(), touch.first + touch.count));
+  for (Visit &visit : std::span(elements).subspan(touch.first, touch.count))
+    if (visit.workgroup < 0)
+      visit = {static_cast<int32_t>(workgroup), touch.line};
+}
+
+/// Each visit is taken out as it is added, so that it is added once.
+void ThreadRecorder::addRivalsOf(const ThreadTouch &touch, Visits &seen) {
+  for (ThreadAct act : {ThreadAct::Write, ThreadAct::Atomic, ThreadAct::Read}) {
+    std::vector<Visit> &elements = seen[static_cast<size_t>(act)];
+    int64_t end = std::min(touch.first + touch.count, std::ssize(elements));
+    for (int64_t element = touch.first; conflict(act, touch.act) && element < end; ++element)
+      if (Visit visit = std::exchange(elements[element], {}); visit.workgroup >= 0)
+        trace.rivals.push_back(
+            {touch.buffer, trace.threadCount() + visit.workgroup, element, 1, act, visit.line});
+  }
+}
+
+void ThreadRecorder::endKernel() {
+  if (!std::exchange(isInLaunch, false))
+    return;
+  for (const std::vector<ThreadTouch> &phase : trace.phases)
+    for (const ThreadTouch &touch : phase)
+      addRivalsOf(touch, visits[buffers[touch.buffer]]);
+  visits.clear();
+}
+
 void ThreadRecorder::record(const Allocation &memory, int64_t offset, int64_t bytes, Touch touch,
                             int line) {
   if (memory.space == MemorySpace::Private || offset < 0 || offset + bytes > memory.bytes ||
-      bytes <= 0 || trace.phases.empty())
+      bytes <= 0)
+    return;
+  int64_t first = memory.indexOf(offset);
+  auto count = static_cast<int32_t>(memory.indexOf(offset + bytes - 1) - first + 1);
+  ThreadAct act = isAtomic(touch) ? ThreadAct::Atomic
+                  : writes(touch) ? ThreadAct::Write
+                                  : ThreadAct::Read;
+  if (workgroup != choice.workgroup)
+    return recordVisit(memory, {0, thread, first, count, act, line});
+  if (!isOn || trace.phases.empty())
     return;
   auto buffer = static_cast<int32_t>(std::ranges::find(buffers, &memory) - buffers.begin());
   if (buffer == std::ssize(buffers)) {
@@ -48,11 +88,6 @@ void ThreadRecorder::record(const Allocation &memory, int64_t offset, int64_t by
     trace.buffers.push_back(
         {memory.name, memory.space, memory.bytes / memory.elementBytes, memory.shape});
   }
-  int64_t first = memory.indexOf(offset);
-  auto count = static_cast<int32_t>(memory.indexOf(offset + bytes - 1) - first + 1);
-  ThreadAct act = touch == Touch::Atomic ? ThreadAct::Atomic
-                  : writes(touch)        ? ThreadAct::Write
-                                         : ThreadAct::Read;
   trace.phases.back().push_back({buffer, thread, first, count, act, line});
   if (trace.phases.back().size() > uniqueTouches + ThreadTrace::mostTouches / 4)
     dropRepeats();

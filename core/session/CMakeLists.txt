@@ -9,6 +9,8 @@ passlight_library(session
   MemoryHistory.cpp
   OptTool.cpp
   Process.cpp
+  RaceSearch.cpp
+  ResultChecker.cpp
   Run.cpp
   ScratchFile.cpp
   Session.cpp

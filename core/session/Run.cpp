@@ -1,11 +1,17 @@
 #include "core/session/Run.h"
 
+#include "core/model/GeneratedInputs.h"
 #include "core/model/Json.h"
+#include "core/model/OutputFile.h"
+#include "core/model/PrintedValues.h"
 #include "core/model/ReportFile.h"
 #include "core/session/Coroutine.h"
+#include "core/session/ResultChecker.h"
 #include "core/session/stages/EngineStage.h"
 
-#include <QDir>
+#include <QCoreApplication>
+#include <QDirIterator>
+#include <QTemporaryFile>
 
 #include <csignal>
 
@@ -33,11 +39,15 @@ static Outcome replaced() {
 Later<std::vector<DeviceInfo>> findDevices(QObject *context) {
   using Devices = std::vector<DeviceInfo>;
   Later<Devices> later;
-  auto scratch = std::make_shared<QTemporaryDir>();
+  // The file has no name, so a signal cannot leave it behind.
+  auto answer = std::make_shared<QTemporaryFile>();
+  answer->open();
+  QString path =
+      QString("/proc/%1/fd/%2").arg(QCoreApplication::applicationPid()).arg(answer->handle());
   auto *child = new ChildProcess(context);
   child->onEnd([=] {
     child->deleteLater();
-    Json json = Json::parse(contentsOf(scratch->filePath("devices")).toStdString(), nullptr, false);
+    Json json = Json::parse(answer->readAll().toStdString(), nullptr, false);
     constexpr const char *problem =
         "a GPU's driver crashed or hung while it was asked for devices.";
     later.resolve(Result<Devices>::of(json.is_array()
@@ -46,7 +56,7 @@ Later<std::vector<DeviceInfo>> findDevices(QObject *context) {
                                                     {"cuda", "NVIDIA GPU", true, problem},
                                                     {"cpu", "CPU"}}));
   });
-  child->start("passlight-run", {"--list-devices", "--report", scratch->filePath("devices")},
+  child->start("passlight-run", {"--for-passlight", "--list-devices", "--report", path},
                {.seconds = 20});
   return later;
 }
@@ -61,13 +71,9 @@ Run::Run(Stage *stage, RunOptions options, QObject *parent)
           finish(replaced());
       },
       Qt::QueuedConnection);
-  theResult.savedIn = savePath().toStdString();
-  theResult.bundle = bundlePath();
-  theResult.threadsFile = scratch->filePath("threads");
-  theResult.scratch = scratch;
+  theResult.bundle = scratch->filePath("bundle");
+  describeFiles();
   theResult.referenceStage = static_cast<int>(inputStage->pipeline().size());
-  const QByteArray &program = stage->source().bytes;
-  theResult.readsClock = program.contains("rtclock") || program.contains("nanoTime");
   QTimer::singleShot(0, this, [this] {
     prepare().then(this, [this](const Result<bool> &prepared) {
       if (prepared.value && !this->options.compileOnly)
@@ -78,8 +84,37 @@ Run::Run(Stage *stage, RunOptions options, QObject *parent)
   });
 }
 
-QString Run::bundlePath() const {
-  return options.bundleDirectory.isEmpty() ? scratch->filePath("bundle") : options.bundleDirectory;
+Run::Run(const RunResult &earlier, RunOptions options, QObject *parent)
+    : QObject(parent), options(std::move(options)), scratch(makeScratchIn(earlier.scratch->path())),
+      earlierScratch(earlier.scratch) {
+  theResult.manifest = earlier.manifest;
+  theResult.bundle = earlier.bundle;
+  theResult.referenceStage = earlier.referenceStage;
+  describeFiles();
+  QTimer::singleShot(0, this, &Run::launch);
+}
+
+void Run::describeFiles() {
+  theResult.savedIn = savePath().toStdString();
+  theResult.threadsFile = scratch->filePath("threads");
+  theResult.printedFile = scratch->filePath("printed");
+  theResult.scratch = scratch;
+  if (options.check)
+    options.variant = std::max(options.variant, RunVariant::Compared);
+}
+
+RunValues RunResult::values() const {
+  return {output, savedIn, referenceTitle(), printedFile.toStdString(), manifest.entry};
+}
+
+/// Code that is timed or exported stays as it is.
+CheckCode Run::checkCode() const {
+  if (options.variant >= RunVariant::Reference)
+    return CheckCode::Reference;
+  return options.variant == RunVariant::Compared && options.repeats == 0 &&
+                 options.bundleDirectory.isEmpty()
+             ? CheckCode::Fills
+             : CheckCode::None;
 }
 
 QString Run::savePath() const {
@@ -88,12 +123,28 @@ QString Run::savePath() const {
              : options.saveDirectory;
 }
 
-Later<bool> Run::prepare() {
-  if (!scratch->isValid() || !QDir().mkpath(bundlePath())) {
-    theResult.badCall = true;
-    co_return Outcome::failure(Status::Error,
-                               "cannot create the folder " + bundlePath().toStdString());
+/// A lowered entry no longer shows its buffers, so this goes back to the last stage where it does.
+/// Fails unless a pass has changed what the entry takes or returns by then.
+Later<EntrySignature> Run::findChangedEntry(EntrySignature ofInput) {
+  for (QPointer<Stage> earlier = stage ? stage->previous() : nullptr; earlier;
+       earlier = earlier ? earlier->previous() : nullptr) {
+    Result<EntrySignature> described = co_await earlier->describeEntry(ofInput.name);
+    if (!described.value)
+      continue;
+    EntrySignature changed = *described.value;
+    if (changed.arguments.size() == ofInput.arguments.size() &&
+        changed.results.size() == ofInput.results.size())
+      break;
+    keepInputsOf(ofInput, changed);
+    co_return changed;
   }
+  co_return Outcome::failure(Status::Skipped, "the entry is as it was");
+}
+
+Later<bool> Run::prepare() {
+  if (!scratch->isValid() || !QDir().mkpath(theResult.bundle))
+    co_return Outcome::failure(Status::Error,
+                               "cannot create the folder " + theResult.bundle.toStdString());
   if (!inputStage)
     co_return replaced();
   Result<EntrySignature> entry = co_await inputStage->describeEntry(options.entry);
@@ -107,15 +158,24 @@ Later<bool> Run::prepare() {
     co_return replaced();
 
   bool isExported = !options.bundleDirectory.isEmpty();
-  Stage::BundleRequest request{QDir(bundlePath()).absolutePath().toStdString(),
+  Stage::BundleRequest request{QDir(theResult.bundle).absolutePath().toStdString(),
                                targetOf(options.device),
                                *entry.value,
                                isExported,
                                options.sanitize,
-                               options.countWork && !options.sanitize};
+                               options.countWork && !options.sanitize,
+                               checkCode()};
   QElapsedTimer clock;
   clock.start();
   Result<Manifest> compiled = co_await stage->compile(request, this);
+  if (compiled.outcome.status == Status::Error) {
+    Result<EntrySignature> changed = co_await findChangedEntry(request.entry);
+    if (changed.value && stage) {
+      request.entry = *changed.value;
+      clock.start();
+      compiled = co_await stage->compile(request, this);
+    }
+  }
   compileNs = clock.nsecsElapsed();
   if (!compiled.value) {
     if (compiled.outcome.status != Status::Error && !compiled.outcome.diagnostics.empty())
@@ -128,19 +188,16 @@ Later<bool> Run::prepare() {
     co_return roofs.outcome;
   if (!isExported)
     co_return true;
-  Result<bool> written = co_await writeOrigin();
+  Result<bool> written = co_await exportBundle();
   if (!written.value)
     co_return written.outcome;
   co_return true;
 }
 
 Later<Manifest> Run::compileRoofs() {
-  QDir folder(QDir(bundlePath()).absoluteFilePath(bundle::roofsFolder));
-  if (!options.measureRoofs || options.sanitize || theResult.manifest.kernels.empty()) {
-    // An earlier export may have left some, for another target.
-    folder.remove(bundle::manifestFile);
+  QDir folder(QDir(theResult.bundle).absoluteFilePath(bundle::roofsFolder));
+  if (!options.measureRoofs || options.sanitize || theResult.manifest.kernels.empty())
     co_return Manifest();
-  }
   if (!stage)
     co_return replaced();
   folder.mkpath(".");
@@ -163,7 +220,17 @@ Later<Manifest> Run::compileRoofs() {
   co_return *compiled.value;
 }
 
-Later<bool> Run::writeOrigin() {
+static void copyBundle(const QDir &from, const QString &to) {
+  std::vector<std::string> names;
+  for (QDirIterator files(from.path(), QDir::Files, QDirIterator::Subdirectories); files.hasNext();)
+    names.push_back(from.relativeFilePath(files.next()).toStdString());
+  OutputFolder folder(to.toStdString(), OutputFolder::Kind::Bundle);
+  folder.prepare(names);
+  for (const std::string &name : names)
+    folder.write(name, contentsOf(from.filePath(QString::fromStdString(name))).toStdString());
+}
+
+Later<bool> Run::exportBundle() {
   if (!stage)
     co_return replaced();
   BundleOrigin origin{QFileInfo(stage->source().name).fileName().toStdString(),
@@ -175,8 +242,10 @@ Later<bool> Run::writeOrigin() {
       co_return listed.outcome;
     origin.text = listed.value->text;
   }
-  Later<bool> writing = inBackground(this, [origin, folder = QDir(bundlePath())] {
+  Later<bool> writing = inBackground(this, [origin, folder = QDir(theResult.bundle),
+                                            to = options.bundleDirectory] {
     writeFile(folder.filePath(bundle::originFile), QByteArray::fromStdString(printOrigin(origin)));
+    copyBundle(folder, to);
     return true;
   });
   Result<bool> written = co_await writing;
@@ -195,7 +264,17 @@ void Run::launch() {
                         "--device",
                         QString::fromStdString(options.device),
                         "--timeout",
-                        QString::number(options.limits.seconds)};
+                        QString::number(options.limits.seconds),
+                        "--memory-limit",
+                        QString::number(options.limits.memoryMiB),
+                        "--variant",
+                        QString::number(static_cast<int>(options.variant))};
+  if (!options.measureRoofs)
+    arguments += "--no-roofs";
+  if (options.findsOnlyRaces)
+    arguments += "--only-races";
+  if (options.check || options.keepValues)
+    arguments += "--printed-file=" + theResult.printedFile;
   if (options.repeats >= 0)
     arguments += {"--repeat", QString::number(options.repeats)};
   if (options.threads)
@@ -206,16 +285,18 @@ void Run::launch() {
     arguments += "--save=" + savePath();
   for (const QString &argument : std::as_const(options.arguments))
     arguments += "--arg=" + argument;
-  arguments += QDir(bundlePath()).absolutePath();
+  arguments += QDir(theResult.bundle).absolutePath();
 
   theResult.hasStarted = true;
+  runClock.start();
   runner = new ChildProcess(this);
   QProcess *process = &runner->process();
   process->setStandardInputFile(QProcess::nullDevice());
   connect(process, &QProcess::readyReadStandardOutput, this, [this, process] {
     QByteArray output = process->readAllStandardOutput();
-    if (theResult.output.size() < longestOutput)
-      theResult.output += output.toStdString();
+    theResult.output.append(
+        output.constData(),
+        std::min<size_t>(output.size(), longestOutput - theResult.output.size()));
     emit printed(output);
   });
   connect(process, &QProcess::readyReadStandardError, this, [this, process] {
@@ -248,15 +329,22 @@ Outcome Run::explainDeath(const QByteArray &reportText) const {
 
   Diagnostic &error = outcome.diagnostics.front();
   error.message.insert(0, "the program ");
+  // A signal leaves "SITE LINE CAUSE" in place of the report.
+  QString last = QString::fromUtf8(reportText);
+  if (QString cause = last.section(' ', 2); !last.startsWith('{') && !cause.isEmpty())
+    error.message = cause.toStdString();
   const Manifest &manifest = theResult.manifest;
-  if (size_t site = reportText.toUInt(); site > 0 && site < manifest.sites.size()) {
+  if (size_t site = last.section(' ', 0, 0).toUInt(); site > 0 && site < manifest.sites.size()) {
     error.message += ", in " + manifest.sites[site].name;
     error.line = manifest.sites[site].sourceLine;
   }
+  if (int line = last.section(' ', 1, 1).toInt(); line > 0)
+    error.line = line;
   return outcome;
 }
 
 void Run::collect() {
+  theResult.seconds = static_cast<double>(runClock.nsecsElapsed()) / 1e9;
   // With its timeline, a report may take megabytes.
   inBackground(this, [path = scratch->filePath("report")] {
     return parseReportFile("the report", contentsOf(path).toStdString()).report;
@@ -266,10 +354,11 @@ void Run::collect() {
     RunReport &report = theResult.report = *read.value;
     report.compileNs = compileNs;
     theResult.badCall = report.badCall;
+    bool hasCrashed = runner->process().exitCode() == programFaultStatus;
     if (!report.error.empty())
-      return finish(
-          {Status::Error, {{Severity::Error, report.error, report.errorSite.sourceLine}}});
-    if (options.check && inputStage)
+      return finish({hasCrashed ? Status::Crash : Status::Error,
+                     {{Severity::Error, report.error, report.errorSite.sourceLine}}});
+    if (options.check)
       checkAgainstInput();
     else
       finish({Status::Ok});
@@ -277,57 +366,41 @@ void Run::collect() {
 }
 
 void Run::checkAgainstInput() {
-  runReference(inputStage, options, this).then(this, [this](const Result<RunResult> &reference) {
-    compareWithReference(this, *reference.value, theResult)
-        .then(this, [this](const Result<Comparison> &compared) {
-          theResult.check = *compared.value;
-          finish({Status::Ok});
-        });
+  RunResult ran = theResult;
+  ran.outcome.status = Status::Ok;
+  auto *checker = new ResultChecker(inputStage, options, this);
+  checker->check(stage, ran, options.device).then(this, [this](const Result<Comparison> &compared) {
+    theResult.check = *compared.value;
+    finish({Status::Ok});
   });
 }
 
-Later<RunResult> runReference(Stage *input, const RunOptions &options, QObject *owner) {
-  return runOnce(input,
-                 {.entry = options.entry,
-                  .repeats = 0,
-                  .arguments = options.arguments,
-                  .keepValues = true,
-                  .limits = options.limits},
-                 owner);
-}
-
-static Comparison compare(const RunResult &reference, const RunResult &result) {
-  if (!reference.outcome.ok())
-    return {Verdict::Inconclusive,
-            result.referenceTitle() + " does not run: " + reference.outcome.errorMessage()};
-  Comparison comparison =
-      compareRuns({reference.output, reference.savedIn, result.referenceTitle()},
-                  {result.output, result.savedIn});
-  if (result.readsClock && comparison.verdict == Verdict::Different &&
-      compareRuns({"", reference.savedIn}, {"", result.savedIn}).verdict != Verdict::Different)
-    return {Verdict::Inconclusive, "the program reads the clock, and " + comparison.explanation};
-  return comparison;
-}
-
 Later<Comparison> compareWithReference(QObject *context, const RunResult &reference,
-                                       const RunResult &result) {
+                                       const RunResult &result, const ReferenceVariants &variants) {
   return inBackground(context, [=]() -> Comparison {
     try {
-      return compare(reference, result);
+      return compareRuns(reference.values(), result.values(), variants);
     } catch (const std::exception &error) {
       return {Verdict::Inconclusive, error.what()};
     }
   });
 }
 
-Later<RunResult> runOnce(Stage *stage, RunOptions options, QObject *owner) {
+static Later<RunResult> whenFinished(Run *run, QObject *owner) {
   Later<RunResult> later;
-  auto *run = new Run(stage, std::move(options), owner);
   QObject::connect(run, &Run::finished, owner, [run, later] {
     run->deleteLater();
     later.resolve(Result<RunResult>::of(run->result()));
   });
   return later;
+}
+
+Later<RunResult> runOnce(Stage *stage, RunOptions options, QObject *owner) {
+  return whenFinished(new Run(stage, std::move(options), owner), owner);
+}
+
+Later<RunResult> runAgain(const RunResult &earlier, RunOptions options, QObject *owner) {
+  return whenFinished(new Run(earlier, std::move(options), owner), owner);
 }
 
 void Run::finish(Outcome outcome) {

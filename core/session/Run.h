@@ -2,6 +2,7 @@
 
 #include "core/model/Comparison.h"
 #include "core/model/RunReport.h"
+#include "core/model/RunVariant.h"
 #include "core/model/ThreadTrace.h"
 #include "core/session/stages/Stage.h"
 
@@ -29,6 +30,8 @@ struct RunOptions {
   bool sanitize = false;
   /// With `sanitize`: trace the threads of this workgroup.
   std::optional<ThreadChoice> threads;
+  /// With `sanitize`: look for nothing but a race, and end at the first.
+  bool findsOnlyRaces = false;
   /// Save the values in a folder that lasts as long as the result.
   bool keepValues = false;
   /// Count each kernel's flops and bytes.
@@ -38,10 +41,16 @@ struct RunOptions {
   /// Stop once the bundle is written.
   bool compileOnly = false;
   Limits limits;
+  /// A run that is checked is at least `Compared`.
+  RunVariant variant = RunVariant::Plain;
 
   void setEntry(const std::string &name, const std::vector<std::string> &given) {
     entry = name;
     arguments.clear();
+    addArguments(given);
+  }
+
+  void addArguments(const std::vector<std::string> &given) {
     for (const std::string &argument : given)
       arguments += QString::fromStdString(argument);
   }
@@ -55,20 +64,23 @@ struct RunResult {
   bool hasStarted = false;
   Manifest manifest;
   RunReport report;
-  /// Up to Run::longestOutput bytes.
+  /// It holds the first `longestOutput` bytes.
   std::string output;
   std::optional<Comparison> check;
   /// The index of Stage::reference().
   int referenceStage = 0;
-  /// The program may then print what no other run does.
-  bool readsClock = false;
-  /// These three are there for as long as `scratch` is. The first has the files of `report.saved`.
+  /// How long passlight-run took, with loading and all repeats.
+  double seconds = 0;
+  /// These four are there for as long as `scratch` is. The first has the files of `report.saved`.
   std::filesystem::path savedIn;
   QString bundle;
   QString threadsFile;
+  QString printedFile;
   std::shared_ptr<QTemporaryDir> scratch;
 
   std::string referenceTitle() const { return "stage " + std::to_string(referenceStage); }
+  /// Returns what is compared. The run must have kept its values.
+  RunValues values() const;
 };
 
 /// Compiles a stage and runs it in passlight-run. Deleting it stops it.
@@ -76,9 +88,9 @@ class Run : public QObject {
   Q_OBJECT
 
 public:
-  static constexpr size_t longestOutput = 64 << 20;
-
   Run(Stage *stage, RunOptions options, QObject *parent = nullptr);
+  /// Runs the bundle of an earlier run again, without compiling it.
+  Run(const RunResult &earlier, RunOptions options, QObject *parent);
 
   bool isFinished() const { return theResult.outcome.status != Status::Pending; }
   const RunResult &result() const { return theResult; }
@@ -88,22 +100,27 @@ signals:
   void finished();
 
 private:
+  void describeFiles();
+  CheckCode checkCode() const;
   Later<bool> prepare();
+  Later<EntrySignature> findChangedEntry(EntrySignature ofInput);
   Later<Manifest> compileRoofs();
-  Later<bool> writeOrigin();
+  Later<bool> exportBundle();
   void launch();
   void collect();
   Outcome explainDeath(const QByteArray &reportText) const;
   void checkAgainstInput();
   void finish(Outcome outcome);
-  QString bundlePath() const;
   QString savePath() const;
 
   QPointer<Stage> stage;
   QPointer<Stage> inputStage;
   RunOptions options;
   std::shared_ptr<QTemporaryDir> scratch;
+  /// The folder that holds the bundle, if an earlier run made it.
+  std::shared_ptr<QTemporaryDir> earlierScratch;
   int64_t compileNs = 0;
+  QElapsedTimer runClock;
   ChildProcess *runner = nullptr;
   RunResult theResult;
 };
@@ -111,11 +128,12 @@ private:
 /// A Run as a Later, which never fails: the result tells how it went.
 Later<RunResult> runOnce(Stage *stage, RunOptions options, QObject *owner);
 
-/// A run of stage 0 on the CPU, with the same arguments, to compare others with.
-Later<RunResult> runReference(Stage *input, const RunOptions &options, QObject *owner);
+Later<RunResult> runAgain(const RunResult &earlier, RunOptions options, QObject *owner);
 
-/// Both runs must have kept their values. Never fails.
+/// Compares two runs that have ended well and kept their values. Never fails. To hold a stage
+/// against its input, use a ResultChecker.
 Later<Comparison> compareWithReference(QObject *context, const RunResult &reference,
-                                       const RunResult &result);
+                                       const RunResult &result,
+                                       const ReferenceVariants &variants = {});
 
 } // namespace passlight

@@ -13,9 +13,21 @@ std::string ValueGrid::subscriptsOf(int64_t index) const {
   return "[" + text + "]";
 }
 
+static QString formatAs(const ElementType &type, ExactNumber number, int digits) {
+  return type.isWhole() ? QString::fromStdString(formatNumber(number, true, digits))
+                        : QString::number(static_cast<double>(number), 'g', digits);
+}
+
 QString ValueGrid::format(double number, int digits) const {
-  bool isWhole = type->kind == NumberKind::Integer || type->kind == NumberKind::Bool;
-  return isWhole ? QString::number(number, 'f', 0) : QString::number(number, 'g', digits);
+  return formatAs(*type, number, digits);
+}
+
+QString ValueGrid::formatElement(int64_t index, int digits) const {
+  return formatAs(*type, exact.type ? exact.numberAt(index) : numbers[index], digits);
+}
+
+QString ValueGrid::formatExpected(int64_t index, int digits) const {
+  return formatAs(*type, exact.type ? exactExpected.numberAt(index) : expected[index], digits);
 }
 
 ValueGrid makeValueGrid(const DenseArray &actual, const std::optional<DenseArray> &expected,
@@ -31,6 +43,10 @@ ValueGrid makeValueGrid(const DenseArray &actual, const std::optional<DenseArray
   }
   if (grid.least > grid.greatest)
     grid.least = grid.greatest = 0;
+  if (actual.type->isWhole() && actual.type->bytes == sizeof(int64_t)) {
+    grid.exact = actual;
+    grid.exactExpected = expected.value_or(DenseArray());
+  }
   if (!expected)
     return grid;
   if (expected->type != actual.type || expected->shape != actual.shape)

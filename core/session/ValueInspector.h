@@ -19,6 +19,9 @@ struct ValueGrid {
   std::vector<double> expected;
   std::vector<bool> differs;
   int64_t differenceCount = 0;
+  /// The same two arrays if they hold 64-bit integers, whose digits a double would lose.
+  DenseArray exact;
+  DenseArray exactExpected;
 
   int64_t columns() const { return shape.empty() ? 1 : shape.back(); }
   int64_t rows() const { return shape.size() < 2 ? 1 : shape[shape.size() - 2]; }
@@ -30,6 +33,8 @@ struct ValueGrid {
   std::string subscriptsOf(int64_t index) const;
   /// With this many digits, unless it is an integer.
   QString format(double number, int digits) const;
+  QString formatElement(int64_t index, int digits) const;
+  QString formatExpected(int64_t index, int digits) const;
 };
 
 ValueGrid makeValueGrid(const DenseArray &actual, const std::optional<DenseArray> &expected,

@@ -97,6 +97,9 @@ SharedFindings Workbench::gatherFindings() const {
   std::vector<Finding> all;
   if (latest && current.diff.value && latest->listing == current.diff.value->after)
     all = latest->result.report.findings;
+  for (const Finding *finding : revealedFindingsAt(current.stage, history.reports()))
+    if (std::ranges::count(all, finding->key(), &Finding::key) == 0)
+      all.push_back(*finding);
   const MemoryReport *report = history.reportAt(current.stage);
   if (!report)
     return share(std::move(all));

@@ -3,11 +3,11 @@
 // SUM: 1 affine-super-vectorize close: {{.*}} taken for rounding
 // SUM: No pass fails or changes the result.
 
-// A stage that cannot run is no culprit.
-// RUN: passlight bisect %s -p lower-affine,convert-scf-to-emitc | FileCheck %s --check-prefix=SKIP
+// A stage that cannot run is no culprit, and no all-clear either.
+// RUN: %tools/status 1 passlight bisect %s -p lower-affine,convert-scf-to-emitc | FileCheck %s --check-prefix=SKIP
 // SKIP:      1 lower-affine same
 // SKIP-NEXT: 2 convert-scf-to-emitc skipped
-// SKIP:      1 stage could not be run
+// SKIP:      Inconclusive: no pass fails, but 1 stage could not be run
 
 // RUN: %tools/status 1 passlight bisect %S/../../docs/examples/wavefront.mlir --own-pipeline --json | FileCheck %s --check-prefix=WRONG
 // WRONG:      "index": 2,
@@ -19,8 +19,12 @@
 // CRASH: Stage 2, buffer-hoisting, fails: crashed.
 
 // In a pass of patterns, it names the rewrite.
-// RUN: %tools/status 1 passlight bisect %S/Inputs/cancellation.mlir -p 'func.func(math-uplift-to-fma)' | FileCheck %s --check-prefix=REWRITE
-// REWRITE: The rewrite at fault is number {{[12]}}: UpliftFma on arith.addf, from line 14.
+// RUN: %tools/status 1 passlight bisect %S/Inputs/powers.mlir -p math-expand-ops | FileCheck %s --check-prefix=REWRITE
+// REWRITE: The rewrite at fault is number {{[12]}}: {{.*}}on math.powf, from line 6.
+
+// A value that is nothing but a rounding error may change.
+// RUN: passlight bisect %S/Inputs/cancellation.mlir -p 'func.func(math-uplift-to-fma)' | FileCheck %s --check-prefix=FUSED
+// FUSED: 1 math-uplift-to-fma close
 
 func.func @main() -> f32 {
   %tenth = arith.constant 0.1 : f32

@@ -120,14 +120,16 @@ Finished execute(const QString &program, const QStringList &arguments,
 
 /// None of these passes optimizes, so that the result owes as little as it can to any analysis.
 Finished runOnStock(const QByteArray &module) {
-  Finished lowered = execute(
-      PASSLIGHT_LLVM "/bin/mlir-opt",
-      {"--convert-linalg-to-loops", "--expand-realloc", "--affine-expand-index-ops",
-       "--expand-strided-metadata", "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm",
-       "--reconcile-unrealized-casts", "--mlir-disable-threading", "--emit-bytecode"},
-      module);
+  Finished lowered =
+      execute(PASSLIGHT_LLVM "/bin/mlir-opt",
+              {"--convert-linalg-to-loops", "--expand-realloc", "--affine-expand-index-ops",
+               "--expand-strided-metadata", "--lower-affine", "--convert-scf-to-cf",
+               "--convert-to-llvm", "--reconcile-unrealized-casts", "--mlir-disable-threading"},
+              module);
   if (!lowered.succeeded)
     return lowered;
+  // Upstream marks every address `nuw`, which makes it poison in a view with a negative stride.
+  lowered.output.replace(", nuw>", ">").replace("|nuw", "");
   return execute(PASSLIGHT_LLVM "/bin/mlir-runner",
                  {"-O0", "--entry-point-result=void",
                   "--shared-libs=" PASSLIGHT_LLVM "/lib/libmlir_c_runner_utils.so"},
@@ -180,9 +182,9 @@ private slots:
       // A race may not change what one run prints, but the sanitizer finds it.
       if (batch % 2 == 1)
         runs[0] += "--sanitize";
-      // With no passes, the run is the reference of a check.
+      // The input must print what stock MLIR does, and a check's reference what the input does.
       if (batch % 8 == 0)
-        runs += QStringList();
+        runs += QStringList{"--check"};
       for (const QStringList &flags : runs) {
         QString fault = faultOf(module, flags, stock);
         if (fault.isEmpty())

@@ -1,4 +1,5 @@
 // arith.maximumf gives NaN if either side is, and +0 above -0, where OpenCL's fmax need not.
+// The bits of a computed NaN differ between devices, and that is no wrong result.
 // RUN: %with-test-driver %tools/same-everywhere %t %s --preset offload
 
 func.func @f(%in0: memref<37xf32>)

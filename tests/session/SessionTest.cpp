@@ -86,8 +86,8 @@ private slots:
     session.setPipeline({});
     QVERIFY(children.open(QIODevice::ReadOnly | QIODevice::Unbuffered));
     WAIT_UNTIL(children.seek(0) && children.readAll().isEmpty());
-    // The engine's socket, and the input's socket and log.
-    WAIT_UNTIL_EQUAL(QDir(folder).entryList(QDir::Files | QDir::System).size(), 3);
+    // The input's log is the one file that stays.
+    WAIT_UNTIL_EQUAL(QDir(folder).entryList(QDir::Files | QDir::System).size(), 1);
   }
 
   void theDeviceChoosesTheKernelTarget() {

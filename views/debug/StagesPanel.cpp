@@ -84,7 +84,8 @@ void StagesPanel::startChecking() {
 void StagesPanel::showCulprit(const std::optional<Culprit> &culprit) {
   workbench.culprit = culprit ? culprit->pass : "";
   if (!culprit)
-    return verdict->showMessage(Severity::Remark, toQt(bisection->describeAcquittal()));
+    return verdict->showMessage(bisection->isConclusive() ? Severity::Remark : Severity::Warning,
+                                toQt(bisection->describeAcquittal()));
   verdict->showMessage(Severity::Error, toQt(culprit->describe()), "Reduce",
                        [this] { startReducing(); });
   list->setCurrentItem(list->topLevelItem(culprit->stage));

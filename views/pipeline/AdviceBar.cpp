@@ -51,34 +51,31 @@ void AdviceBar::examine() {
   if (session.stages().empty() || !session.inputOutcome().ok() || session.isLog())
     return;
   QObject *context = examining.renew();
-  diagnose(*context, session.stages().back())
-      .then(context, [this, &session](const Result<std::optional<Trouble>> &found) {
-        std::optional<Trouble> trouble = *found.value;
-        isForAll = trouble.has_value();
+  diagnose(*context, session.stages())
+      .then(context, [this](const Result<std::optional<Diagnosis>> &found) {
+        isForAll = found.value->has_value();
         Stage *selected = workbench.stageAt(workbench.selectedRow());
-        if (trouble)
-          search(*trouble, trouble == Trouble::Fails
-                               ? workbench.rowOfStage(session.lastGoodStage() + 1) - 1
-                               : -1);
+        if (isForAll)
+          search(**found.value);
         else if (selected && selected->previous() && !selected->summary().result().value->changed)
-          search(Trouble::DoesNothing, workbench.selectedRow() - 1);
+          search({Trouble::DoesNothing, workbench.stageIndexOf(workbench.selectedRow())});
       });
 }
 
-void AdviceBar::search(Trouble trouble, int step) {
+void AdviceBar::search(const Diagnosis &diagnosis) {
   Session &session = workbench.session();
-  QString text = toQt(describe(trouble, step < 0 ? "" : session.pipeline()[step].pass));
+  QString text = toQt(describe(diagnosis, session.stages()));
   Severity severity = isForAll ? Severity::Warning : Severity::Note;
-  advisor = std::make_unique<Advisor>(session, session.engine().limits, trouble, step);
+  advisor = std::make_unique<Advisor>(session, session.engine().limits, diagnosis);
   if (isForAll)
-    banner->showMessage(severity, text + " Trying other orders…", "Stop", [this] { stop(); });
+    banner->showMessage(severity, text + " Trying edits…", "Stop", [this] { stop(); });
   connect(advisor.get(), &Advisor::adviceFound, this, [=, this] {
     banner->showMessage(severity, text + " This would work:");
     offer(advisor->advice().back());
   });
   advisor->finished().then(advisor.get(), [=, this](const auto &) {
     if (isForAll && advisor->advice().empty())
-      banner->showMessage(severity, text + " No move of one pass mends that.");
+      banner->showMessage(severity, text + " No edit of one pass mends that.");
   });
 }
 

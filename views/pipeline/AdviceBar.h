@@ -23,7 +23,7 @@ private:
   void stop();
   void reconsider();
   void examine();
-  void search(Trouble trouble, int step);
+  void search(const Diagnosis &diagnosis);
   void offer(const Advice &advice);
 
   Workbench &workbench;

@@ -6,10 +6,10 @@ namespace passlight {
 
 QString describeElement(const ValueGrid &grid, int64_t element) {
   int digits = grid.type->bytes >= 8 ? 17 : 9;
-  return toQt(grid.subscriptsOf(element)) + " = " + grid.format(grid.numbers[element], digits) +
-         (grid.differsAt(element) ? ", and " + grid.format(grid.expected[element], digits) +
-                                        " at " + toQt(grid.reference)
-                                  : "");
+  return toQt(grid.subscriptsOf(element)) + " = " + grid.formatElement(element, digits) +
+         (grid.differsAt(element)
+              ? ", and " + grid.formatExpected(element, digits) + " at " + toQt(grid.reference)
+              : "");
 }
 
 void ValueTable::show(std::shared_ptr<const ValueGrid> newGrid, int64_t newMatrix) {
@@ -34,7 +34,7 @@ QVariant ValueTable::data(const QModelIndex &index, int role) const {
   bool differs = grid->differsAt(element);
   switch (role) {
   case Qt::DisplayRole:
-    return (differs ? "≠ " : "") + grid->format(grid->numbers[element], 5);
+    return (differs ? "≠ " : "") + grid->formatElement(element, 5);
   case Qt::ToolTipRole:
     return describeElement(*grid, element);
   case Qt::BackgroundRole:

@@ -157,6 +157,20 @@ void separateSteps(Operation *kernel, ArrayRef<Operation *> steps, const BufferA
   BarrierPlacer(steps, analysis).placeInKernel(kernel->getRegion(0));
 }
 
+void runWorkgroupOpsOnce(Operation *kernel, SymbolTableCollection &symbols) {
+  Uniformity uniformity(kernel);
+  SmallVector<Operation *> ops;
+  kernel->walk([&](Operation *op) {
+    if (isWorkgroupOp(op, uniformity))
+      ops.push_back(op);
+  });
+  if (ops.empty())
+    return;
+  Operation *function = ops.front()->getParentOfType<FunctionOpInterface>();
+  separateSteps(kernel, ops, BufferAnalysis(function, symbols));
+  llvm::for_each(ops, leaveToFirstThread);
+}
+
 int64_t workgroupBytesOf(gpu::LaunchOp launch) {
   int64_t bytes = 0;
   auto count = [&](Value buffer) {

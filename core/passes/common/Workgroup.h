@@ -43,6 +43,9 @@ void addBarrier(OpBuilder &builder, Location loc);
 /// may touch the same memory, one of them writing. All threads must reach each step.
 void separateSteps(Operation *kernel, ArrayRef<Operation *> steps, const BufferAnalysis &analysis);
 
+/// Leaves each workgroup op of a gpu.launch or a kernel to the first thread, between barriers.
+void runWorkgroupOpsOnce(Operation *kernel, SymbolTableCollection &symbols);
+
 /// The workgroup memory that the launch has already.
 int64_t workgroupBytesOf(gpu::LaunchOp launch);
 

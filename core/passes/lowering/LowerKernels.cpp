@@ -78,19 +78,6 @@ void setSimdWidth(gpu::GPUModuleOp module, unsigned width) {
       kernel.setIntelReqdSubGroupSize(width);
 }
 
-void runWorkgroupOpsOnce(gpu::GPUFuncOp kernel, SymbolTableCollection &symbols) {
-  Uniformity uniformity(kernel);
-  SmallVector<Operation *> ops;
-  kernel.walk([&](Operation *op) {
-    if (kernel.isKernel() && isWorkgroupOp(op, uniformity))
-      ops.push_back(op);
-  });
-  if (ops.empty())
-    return;
-  separateSteps(kernel, ops, BufferAnalysis(kernel, symbols));
-  llvm::for_each(ops, leaveToFirstThread);
-}
-
 void numberAddressSpaces(gpu::GPUModuleOp module, AddressSpace byDefault) {
   Builder builder(module);
   // 3 is by custom workgroup memory, which no memory that the host hands to a kernel can be.
@@ -195,7 +182,10 @@ private:
                       const FrozenRewritePatternSet &patterns) {
     ArgumentNotes notes = noteAccesses(module);
     SymbolTableCollection symbols;
-    module.walk([&](gpu::GPUFuncOp kernel) { runWorkgroupOpsOnce(kernel, symbols); });
+    module.walk([&](gpu::GPUFuncOp kernel) {
+      if (kernel.isKernel())
+        runWorkgroupOpsOnce(kernel, symbols);
+    });
     lowerDmasToCopies(module);
     simplifyKernelOps(module);
     bool forSpirv = chosenTarget() == "spirv";

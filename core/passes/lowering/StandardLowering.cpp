@@ -1,5 +1,7 @@
 #include "core/passes/lowering/StandardLowering.h"
 
+#include "core/passes/common/Reallocs.h"
+
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -12,6 +14,7 @@
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
@@ -89,6 +92,62 @@ struct ExpandForLowering : PassWrapper<ExpandForLowering, OperationPass<>> {
 
 } // namespace
 
+static bool usesDialect(ModuleOp module, StringRef dialect) {
+  return findOpIn(module, [&](Operation *op) { return isOfDialect(op, dialect); });
+}
+
+static bool usesTensors(ModuleOp module) {
+  auto stopAtTensor = [](Block *block) {
+    auto hasTensor = [](TypeRange types) { return llvm::any_of(types, llvm::IsaPred<TensorType>); };
+    bool found = hasTensor(block->getArgumentTypes()) || llvm::any_of(*block, [&](Operation &op) {
+                   return hasTensor(op.getResultTypes());
+                 });
+    return found ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return module.walk(stopAtTensor).wasInterrupted();
+}
+
+/// A pass with nothing to do is harmless.
+static std::string pipelineToBuffers(ModuleOp module) {
+  std::string pipeline;
+  // One thread, so that this is a reference for what the pass makes of the loops.
+  if (usesDialect(module, "acc"))
+    pipeline += "acc-implicit-routine,acc-routine-to-gpu-func,acc-to-gpu-launch{one-thread},";
+  pipeline += "symbol-dce,";
+  if (usesDialect(module, "tosa"))
+    pipeline +=
+        "func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale},"
+        "tosa-to-tensor,tosa-to-scf),canonicalize,";
+  if (usesTensors(module))
+    pipeline += "decompose-tensor-ops,convert-elementwise-to-linalg,one-shot-bufferize{bufferize-"
+                "function-boundaries "
+                "function-boundary-type-conversion=identity-layout-map "
+                "allow-return-allocs-from-loops},";
+  if (usesDialect(module, "bufferization"))
+    pipeline += "bufferization-lower-deallocations,";
+  return pipeline + "convert-bufferization-to-memref";
+}
+
+LogicalResult runPassPipeline(ModuleOp module, StringRef pipeline) {
+  PassManager passes(module->getName());
+  return failure(failed(parsePassPipeline(pipeline, passes)) || failed(passes.run(module)));
+}
+
+LogicalResult lowerToBuffers(ModuleOp module) {
+  // A partial bufferization leaves these ops, which One-Shot Analysis takes only with `restrict`.
+  // That promises nothing about a tensor that is never written in place.
+  module.walk([](bufferization::ToTensorOp op) {
+    if (!op.getRestrict()) {
+      op.setRestrict(true);
+      op.setWritable(false);
+    }
+  });
+  if (failed(runPassPipeline(module, pipelineToBuffers(module))))
+    return failure();
+  expandReallocs(module);
+  return success();
+}
+
 void addStructureLowering(OpPassManager &passes) {
   constexpr StringLiteral pipeline = "scf-forall-to-for,"
                                      "affine-expand-index-ops,"
@@ -133,10 +192,37 @@ void replaceMemorySpaces(Operation *root, function_ref<Attribute(Attribute)> cho
                                         /*replaceTypes=*/true);
 }
 
+/// Upstream marks the address of every load and store `nuw`, which makes it poison if a stride is
+/// negative. This takes the mark off an address unless all its strides are constants above zero.
+static void allowNegativeStrides(LLVM::GEPOp address) {
+  if (!bitEnumContainsAny(address.getNoWrapFlags(), LLVM::GEPNoWrapFlags::nuw))
+    return;
+  SmallVector<LLVM::IntegerOverflowFlagsInterface> terms;
+  SmallVector<Value> worklist(address.getDynamicIndices());
+  bool mayBeNegative = false;
+  while (!worklist.empty()) {
+    Operation *op = worklist.pop_back_val().getDefiningOp();
+    auto term = dyn_cast_or_null<LLVM::IntegerOverflowFlagsInterface>(op);
+    if (!term || !term.hasNoUnsignedWrap() || op->getLoc() != address.getLoc())
+      continue;
+    terms.push_back(term);
+    if (isa<LLVM::AddOp>(op))
+      llvm::append_range(worklist, op->getOperands());
+    else if (isa<LLVM::MulOp>(op))
+      mayBeNegative |= getConstantIntValue(op->getOperand(1)).value_or(-1) < 0;
+  }
+  if (!mayBeNegative)
+    return;
+  address.setNoWrapFlags(bitEnumClear(address.getNoWrapFlags(), LLVM::GEPNoWrapFlags::nuw));
+  for (LLVM::IntegerOverflowFlagsInterface term : terms)
+    term.setOverflowFlags(bitEnumClear(term.getOverflowFlags(), LLVM::IntegerOverflowFlags::nuw));
+}
+
 LogicalResult finishLowering(Operation *root, const Twine &where) {
   SmallVector<UnrealizedConversionCastOp> casts;
   root->walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
   reconcileUnrealizedCasts(casts);
+  root->walk(allowNegativeStrides);
 
   // A cast that is left is only the trace of some other op that is left.
   Operation *left = nullptr;

@@ -8,6 +8,11 @@
 
 namespace passlight {
 
+LogicalResult runPassPipeline(ModuleOp module, StringRef pipeline);
+
+/// Takes any stage to loops on buffers. OpenACC's constructs become launches of one thread.
+LogicalResult lowerToBuffers(ModuleOp module);
+
 /// Adds the passes that take linalg, loops and vectors down to branches and simple ops.
 void addStructureLowering(OpPassManager &passes);
 
@@ -17,8 +22,9 @@ void populateStandardToLLVM(const LLVMTypeConverter &converter, RewritePatternSe
 /// Gives every memref type under `root` the memory space that `choose` picks for its present one.
 void replaceMemorySpaces(Operation *root, function_ref<Attribute(Attribute)> choose);
 
-/// Removes the casts that conversions left, and reports the first op that is not in the LLVM
-/// dialect. `where` finishes the sentence "there is no lowering for this op ...".
+/// Removes the casts that conversions left, makes addresses hold for negative strides, and reports
+/// the first op that is not in the LLVM dialect. `where` finishes the sentence "there is no
+/// lowering for this op ...".
 LogicalResult finishLowering(Operation *root, const Twine &where);
 
 } // namespace passlight

@@ -3,6 +3,8 @@
 
 #include "core/model/Text.h"
 #include "core/runtime/Sanitizer.h"
+#include "core/runtime/StackOverflow.h"
+#include "core/runtime/Variant.h"
 #include "core/runtime/cpu/ThreadIds.h"
 #include "core/runtime/cpu/WorkerThreads.h"
 
@@ -49,6 +51,13 @@ public:
     return {stack};
   }
 
+  /// The lowest page of each stack is its guard.
+  StackBounds boundsOf(size_t index) const {
+    static const size_t guardBytes = context::stack_traits::page_size();
+    size_t bytes = stacks[index].size - guardBytes;
+    return {reinterpret_cast<uintptr_t>(stacks[index].sp) - bytes, bytes};
+  }
+
 private:
   context::protected_fixedsize_stack mapper{size_t{128} << 10};
   std::vector<context::stack_context> stacks;
@@ -81,7 +90,9 @@ void runBlockAsFibers(KernelEntry *entry, void *const *arguments, const ThreadId
         continue;
       if (sanitizer)
         sanitizer->switchToThread(thread);
+      StackBounds own = switchToStack(stacks.boundsOf(thread));
       fiber = std::move(fiber).resume();
+      switchToStack(own);
       isRunning |= static_cast<bool>(fiber);
     }
   }
@@ -180,6 +191,8 @@ private:
   void runBlock(size_t kernel, const BlockArguments &arguments, const ThreadIds &ids,
                 int64_t threadCount) {
     Sanitizer *sanitizer = Sanitizer::current();
+    for (std::span<char> memory : arguments.workgroupMemory)
+      fillUndefined(memory.data(), memory.size());
     if (sanitizer)
       sanitizer->beginWorkgroup(kernel, arguments.workgroupMemory);
     if (kernels[kernel].hasBarriers)

@@ -1,5 +1,8 @@
 #include "core/runtime/cpu/WorkerThreads.h"
 
+#include "core/runtime/StackOverflow.h"
+
+#include <cfenv>
 #include <sched.h>
 
 namespace passlight {
@@ -12,7 +15,9 @@ int WorkerThreads::count() {
 WorkerThreads::WorkerThreads() : meeting(count()) {
   for (int started = 1; started < count(); ++started) {
     threads.emplace_back([this] {
+      watchThisThreadsStack();
       for (meeting.arrive_and_wait(); job; meeting.arrive_and_wait()) {
+        std::fesetround(roundingMode);
         (*job)();
         meeting.arrive_and_wait();
       }
@@ -27,6 +32,7 @@ WorkerThreads::~WorkerThreads() {
 
 void WorkerThreads::runOnAll(const std::function<void()> &work) {
   job = &work;
+  roundingMode = std::fegetround();
   meeting.arrive_and_wait();
   work();
   meeting.arrive_and_wait();

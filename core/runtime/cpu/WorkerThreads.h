@@ -23,6 +23,8 @@ public:
 private:
   std::barrier<> meeting;
   const std::function<void()> *job = nullptr;
+  /// Each job runs in the rounding mode of the thread that gave it.
+  int roundingMode = 0;
   std::vector<std::jthread> threads;
 };
 

@@ -1,48 +1,78 @@
 #include "core/session/debug/Advisor.h"
 
+#include "core/model/FindingHistory.h"
 #include "core/model/PassGuard.h"
 #include "core/session/Coroutine.h"
+#include "core/session/Library.h"
 
 #include <deque>
 
 namespace passlight {
 
-std::string describe(Trouble trouble, const std::string &pass) {
-  constexpr std::array texts{" fails.", " changes nothing here.",
-                             "The pipeline ends with no kernel to launch.",
-                             "The pipeline ends with kernels that use host memory."};
-  return pass + texts[static_cast<size_t>(trouble)];
+std::string describe(const Diagnosis &diagnosis, const std::vector<Stage *> &stages) {
+  constexpr std::array texts{
+      " fails", " changes nothing here", "The pipeline ends with no kernel to launch",
+      "The pipeline ends with kernels that use host memory", " brings in a fault, "};
+  return (diagnosis.stage > 0 ? stages[diagnosis.stage]->pass().pass : "") +
+         texts[static_cast<size_t>(diagnosis.trouble)] + diagnosis.fault + '.';
 }
 
-static bool comesThroughAnyOf(Stage *last, std::initializer_list<std::string_view> passes) {
-  for (Stage *stage = last; stage->previous(); stage = stage->previous())
-    if (std::ranges::count(passes, stage->pass().pass) > 0)
-      return true;
-  return false;
+static bool isMeantToMakeKernels(const Stage *stage) {
+  const std::string &pass = stage->pass().pass;
+  return pass == "gpu-kernel-outlining" || pass == "map-to-threads" ||
+         pass == "convert-parallel-loops-to-gpu";
 }
 
-// NOLINTNEXTLINE(misc-unused-parameters): it owns the coroutine.
-Later<std::optional<Trouble>> diagnose([[maybe_unused]] QObject &context, Stage *last) {
-  std::optional<Trouble> trouble;
-  Result<StageSummary> summary = co_await last->summary();
-  if (!summary.value)
-    co_return trouble = Trouble::Fails;
-  if (!comesThroughAnyOf(
-          last, {"gpu-kernel-outlining", "map-to-threads", "convert-parallel-loops-to-gpu"}))
-    co_return trouble;
-  if (summary.value->launches == 0)
-    co_return trouble = Trouble::LeavesNoKernel;
-  if (!comesThroughAnyOf(last, {"insert-gpu-allocs"}))
-    co_return trouble;
-  Result<MemoryReport> memory = co_await last->memory();
-  if (memory.value && std::ranges::count(memory.value->findings, FindingKind::HostMemoryOnDevice,
-                                         &Finding::kind) > 0)
-    trouble = Trouble::LeavesHostMemory;
-  co_return trouble;
+static std::optional<Diagnosis> findFaultOfPass(const MemoryReports &reports) {
+  for (const TrackedFinding &tracked : trackFindings(reports)) {
+    const Finding &finding = *tracked.byStage.back().front();
+    if (tracked.firstStage > 0 && !tracked.mayBeOlder && !tracked.isGone && finding.isSureFault())
+      return Diagnosis{Trouble::MakesFault, tracked.firstStage,
+                       nameOf(finding.kind) +
+                           (" at line " + std::to_string(finding.place().sourceLine))};
+  }
+  return std::nullopt;
 }
 
-Advisor::Advisor(const Session &session, Limits limits, Trouble trouble, int step)
-    : session(session), original(session.pipeline()), trouble(trouble), step(step) {
+// NOLINTNEXTLINE(misc-unused-parameters,performance-unnecessary-value-param): it is a coroutine.
+Later<std::optional<Diagnosis>> diagnose([[maybe_unused]] QObject &context,
+                                         std::vector<Stage *> stages) {
+  std::optional<Diagnosis> found;
+  Result<StageSummary> summary = co_await stages.back()->summary();
+  if (!summary.value) {
+    auto isMade = [](Stage *stage) { return stage->outcome().ok(); };
+    co_return found = {Trouble::Fails,
+                       static_cast<int>(std::ranges::find_if_not(stages, isMade) - stages.begin())};
+  }
+  if (summary.value->launches == 0 && std::ranges::any_of(stages, isMeantToMakeKernels))
+    co_return found = {Trouble::LeavesNoKernel};
+  Result<MemoryReport> memory = co_await stages.back()->memory();
+  if (!memory.value)
+    co_return found;
+  const std::vector<Finding> &findings = memory.value->findings;
+  if (std::ranges::count(findings, FindingKind::HostMemoryOnDevice, &Finding::kind) > 0)
+    co_return found = {Trouble::LeavesHostMemory};
+  if (std::ranges::none_of(findings, &Finding::isSureFault))
+    co_return found;
+  MemoryReports reports;
+  for (Stage *stage : stages) {
+    Result<MemoryReport> report = co_await stage->memory();
+    reports.push_back(report.value);
+  }
+  co_return findFaultOfPass(reports);
+}
+
+/// Returns the position of the step that makes the stage, among all steps, or -1 for the input.
+static int stepOfStage(const Pipeline &pipeline, int stage) {
+  int step = -1;
+  while (stage > 0)
+    stage -= pipeline.at(++step).enabled;
+  return step;
+}
+
+Advisor::Advisor(const Session &session, Limits limits, const Diagnosis &diagnosis)
+    : session(session), original(session.pipeline()), trouble(diagnosis.trouble),
+      step(stepOfStage(original, diagnosis.stage)) {
   // An order that takes long is no advice worth waiting for.
   constexpr double patientSeconds = 10;
   engine.limits = limits;
@@ -59,6 +89,54 @@ Advisor::Advisor(const Session &session, Limits limits, Trouble trouble, int ste
 
 Advisor::~Advisor() { qDeleteAll(QObjectList(children())); }
 
+/// Returns the pass whose result this one is made for, or nothing.
+static std::string_view prerequisiteOf(std::string_view pass) {
+  constexpr std::pair<std::string_view, std::string_view> prerequisites[] = {
+      {"acc-routine-to-gpu-func", "acc-implicit-routine"},
+      {"acc-to-gpu-launch", "acc-routine-to-gpu-func"},
+      {"lower-kernels", "gpu-kernel-outlining"},
+      {"map-dma-to-workgroups", "lower-affine"},
+      {"map-to-workgroups", "one-shot-bufferize"},
+      {"propagate-abi-knowledge", "lower-kernels"},
+      {"register-tiles", "tile-and-promote"},
+      {"tile-and-promote", "map-to-workgroups"}};
+  for (auto [user, prerequisite] : prerequisites)
+    if (user == pass)
+      return prerequisite;
+  return {};
+}
+
+/// Adds the pass that is missing with the options that the presets give it, or gives it those.
+std::optional<Advisor::Candidate> Advisor::findAddition() const {
+  std::string_view wanted = step < 0 ? "" : prerequisiteOf(original[step].pass);
+  auto position = original.begin() + std::max(step, 0);
+  if (trouble == Trouble::LeavesHostMemory) {
+    wanted = "insert-gpu-allocs";
+    position = std::ranges::find(original, "gpu-kernel-outlining", &PassStep::pass);
+  }
+  auto present = std::ranges::find(original, wanted, &PassStep::pass);
+  for (const Preset &preset : presets()) {
+    auto added = std::ranges::find(preset.pipeline, wanted, &PassStep::pass);
+    if (added == preset.pipeline.end())
+      continue;
+    std::string spelled = added->pass + (added->options.empty() ? "" : "{" + added->options + "}");
+    if (present != original.end()) {
+      Candidate changed{{"use " + spelled, original}, static_cast<int>(present - original.begin())};
+      changed.advice.pipeline[changed.step].options = added->options;
+      return present->options == added->options ? std::nullopt : std::optional(changed);
+    }
+    auto at = static_cast<int>(position - original.begin());
+    Candidate candidate{
+        {"add " + spelled +
+             (position == original.end() ? " at the end" : " before " + position->pass),
+         original},
+        step < 0 ? at : at + 1};
+    candidate.advice.pipeline.insert(candidate.advice.pipeline.begin() + at, *added);
+    return candidate;
+  }
+  return std::nullopt;
+}
+
 std::vector<Advisor::Candidate> Advisor::listCandidates() const {
   auto count = static_cast<int>(original.size());
   std::vector<Candidate> candidates;
@@ -69,6 +147,8 @@ std::vector<Advisor::Candidate> Advisor::listCandidates() const {
                           trouble == Trouble::DoesNothing ? step : at});
     candidates.back().advice.pipeline[at].enabled = true;
   }
+  if (std::optional<Candidate> addition = findAddition())
+    candidates.push_back(*addition);
   auto addMove = [&](int from, int to) {
     if (to < 0 || to >= count || !original[from].enabled || !original[to].enabled)
       return;
@@ -106,12 +186,17 @@ Later<bool> Advisor::works(Candidate candidate) {
   Result<StageSummary> summary = co_await stages[index]->summary();
   if (!summary.value || !summary.value->changed)
     co_return false;
-  Result<std::optional<Trouble>> left = co_await diagnose(*this, stages.back());
+  Result<std::optional<Diagnosis>> left = co_await diagnose(*this, stages);
   std::set<std::string> idle = busyPasses;
   for (Stage *stage : stages)
     if (const auto &made = stage->summary().result().value; made && made->changed)
       idle.erase(stage->pass().pass);
-  co_return !left.value->has_value() && idle.empty();
+  // Kernels that lack insert-gpu-allocs are a trouble of their own, which the next advice is about.
+  const std::optional<Diagnosis> &after = *left.value;
+  bool isMended =
+      !after || (after->trouble == Trouble::LeavesHostMemory && trouble != after->trouble &&
+                 std::ranges::count(pipeline, "insert-gpu-allocs", &PassStep::pass) == 0);
+  co_return isMended &&idle.empty();
 }
 
 Later<bool> Advisor::search() {

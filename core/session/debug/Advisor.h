@@ -6,29 +6,37 @@
 
 namespace passlight {
 
-/// One pass to move, or to switch on, and nothing else.
+/// One pass to move, to add, to switch on or to give other options, and nothing else.
 struct Advice {
   /// "move insert-gpu-allocs before gpu-kernel-outlining".
   std::string text;
   Pipeline pipeline;
 };
 
-enum class Trouble : uint8_t { Fails, DoesNothing, LeavesNoKernel, LeavesHostMemory };
+enum class Trouble : uint8_t { Fails, DoesNothing, LeavesNoKernel, LeavesHostMemory, MakesFault };
 
-/// A sentence. `pass` is the one that fails or does nothing.
-std::string describe(Trouble trouble, const std::string &pass);
+struct Diagnosis {
+  Trouble trouble;
+  /// The index of the stage whose pass is to blame, or 0 if no one pass is.
+  int stage = 0;
+  /// The fault that the pass makes, in words.
+  std::string fault;
+};
 
-/// What is amiss with the pipeline that ends in this stage, as a whole. Never fails.
-Later<std::optional<Trouble>> diagnose(QObject &context, Stage *last);
+/// Returns a sentence. `stages` are those that the diagnosis counts.
+std::string describe(const Diagnosis &diagnosis, const std::vector<Stage *> &stages);
 
-/// Tries the orders near a pipeline's, one at a time, on an engine of its own. Deleting it stops
-/// it.
+/// What is amiss with the pipeline that makes these stages, as a whole. A fault that the input has
+/// already is not the pipeline's. Never fails.
+Later<std::optional<Diagnosis>> diagnose(QObject &context, std::vector<Stage *> stages);
+
+/// Tries the edits of one pass to a pipeline, one at a time, on an engine of its own. Deleting it
+/// stops it.
 class Advisor : public QObject {
   Q_OBJECT
 
 public:
-  /// `step` counts disabled steps too. It is the one that fails or does nothing, or else -1.
-  Advisor(const Session &session, Limits limits, Trouble trouble, int step);
+  Advisor(const Session &session, Limits limits, const Diagnosis &diagnosis);
   Advisor(const Advisor &) = delete;
   Advisor &operator=(const Advisor &) = delete;
   ~Advisor() override;
@@ -48,12 +56,14 @@ private:
   };
 
   std::vector<Candidate> listCandidates() const;
+  std::optional<Candidate> findAddition() const;
   Later<bool> search();
   Later<bool> works(Candidate candidate);
 
   const Session &session;
   Pipeline original;
   Trouble trouble;
+  /// The step that is to blame, counting disabled steps too, or -1.
   int step;
   /// Those that have work in the original order, and must keep it.
   std::set<std::string> busyPasses;

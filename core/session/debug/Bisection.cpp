@@ -25,13 +25,15 @@ Bisection::Bisection(std::vector<Stage *> given, RunOptions options, Extent exte
       done(search(extent)) {}
 
 std::string Bisection::describeAcquittal() const {
+  if (isConclusive())
+    return "No pass fails or changes the result.";
   if (!found.front().isRight())
-    return "No pass fails. Results were not compared, as the input gives none to go by: " +
-           found.front().detail + ".";
+    return "Inconclusive: no pass fails, but no result could be compared: " + found.front().detail +
+           ".";
   auto skipped = std::ranges::count(found, Judgement::Skipped, &StageVerdict::judgement);
-  return skipped == 0 ? "No pass fails or changes the result."
-                      : "No pass fails, and all stages that run give the input's result; " +
-                            countOf(skipped, "stage") + " could not be run.";
+  return "Inconclusive: no pass fails, but " + countOf(skipped, "stage") +
+         " could not be run or compared." +
+         (found.back().isRight() ? " The last stage gives the input's result." : "");
 }
 
 Later<StageVerdict> Bisection::check(int index) {

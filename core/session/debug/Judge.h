@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/Run.h"
+#include "core/session/ResultChecker.h"
 
 namespace passlight {
 
@@ -24,6 +24,8 @@ inline const char *nameOf(Judgement judgement) {
 struct StageVerdict {
   Judgement judgement = Judgement::Pending;
   std::string detail;
+  /// The "N=VALUE"s that a run needs, after the user's own, to show a wrong result.
+  std::vector<std::string> arguments;
 
   bool isRight() const { return judgement == Judgement::Same || judgement == Judgement::Close; }
 };
@@ -33,19 +35,14 @@ class Judge : public QObject {
 public:
   Judge(Stage *input, RunOptions given);
 
-  /// Same if the input runs, and gives the same twice; and else Skipped.
+  /// Same if the input runs and defines something to compare, and else Skipped.
   Later<StageVerdict> ofInput();
   /// The stage must have been made, and outlive the answer. Never fails.
   Later<StageVerdict> of(Stage *stage);
 
 private:
-  Later<StageVerdict> runInput();
-  Later<Comparison> compareWith(const RunResult &result, double slack);
-
-  Stage *input;
   RunOptions options;
-  std::optional<Later<StageVerdict>> inputVerdict;
-  std::shared_ptr<const RunResult> reference;
+  ResultChecker checker;
 };
 
 } // namespace passlight

@@ -63,8 +63,9 @@ void Reduction::report() {
 }
 
 /// A smaller program that reads what nothing wrote would differ for reasons of its own.
-Later<bool> Reduction::isFreeOfFaults(Stage *stage) {
+Later<bool> Reduction::isFreeOfFaults(Stage *stage, std::vector<std::string> arguments) {
   RunOptions sanitized = options;
+  sanitized.addArguments(arguments);
   sanitized.device = "cpu";
   sanitized.sanitize = true;
   sanitized.check = false;
@@ -85,7 +86,7 @@ Later<bool> Reduction::givesWrongResult(Stage *last) {
     if (before.value->judgement == Judgement::Wrong)
       co_return false;
   }
-  Result<bool> isClean = co_await isFreeOfFaults(last->root());
+  Result<bool> isClean = co_await isFreeOfFaults(last->root(), verdict.value->arguments);
   co_return *isClean.value || !wasFreeOfFaults;
 }
 
@@ -123,14 +124,21 @@ Later<bool> Reduction::findFault() {
   Bisection bisection(stages, options, Bisection::Extent::ToTheFirstFault);
   Result<BisectionResult> bisected = co_await bisection.result();
   if (!bisected.value->culprit)
-    co_return Outcome::failure(Status::Error,
-                               "there is nothing to reduce: no pass fails or changes the result");
+    co_return Outcome::failure(
+        Status::Error, "there is nothing to reduce: " +
+                           (bisection.isConclusive()
+                                ? "no pass fails or changes the result"
+                                : "no pass fails, and not every result could be compared: " +
+                                      std::ranges::find(bisection.verdicts(), Judgement::Skipped,
+                                                        &StageVerdict::judgement)
+                                          ->detail));
   const Culprit &culprit = *bisected.value->culprit;
   fault = culprit.fault;
   guiltyPass = culprit.pass;
   signature = signatureOf(stages[culprit.stage]->outcome());
   if (fault == "wrong-result") {
-    Result<bool> isClean = co_await isFreeOfFaults(original.get());
+    Result<bool> isClean =
+        co_await isFreeOfFaults(original.get(), bisection.verdicts()[culprit.stage].arguments);
     wasFreeOfFaults = *isClean.value;
   }
   // A smaller program may loop for ever, which is no use unless that is the fault.

@@ -39,7 +39,7 @@ signals:
 private:
   Later<ReducedCase> reduce();
   Later<bool> findFault();
-  Later<bool> isFreeOfFaults(Stage *stage);
+  Later<bool> isFreeOfFaults(Stage *stage, std::vector<std::string> arguments);
   Later<bool> givesWrongResult(Stage *last);
   /// Keeps the case if it shows the fault.
   Later<bool> tryCase(std::string text, Pipeline pipeline);

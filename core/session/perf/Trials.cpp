@@ -25,39 +25,35 @@ std::string Trial::describeChangeFrom(const Trial &before, Measure measure) cons
 }
 
 Trials::Trials(Stage *input, RunOptions given)
-    : input(input->reference()), options(std::move(given)) {
+    : options(std::move(given)), checker(input, options) {
+  options.variant = RunVariant::Compared;
   options.keepValues = options.countWork = true;
   options.check = options.sanitize = options.measureRoofs = false;
 }
 
 std::string Trials::caveat() const {
-  return isInputTooSlow ? "The input runs past the time limit, so results are checked only against "
-                          "each other. "
-                        : "";
+  return firstThatRan ? "The input runs past the time limit, so results are checked only against "
+                        "each other. "
+                      : "";
 }
 
 Later<Trial> Trials::of(Stage *stage) {
   Result<StageSummary> summary = co_await stage->summary();
   if (!summary.value)
     co_return Trial{TrialStatus::Fails, stage->explainFailure().errorMessage()};
-  if (!reference) {
-    Result<RunResult> expected = co_await runReference(input, options, this);
-    reference = expected.value;
-  }
   Result<RunResult> ran = co_await runOnce(stage, options, this);
   if (!ran.value->outcome.ok())
     co_return Trial{TrialStatus::Fails, ran.value->outcome.errorMessage(),
                     ran.value->report.isOverLimit};
-  if (reference->outcome.status == Status::Hang) {
-    reference = ran.value;
-    isInputTooSlow = true;
+  Result<Comparison> compared = co_await checker.check(stage, *ran.value, options.device);
+  if (checker.isInputTooSlow()) {
+    firstThatRan = firstThatRan ? firstThatRan : ran.value;
+    compared = co_await compareWithReference(this, *firstThatRan, *ran.value);
   }
-  Result<Comparison> compared = co_await compareWithReference(this, *reference, *ran.value);
   if (compared.value->verdict == Verdict::Different)
     co_return Trial{TrialStatus::Wrong,
-                    isInputTooSlow
-                        ? "it differs from the first that ran, which may be the wrong one"
-                        : compared.value->explanation};
+                    firstThatRan ? "it differs from the first that ran, which may be the wrong one"
+                                 : compared.value->explanation};
   Trial trial{.status = TrialStatus::Right, .report = ran.value->report};
   trial.report.timeline = std::vector<Span>();
   if (compared.value->verdict == Verdict::Inconclusive) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/Run.h"
+#include "core/session/ResultChecker.h"
 
 namespace passlight {
 
@@ -56,10 +56,10 @@ public:
   std::string caveat() const;
 
 private:
-  Stage *input;
   RunOptions options;
-  std::shared_ptr<const RunResult> reference;
-  bool isInputTooSlow = false;
+  ResultChecker checker;
+  /// It is null unless the input is too slow.
+  std::shared_ptr<const RunResult> firstThatRan;
 };
 
 } // namespace passlight

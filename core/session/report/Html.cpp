@@ -125,7 +125,7 @@ private:
       html += element("p",
                       std::string("Against the input, the result is ") +
                           nameOf(run.check->verdict) + ": " + run.check->explanation + '.',
-                      run.check->verdict == Verdict::Different ? "error" : "");
+                      run.check->verdict == Verdict::Same ? "" : "error");
     html += run.report.isSanitized ? element("pre", formatTrafficTable(run.report))
                                    : timings(run.report);
     return html + element("h3", run.output.empty() ? "" : "Output") +

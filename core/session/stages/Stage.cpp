@@ -2,6 +2,7 @@
 
 #include "core/model/FindingHistory.h"
 #include "core/model/Protocol.h"
+#include "core/session/Coroutine.h"
 #include "core/session/Worker.h"
 #include "core/session/stages/EngineStage.h"
 #include "core/session/stages/RecordedStage.h"
@@ -145,11 +146,67 @@ Later<BufferGraph> Stage::buffers() {
 }
 
 Later<MemoryReport> Stage::memory() {
+  return remembered(tracedBack, [this] {
+    Later<MemoryReport> later;
+    analysis().thenOrFail(this, later, [this, later](const auto &own) {
+      if (previous() && !made.result().value->changed)
+        previous()->memory().forwardTo(this, later);
+      else if (previous() && !keysToTraceBack(*own).empty())
+        withEarlierFindings(own).forwardTo(this, later);
+      else
+        later.resolve({{Status::Ok}, own});
+    });
+    return later;
+  });
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own its parameters.
+Later<MemoryReport> Stage::withEarlierFindings(std::shared_ptr<const MemoryReport> own) {
+  std::set<FindingKey> keys = keysToTraceBack(*own);
+  std::optional<MemoryReport> report;
+  std::vector<Stage *> earlier;
+  for (Stage *stage = previous(); stage; stage = stage->previous())
+    earlier.push_back(stage);
+  for (auto index = static_cast<int>(earlier.size()); Stage *stage : earlier) {
+    Result<MemoryReport> shown = co_await stage->analysis();
+    for (FindingKey key : shown.value ? keysToTraceBack(*shown.value) : std::set<FindingKey>())
+      keys.erase(key);
+    Result<DeepFindings> deep;
+    if (keys.empty())
+      break;
+    if (shown.value)
+      deep = co_await stage->deepAnalysis();
+    noteEarlierFindings(report ? *report : report.emplace(*own), keys, --index, deep.value.get());
+    if (keys.empty())
+      break;
+  }
+  if (report)
+    co_return *report;
+  co_return Result<MemoryReport>{{Status::Ok}, own};
+}
+
+Later<DeepFindings> Stage::deepAnalysis() {
+  return remembered(analyzedDeeply, [this] {
+    if (previous() && !made.result().value->changed)
+      return previous()->deepAnalysis();
+    return valueOf<DeepFindings>(
+        this, askAbout(this, {{"kind", RequestKind::DeepFindings}}, engine.limits));
+  });
+}
+
+Later<RaceRisk> Stage::raceRisk() {
+  return remembered(assessed, [this] {
+    return valueOf<RaceRisk>(this,
+                             askAbout(this, {{"kind", RequestKind::RaceRisk}}, engine.limits));
+  });
+}
+
+Later<MemoryReport> Stage::analysis() {
   return remembered(analyzed, [this] {
     Later<MemoryReport> later;
     made.thenOrFail(this, later, [this, later](const auto &summary) {
       if (previous() && !summary->changed)
-        return previous()->memory().forwardTo(this, later);
+        return previous()->analysis().forwardTo(this, later);
       valueOf<MemoryReport>(this, askAbout(this, {{"kind", RequestKind::Memory}}, engine.limits))
           .thenOrFail(this, later, [this, later](const auto &own) {
             withKernelFindings(own).forwardTo(this, later);
@@ -165,7 +222,7 @@ Later<MemoryReport> Stage::withKernelFindings(const std::shared_ptr<const Memory
     later.resolve({{Status::Ok}, own});
     return later;
   }
-  previous()->memory().thenOrFail(this, later, [=, this](const auto &before) {
+  previous()->analysis().thenOrFail(this, later, [=, this](const auto &before) {
     if (std::ranges::none_of(before->findings, &Finding::isInKernel))
       return later.resolve({{Status::Ok}, own});
     listing().thenOrFail(this, later, [=, this](const auto &listed) {
@@ -187,10 +244,10 @@ Later<EntrySignature> Stage::describeEntry(const std::string &name) {
 }
 
 Later<Manifest> Stage::compile(const BundleRequest &bundle, QObject *owner) {
-  Json request{{"kind", RequestKind::Compile},   {"directory", bundle.directory},
-               {"target", bundle.target},        {"entry", bundle.entry},
-               {"portable", bundle.portable},    {"sanitize", bundle.sanitize},
-               {"countsWork", bundle.countsWork}};
+  Json request{{"kind", RequestKind::Compile},    {"directory", bundle.directory},
+               {"target", bundle.target},         {"entry", bundle.entry},
+               {"portable", bundle.portable},     {"sanitize", bundle.sanitize},
+               {"countsWork", bundle.countsWork}, {"checkCode", bundle.checkCode}};
   // Compiling is many passes, so a limit that is tight for one pass does not apply.
   Limits limits = engine.limits;
   if (limits.seconds > 0)

@@ -5,6 +5,8 @@
 #include "core/model/Bundle.h"
 #include "core/model/Debugging.h"
 #include "core/model/MemoryFlow.h"
+#include "core/model/RaceRisk.h"
+#include "core/model/RunVariant.h"
 #include "core/model/StageSummary.h"
 #include "core/session/Engine.h"
 #include "core/session/Source.h"
@@ -83,7 +85,9 @@ public:
   virtual Later<Diff> diffOfRewrite(int64_t attempt, QObject *owner);
   Later<Shrunk> shrink(const ShrinkEdit &edit, QObject *owner);
   Later<BufferGraph> buffers();
+  /// For a fault that first shows here, the report also tells which earlier stages have it.
   Later<MemoryReport> memory();
+  Later<RaceRisk> raceRisk();
   Later<EntrySignature> describeEntry(const std::string &name);
 
   struct BundleRequest {
@@ -93,6 +97,7 @@ public:
     bool portable = false;
     bool sanitize = false;
     bool countsWork = false;
+    CheckCode checkCode = CheckCode::None;
   };
   /// Deleting `owner` cancels it.
   Later<Manifest> compile(const BundleRequest &bundle, QObject *owner);
@@ -139,6 +144,9 @@ protected:
   Later<StageSummary> made;
 
 private:
+  Later<MemoryReport> analysis();
+  Later<DeepFindings> deepAnalysis();
+  Later<MemoryReport> withEarlierFindings(std::shared_ptr<const MemoryReport> own);
   Later<MemoryReport> withKernelFindings(const std::shared_ptr<const MemoryReport> &own);
 
   Stage *first = this;
@@ -151,6 +159,9 @@ private:
   std::optional<Later<Diff>> alone;
   std::optional<Later<BufferGraph>> graphed;
   std::optional<Later<MemoryReport>> analyzed;
+  std::optional<Later<DeepFindings>> analyzedDeeply;
+  std::optional<Later<MemoryReport>> tracedBack;
+  std::optional<Later<RaceRisk>> assessed;
   std::map<std::string, std::optional<Later<EntrySignature>>> entries;
 };
 

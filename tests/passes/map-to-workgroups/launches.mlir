@@ -1,4 +1,5 @@
 // RUN: %tools/keeps-results %s 'func.func(map-to-workgroups{tile=8,16 workgroup-size=4,2})' | FileCheck %s
+// RUN: %tools/keeps-order %t %s 'map-to-workgroups{tile=8,16 workgroup-size=4,2}'
 // RUN: passlight-opt %s --map-to-workgroups='tile=8,16 workgroup-size=4,2' --verify-diagnostics -o /dev/null
 // RUN: passlight-opt %s --map-to-workgroups=matmuls-only | grep -c gpu.launch | grep -x 1
 // RUN: not passlight-opt %s --map-to-workgroups=tile=0,4 2>&1 | grep 'tile must be two sizes'
@@ -21,7 +22,11 @@ func.func @main(%a: memref<20x20xf32>, %c: memref<20x20xf32>, %d: memref<20x20xf
   // CHECK: linalg.transpose
   // expected-remark @+1 {{linalg.transpose is cut into tiles}}
   linalg.transpose ins(%c : memref<20x20xf32>) outs(%d : memref<20x20xf32>) permutation = [1, 0]
+  return
+}
 
+// CHECK: func.func @racy
+func.func @racy(%c: memref<20x20xf32>) {
   // CHECK-NOT: gpu.launch
   // expected-remark @+1 {{linalg.transpose is not cut into workgroups: its output may overlap another operand}}
   linalg.transpose ins(%c : memref<20x20xf32>) outs(%c : memref<20x20xf32>) permutation = [1, 0]

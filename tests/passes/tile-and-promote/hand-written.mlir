@@ -25,10 +25,6 @@ func.func @main(%d: memref<8x8xi32>, %own: memref<16xi32>) {
     linalg.fill ins(%two : i32) outs(%a : memref<8x8xi32>)
     // CHECK: linalg.matmul {{.*}} outs(%{{.*}} : memref<2x2xi32,
     linalg.matmul ins(%a, %d : memref<8x8xi32>, memref<8x8xi32>) outs(%c : memref<8x8xi32>)
-    // CHECK: gpu.barrier
-    // CHECK: scf.if
-    // CHECK-NEXT: linalg.transpose
-    linalg.transpose ins(%c : memref<8x8xi32>) outs(%c : memref<8x8xi32>) permutation = [1, 0]
 
     // CHECK: linalg.fill {{.*}} outs(%alloca : memref<4xi32>)
     %scratch = memref.alloca() : memref<4xi32>
@@ -44,5 +40,26 @@ func.func @main(%d: memref<8x8xi32>, %own: memref<16xi32>) {
   }
   %corner = memref.load %c[%c0, %c0] : memref<8x8xi32>
   vector.print %corner : i32
+  return
+}
+
+// An op that cannot be shared out is left to the first thread.
+// RUN: %tools/keeps-order %t.racy %s 'tile-and-promote{subgroup-size=4}'
+// Its race is the input's, and not the pass's.
+// RUN: not passlight run %s --entry racy -p tile-and-promote --device cpu --check 2>&1 | grep 'stage 0 has no defined result'
+// CHECK: func.func @racy
+func.func @racy(%c: memref<8x8xi32>, %d: memref<8x8xi32>) {
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c4, %sz = %c1) {
+    // CHECK: linalg.matmul
+    linalg.matmul ins(%d, %d : memref<8x8xi32>, memref<8x8xi32>) outs(%c : memref<8x8xi32>)
+    // CHECK: gpu.barrier
+    // CHECK: scf.if
+    // CHECK-NEXT: linalg.transpose
+    linalg.transpose ins(%c : memref<8x8xi32>) outs(%c : memref<8x8xi32>) permutation = [1, 0]
+    gpu.terminator
+  }
   return
 }

@@ -1,9 +1,8 @@
-// Accesses of many elements at once: vectors, and the operands of linalg ops.
+// Transfers of vectors, and accesses with a mask.
 
 #include "core/analysis/Copies.h"
 #include "core/findings/Tracer.h"
 
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace passlight {
@@ -76,66 +75,6 @@ bool Tracer::touchLanes(Operation *op, Value buffer, ValueRange indices, Value m
   }
   makeUnknown(op->getResults());
   return true;
-}
-
-/// The loops take their bounds from the first operands that tell them, and the others have to fit.
-void Tracer::checkOperandSizes(Operation *op) {
-  auto linalgOp = cast<linalg::LinalgOp>(op);
-  SmallVector<Scalar> sizes;
-  SmallVector<std::pair<Value, int64_t>> owners;
-  for (Value operand : op->getOperands()) {
-    std::shared_ptr<const View> view = knownOf(operand).view;
-    if (isa<ShapedType>(operand.getType()) && (!view || view->isEmpty()))
-      return;
-    for (auto [dimension, size] :
-         llvm::enumerate(view ? ArrayRef(view->sizes) : ArrayRef<Scalar>())) {
-      sizes.push_back(size);
-      owners.emplace_back(operand, dimension);
-    }
-  }
-  AffineMap toLoops = linalgOp.getShapesToLoopsMap();
-  if (!toLoops || toLoops.getNumDims() != sizes.size())
-    return;
-  SmallVector<Scalar> lastRounds;
-  for (AffineExpr bound : toLoops.getResults())
-    lastRounds.push_back(evaluate(bound - 1, sizes.size(), sizes));
-  AffineMap toShapes = linalgOp.getLoopsToShapesMap();
-  for (auto [subscript, size, owner] : llvm::zip(toShapes.getResults(), sizes, owners)) {
-    Scalar index = evaluate(subscript, lastRounds.size(), lastRounds);
-    if (index.isKnown() && size.isKnown() && index.value >= size.value)
-      tell([this, op, size = size, owner = owner] {
-        checker.reportIndex(context.nameOf(owner.first), owner.second, size.value, size.value,
-                            context.idOf(op));
-      });
-  }
-}
-
-void Tracer::touchLinalgOperands(Operation *op) {
-  auto linalgOp = cast<linalg::LinalgOp>(op);
-  checkOperandSizes(op);
-  makeUnknown(op->getResults());
-  SmallVector<std::pair<OpOperand *, std::shared_ptr<const View>>> buffers;
-  bool hasKnownSizes = true;
-  for (OpOperand &use : op->getOpOperands()) {
-    std::shared_ptr<const View> view = knownOf(use.get()).view;
-    if (view && view->isEmpty())
-      return;
-    if (view)
-      buffers.emplace_back(&use, view);
-    hasKnownSizes &= view ? view->hasKnownSizes() : !isa<BaseMemRefType>(use.get().getType());
-  }
-  llvm::SaveAndRestore doubt(isInDoubt, isInDoubt || !hasKnownSizes);
-  auto coversAll = [&](OpOperand *use) {
-    return linalgOp.getMatchingIndexingMap(use).isProjectedPermutation();
-  };
-  for (const auto &[use, view] : buffers)
-    if (linalgOp.payloadUsesValueFromOperand(use))
-      touchView(op, *view, isa<linalg::CopyOp>(op) ? Touch::CopyRead : Touch::Read, coversAll(use));
-  for (const auto &[use, view] : buffers)
-    if (linalgOp.isDpsInit(use))
-      touchView(op, *view, Touch::Write, coversAll(use));
-  if (context.reachOf(op).hasHiddenAccesses)
-    blurExposed();
 }
 
 } // namespace passlight

@@ -1,0 +1,16 @@
+#pragma once
+
+// Keeps LLVM from deciding at compile time what the runtime varies: see core/model/RunVariant.h.
+
+#include "llvm/IR/Module.h"
+
+namespace passlight {
+
+/// Gives allocas, uninitialized globals and poison constants the runtime's fill. The module must
+/// have its bundle entry.
+void fillUndefinedValues(llvm::Module &module);
+
+/// Hides an operand of each float operation, so that it is done at run time, in the rounding mode.
+void preventFloatFolding(llvm::Module &module);
+
+} // namespace passlight

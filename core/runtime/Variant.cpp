@@ -1,0 +1,57 @@
+#include "core/runtime/Variant.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cfenv>
+#include <cstring>
+
+// Compiled code reads these, so that LLVM cannot fold what depends on them.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+uint64_t passlight_fill_bits = 0;
+uint64_t passlight_zero = 0;
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace passlight {
+
+static RunVariant currentVariant = RunVariant::Plain;
+
+static uint8_t fillByteOf(RunVariant variant) {
+  switch (variant) {
+  case RunVariant::PositiveFill:
+    return 0x4e;
+  case RunVariant::ZeroFill:
+    return 0;
+  case RunVariant::NegativeFill:
+    return 0xce;
+  default:
+    return 0xff;
+  }
+}
+
+void setRunVariant(RunVariant variant) {
+  currentVariant = variant;
+  passlight_fill_bits = fillByteOf(variant) * (UINT64_MAX / 0xff);
+  std::fesetround(variant == RunVariant::RoundUp     ? FE_UPWARD
+                  : variant == RunVariant::RoundDown ? FE_DOWNWARD
+                                                     : FE_TONEAREST);
+}
+
+void fillUndefined(void *memory, size_t bytes) {
+  // A program may allocate far more than it touches, and than there is.
+  constexpr size_t mostBytes = 256 << 20;
+  if (currentVariant != RunVariant::Plain)
+    std::memset(memory, fillByteOf(currentVariant), std::min(bytes, mostBytes));
+}
+
+std::chrono::nanoseconds readClock() {
+  static std::atomic<int64_t> calls = 0;
+  if (currentVariant < RunVariant::Reference)
+    return std::chrono::system_clock::now().time_since_epoch();
+  // Across the variants, a tick is from a few nanoseconds to many seconds.
+  int64_t rate = 2 + fillByteOf(currentVariant);
+  return std::chrono::nanoseconds(++calls * rate * rate * rate * rate);
+}
+
+} // namespace passlight

@@ -1,0 +1,21 @@
+#pragma once
+
+// What a program finds where its semantics promise nothing: in new memory, in the rounding of
+// floats and on the clock.
+
+#include "core/model/RunVariant.h"
+
+#include <chrono>
+
+namespace passlight {
+
+/// Applies to what the program does from now on. It sets the calling thread's rounding mode.
+void setRunVariant(RunVariant variant);
+
+/// Fills memory whose contents have become undefined, unless the variant is Plain.
+void fillUndefined(void *memory, size_t bytes);
+
+/// Returns the time that the program sees.
+std::chrono::nanoseconds readClock();
+
+} // namespace passlight

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/model/InputSets.h"
+#include "core/session/Run.h"
+
+namespace passlight {
+
+/// Looks for a race in one stage, which would make its results a matter of luck. The stage runs in
+/// the sanitizer, on the CPU, unless nothing in it can race. Ask about one set of inputs at a time.
+class RaceSearch : public QObject {
+public:
+  /// All runs of one search take about this long at most.
+  static constexpr double mostSeconds = 10;
+
+  /// Takes the entry, the arguments and the limits from the options.
+  RaceSearch(Stage *stage, const RunOptions &given);
+
+  /// Gives a race that the stage has on these inputs, if there is one. Never fails.
+  Later<std::optional<Finding>> on(const InputSet &set);
+
+  /// Returns whether the sanitizer has not got through every run. The answers then rest on the
+  /// part that it saw, and on the static analysis of the whole program.
+  bool isIncomplete() const { return hasGivenUp; }
+
+private:
+  Later<RaceRisk> prepare();
+  Later<std::optional<Finding>> search(InputSet set);
+
+  QPointer<Stage> stage;
+  RunOptions options;
+  std::optional<Later<RaceRisk>> prepared;
+  /// It is null if the stage cannot be compiled for the sanitizer.
+  std::shared_ptr<const RunResult> compiled;
+  std::map<std::vector<std::string>, Later<std::optional<Finding>>> answers;
+  double secondsLeft = mostSeconds;
+  bool hasFinishedRun = false;
+  bool hasGivenUp = false;
+};
+
+} // namespace passlight

@@ -134,7 +134,8 @@ public:
   /// The list that it joins when it is next changed or copied from, if any.
   std::vector<Allocation *> *nextUseGoesTo = nullptr;
   bool hasHistory = false;
-  /// It is a private or reduction variable of OpenACC, of which each thread has its own copy.
+  /// The allocation is a private or reduction variable of OpenACC, of which each thread has its own
+  /// copy.
   bool isPrivatized = false;
   /// For each element of workgroup memory: the phase in which two threads have read it without
   /// fault.

@@ -116,9 +116,9 @@ private:
   }
 
   uint64_t clock = 0;
-  /// This counts the regions of threads.
+  /// The phase counts the regions of threads.
   uint32_t phase = 1;
-  /// Those from `depth` on are closed, and are kept for their storage.
+  /// The regions from `depth` on are closed, and are kept for their storage.
   std::vector<ParallelRegion> regions;
   size_t depth = 0;
   /// The large allocations that have a history, which is freed with the outermost region.

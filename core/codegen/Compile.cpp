@@ -286,7 +286,7 @@ private:
   LlvmTarget host;
   LlvmTarget device;
   Manifest manifest;
-  /// Both are by the number of an op of the stage.
+  /// These two lists are indexed by the number of an op of the stage.
   std::vector<OpPlace> places;
   std::vector<bool> isArithmetic;
   DenseMap<Attribute, int> kernelIndices;

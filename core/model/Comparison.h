@@ -16,11 +16,11 @@ inline const char *nameOf(Verdict verdict) {
 /// What a comparison met. Each number is counted once.
 struct ComparedCounts {
   int64_t equal = 0;
-  /// These are NaN on both sides.
+  /// This many numbers are NaN on both sides.
   int64_t nans = 0;
-  /// These are past the tolerance, but within what rounding moves the reference by.
+  /// This many numbers are past the tolerance, but within what rounding moves the reference by.
   int64_t rounded = 0;
-  /// These are not compared, since the reference does not define them.
+  /// This many numbers are not compared, since the reference does not define them.
   int64_t undefined = 0;
   /// The characters of the output that are no part of a number.
   int64_t characters = 0;
@@ -34,7 +34,8 @@ struct Comparison {
   /// The first difference, or what was compared and to what tolerance.
   std::string explanation;
   ComparedCounts counts;
-  /// It is inconclusive only because there was nothing to compare, which other inputs may change.
+  /// The verdict is inconclusive only because there was nothing to compare, which other inputs may
+  /// change.
   bool isEmpty = false;
   /// The "N=VALUE"s that a run needs, after the user's own, to show the difference.
   std::vector<std::string> arguments;
@@ -48,7 +49,7 @@ struct RunValues {
   std::string title = "stage 0";
   /// The file of the values behind the output, if the run wrote one.
   std::filesystem::path printed;
-  /// Without it, all files in `saved` are compared by name.
+  /// Without an entry, all files in `saved` are compared by name.
   std::optional<EntrySignature> entry;
 };
 

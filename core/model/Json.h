@@ -122,10 +122,10 @@ PASSLIGHT_JSON(CheckedBuffer, name, op, space, elementBytes, shape, isGlobal, is
                isInitialized, mayBeSlow, element)
 PASSLIGHT_JSON(CheckPlan, ops, buffers, siteOps, workgroupElementBytes, workgroupBudget)
 PASSLIGHT_JSON(Traffic, op, place, space, bytesRead, bytesWritten)
-// Bundles of version 1 lack its last key.
+// Bundles of version 1 lack isTensor.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ValueSpec, element, isBuffer, shape, isDynamic,
                                                 strides, offset, onDevice, isTensor)
-// The same holds here.
+// Bundles of version 1 lack the thresholds.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EntrySignature, name, arguments, results, extent,
                                                 thresholds)
 PASSLIGHT_JSON(Site, kind, name, line, sourceLine)

@@ -26,7 +26,7 @@ struct RunSettings {
   bool findsOnlyRaces = false;
   /// Arguments that need more are refused. Zero leaves only the limits of the machine.
   int64_t memoryMiB = 0;
-  /// It holds for the first run alone, whose values are kept.
+  /// The variant holds for the first run alone, whose values are kept.
   RunVariant variant = RunVariant::Plain;
   /// If it is given, the values behind the first run's output are written there.
   std::filesystem::path printedFile;

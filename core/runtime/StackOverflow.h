@@ -24,7 +24,7 @@ StackBounds switchToStack(StackBounds bounds);
 void noteAlloca(uint64_t bytes, int64_t sourceLine);
 
 struct StackOverflow {
-  /// It is empty if the fault is no overflow.
+  /// The message is empty if the fault is no overflow.
   std::array<char, 256> message{};
   /// The line of the alloca, or zero.
   int64_t sourceLine = 0;

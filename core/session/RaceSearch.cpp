@@ -23,7 +23,8 @@ RaceSearch::RaceSearch(Stage *stage, const RunOptions &given)
                                                   .arguments = given.arguments,
                                                   .sanitize = true,
                                                   .findsOnlyRaces = true,
-                                                  .limits = given.limits} {}
+                                                  .limits = given.limits},
+      secondsLeft(given.raceSeconds) {}
 
 Later<RaceRisk> RaceSearch::prepare() {
   if (!stage)

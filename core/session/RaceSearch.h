@@ -9,10 +9,7 @@ namespace passlight {
 /// the sanitizer, on the CPU, unless nothing in it can race. Ask about one set of inputs at a time.
 class RaceSearch : public QObject {
 public:
-  /// All runs of one search take about this long at most.
-  static constexpr double mostSeconds = 10;
-
-  /// Takes the entry, the arguments and the limits from the options.
+  /// Takes the entry, the arguments, the limits and its time from the options.
   RaceSearch(Stage *stage, const RunOptions &given);
 
   /// Gives a race that the stage has on these inputs, if there is one. Never fails.
@@ -29,10 +26,10 @@ private:
   QPointer<Stage> stage;
   RunOptions options;
   std::optional<Later<RaceRisk>> prepared;
-  /// It is null if the stage cannot be compiled for the sanitizer.
+  /// The sanitized bundle is null if the stage cannot be compiled for the sanitizer.
   std::shared_ptr<const RunResult> compiled;
   std::map<std::vector<std::string>, Later<std::optional<Finding>>> answers;
-  double secondsLeft = mostSeconds;
+  double secondsLeft;
   bool hasFinishedRun = false;
   bool hasGivenUp = false;
 };

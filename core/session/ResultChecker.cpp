@@ -60,6 +60,7 @@ ResultChecker::ResultChecker(Stage *input, const RunOptions &given, QObject *par
               .arguments = given.arguments,
               .keepValues = true,
               .limits = given.limits,
+              .raceSeconds = given.raceSeconds,
               .variant = RunVariant::Reference},
       inputRaces(this->input, given) {}
 

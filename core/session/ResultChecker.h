@@ -31,7 +31,7 @@ private:
   struct Candidate {
     std::optional<RunResult> run;
     std::string device;
-    /// It is null if the stage is the input.
+    /// The search is null if the stage is the input.
     std::unique_ptr<RaceSearch> races;
     ComparedCounts counts;
     /// The time that a run on the default inputs takes.

@@ -41,6 +41,8 @@ struct RunOptions {
   /// Stop once the bundle is written.
   bool compileOnly = false;
   Limits limits;
+  /// A check lets the sanitizer look for races in each program for this long.
+  double raceSeconds = 10;
   /// A run that is checked is at least `Compared`.
   RunVariant variant = RunVariant::Plain;
 
@@ -64,14 +66,14 @@ struct RunResult {
   bool hasStarted = false;
   Manifest manifest;
   RunReport report;
-  /// It holds the first `longestOutput` bytes.
+  /// The output holds the first `longestOutput` bytes that the program printed.
   std::string output;
   std::optional<Comparison> check;
   /// The index of Stage::reference().
   int referenceStage = 0;
   /// How long passlight-run took, with loading and all repeats.
   double seconds = 0;
-  /// These four are there for as long as `scratch` is. The first has the files of `report.saved`.
+  /// These four paths last for as long as `scratch` is. The first has the files of `report.saved`.
   std::filesystem::path savedIn;
   QString bundle;
   QString threadsFile;

@@ -3,11 +3,16 @@
 // SUM: 1 affine-super-vectorize close: {{.*}} taken for rounding
 // SUM: No pass fails or changes the result.
 
-// A stage that cannot run is no culprit, and no all-clear either.
+// A last stage that cannot run is no culprit, and no all-clear either.
 // RUN: %tools/status 1 passlight bisect %s -p lower-affine,convert-scf-to-emitc | FileCheck %s --check-prefix=SKIP
 // SKIP:      1 lower-affine same
 // SKIP-NEXT: 2 convert-scf-to-emitc skipped
 // SKIP:      Inconclusive: no pass fails, but 1 stage could not be run
+
+// An earlier one does not matter if the result is right in the end.
+// RUN: echo 'func.func @main() -> i32 { %%one = arith.constant 1 : i32 return %%one : i32 }' > %t.mlir
+// RUN: passlight bisect %t.mlir -p convert-arith-to-spirv,convert-spirv-to-llvm | FileCheck %s --check-prefix=GAP
+// GAP: the last stage gives the input's result. On the way, 1 stage could not be run
 
 // RUN: %tools/status 1 passlight bisect %S/../../docs/examples/wavefront.mlir --own-pipeline --json | FileCheck %s --check-prefix=WRONG
 // WRONG:      "index": 2,

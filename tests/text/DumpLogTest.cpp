@@ -142,7 +142,7 @@ private slots:
     };
     DumpLog log(after("a", module(recipe("i", "i32") + recipe("x", "f32"))) +
                 after("b", recipe("i", "i64")) + after("b", recipe("x", "f64")));
-    QCOMPARE(passesOf(log), "a,b");
+    QCOMPARE(passesOf(log), "builtin.module(a,b)");
     QCOMPARE(log.textOf(2), module(recipe("i", "i64") + recipe("x", "f64")));
   }
 

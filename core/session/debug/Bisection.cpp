@@ -25,15 +25,16 @@ Bisection::Bisection(std::vector<Stage *> given, RunOptions options, Extent exte
       done(search(extent)) {}
 
 std::string Bisection::describeAcquittal() const {
-  if (isConclusive())
-    return "No pass fails or changes the result.";
   if (!found.front().isRight())
     return "Inconclusive: no pass fails, but no result could be compared: " + found.front().detail +
            ".";
   auto skipped = std::ranges::count(found, Judgement::Skipped, &StageVerdict::judgement);
-  return "Inconclusive: no pass fails, but " + countOf(skipped, "stage") +
-         " could not be run or compared." +
-         (found.back().isRight() ? " The last stage gives the input's result." : "");
+  std::string gaps = countOf(skipped, "stage") + " could not be run or compared.";
+  if (!isConclusive())
+    return "Inconclusive: no pass fails, but " + gaps;
+  return skipped == 0
+             ? "No pass fails or changes the result."
+             : "No pass fails, and the last stage gives the input's result. On the way, " + gaps;
 }
 
 Later<StageVerdict> Bisection::check(int index) {

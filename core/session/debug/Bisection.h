@@ -40,9 +40,9 @@ public:
   const Later<BisectionResult> &result() const { return done; }
   /// By stage, as far as it has got.
   const std::vector<StageVerdict> &verdicts() const { return found; }
-  /// Returns whether every stage was run and found right. If not, the lack of a culprit is no
+  /// Returns whether the last stage was run and found right. If not, the lack of a culprit is no
   /// all-clear.
-  bool isConclusive() const { return std::ranges::all_of(found, &StageVerdict::isRight); }
+  bool isConclusive() const { return found.back().isRight(); }
   /// For when there is no culprit: how much that means.
   std::string describeAcquittal() const;
 

@@ -24,8 +24,14 @@ std::string Trial::describeChangeFrom(const Trial &before, Measure measure) cons
              : describeChange(before.time(measure), time(measure));
 }
 
+/// The programs that are timed are large and many, and the sanitizer would get through few.
+static RunOptions withShortRaceSearch(RunOptions options) {
+  options.raceSeconds = 1;
+  return options;
+}
+
 Trials::Trials(Stage *input, RunOptions given)
-    : options(std::move(given)), checker(input, options) {
+    : options(withShortRaceSearch(std::move(given))), checker(input, options) {
   options.variant = RunVariant::Compared;
   options.keepValues = options.countWork = true;
   options.check = options.sanitize = options.measureRoofs = false;

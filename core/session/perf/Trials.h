@@ -58,7 +58,7 @@ public:
 private:
   RunOptions options;
   ResultChecker checker;
-  /// It is null unless the input is too slow.
+  /// This run takes the place of an input that is too slow, and is null otherwise.
   std::shared_ptr<const RunResult> firstThatRan;
 };
 

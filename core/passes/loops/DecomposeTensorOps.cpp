@@ -72,6 +72,17 @@ void copyTensorsWrittenIn(Operation *loop) {
   });
 }
 
+/// One-Shot Bufferize takes a function without a body to write to its arguments, and fails where
+/// that would take a copy of an unranked tensor. The runner's functions are known only to read.
+void markPrintedTensorsAsRead(func::FuncOp function) {
+  constexpr StringLiteral access = bufferization::BufferizationDialect::kBufferAccessAttrName;
+  if (!function.isExternal() || !function.getName().starts_with("printMemref"))
+    return;
+  for (auto [at, type] : llvm::enumerate(function.getArgumentTypes()))
+    if (isa<UnrankedTensorType>(type) && !function.getArgAttr(at, access))
+      function.setArgAttr(at, access, StringAttr::get(function.getContext(), "read"));
+}
+
 struct DecomposeTensorOps : impl::DecomposeTensorOpsBase<DecomposeTensorOps> {
   void runOnOperation() override {
     if (holdsAny<gpu::MemcpyOp>(getOperation()))
@@ -91,6 +102,8 @@ struct DecomposeTensorOps : impl::DecomposeTensorOpsBase<DecomposeTensorOps> {
         return signalPassFailure();
 
     getOperation()->walk([&](Operation *op) {
+      if (auto function = dyn_cast<func::FuncOp>(op))
+        markPrintedTensorsAsRead(function);
       if (isa<scf::ParallelOp, affine::AffineForOp, affine::AffineParallelOp, gpu::LaunchOp>(op))
         copyTensorsWrittenIn(op);
       if (!onTensors(op))

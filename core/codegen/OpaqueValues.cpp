@@ -77,6 +77,20 @@ void fillIfNewOnStack(llvm::Instruction &instruction, RuntimeBits &fill) {
   b.CreateMemSet(alloca, fill.as(b.getInt8Ty()), createAllocaBytes(b, *alloca), alloca->getAlign());
 }
 
+/// Given both zeros, maxnum and minnum may return either. This lets the fill choose.
+void fillSignOfEqualZeros(llvm::Instruction &instruction, RuntimeBits &fill) {
+  auto *call = dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if (!call || !llvm::is_contained({llvm::Intrinsic::maxnum, llvm::Intrinsic::minnum},
+                                   call->getIntrinsicID()))
+    return;
+  LlvmBuilder b(call->getNextNode());
+  llvm::Value *left = call->getArgOperand(0);
+  llvm::Value *right = call->getArgOperand(1);
+  llvm::Value *either = b.CreateSelect(b.CreateIsNeg(fill.as(b.getInt8Ty())), left, right);
+  llvm::Value *chosen = b.CreateSelect(b.CreateFCmpOEQ(left, right), either, call);
+  call->replaceUsesWithIf(chosen, [&](llvm::Use &use) { return use.getUser() != chosen; });
+}
+
 bool mayRound(llvm::Instruction &instruction) {
   return instruction.getType()->isFPOrFPVectorTy() && instruction.getNumOperands() > 0 &&
          isa<llvm::BinaryOperator, llvm::FPTruncInst, llvm::CallInst>(instruction);
@@ -118,7 +132,9 @@ void preventFloatFolding(llvm::Module &module) {
       continue;
     SmallVector<llvm::Instruction *> instructions = instructionsOf(function);
     RuntimeBits zero(function, "passlight_zero");
+    RuntimeBits fill(function, "passlight_fill_bits");
     for (llvm::Instruction *instruction : instructions) {
+      fillSignOfEqualZeros(*instruction, fill);
       if (!mayRound(*instruction))
         continue;
       // The right operand of a sum is seldom its accumulator, whose latency this would add to.

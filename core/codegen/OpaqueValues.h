@@ -11,6 +11,7 @@ namespace passlight {
 void fillUndefinedValues(llvm::Module &module);
 
 /// Hides an operand of each float operation, so that it is done at run time, in the rounding mode.
+/// The fill also chooses the zero that maxnum and minnum return.
 void preventFloatFolding(llvm::Module &module);
 
 } // namespace passlight

@@ -53,7 +53,7 @@ static SmallVector<Value> findDataSources(ModuleOp module) {
     else if (yieldsData(op))
       llvm::append_range(sources, op->getResults());
   });
-  // The sizes of buffers are the same on all sets of inputs, and their contents come by loads.
+  // The contents of a buffer come by loads. Its sizes are not counted as data.
   llvm::erase_if(sources, [](Value value) {
     return isBuffer(value) &&
            !isa_and_nonnull<memref::LoadOp, affine::AffineLoadOp>(value.getDefiningOp());

@@ -4,6 +4,7 @@
 #include "core/model/Text.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 namespace passlight {
@@ -63,7 +64,7 @@ public:
       if (!values.empty() && (distribution != Nans || hasFloats))
         sets.push_back(withFallbacks(values));
     }
-    addShapeSet(sets);
+    addShapeSets(sets);
     addThresholdSets(sets);
     if (!buffers.empty() || !scalars.empty())
       addScalarSets(sets);
@@ -91,22 +92,20 @@ private:
     return values;
   }
 
-  /// Makes dynamic sizes larger by one for each dimension that follows. With `onlyRows`, that is
-  /// done only to the first and the last buffer, which have the rows of a matrix product.
-  InputSet withUnequalSizes(bool onlyRows) const {
+  /// `more` gives what to add to a dynamic size, by the buffer's turn, its rank and the dimension.
+  InputSet withLargerSizes(const std::function<size_t(size_t, size_t, size_t)> &more) const {
     Values shapes;
-    for (size_t at : buffers) {
-      const ValueSpec &spec = entry.arguments[at];
-      bool grows = !onlyRows || at == buffers.front() || at == buffers.back();
+    for (size_t turn = 0; turn < buffers.size(); ++turn) {
+      const ValueSpec &spec = entry.arguments[buffers[turn]];
       std::vector<std::string> sizes;
       bool hasGrown = false;
       for (size_t dimension = 0; dimension < spec.shape.size(); ++dimension) {
-        size_t more = grows && spec.isDynamic[dimension] ? spec.shape.size() - 1 - dimension : 0;
-        sizes.push_back(std::to_string(spec.shape[dimension] + more));
-        hasGrown |= more > 0;
+        size_t added = spec.isDynamic[dimension] ? more(turn, spec.shape.size(), dimension) : 0;
+        sizes.push_back(std::to_string(spec.shape[dimension] + added));
+        hasGrown |= added > 0;
       }
       if (hasGrown)
-        shapes[at] = join(sizes, "x");
+        shapes[buffers[turn]] = join(sizes, "x");
     }
     InputSet set = toSet(shapes);
     set.hasOtherShapes = true;
@@ -114,13 +113,22 @@ private:
   }
 
   /// Dynamic sizes are all equal by default, which hides a pass that takes one for another.
-  void addShapeSet(std::vector<InputSet> &sets) const {
-    InputSet set = withUnequalSizes(/*onlyRows=*/false);
-    if (hasGivenShapes || set.assignments.empty())
-      return;
-    if (buffers.size() > 2)
-      set.fallbacks.push_back(withUnequalSizes(/*onlyRows=*/true));
-    sets.push_back(set);
+  void addShapeSets(std::vector<InputSet> &sets) const {
+    auto moreRows = [](size_t, size_t rank, size_t dimension) { return rank - 1 - dimension; };
+    // Only the first and the last operand of a matrix product have its rows.
+    auto moreRowsOfProduct = [&](size_t turn, size_t rank, size_t dimension) {
+      return turn == 0 || turn + 1 == buffers.size() ? moreRows(turn, rank, dimension) : 0;
+    };
+    auto allUnequal = [](size_t turn, size_t, size_t dimension) { return turn + dimension; };
+    auto moreColumns = [](size_t, size_t, size_t dimension) { return dimension; };
+    for (auto [set, fallback] :
+         {std::pair(withLargerSizes(moreRows), withLargerSizes(moreRowsOfProduct)),
+          std::pair(withLargerSizes(allUnequal), withLargerSizes(moreColumns))}) {
+      if (!fallback.assignments.empty() && fallback.assignments != set.assignments)
+        set.fallbacks.push_back(fallback);
+      if (!hasGivenShapes && !set.assignments.empty())
+        sets.push_back(set);
+    }
   }
 
   void addThresholdSets(std::vector<InputSet> &sets) const {

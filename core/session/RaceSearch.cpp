@@ -45,7 +45,8 @@ Later<std::optional<Finding>> RaceSearch::search(InputSet set) {
   std::optional<Finding> race;
   Later<RaceRisk> preparing = prepared ? *prepared : prepared.emplace(prepare());
   Result<RaceRisk> risk = co_await preparing;
-  if (*risk.value == RaceRisk::None || (*risk.value == RaceRisk::SameOnAllInputs && hasFinishedRun))
+  if (*risk.value == RaceRisk::None ||
+      (*risk.value == RaceRisk::SameOnAllInputs && hasFinishedRun && !set.hasOtherShapes))
     co_return race;
   if (compiled && secondsLeft > 0) {
     RunOptions chosen = options;

@@ -241,6 +241,8 @@ Later<Comparison> ResultChecker::checkSets(Candidate candidate) {
 
   std::deque<InputSet> queue(sets.begin(), sets.end());
   std::string firstReason;
+  std::string hint =
+      sets.size() > 1 ? "; if generated inputs do not suit it, give others with --arg" : "";
   int used = 0;
   int leftOut = 0;
   QElapsedTimer clock;
@@ -253,7 +255,7 @@ Later<Comparison> ResultChecker::checkSets(Candidate candidate) {
       continue;
     Result<Comparison> compared = co_await checkSet(set, &candidate);
     if (isInputTooSlow())
-      co_return Comparison{Verdict::Inconclusive, compared.outcome.errorMessage()};
+      co_return Comparison{Verdict::Inconclusive, compared.outcome.errorMessage() + hint};
     if (!compared.value) {
       firstReason = leftOut++ == 0 ? compared.outcome.errorMessage() : firstReason;
       queue.insert(queue.begin(), set.fallbacks.begin(), set.fallbacks.end());
@@ -267,11 +269,7 @@ Later<Comparison> ResultChecker::checkSets(Candidate candidate) {
       break;
   }
   if (used == 0)
-    co_return Comparison{Verdict::Inconclusive,
-                         firstReason +
-                             (sets.size() > 1
-                                  ? "; if generated inputs do not suit it, give others with --arg"
-                                  : "")};
+    co_return Comparison{Verdict::Inconclusive, firstReason + hint};
   co_return conclude(candidate, used, leftOut, queue.size());
 }
 

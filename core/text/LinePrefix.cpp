@@ -67,7 +67,7 @@ size_t LinePrefix::lengthIn(std::string_view line, std::vector<std::string_view>
     // Within brackets, the shape may vary, as from "[59s]" to "[1m 0s]".
     if (at == start && closer != 0 && part == closer)
       at = line.substr(0, start + longestGroup).find(closer, start) + 1;
-    else if (at == start && !(part == fieldMark && isOptional(next)))
+    else if (at == start && (part != fieldMark || !isOptional(next)))
       return nowhere;
     if (at < start)
       return nowhere;

@@ -194,10 +194,10 @@ private:
     if (region.written && !region.isWrittenDensely && parallel)
       return "it is written with gaps, which other iterations of a parallel loop may fill";
     // A buffer that each iteration makes for itself is no other's to write.
-    if (parallel && !region.isTouchedDensely && needsCopyIn(region) &&
-        mayBeWrittenIn(parallel, region.buffer) &&
-        !(isFresh(region.buffer) &&
-          Value(region.buffer).getParentRegion()->getParentOp() == parallel))
+    bool isOwn =
+        isFresh(region.buffer) && Value(region.buffer).getParentRegion()->getParentOp() == parallel;
+    if (parallel && !isOwn && !region.isTouchedDensely && needsCopyIn(region) &&
+        mayBeWrittenIn(parallel, region.buffer))
       return "it is read with gaps, which other iterations of a parallel loop may be writing";
     return {};
   }

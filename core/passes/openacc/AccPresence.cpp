@@ -64,7 +64,7 @@ static bool checksPresence(Operation *op) {
 namespace {
 
 /// Follows @main into its callees, in program order, and keeps for each
-/// allocation the most references that it can have on the device.
+/// allocation the references that it may have on the device.
 class ReferenceCounter {
 public:
   ReferenceCounter(func::FuncOp root, CallSiteAliases &aliases) : aliases(aliases) {
@@ -74,24 +74,42 @@ public:
   SmallVector<PresenceCheck> misses;
 
 private:
-  /// Returns the value that the variable is in the outermost caller that hands it down.
-  static Value resolve(Value variable, ArrayRef<func::CallOp> calls) {
-    Value base = viewBaseOf(hostVariableOf(variable));
-    BlockArgument argument = asFunctionArgument(base);
+  /// A clause that has put a variable on the device, and may still hold it there.
+  struct Reference {
+    /// The clause is null where it may have run any number of times, so that no exit ends it.
+    Operation *clause;
+    Value variable;
+  };
+
+  /// Returns the value that the variable is in the outermost caller that hands it down. With
+  /// `throughViews`, that is the buffer behind any views.
+  static Value resolve(Value variable, ArrayRef<func::CallOp> calls, bool throughViews) {
+    Value host = throughViews ? viewBaseOf(hostVariableOf(variable)) : hostVariableOf(variable);
+    BlockArgument argument = asFunctionArgument(host);
     if (!argument || calls.empty())
-      return base;
+      return host;
     return resolve(func::CallOp(calls.back()).getOperand(argument.getArgNumber()),
-                   calls.drop_back());
+                   calls.drop_back(), throughViews);
+  }
+
+  /// An exit ends its own clause. That of an `exit data` ends an `enter data` of the same variable.
+  static void endReference(SmallVector<Reference> &held, Operation *clause, Value variable) {
+    auto *ended = llvm::find_if(held, [&](Reference reference) {
+      return reference.clause && reference.variable == variable &&
+             (reference.clause == clause ||
+              (isa<acc::GetDevicePtrOp>(clause) &&
+               llvm::any_of(reference.clause->getUsers(), llvm::IsaPred<acc::EnterDataOp>)));
+    });
+    if (ended != held.end() && llvm::none_of(clause->getUsers(), isConditional))
+      held.erase(ended);
   }
 
   void visitBody(Operation *parent, ArrayRef<func::CallOp> calls, bool alwaysRuns) {
     for (Region &region : parent->getRegions()) {
-      // What a later iteration or block places may be there for an earlier op, so this goes twice.
       bool isStraight =
           region.hasOneBlock() && isa<func::FuncOp, acc::DataOp>(parent) && !isConditional(parent);
-      for (int round = isStraight ? 1 : 0; round < 2; ++round)
-        for (Operation &op : region.getOps())
-          visit(&op, calls, alwaysRuns && isStraight);
+      for (Operation &op : region.getOps())
+        visit(&op, calls, alwaysRuns && isStraight);
     }
   }
 
@@ -106,23 +124,21 @@ private:
     Operation *clause = isDataEntry(op) ? op : acc::getAccVar(op).getDefiningOp();
     if (!clause || !isDataEntry(clause))
       return;
-    Value variable = resolve(acc::getVar(clause), calls);
-    CallSiteAliases::Origins origins = aliases.originsOf(variable);
-    if (placesData(op)) {
-      hasLostTrack |= !origins;
-      for (const void *origin : origins.value_or(CallSiteAliases::Origins::value_type()))
-        ++references[origin];
-    } else if (origins && alwaysRuns && clause != op) {
-      bool endsReference = takesReference(clause) || isa<acc::GetDevicePtrOp>(clause);
-      if (int &count = references[origins->front()];
-          endsReference && origins->size() == 1 && count > 0 &&
-          llvm::none_of(clause->getUsers(), isConditional))
-        --count;
-    } else if (origins && alwaysRuns && checksPresence(op) &&
-               llvm::none_of(*origins,
-                             [&](const void *origin) { return references.lookup(origin) > 0; })) {
-      misses.push_back({calls.empty() ? op : func::CallOp(calls.front()), variable});
+    Value variable = resolve(acc::getVar(clause), calls, /*throughViews=*/false);
+    Value base = resolve(acc::getVar(clause), calls, /*throughViews=*/true);
+    CallSiteAliases::Origins origins = aliases.originsOf(base);
+    hasLostTrack |= !origins && placesData(op);
+    if (!origins)
+      return;
+    for (const void *origin : *origins) {
+      if (placesData(op))
+        references[origin].push_back({alwaysRuns ? op : nullptr, variable});
+      else if (alwaysRuns && clause != op)
+        endReference(references[origin], clause, variable);
     }
+    if (alwaysRuns && checksPresence(op) &&
+        llvm::all_of(*origins, [&](const void *origin) { return references[origin].empty(); }))
+      misses.push_back({calls.empty() ? op : func::CallOp(calls.front()), base});
   }
 
   void visitCall(Operation *op, ArrayRef<func::CallOp> calls, bool alwaysRuns) {
@@ -138,7 +154,7 @@ private:
 
   CallSiteAliases &aliases;
   SymbolTableCollection symbols;
-  DenseMap<const void *, int> references;
+  DenseMap<const void *, SmallVector<Reference>> references;
   int64_t stepsLeft = 1'000'000;
   /// Anything may be on the device from here on.
   bool hasLostTrack = false;

@@ -68,7 +68,7 @@ void MemoryReport::nameFunctions() {
     if (seen.insert(name).second)
       functionNames.push_back(name);
   };
-  std::pair<ptrdiff_t, size_t> most;
+  std::pair<std::ptrdiff_t, size_t> most;
   for (const FunctionFlow &flow : functions) {
     add(flow.function);
     std::pair work(std::ranges::count(flow.steps, StepKind::Kernel, &FlowStep::kind),

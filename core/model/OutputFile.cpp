@@ -3,6 +3,7 @@
 #include "core/model/InputError.h"
 #include "core/model/Terminal.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <fcntl.h>

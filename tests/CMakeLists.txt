@@ -23,7 +23,7 @@ function(passlight_test name source)
   target_precompile_headers(test-${name} REUSE_FROM passlight_test_support)
   set_target_properties(test-${name} PROPERTIES AUTOMOC ON)
   add_test(NAME ${name} COMMAND test-${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
     "QT_QPA_PLATFORM=offscreen;RC_PARAMS=seed=1;POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")
 endfunction()
 

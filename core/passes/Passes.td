@@ -393,7 +393,7 @@ def DecomposeTensorOps : Pass<"decompose-tensor-ops"> {
 
     An op in an `scf.parallel`, an affine loop or a launch that writes to a tensor from outside gets a copy of that
     tensor. `one-shot-bufferize` does not know that these repeat, and would let all iterations share one buffer.
-    The unranked tensor that a `printMemref` function takes is marked as only read, since it cannot be copied.
+    The unranked tensor that a `printMemref` function takes is marked as only read where it would need a copy.
   }];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::bufferization::BufferizationDialect",

@@ -74,13 +74,20 @@ void copyTensorsWrittenIn(Operation *loop) {
 
 /// One-Shot Bufferize takes a function without a body to write to its arguments, and fails where
 /// that would take a copy of an unranked tensor. The runner's functions are known only to read.
-void markPrintedTensorsAsRead(func::FuncOp function) {
+/// Any other call is left as it is, since a copy that is not made changes the strides that it
+/// prints.
+void markPrintedTensorsAsRead(func::CallOp call) {
   constexpr StringLiteral access = bufferization::BufferizationDialect::kBufferAccessAttrName;
-  if (!function.isExternal() || !function.getName().starts_with("printMemref"))
+  if (!call.getCallee().starts_with("printMemref"))
     return;
-  for (auto [at, type] : llvm::enumerate(function.getArgumentTypes()))
-    if (isa<UnrankedTensorType>(type) && !function.getArgAttr(at, access))
-      function.setArgAttr(at, access, StringAttr::get(function.getContext(), "read"));
+  for (auto [at, tensor] : llvm::enumerate(call.getOperands())) {
+    if (!isa<UnrankedTensorType>(tensor.getType()) ||
+        (tensor.hasOneUse() && !tensor.getDefiningOp<bufferization::ToTensorOp>()))
+      continue;
+    auto function = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
+    if (function && function.isExternal() && !function.getArgAttr(at, access))
+      function.setArgAttr(at, access, StringAttr::get(call.getContext(), "read"));
+  }
 }
 
 struct DecomposeTensorOps : impl::DecomposeTensorOpsBase<DecomposeTensorOps> {
@@ -102,8 +109,9 @@ struct DecomposeTensorOps : impl::DecomposeTensorOpsBase<DecomposeTensorOps> {
         return signalPassFailure();
 
     getOperation()->walk([&](Operation *op) {
-      if (auto function = dyn_cast<func::FuncOp>(op))
-        markPrintedTensorsAsRead(function);
+      // A pass that runs on one function must not change another.
+      if (auto call = dyn_cast<func::CallOp>(op); call && isa<ModuleOp>(getOperation()))
+        markPrintedTensorsAsRead(call);
       if (isa<scf::ParallelOp, affine::AffineForOp, affine::AffineParallelOp, gpu::LaunchOp>(op))
         copyTensorsWrittenIn(op);
       if (!onTensors(op))

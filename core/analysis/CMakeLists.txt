@@ -13,6 +13,7 @@ passlight_library(analysis
   GraphBuilder.cpp
   GraphNodes.cpp
   ModuleSummary.cpp
+  SourceNames.cpp
   TensorWrites.cpp
   Uniformity.cpp
   LINKS passlight_model Passlight::MLIR)

@@ -88,7 +88,7 @@ private:
     auto [entry, isNew] = codeNodes.try_emplace(code);
     if (isNew) {
       GraphNode node = describeCode(code, function);
-      if (isa<gpu::LaunchOp>(code))
+      if (auto launch = dyn_cast<gpu::LaunchOp>(code); launch && !launch.getFunction())
         node.label += " " + std::to_string(++unnamedKernels);
       entry->second = addNode(std::move(node), code == function ? op : code);
     } else if (code == function) {

@@ -75,7 +75,7 @@ GraphNode describeCode(Operation *op, FunctionOpInterface function) {
                          describeSizes(launch.getBlockSizeOperandValues())};
   };
   if (auto launch = dyn_cast<gpu::LaunchOp>(op))
-    return kernel("gpu.launch", launch);
+    return kernel(launch.getFunction().value_or("gpu.launch").str(), launch);
   if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op))
     return kernel(kernelNameOf(launch), launch);
   if (op->getParentOfType<gpu::GPUModuleOp>())

@@ -1,5 +1,6 @@
 #include "core/engine/Lister.h"
 
+#include "core/analysis/SourceNames.h"
 #include "core/model/Text.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -26,7 +27,10 @@ static OpPrintingFlags flagsFor(PrintStyle style) {
 
 PrintedStage::PrintedStage(StageIr &stage, PrintStyle style)
     : stage(stage), ops(opsInOrder(*stage.module)), positions(ops.size()),
-      state(*stage.module, flagsFor(style), &positions, &stage.unknownResources) {
+      state(*stage.module,
+            ScopedSourceNames(style.hasAllConstants ? nullptr : stage.module->getOperation())
+                .addTo(flagsFor(style)),
+            &positions, &stage.unknownResources) {
   llvm::raw_string_ostream stream(text);
   stage.module.get()->print(stream, state);
   text += '\n';

@@ -8,7 +8,8 @@ namespace passlight {
 /// The stage's ops in the order that OpIndex counts them.
 std::vector<Operation *> opsInOrder(Operation *root);
 
-/// A stage printed just as mlir-opt prints it, with the line of each op.
+/// A stage printed on the same lines as mlir-opt prints it, with the line of each op. Values have
+/// their names from the input, unless the text is to be read again.
 class PrintedStage {
 public:
   explicit PrintedStage(StageIr &stage, PrintStyle style = {});

@@ -1,5 +1,6 @@
 #include "core/engine/Parsing.h"
 
+#include "core/analysis/SourceNames.h"
 #include "core/model/InputError.h"
 #include "core/model/Listing.h"
 #include "core/model/Message.h"
@@ -101,6 +102,23 @@ static LogicalResult parseText(StageIr &stage, StringRef text, Block &block,
   return success();
 }
 
+/// Keeps the names of the values, and frees the rest of the text.
+static void releaseText(StageIr &stage, ModuleOp module) {
+  StringRef text = stage.file->getBuffer();
+  rememberSourceNames(module, [&](FileLineColRange place) -> std::pair<StringRef, StringRef> {
+    const char *line =
+        place.getFilename() == stage.sourceMap.fileName && place.getStartLine() > 0
+            ? stage.source->FindLocForLineAndColumn(1, place.getStartLine(), 1).getPointer()
+            : nullptr;
+    if (!line)
+      return {};
+    size_t at = line - text.data() + place.getStartColumn() - 1;
+    return {text.take_front(at), text.substr(at)};
+  });
+  stage.source.reset();
+  stage.file.reset();
+}
+
 /// Another compiler's `arith` may have ops that this one has dropped, or never had.
 static void allowUnknownOps(MLIRContext &context) {
   struct Access : Dialect {
@@ -139,8 +157,6 @@ LogicalResult parseInput(StageIr &stage, const InputFile &input) {
     stage.sourceMap.fileName = fileName;
     if (failed(parseText(stage, buffer.getBuffer(), block, config)))
       return failure();
-    stage.source.reset();
-    stage.file.reset();
   }
 
   OwningOpRef<ModuleOp> module =
@@ -151,6 +167,8 @@ LogicalResult parseInput(StageIr &stage, const InputFile &input) {
     module = ModuleOp::create(start);
     module->getBody()->getOperations().splice(module->getBody()->end(), block.getOperations());
   }
+  if (stage.sourceMap.fileName)
+    releaseText(stage, *module);
   if (stage.sourceMap.sourceLines)
     allowUnknownOps(stage.context);
   if (failed(verify(*module)))

@@ -174,7 +174,8 @@ def TileAndPromote : Pass<"tile-and-promote", "::mlir::func::FuncOp"> {
     work of the whole workgroup. It tiles the reduction of `linalg.matmul` and `linalg.batch_matmul`, and
     promotes each input whose tile fits the budget and can be copied in whole vectors, equally many for
     each thread. It then deals every op out to the threads cyclically, with x along the last parallel loop.
-    Ops that touch the same memory get a barrier between them. An op that cannot be tiled is left to the
+    A fill before a matmul, and elementwise ops after it, get the matmul's tiles, so that each thread keeps its
+    elements. Other ops that touch the same memory get a barrier between them. An op that cannot be tiled is left to the
     first thread. Shapes may be dynamic, and need not divide.
 
     With `cyclic-group=4`, a thread's 8×8 tile becomes four ops of 4×4, half a workgroup's tile apart, so that
@@ -196,7 +197,9 @@ def TileAndPromote : Pass<"tile-and-promote", "::mlir::func::FuncOp"> {
     Option<"sharedMemoryBytes", "shared-memory-bytes", "int64_t", "49152",
            "The budget of workgroup memory">,
     Option<"transposeLeft", "transpose-left", "bool", "false",
-           "Store the left input's tile with K outermost, so that threads read its columns as vectors">,
+           "Store a tile that has K innermost, as the left one mostly has, transposed, so that threads read it in vectors">,
+    Option<"pad", "pad", "bool", "false",
+           "Round a small tile up to what the threads cover, so that any shape is promoted">,
     Option<"cyclicGroup", "cyclic-group", "int64_t", "0",
            "Deal a thread's rows and columns of a matmul out in groups of this many; 0 keeps them together">
   ];
@@ -299,7 +302,7 @@ def MapToWorkgroups : Pass<"map-to-workgroups", "::mlir::func::FuncOp"> {
     ListOption<"workgroupSize", "workgroup-size", "int64_t",
                "Threads along x and y; 16,16 if not given">,
     Option<"matmulsOnly", "matmuls-only", "bool", "false",
-           "Leave the ops that share no launch with a matmul">,
+           "Leave the ops that share no launch with a matmul; and with tile=0,0, a matmul of one row or column">,
     Option<"target", "target", "std::string", [{""}],
            "What a chosen tile is for: cpu, spirv or nvvm. If not given: that of the chosen device">
   ];
@@ -313,7 +316,10 @@ def RegisterTiles : Pass<"register-tiles", "::mlir::func::FuncOp"> {
   let description = [{
     After `tile-and-promote`, a thread's `linalg.matmul` loads and stores its sums at every step. This makes
     them a vector that is read once, grows by `vector.outerproduct`, and is written once. Floats are then
-    multiplied and added with one rounding, where the device can.
+    multiplied and added with one rounding, where the device can. Sums of `f16` or `bf16` are kept as `f32`.
+
+    A fill or a bias before the matmul gives the vector its start value, and elementwise ops after it work on the
+    vector before it is written. That takes ops without loads, `linalg.index` or an integer division in their bodies.
   }];
   let options = [
     Option<"mostSums", "most-sums", "int64_t", "128", "A larger tile stays in memory">,
@@ -395,8 +401,15 @@ def DecomposeTensorOps : Pass<"decompose-tensor-ops"> {
     tensor. `one-shot-bufferize` does not know that these repeat, and would let all iterations share one buffer.
     The unranked tensor that a `printMemref` function takes is marked as only read where it would need a copy.
   }];
+  let options = [
+    Option<"loopsInPlace", "loops-in-place", "bool", "false",
+           "Copy the new tensors of an scf.for's iteration into those that it carries, so that no buffer outlives an iteration">,
+    Option<"requireBufferizable", "require-bufferizable", "bool", "false",
+           "Fail on an op that cannot be bufferized, and name the pass that lowers it">
+  ];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::bufferization::BufferizationDialect",
+                           "::mlir::linalg::LinalgDialect",
                            "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
                            "::mlir::vector::VectorDialect"];
@@ -476,4 +489,171 @@ def TransformScript : Pass<"transform-script", "::mlir::ModuleOp"> {
            "Leave out that check, as upstream's transform-interpreter can">
   ];
   let dependentDialects = ["::mlir::transform::TransformDialect"];
+}
+
+def LowerTosa : Pass<"lower-tosa", "::mlir::ModuleOp"> {
+  let summary = "Lower TOSA to linalg, arith, tensor and scf";
+  let description = [{
+    Runs `tosa-optional-decompositions`, `tosa-to-scf`, `tosa-to-linalg-named`, `tosa-to-linalg`, `tosa-to-arith`,
+    `tosa-to-tensor` and `canonicalize`, all of upstream. It does nothing to a program without TOSA.
+  }];
+}
+
+def InlineTensorCalls : Pass<"inline-tensor-calls", "::mlir::ModuleOp"> {
+  let summary = "Inline the private functions that return tensors";
+  let description = [{
+    Ops fuse, and values stay on the device, only within one function. This inlines the layers of a model
+    that are functions of their own, and erases those that are no longer called. It leaves recursive functions, and
+    the only call of a function that computes nothing else, such as a test's `main`.
+  }];
+}
+
+def FuseElementwise : Pass<"fuse-elementwise", "::mlir::ModuleOp"> {
+  let summary = "Fuse chains of elementwise ops, broadcasts, transposes and pads into one op";
+  let description = [{
+    Each `linalg.generic` that results is one kernel, with no buffer for the values in between. Runs on tensors,
+    after `convert-elementwise-to-linalg`.
+
+    ```mlir
+    // Before
+    %a = linalg.mul ins(%x, %y)
+    %b = linalg.broadcast ins(%bias)
+    %c = linalg.add ins(%a, %b)
+    ```
+
+    ```mlir
+    // After
+    %c = linalg.generic ins(%x, %y, %bias) { x * y + bias }
+    ```
+
+    An op is fused into an elementwise op or a reduction that uses it, but not into a matmul, a convolution or a
+    pooling. One that only moves data is repeated for each user. Any other is fused into one user only, which computes it
+    again for each element that it is broadcast to.
+    A constant with one value for all elements becomes a scalar. A reshape between two ops moves past the second.
+    A `tensor.pad` with a constant value becomes a `linalg.generic` first.
+  }];
+  let options = [
+    Option<"maxOperands", "max-operands", "unsigned", "16",
+           "The most tensors that a fused op may have, since a device limits a kernel's arguments">
+  ];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def FuseEpilogues : Pass<"fuse-epilogues", "::mlir::ModuleOp"> {
+  let summary = "Put the fill, bias and activation of a matmul, convolution or reduction on its tensor";
+  let description = [{
+    `map-to-workgroups` and `map-reductions` give one launch to ops that follow each other on one buffer. This
+    pass arranges for that, on tensors, after `fuse-elementwise`. Each reduction gets a fill or a broadcast
+    of its own, right before it. It moves down to the elementwise op that alone uses it, and that op
+    overwrites its result. Ops that shared a `tensor.empty` each get one, so that buffers live no longer than their values.
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def CopiesToLinalg : Pass<"copies-to-linalg", "::mlir::ModuleOp"> {
+  let summary = "Turn the copies between the buffers of linalg ops into linalg.copy";
+  let description = [{
+    `one-shot-bufferize` makes a `memref.copy` of each part of a concatenation, and wherever an op cannot work in
+    place. The host would run it, and so pull both buffers from the device. A `linalg.copy` becomes a kernel.
+  }];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+}
+
+def ContractionsToMatmul : Pass<"contractions-to-matmul", "::mlir::ModuleOp"> {
+  let summary = "Rewrite convolutions and other contractions as matmuls";
+  let description = [{
+    Takes a linalg op on memrefs that only adds up the products of two inputs, whatever its rank, strides and
+    dilations. Runs before `map-to-workgroups`.
+
+    ```mlir
+    // Before
+    linalg.conv_2d_nhwc_hwcf ins(%x, %w) outs(%y)
+    ```
+
+    ```mlir
+    // After
+    linalg.generic ins(%x) outs(%col)     // a row for each window
+    linalg.matmul ins(%col, %w as K x N) outs(%y as M x N)
+    ```
+
+    An operand becomes a view if its layout allows, as for a 1×1 convolution. Any other input is gathered into a
+    new buffer (im2col), which `fuse-producers` removes again. The elementwise ops on the output are reshaped with it.
+
+    The output must end in loops that only one input has, after loops that only the other has. A depthwise convolution
+    does not, and is left to `map-reductions`.
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::linalg::LinalgDialect", "::mlir::memref::MemRefDialect"];
+}
+
+def MapReductions : Pass<"map-reductions", "::mlir::ModuleOp"> {
+  let summary = "Run linalg reductions on the device, with the threads of a workgroup sharing each";
+  let description = [{
+    Takes each linalg op on memrefs that has a reduction loop, but for a `linalg.matmul` or `linalg.batch_matmul` of
+    several rows and columns. It also takes an `scf.parallel` that only loads and reduces, if no loop is around it.
+    Each result is a *row*. Several threads reduce a part of the row each,
+    and combine those through workgroup memory. A few long rows are split among workgroups too, and a second
+    launch combines them. Short rows, such as the windows of a pooling, get one thread each.
+
+    The fill before it shares its launch. So do the ops after it that work on the same rows, so that a softmax or a layer
+    normalization is one kernel.
+
+    Threads can share a row if each result is a sum, a product, a minimum, a maximum or a bitwise op. Sums and
+    products of floats are then reassociated, which a remark says. They can also share a choice by comparisons, such as
+    an argmax, if the pass proves it associative. Ties then go as they do in order, and a row with a NaN is reduced again by
+    one thread. Any other body gets one thread for each row.
+  }];
+  let options = [
+    Option<"maxLanes", "max-lanes", "unsigned", "256",
+           "The most threads of a workgroup for one row: a power of two. 1 keeps the order of every sum">
+  ];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::gpu::GPUDialect", "::mlir::linalg::LinalgDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect"];
+}
+
+def FuseProducers : Pass<"fuse-producers", "::mlir::ModuleOp"> {
+  let summary = "Compute a padded, transposed or gathered buffer where kernels load it";
+  let description = [{
+    Takes a linalg op that only moves data into a new buffer, if nothing reads that buffer but loads in later
+    launches. Each load becomes the op's body, and the op and its buffer go. After `contractions-to-matmul` and the tiling
+    passes, a convolution then reads its windows straight into workgroup memory, as an implicit GEMM.
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
+}
+
+def FreeBuffers : Pass<"free-buffers", "::mlir::ModuleOp"> {
+  let summary = "Allocate each buffer just before its first use, and free it just after its last";
+  let description = [{
+    Takes each `memref.alloc` that nothing frees or keeps, and each result of a call that is always a new buffer. It follows
+    them through views, loops, branches and calls. Runs before `insert-gpu-allocs`.
+
+    Unlike `buffer-deallocation-pipeline`, it copies nothing, changes no function's interface, and takes programs that
+    free some buffers themselves. It leaves a buffer that one iteration of a loop hands to the next, with a remark.
+  }];
+  let dependentDialects = ["::mlir::memref::MemRefDialect"];
+}
+
+def ReuseBuffers : Pass<"reuse-buffers", "::mlir::ModuleOp"> {
+  let summary = "Use a freed device buffer again for the next of its type";
+  let description = [{
+    A `gpu.dealloc` and a later `gpu.alloc` of the same static type, in one block, both go. Buffers that are copied in
+    are left, so that a weight keeps its name. Runs after `insert-gpu-allocs`.
+  }];
+  let options = [
+    Option<"maxPeakGrowth", "max-peak-growth", "unsigned", "25",
+           "The percentage by which buffers that wait for their next use may raise the peak of device memory">
+  ];
+}
+
+def NameKernels : Pass<"name-kernels", "::mlir::ModuleOp"> {
+  let summary = "Name each launch after what it computes and its line";
+  let description = [{
+    `gpu-kernel-outlining` then calls a kernel `conv_3x3_relu_l412`, and not `main_kernel_17`. The part before the
+    line is the kernel's *kind*, by which times can be grouped. A launch that has a name keeps it.
+  }];
 }

@@ -10,6 +10,7 @@
 
 #include "core/passes/allocs/DeviceMirrors.h"
 
+#include "core/analysis/SourceNames.h"
 #include "core/passes/allocs/RangePacking.h"
 #include "core/passes/common/ConstantTidier.h"
 #include "core/passes/common/IndexBuilder.h"
@@ -91,11 +92,13 @@ private:
       gpu::WaitOp::create(b, Type(), tokens);
   }
 
-  Value allocate(MemRefType type, ValueRange sizes) {
+  Value allocate(Value source, MemRefType type, ValueRange sizes) {
     if (api == ClientApi::Vulkan)
       return allocations.emplace_back(memref::AllocOp::create(b, type, sizes));
-    return allocations.emplace_back(
-        gpu::AllocOp::create(b, type, Type(), ValueRange(), sizes, ValueRange()).getMemref());
+    return allocations.emplace_back(gpu::AllocOp::create(b, locationOfMirror(source, b.getLoc()),
+                                                         type, Type(), ValueRange(), sizes,
+                                                         ValueRange())
+                                        .getMemref());
   }
 
   void release(Value allocation) {
@@ -112,7 +115,9 @@ private:
       gpu::MemcpyOp::create(b, Type(), ValueRange(), to, from);
   }
 
-  Value allocateLike(Value source) { return allocate(typeOf(source), b.dynamicSizesOf(source)); }
+  Value allocateLike(Value source) {
+    return allocate(source, typeOf(source), b.dynamicSizesOf(source));
+  }
 
   struct Layout {
     OpFoldResult offset;
@@ -152,34 +157,15 @@ private:
                 fold<arith::SelectOp>(overlap, both.end, range->end)};
   }
 
-  /// Widens each range to cover all that it overlaps, directly or through others.
-  void mergeOverlaps(SmallVector<Range> &ranges) {
-    auto mergePairs = [&] {
-      for (size_t x = 0; x < ranges.size(); ++x)
-        for (size_t y = x + 1; y < ranges.size(); ++y)
-          mergeIfOverlapping(ranges[x], ranges[y]);
-    };
-    if (ranges.size() <= 2)
-      return mergePairs();
-
-    auto flatten = [&] {
-      SmallVector<Value> values;
-      for (const Range &range : ranges)
-        values.append({range.begin, range.end});
-      return values;
-    };
-    auto unflatten = [&](ValueRange values) {
-      for (auto [at, range] : llvm::enumerate(ranges))
-        range = {values[2 * at], values[2 * at + 1]};
-    };
-    auto rounds = scf::ForOp::create(b, b.constant(1), b.constant(std::ssize(ranges)),
-                                     b.constant(1), flatten());
-    b.setInsertionPointToStart(rounds.getBody());
-    unflatten(rounds.getRegionIterArgs());
-    mergePairs();
-    scf::YieldOp::create(b, flatten());
-    b.setInsertionPointAfter(rounds);
-    unflatten(rounds.getResults());
+  /// Widens each range to cover all that it overlaps, directly or through others. The ranges before
+  /// each one are apart or equal, so it takes in those that it meets, and then they take it in.
+  void mergeOverlaps(MutableArrayRef<Range> ranges) {
+    for (auto [at, next] : llvm::enumerate(ranges)) {
+      for (Range &earlier : ranges.take_front(at))
+        mergeIfOverlapping(earlier, next);
+      for (Range &earlier : ranges.take_front(std::max<size_t>(at, 1) - 1))
+        mergeIfOverlapping(earlier, next);
+    }
   }
 
   static MemRefType flatTypeFor(Value source, Type element) {
@@ -189,8 +175,8 @@ private:
 
   /// Allocates for the range at `at`, unless an earlier one turns out to be the same.
   Home allocateMerged(Value source, ArrayRef<Range> ranges, size_t at) {
-    Value bytes =
-        allocate(flatTypeFor(source, b.getI8Type()), b.subtract(ranges[at].end, ranges[at].begin));
+    Value bytes = allocate(source, flatTypeFor(source, b.getI8Type()),
+                           b.subtract(ranges[at].end, ranges[at].begin));
     for (size_t earlier = at; earlier-- > 0;) {
       if (allocations[earlier].getType() != bytes.getType())
         continue;
@@ -210,7 +196,7 @@ private:
     for (const auto &[type, members] : byType) {
       PackedRanges packed = packRanges(
           b, llvm::map_to_vector(members, [&](size_t at) { return ranges[at]; }), alignment);
-      Value bytes = allocate(type, packed.bytes);
+      Value bytes = allocate(sources[members.front()], type, packed.bytes);
       for (auto [at, shift] : llvm::zip(members, packed.shifts))
         homes[at] = {bytes, shift};
     }

@@ -22,6 +22,13 @@ struct IndexBuilder : ImplicitLocOpBuilder {
   Value divideUp(Value a, Value b) { return createOrFold<arith::CeilDivUIOp>(a, b); }
   Value remainder(Value a, Value b) { return createOrFold<arith::RemUIOp>(a, b); }
   Value atLeast(Value a, int64_t least) { return createOrFold<arith::MaxSIOp>(a, constant(least)); }
+  Value least(Value a, Value b) { return createOrFold<arith::MinSIOp>(a, b); }
+  /// A negative index is not below any size.
+  Value isBelow(Value index, Value size) {
+    return createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ult, index, size);
+  }
+  /// A null condition always holds.
+  Value both(Value a, Value b) { return a && b ? createOrFold<arith::AndIOp>(a, b) : a ? a : b; }
 
   Value tripCount(Value lower, Value upper, Value step) {
     return divideUp(atLeast(subtract(upper, lower), 0), step);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/Buffers.h"
+#include "core/analysis/SourceNames.h"
 
 #include "mlir/IR/AsmState.h"
 
@@ -15,9 +16,11 @@ public:
     // To name one value, MLIR names them all.
     if (BlockArgument argument = asFunctionArgument(value);
         argument && argument.getOwner()->getParentOp() == function && isa<func::FuncOp>(function))
-      return "%arg" + std::to_string(argument.getArgNumber());
+      return sourceNameOf(value).empty() ? "%arg" + std::to_string(argument.getArgNumber())
+                                         : '%' + sourceNameOf(value).str();
     if (!state)
-      state.emplace(function, OpPrintingFlags().useLocalScope().assumeVerified());
+      state.emplace(function, ScopedSourceNames(function).addTo(
+                                  OpPrintingFlags().useLocalScope().assumeVerified()));
     return printedNameOf(value, *state);
   }
 

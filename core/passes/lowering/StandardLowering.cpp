@@ -1,5 +1,6 @@
 #include "core/passes/lowering/StandardLowering.h"
 
+#include "core/passes/common/MissingLowering.h"
 #include "core/passes/common/Reallocs.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -115,12 +116,10 @@ static std::string pipelineToBuffers(ModuleOp module) {
     pipeline += "acc-implicit-routine,acc-routine-to-gpu-func,acc-to-gpu-launch{one-thread},";
   pipeline += "symbol-dce,";
   if (usesDialect(module, "tosa"))
-    pipeline +=
-        "func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale},"
-        "tosa-to-tensor,tosa-to-scf),canonicalize,";
+    pipeline += "lower-tosa,";
   if (usesTensors(module))
-    pipeline += "decompose-tensor-ops,convert-elementwise-to-linalg,one-shot-bufferize{bufferize-"
-                "function-boundaries "
+    pipeline += "decompose-tensor-ops{require-bufferizable},convert-elementwise-to-linalg,"
+                "one-shot-bufferize{bufferize-function-boundaries "
                 "function-boundary-type-conversion=identity-layout-map "
                 "allow-return-allocs-from-loops},";
   if (usesDialect(module, "bufferization"))
@@ -232,8 +231,8 @@ LogicalResult finishLowering(Operation *root, const Twine &where) {
       left = op;
   });
   if (left)
-    return emitError(left->getLoc())
-           << "there is no lowering for '" << left->getName() << "' " << where;
+    return emitError(left->getLoc()) << "there is no lowering for '" << left->getName() << "' "
+                                     << where << ": " << adviseLowering(left);
   return success();
 }
 

@@ -13,6 +13,7 @@
 
 #include "core/analysis/AliasIndex.h"
 #include "core/passes/Passes.h"
+#include "core/passes/common/KernelNames.h"
 #include "core/passes/common/Launches.h"
 #include "core/passes/common/LoopLegality.h"
 #include "core/passes/common/ReadsModule.h"
@@ -29,21 +30,6 @@ namespace {
 
 /// Ops that follow each other and share one launch.
 using Group = SmallVector<LinalgOp, 3>;
-
-/// Whether the operand's subscripts are the op's parallel loops, in order.
-bool followsTheTiles(LinalgOp op, OpOperand &operand) {
-  return op.getMatchingIndexingMap(&operand) ==
-         AffineMap::getMultiDimMapWithTargets(op.getNumLoops(), parallelLoopsOf(op),
-                                              op.getContext());
-}
-
-/// Whether `second` may be moved up to `first`, or `first` down to it, without passing an effect.
-bool areNeighbours(Operation *first, Operation *second) {
-  return first->getBlock() == second->getBlock() &&
-         std::all_of(std::next(first->getIterator()), second->getIterator(), [](Operation &op) {
-           return isMemoryEffectFree(&op) || isa<memref::AllocOp>(op);
-         });
-}
 
 /// The buffers of a group's ops.
 class GroupBuffers {
@@ -117,7 +103,7 @@ struct MapToWorkgroups : ReadsModule<impl::MapToWorkgroupsBase<MapToWorkgroups>>
       groups.back().push_back(op);
     });
     for (const Group &group : groups)
-      if (!matmulsOnly || llvm::any_of(group, isMatmul))
+      if (!matmulsOnly || llvm::any_of(group, isTileChosen() ? isMatrixProduct : isMatmul))
         launch(group, *size);
   }
 
@@ -161,7 +147,9 @@ private:
   }
 
   bool isSuitable(LinalgOp op, const BufferAnalysis &analysis) {
-    if (summary().isOnDevice(op))
+    // map-reductions shares other reductions among more threads than a matmul's launch has for
+    // them.
+    if (summary().isOnDevice(op) || (matmulsOnly && !hasNoReduction(op) && !isMatmul(op)))
       return false;
     std::optional<StringRef> obstacle;
     if (!op.hasPureBufferSemantics())
@@ -188,6 +176,7 @@ private:
           b, b.getLoc(), b.getAffineDimExpr(0).ceilDiv(tileSize), {whole.sizes[loop]})));
 
     WorkgroupLaunch launch = launchWorkgroups(b, counts, size);
+    launch.op->setAttr(computesAttribute, b.getStringAttr(describeComputation(group)));
     for (LinalgOp op : group) {
       b.setLoc(op.getLoc());
       Tile own(b, op);

@@ -8,13 +8,18 @@
 //   }                                       }
 //                                         }
 //                                         vector.transfer_write %sums, %C
+//
+// A fill before the loop takes the place of the read, and elementwise ops after it go before the
+// write.
 
 #include "core/analysis/Buffers.h"
 #include "core/passes/Passes.h"
+#include "core/passes/common/DeadBuffers.h"
 #include "core/passes/common/Launches.h"
 #include "core/passes/common/ReadsModule.h"
 #include "core/passes/common/Remarks.h"
 #include "core/passes/common/Workgroup.h"
+#include "core/passes/tiling/Epilogues.h"
 #include "core/passes/tiling/InputLines.h"
 
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
@@ -34,6 +39,7 @@ struct RegisterTile {
   VectorType type;
   /// The loop around them in which nothing else touches their outputs, or null.
   scf::ForOp loop;
+  Epilogue epilogue;
 
   int64_t partsInColumn() const { return std::ssize(parts) / partsInRow; }
   VectorType wholeType() const {
@@ -47,6 +53,32 @@ struct RegisterTile {
 
 Value outputOf(LinalgOp op) { return op.getDpsInits()[0]; }
 
+/// Returns the type in which sums of this type are kept. Few devices multiply 16-bit floats faster.
+Type accumulatorTypeFor(Type element) {
+  return element.isF16() || element.isBF16() ? Float32Type::get(element.getContext()) : element;
+}
+
+bool extendsTo(Type from, Type to) {
+  return from == to || (from.isSignlessIntOrFloat() && isa<FloatType>(from) == isa<FloatType>(to) &&
+                        from.getIntOrFloatBitWidth() >= (isa<FloatType>(from) ? 16 : 8) &&
+                        from.getIntOrFloatBitWidth() % 8 == 0 &&
+                        from.getIntOrFloatBitWidth() < to.getIntOrFloatBitWidth());
+}
+
+/// Converts a vector as the matmul converts its inputs.
+Value converted(IndexBuilder &b, Value vector, Type element, LinalgOp matmul) {
+  auto from = cast<VectorType>(vector.getType());
+  VectorType type = from.clone(element);
+  if (type == from)
+    return vector;
+  if (isa<FloatType>(element) && element.getIntOrFloatBitWidth() < from.getElementTypeBitWidth())
+    return arith::TruncFOp::create(b, type, vector);
+  if (isa<FloatType>(element))
+    return b.createOrFold<arith::ExtFOp>(type, vector);
+  return holdsAny<arith::ExtUIOp>(matmul) ? arith::ExtUIOp::create(b, type, vector).getResult()
+                                          : arith::ExtSIOp::create(b, type, vector);
+}
+
 /// One step along K: the sums grow by the product of a column and a row.
 Value addProducts(IndexBuilder &b, const RegisterTile &tile, Value k, Value sums) {
   std::array<Value, 2> lines;
@@ -58,7 +90,8 @@ Value addProducts(IndexBuilder &b, const RegisterTile &tile, Value k, Value sums
     for (int64_t at = 0; at < count; ++at) {
       InputLines part(tile.parts[input == 0 ? at * tile.partsInRow : at], input, length);
       lines[input] = b.createOrFold<vector::InsertStridedSliceOp>(
-          part.read(b, k), lines[input], ArrayRef<int64_t>{at * length}, ArrayRef<int64_t>{1});
+          converted(b, part.read(b, k), type.getElementType(), tile.parts[0]), lines[input],
+          ArrayRef<int64_t>{at * length}, ArrayRef<int64_t>{1});
     }
   }
   return vector::OuterProductOp::create(b, lines[0], lines[1], sums);
@@ -90,36 +123,54 @@ Value accumulate(const RegisterTile &tile, Value sums, bool unroll) {
   return loop.getResult(0);
 }
 
-/// Where a transfer of a part's sums starts, and along which dimensions it cannot pass the end.
-std::pair<SmallVector<Value>, SmallVector<bool>> transferOf(IndexBuilder &b, LinalgOp part) {
-  auto type = cast<MemRefType>(outputOf(part).getType());
-  return {SmallVector<Value>(type.getRank(), b.constant(0)),
-          llvm::map_to_vector(type.getShape().take_back(2), ShapedType::isStatic)};
-}
-
-Value readSums(IndexBuilder &b, const RegisterTile &tile) {
-  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(tile.type.getElementType()));
+/// With `fuses`, the start values are computed where their ops stand, and are never stored.
+Value readSums(IndexBuilder &b, const RegisterTile &tile, bool fuses) {
   Value sums = arith::ConstantOp::create(b, b.getZeroAttr(tile.wholeType()));
   for (auto [at, part] : llvm::enumerate(tile.parts)) {
-    auto [origin, inBounds] = transferOf(b, part);
+    PendingTiles pending(tile.type.getShape());
+    if (fuses && !tile.epilogue.start.empty()) {
+      LinalgOp start = tile.epilogue.start[at];
+      IndexBuilder there(start.getLoc(), start);
+      pending.evaluate(there, start);
+      start->erase();
+    }
     sums = b.createOrFold<vector::InsertStridedSliceOp>(
-        vector::TransferReadOp::create(b, tile.type, outputOf(part), origin, zero, inBounds), sums,
+        converted(b, pending.read(b, outputOf(part)), tile.type.getElementType(), part), sums,
         tile.offsetsOf(at), ArrayRef<int64_t>{1, 1});
   }
   return sums;
 }
 
-void writeSums(IndexBuilder &b, const RegisterTile &tile, Value sums) {
+/// Adds the buffers that it writes to `written`.
+void writeSums(IndexBuilder &b, const RegisterTile &tile, Value sums, bool fuses,
+               SetVector<Value> &written) {
   for (auto [at, part] : llvm::enumerate(tile.parts)) {
-    auto [origin, inBounds] = transferOf(b, part);
+    PendingTiles pending(tile.type.getShape());
     Value own = b.createOrFold<vector::ExtractStridedSliceOp>(
         sums, tile.offsetsOf(at), tile.type.getShape(), ArrayRef<int64_t>{1, 1});
-    vector::TransferWriteOp::create(b, own, outputOf(part), origin, inBounds);
+    pending.write(outputOf(part), converted(b, own, getElementTypeOrSelf(outputOf(part)), part));
+    IndexBuilder there = b;
+    for (const PartOps &step : fuses ? ArrayRef(tile.epilogue.steps) : ArrayRef<PartOps>()) {
+      there = IndexBuilder(step[at]->getLoc(), step[at]);
+      pending.evaluate(there, step[at]);
+    }
+    written.insert_range(llvm::map_range(pending.flush(there), viewBaseOf));
   }
+  for (const PartOps &step : fuses ? ArrayRef(tile.epilogue.steps) : ArrayRef<PartOps>())
+    llvm::for_each(step, [](LinalgOp op) { op->erase(); });
+}
+
+void remarkOn(const Epilogue &epilogue) {
+  if (!epilogue.start.empty())
+    emitRemark(epilogue.start.front()->getLoc())
+        << epilogue.start.front()->getName().getStringRef() << " starts the sums in registers";
+  for (const PartOps &step : epilogue.steps)
+    emitRemark(step.front()->getLoc())
+        << step.front()->getName().getStringRef() << " works on the sums in registers";
 }
 
 /// Gives whether the sums stay in registers all through the loop.
-bool rewrite(RegisterTile tile, bool unroll) {
+bool rewrite(RegisterTile tile, bool unroll, SetVector<Value> &written) {
   if (tile.loop)
     moveLoopInvariantCode(tile.loop);
   bool hoists = tile.loop && llvm::all_of(tile.parts, [&](LinalgOp part) {
@@ -127,7 +178,10 @@ bool rewrite(RegisterTile tile, bool unroll) {
                 });
   LinalgOp last = tile.parts.back();
   IndexBuilder b(last.getLoc(), hoists ? tile.loop.getOperation() : last.getOperation());
-  Value sums = readSums(b, tile);
+  bool fuses = hoists || !tile.loop;
+  if (fuses)
+    remarkOn(tile.epilogue);
+  Value sums = readSums(b, tile, fuses);
   if (hoists) {
     IRRewriter rewriter(last);
     auto loop = cast<scf::ForOp>(*tile.loop.replaceWithAdditionalYields(
@@ -140,7 +194,7 @@ bool rewrite(RegisterTile tile, bool unroll) {
   } else {
     sums = accumulate(tile, sums, unroll);
   }
-  writeSums(b, tile, sums);
+  writeSums(b, tile, sums, fuses, written);
   for (LinalgOp part : tile.parts)
     part->erase();
   return hoists;
@@ -151,8 +205,9 @@ struct RegisterTiles : ReadsModule<impl::RegisterTilesBase<RegisterTiles>> {
 
   void runOnOperation() override {
     BufferAnalysis analysis(getOperation(), summary().getSymbols());
-    SmallVector<RegisterTile> tiles;
+    SmallVector<RegisterTile, 0> tiles;
     DenseSet<Operation *> taken;
+    DenseSet<Operation *> launchesWithTiles;
     getOperation().walk([&](LinalgOp op) {
       auto launch = op->getParentOfType<gpu::LaunchOp>();
       if (!launch || !isMatmul(op) || !op.hasPureBufferSemantics() || taken.contains(op))
@@ -161,25 +216,38 @@ struct RegisterTiles : ReadsModule<impl::RegisterTilesBase<RegisterTiles>> {
       RegisterTile tile = tileStartingAt(op);
       taken.insert_range(tile.parts);
       tile.loop = findLoop(tile.parts, uniformity, analysis);
-      if (std::string obstacle = obstacleTo(tile, uniformity, analysis); obstacle.empty())
-        tiles.push_back(tile);
-      else
+      if (std::string obstacle = obstacleTo(tile, uniformity, analysis); !obstacle.empty()) {
         emitRemark(op.getLoc()) << "the sums stay in memory: " << obstacle;
+        return;
+      }
+      Operation *first = tile.loop ? tile.loop.getOperation() : op.getOperation();
+      Operation *last = tile.loop ? first : tile.parts.back().getOperation();
+      if (first->getParentOp() == launch && launchesWithTiles.insert(launch).second)
+        tile.epilogue = findEpilogue(tile.parts, first, last, analysis, summary());
+      tiles.push_back(tile);
     });
 
     // Hoisting replaces a loop, which may be around the next op too.
+    SetVector<Value> written;
     for (RegisterTile tile : tiles) {
       LinalgOp first = tile.parts.front();
       if (tile.loop)
         tile.loop = cast<scf::ForOp>(first->getParentOp());
       Location loc = first.getLoc();
       auto launch = first->getParentOfType<gpu::LaunchOp>();
-      bool hoists = rewrite(tile, unroll);
+      bool isWidened = tile.type.getElementType() != getElementTypeOrSelf(outputOf(first));
+      SetVector<Value> own;
+      bool hoists = rewrite(tile, unroll, own);
+      if (own.size() > 1)
+        written.insert_range(own);
       eraseUnusedPureOps(launch);
       emitRemark(loc) << "each thread keeps " << describeShape(tile.wholeType().getShape())
                       << " sums in registers"
-                      << (hoists ? ", from one step along K to the next" : "");
+                      << (hoists ? ", from one step along K to the next" : "")
+                      << (isWidened ? ", as f32, which changes their rounding" : "");
     }
+    // An epilogue with a buffer of its own leaves the matmul's unread.
+    llvm::for_each(written, eraseIfNeverRead);
   }
 
 private:
@@ -190,7 +258,9 @@ private:
     int64_t columns = sizeBoundOf(output, rank - 1).value_or(0);
     bool fits = rows > 0 && columns > 0 && rows <= mostSums / columns;
     Type element = getElementTypeOrSelf(output);
-    return fits && element.isIntOrFloat() ? VectorType::get({rows, columns}, element) : nullptr;
+    return fits && element.isIntOrFloat()
+               ? VectorType::get({rows, columns}, accumulatorTypeFor(element))
+               : nullptr;
   }
 
   /// The op by itself, unless it is the first of a thread's parts that can all be read whole.
@@ -223,12 +293,13 @@ private:
     Type element = output.getElementType();
     if (isWorkgroupOp(op, uniformity) || isFirstThreadGuard(op->getParentOp()))
       return "this is the work of a whole workgroup; run tile-and-promote first";
-    bool isWide = element.isF32() || element.isF64() || element.isSignlessInteger(16) ||
-                  element.isSignlessInteger(32) || element.isSignlessInteger(64);
-    if (!isWide || !llvm::all_of(op->getOperands(), [&](Value operand) {
-          return getElementTypeOrSelf(operand) == element;
-        }))
-      return "the operands are not all of one type among f32, f64, i16, i32 and i64";
+    Type wide = accumulatorTypeFor(element);
+    if (!wide.isF32() && !wide.isF64() && !wide.isSignlessInteger(16) &&
+        !wide.isSignlessInteger(32) && !wide.isSignlessInteger(64))
+      return "their type is not among f16, bf16, f32, f64, i16, i32 and i64";
+    if (!llvm::all_of(op.getDpsInputs(),
+                      [&](Value input) { return extendsTo(getElementTypeOrSelf(input), element); }))
+      return "an input is neither of their type nor of a narrower one";
     if (!tile.type || tile.wholeType().getNumElements() > mostSums)
       return "there may be more than " + std::to_string(mostSums) + " of them";
     AffineMap plain = AffineMap::getMultiDimIdentityMap(op.getNumLoops(), op.getContext())

@@ -33,6 +33,8 @@ struct Job {
   Operation *guard = nullptr;
   /// Nothing if it cannot be shared.
   std::optional<TilingChoices> choices;
+  /// The op is a matmul, or has the tiles of one, which threads keep from one op to the next.
+  bool hasMatmulTiles = false;
 };
 
 /// Step 1: the op becomes one step of a loop along K.
@@ -86,10 +88,11 @@ void copyTogether(IndexBuilder b, ThreadAxis threads, Value from, Value to,
                                   SmallVector<bool>(indices.size(), true));
 }
 
-void readLeftInputTransposed(LinalgOp op) {
+void readTransposed(LinalgOp op, unsigned input) {
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  maps[0] = AffineMap::get(op.getNumLoops(), 0,
-                           swappedIf(true, llvm::to_vector(maps[0].getResults())), op.getContext());
+  maps[input] =
+      AffineMap::get(op.getNumLoops(), 0,
+                     swappedIf(true, llvm::to_vector(maps[input].getResults())), op.getContext());
   op->setAttr("indexing_maps", Builder(op).getAffineMapArrayAttr(maps));
 }
 
@@ -116,13 +119,15 @@ void promote(LinalgOp op, gpu::LaunchOp launch, ArrayRef<Promotion> promotions) 
           SmallVector<OpFoldResult>(type.getRank(), b.getIndexAttr(1)));
     input->set(fast);
     if (promotion.isTransposed)
-      readLeftInputTransposed(op);
+      readTransposed(op, input->getOperandNumber());
   }
   addBarrier(b, op.getLoc());
 }
 
 /// Step 3: the op becomes one thread's tiles, which are dealt out cyclically.
-void tileToThreads(LinalgOp op, gpu::LaunchOp launch, ArrayRef<int64_t> sizes) {
+void tileToThreads(const Job &job, gpu::LaunchOp launch) {
+  LinalgOp op = job.op;
+  ArrayRef<int64_t> sizes = job.choices->threadTile;
   IndexBuilder b(op.getLoc(), op);
   Tile tile(b, op);
   SmallVector<unsigned> loops = parallelLoopsOf(op);
@@ -134,7 +139,9 @@ void tileToThreads(LinalgOp op, gpu::LaunchOp launch, ArrayRef<int64_t> sizes) {
     std::optional<int64_t> bound = loopBoundOf(op, loop);
     bool isOneRound = bound && *bound <= getConstantIntValue(round).value_or(-1);
     // Without a loop here, register-tiles can keep a matmul's sums all along K.
-    if (isOneRound && isMatmul(op) && (!extent || *extent % size != 0)) {
+    if (isOneRound && job.hasMatmulTiles &&
+        (!extent || *extent % size != 0 ||
+         (job.choices->isPadded && extent != getConstantIntValue(round)))) {
       tile.narrowWithin(b, loop, first, size);
       op->setAttr(threadPartsAttribute, b.getDenseI64ArrayAttr({1, 1}));
       continue;
@@ -144,6 +151,8 @@ void tileToThreads(LinalgOp op, gpu::LaunchOp launch, ArrayRef<int64_t> sizes) {
                   .getInductionVar();
     tile.narrow(b, loop, first, size);
   }
+  if (job.hasMatmulTiles && !isMatmul(op))
+    op->setAttr(threadPartsAttribute, b.getDenseI64ArrayAttr({1, 1}));
   restrictToTile(b, op, tile);
 }
 
@@ -153,7 +162,7 @@ void tileToThreadsInParts(LinalgOp op, gpu::LaunchOp launch, const TilingChoices
   op->setAttr(threadPartsAttribute, b.getDenseI64ArrayAttr(choices.parts));
   SmallVector<ThreadAxis, 2> axes = ThreadGrid(b, launch).axesFor(b, 2);
   auto narrow = [&](Tile tile, unsigned axis, int64_t part) {
-    unsigned loop = op.getNumLoops() - 3 + axis;
+    unsigned loop = op.getNumParallelLoops() - 2 + axis;
     int64_t size = choices.threadTile[axis] / choices.parts[axis];
     int64_t round = size * *getConstantIntValue(axes[axis].count);
     OpFoldResult first = affine::makeComposedFoldedAffineApply(
@@ -189,7 +198,7 @@ void carryOut(const Job &job, gpu::LaunchOp launch) {
   if (llvm::product_of(job.choices->parts) > 1)
     tileToThreadsInParts(job.op, launch, *job.choices);
   else
-    tileToThreads(job.op, launch, job.choices->threadTile);
+    tileToThreads(job, launch);
 }
 
 /// The job that the op is, or guards.
@@ -205,6 +214,45 @@ std::optional<Job> jobAt(Operation *op, Uniformity &uniformity) {
       uniformity.hasUniformInputs(inner))
     return Job{inner, op};
   return std::nullopt;
+}
+
+/// Returns the launch's only matmul, if all else that the launch does is elementwise ops that meet
+/// it and each other only element by element. Returns null otherwise.
+const Job *findMatmulWithEpilogue(gpu::LaunchOp launch, ArrayRef<Job> jobs,
+                                  const BufferAnalysis &analysis, ModuleSummary &summary) {
+  constexpr size_t mostJobs = 16;
+  auto matmuls = llvm::make_filter_range(jobs, [](const Job &job) { return isMatmul(job.op); });
+  Block &body = launch.getBody().front();
+  if (jobs.size() < 2 || jobs.size() > mostJobs || !llvm::hasSingleElement(matmuls) ||
+      !launch.getBody().hasOneBlock() || llvm::count_if(body, [](Operation &op) {
+                                           return !isMemoryEffectFree(&op);
+                                         }) != std::ssize(jobs))
+    return nullptr;
+  LinalgOp matmul = matmuls.begin()->op;
+  auto hasItsTiles = [&](Job job) {
+    LinalgOp op = job.op;
+    return job.choices && (job.guard ? job.guard : op.getOperation())->getBlock() == &body &&
+           (op == matmul || (hasNoReduction(op) && !op->hasAttr(tilingAttribute) &&
+                             op.getNumLoops() == matmul.getNumParallelLoops() &&
+                             llvm::all_of(parallelLoopsOf(op), [&](unsigned loop) {
+                               return loopBoundOf(op, loop) == loopBoundOf(matmul, loop);
+                             })));
+  };
+  auto meetOnlyByElement = [&](LinalgOp writer, LinalgOp other) {
+    for (OpOperand &output : writer.getDpsInitsMutable())
+      for (OpOperand &operand : other->getOpOperands())
+        if (isBuffer(operand.get()) && summary.mayOverlap(output.get(), operand.get(), analysis) &&
+            !(areEquivalent(output.get(), operand.get()) && followsTheTiles(writer, output) &&
+              followsTheTiles(other, operand)))
+          return false;
+    return true;
+  };
+  for (const Job &job : jobs)
+    if (!hasItsTiles(job) || !llvm::all_of(jobs, [&](const Job &other) {
+          return &other == &job || meetOnlyByElement(job.op, other.op);
+        }))
+      return nullptr;
+  return &*matmuls.begin();
 }
 
 void remarkOn(Job job, ValueNames &names) {
@@ -244,7 +292,8 @@ struct TileAndPromote : ReadsModule<impl::TileAndPromoteBase<TileAndPromote>> {
                          chosenIfZero(vectorWidth),
                          given(sharedMemoryBytes),
                          chosenIfZero(cyclicGroup),
-                         transposeLeft};
+                         transposeLeft,
+                         pad};
     if (failed(options.verify(function.getLoc())))
       return signalPassFailure();
 
@@ -262,11 +311,14 @@ struct TileAndPromote : ReadsModule<impl::TileAndPromoteBase<TileAndPromote>> {
     for (auto &[launch, jobs] : launches) {
       if (jobs.empty())
         continue;
-      separateSteps(
-          launch,
-          llvm::map_to_vector(
-              jobs, [](Job job) { return job.guard ? job.guard : job.op.getOperation(); }),
-          analysis);
+      // A thread that keeps its elements from op to op needs no barrier between them.
+      if (llvm::none_of(jobs,
+                        [](const Job &job) { return job.hasMatmulTiles && !isMatmul(job.op); }))
+        separateSteps(
+            launch,
+            llvm::map_to_vector(
+                jobs, [](Job job) { return job.guard ? job.guard : job.op.getOperation(); }),
+            analysis);
       for (const Job &job : jobs)
         carryOut(job, launch);
       eraseUnusedPureOps(launch);
@@ -293,7 +345,17 @@ private:
         continue;
       }
       job.choices = chooseTiling(job.op, launch, *wishes, usedBytes);
-      remarkOn(job, names);
+      job.hasMatmulTiles = isMatmul(job.op);
+    }
+    const Job *matmul = findMatmulWithEpilogue(launch, jobs, analysis, summary());
+    for (Job &job : jobs) {
+      if (matmul && &job != matmul) {
+        job.choices->threadTile = matmul->choices->threadTile;
+        job.choices->parts = matmul->choices->parts;
+        job.hasMatmulTiles = true;
+      }
+      if (job.choices)
+        remarkOn(job, names);
     }
     return success();
   }

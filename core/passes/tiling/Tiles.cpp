@@ -24,12 +24,62 @@ SmallVector<unsigned> parallelLoopsOf(LinalgOp op) {
   return loops;
 }
 
+bool isMatrixProduct(Operation *op) {
+  return isMatmul(op) &&
+         !llvm::is_contained(cast<ShapedType>(cast<LinalgOp>(op).getDpsInits()[0].getType())
+                                 .getShape()
+                                 .take_back(2),
+                             1);
+}
+
+bool isHostCodeOutsideParallelLoops(Operation *op, ModuleSummary &summary) {
+  for (Operation *around = op->getParentOp(); around; around = around->getParentOp())
+    if (isa<scf::ParallelOp, scf::ForallOp, affine::AffineParallelOp, LinalgOp>(around) ||
+        isOfDialect(around, "acc"))
+      return false;
+  return !summary.isOnDevice(op);
+}
+
+SmallVector<LinalgOp> linalgOpsOfHost(func::FuncOp function, ModuleSummary &summary) {
+  SmallVector<LinalgOp> ops;
+  function.walk([&](LinalgOp op) {
+    if (isHostCodeOutsideParallelLoops(op, summary))
+      ops.push_back(op);
+  });
+  return ops;
+}
+
+bool areNeighbours(Operation *first, Operation *second) {
+  return first->getBlock() == second->getBlock() &&
+         std::all_of(std::next(first->getIterator()), second->getIterator(), [](Operation &op) {
+           return isMemoryEffectFree(&op) || isa<memref::AllocOp>(op);
+         });
+}
+
+bool areEquivalent(Value one, Value other) {
+  Operation *maker = one.getDefiningOp();
+  return one == other || (maker && other.getDefiningOp() && maker->getNumResults() == 1 &&
+                          maker->getNumRegions() == 0 && isPure(maker) &&
+                          OperationEquivalence::isEquivalentTo(
+                              maker, other.getDefiningOp(),
+                              [](Value a, Value b) { return success(areEquivalent(a, b)); },
+                              nullptr, OperationEquivalence::IgnoreLocations));
+}
+
+bool followsTheTiles(LinalgOp op, OpOperand &operand) {
+  return op.getMatchingIndexingMap(&operand) ==
+         AffineMap::getMultiDimMapWithTargets(op.getNumLoops(), parallelLoopsOf(op),
+                                              op.getContext());
+}
+
 static std::optional<StringRef> obstacleInOutput(LinalgOp op, OpOperand &output,
                                                  const BufferAnalysis &analysis,
                                                  ModuleSummary &summary) {
   AffineMap map = op.getMatchingIndexingMap(&output);
   if (!map.isProjectedPermutation(/*allowZeroInResults=*/true) ||
-      !llvm::all_of(parallelLoopsOf(op), [&](unsigned loop) { return map.isFunctionOfDim(loop); }))
+      !llvm::all_of(parallelLoopsOf(op), [&](unsigned loop) {
+        return map.isFunctionOfDim(loop) || op.getStaticLoopRanges()[loop] == 1;
+      }))
     return "its parallel iterations may write the same element";
   if (summary.mayOverlapItself(output.get(), analysis))
     return "its output may map several indices to one element";
@@ -39,6 +89,14 @@ static std::optional<StringRef> obstacleInOutput(LinalgOp op, OpOperand &output,
         summary.mayOverlap(other.get(), output.get(), analysis))
       return "its output may overlap another operand";
   }
+  return std::nullopt;
+}
+
+std::optional<StringRef> obstacleInOutputs(LinalgOp op, const BufferAnalysis &analysis,
+                                           ModuleSummary &summary) {
+  for (OpOperand &output : op.getDpsInitsMutable())
+    if (std::optional<StringRef> obstacle = obstacleInOutput(op, output, analysis, summary))
+      return obstacle;
   return std::nullopt;
 }
 
@@ -55,10 +113,7 @@ std::optional<StringRef> obstacleToTiling(LinalgOp op, const BufferAnalysis &ana
     if (!llvm::all_of(op.getMatchingIndexingMap(&operand).getResults(), risesWithItsLoops))
       return "a subscript is not a sum of its loop indices";
   }
-  for (OpOperand &output : op.getDpsInitsMutable())
-    if (std::optional<StringRef> obstacle = obstacleInOutput(op, output, analysis, summary))
-      return obstacle;
-  return std::nullopt;
+  return obstacleInOutputs(op, analysis, summary);
 }
 
 std::optional<int64_t> sizeBoundOf(Value buffer, int64_t dimension) {
@@ -158,8 +213,13 @@ static Value viewForTile(IndexBuilder &b, Value buffer, AffineMap map, const Til
 }
 
 void restrictToTile(IndexBuilder &b, LinalgOp op, const Tile &tile) {
-  for (OpOperand &operand : op->getOpOperands())
-    operand.set(viewForTile(b, operand.get(), op.getMatchingIndexingMap(&operand), tile));
+  // An op that works in place must still be seen to.
+  llvm::SmallDenseMap<std::pair<Value, AffineMap>, Value> views;
+  for (OpOperand &operand : op->getOpOperands()) {
+    AffineMap map = op.getMatchingIndexingMap(&operand);
+    Value &view = views[{operand.get(), map}];
+    operand.set(view = view ? view : viewForTile(b, operand.get(), map, tile));
+  }
   if (b.getInsertionPoint() != op->getIterator())
     op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
   OpBuilder indices(op);

@@ -115,8 +115,9 @@ public:
   /// The longest at which both inputs are promoted, or else as many as can be.
   int64_t reductionTile(int64_t room) const {
     auto within = [&](int64_t size) {
-      return ShapedType::isStatic(bounds.back()) ? std::clamp<int64_t>(bounds.back(), 1, size)
-                                                 : size;
+      return ShapedType::isStatic(bounds.back()) && !wishes.pads
+                 ? std::clamp<int64_t>(bounds.back(), 1, size)
+                 : size;
     };
     if (wishes.reductionTile)
       return within(*wishes.reductionTile);
@@ -149,13 +150,18 @@ public:
   SmallVector<Promotion, 2> promotions(int64_t reductionTile, int64_t room) const {
     SmallVector<int64_t> sizes = bounds;
     sizes.back() = reductionTile;
+    for (auto [size, each, count] :
+         llvm::zip(MutableArrayRef(sizes).take_back(3), threadTile(), threads))
+      if (wishes.pads && size > 0)
+        size = std::max(size, each * count);
     SmallVector<Promotion, 2> both;
     for (OpOperand *input : op.getDpsInputOperands()) {
       Promotion &promotion = both.emplace_back();
       AffineMap map = op.getMatchingIndexingMap(input);
       promotion.shape = applyPermutationMap<int64_t>(map, sizes);
-      promotion.isTransposed = wishes.transposesLeft && both.size() == 1 &&
-                               map.getNumResults() == sizes.size() - 1 &&
+      // Upstream allows no transposed map for an input that is broadcast.
+      promotion.isTransposed = wishes.transposesLeft && map.getNumResults() + 1 == sizes.size() &&
+                               map.isFunctionOfDim(sizes.size() - 4 + both.size()) &&
                                map.getDimPosition(map.getNumResults() - 1) == sizes.size() - 1;
       promotion.obstacle = complete(promotion, input->get(), room);
       if (promotion.obstacle.empty())
@@ -220,7 +226,8 @@ TilingChoices chooseTiling(LinalgOp op, gpu::LaunchOp launch, const TilingWishes
                            int64_t &usedBytes) {
   Chooser chooser(op, launch, wishes);
   TilingChoices choices{.threadTile = chooser.threadTile(),
-                        .budget = wishes.sharedMemoryBytes.value_or(usualWorkgroupBytes)};
+                        .budget = wishes.sharedMemoryBytes.value_or(usualWorkgroupBytes),
+                        .isPadded = wishes.pads};
   if (!isMatmul(op))
     return choices;
   choices.reductionTile = chooser.reductionTile(choices.budget - usedBytes);

@@ -18,6 +18,7 @@ struct TilingWishes {
   std::optional<int64_t> sharedMemoryBytes;
   std::optional<int64_t> cyclicGroup;
   bool transposesLeft = false;
+  bool pads = false;
 
   /// Reports at `loc` a value that is out of range.
   LogicalResult verify(Location loc) const;
@@ -45,6 +46,8 @@ struct TilingChoices {
   SmallVector<Promotion, 2> promotions;
   /// Into how many parts a thread's tile is split, along its rows and its columns.
   std::array<int64_t, 2> parts{1, 1};
+  /// Every thread has a tile, even if that lies past the op's edge.
+  bool isPadded = false;
 };
 
 /// Adds what it promotes to `usedBytes`, the launch's workgroup memory.

@@ -9,7 +9,9 @@
 // CHECK: gpu.barrier
 // CHECK: vector.outerproduct
 // CHECK: vector.transfer_write %[[END]]
-// CHECK: linalg.matmul {{.*}}f16
+// Sums of f16 are kept as f32.
+// CHECK: vector.outerproduct {{.*}}xf32>
+// CHECK: arith.truncf {{.*}}xf16>
 func.func @main(%a: memref<37x29xf32>, %b: memref<29x45xf32>, %c: memref<37x45xf32>,
                 %short: memref<16x16xf16>, %shortOut: memref<16x16xf16>) {
   %x = memref.cast %a : memref<37x29xf32> to memref<?x?xf32>

@@ -6,7 +6,9 @@
 //                                          %r   = linalg.generic ...
 
 #include "core/passes/Passes.h"
+#include "core/passes/common/MissingLowering.h"
 #include "core/passes/common/Reallocs.h"
+#include "core/passes/tensors/Destinations.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
@@ -90,7 +92,25 @@ void markPrintedTensorsAsRead(func::CallOp call) {
   }
 }
 
+/// Reports the first op on tensors that one-shot-bufferize would fail on, without saying why.
+LogicalResult checkBufferizable(Operation *root) {
+  Operation *op = findOpIn(root, [](Operation *op) {
+    auto isTensor = llvm::IsaPred<TensorType>;
+    return (llvm::any_of(op->getOperandTypes(), isTensor) ||
+            llvm::any_of(op->getResultTypes(), isTensor)) &&
+           !isa<bufferization::BufferizableOpInterface>(op) &&
+           !OpTrait::hasElementwiseMappableTraits(op) && !op->hasTrait<OpTrait::IsTerminator>() &&
+           !isOpTriviallyDead(op);
+  });
+  if (op)
+    return emitError(op->getLoc())
+           << "'" << op->getName() << "' cannot be bufferized: " << adviseLowering(op);
+  return success();
+}
+
 struct DecomposeTensorOps : impl::DecomposeTensorOpsBase<DecomposeTensorOps> {
+  using Base::Base;
+
   void runOnOperation() override {
     if (holdsAny<gpu::MemcpyOp>(getOperation()))
       protectCopiesFromReallocs(getOperation());
@@ -116,6 +136,8 @@ struct DecomposeTensorOps : impl::DecomposeTensorOpsBase<DecomposeTensorOps> {
         copyTensorsWrittenIn(op);
       if (!onTensors(op))
         return;
+      if (auto loop = dyn_cast<scf::ForOp>(op); loop && loopsInPlace)
+        writeIntoCarriedTensors(loop);
       IRRewriter rewriter(op);
       LogicalResult result =
           TypeSwitch<Operation *, LogicalResult>(op)
@@ -130,6 +152,8 @@ struct DecomposeTensorOps : impl::DecomposeTensorOpsBase<DecomposeTensorOps> {
       if (failed(result))
         emitRemark(op->getLoc()) << "'" << op->getName() << "' cannot be decomposed in this form";
     });
+    if (requireBufferizable && failed(checkBufferizable(getOperation())))
+      signalPassFailure();
   }
 };
 

@@ -69,6 +69,9 @@ void reportFatalSignals() {
 }
 
 void printForPerson(const RunReport &report) {
+  if (report.generatedConstants > 0)
+    std::cerr << "passlight-run: warning: " << describeGeneratedConstants(report.generatedConstants)
+              << '\n';
   if (!report.error.empty())
     std::cerr << "passlight-run: error: " << report.error
               << (report.errorSite.sourceLine > 0

@@ -1,13 +1,14 @@
 #include "app/commands/Job.h"
 
 #include "core/model/InputError.h"
+#include "core/model/StageName.h"
 #include "core/session/debug/Advisor.h"
 
 namespace passlight {
 namespace {
 
 struct AdviseOptions : CommonOptions {
-  std::optional<int> idleStage;
+  std::optional<std::string> idleStage;
 };
 
 ExitStatus advise(const AdviseOptions &options) {
@@ -21,8 +22,8 @@ ExitStatus advise(const AdviseOptions &options) {
   const std::vector<Stage *> &stages = session.stages();
   std::optional<Diagnosis> trouble = *await(diagnose(context, stages)).value;
   if (!trouble && options.idleStage) {
-    int idle = *options.idleStage;
-    if (idle < 1 || idle > job.chosenIndex() || stages[idle]->summary().result().value->changed)
+    int idle = findStage(session.pipeline(), *options.idleStage);
+    if (idle < 1 || stages[idle]->summary().result().value->changed)
       throw InputError("--stage takes a stage whose pass changed nothing");
     trouble = {Trouble::DoesNothing, idle};
   }

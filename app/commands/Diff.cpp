@@ -2,6 +2,7 @@
 
 #include "core/diff/DiffText.h"
 #include "core/model/InputError.h"
+#include "core/model/StageName.h"
 #include "core/session/debug/Tracing.h"
 #include "core/text/TextListing.h"
 
@@ -10,7 +11,7 @@ namespace {
 
 struct DiffOptions : CommonOptions {
   std::string newFile;
-  std::optional<int> fromStage;
+  std::optional<std::string> fromStage;
   std::optional<std::string> otherPipeline;
   bool byOpName = false;
 };
@@ -85,9 +86,8 @@ ExitStatus diffAcross(const DiffOptions &options) {
   }
   const std::vector<Stage *> &stages =
       options.otherPipeline ? session.pinnedStages() : session.stages();
-  int from = options.fromStage.value_or(static_cast<int>(stages.size()) - 1);
-  if (from < 0 || from >= std::ssize(stages))
-    throw InputError("--from takes a stage from 0 to " + std::to_string(stages.size() - 1));
+  int from = options.fromStage ? findStage(stages.back()->pipeline(), *options.fromStage)
+                               : static_cast<int>(stages.size()) - 1;
   QObject context;
   Result<Diff> diff = await(compareStages(context, stages[from], after));
   if (!diff.value) {
@@ -139,7 +139,7 @@ ExitStatus diffStages(const DiffOptions &options) {
   }
 
   int last = job.chosenIndex();
-  int first = options.stage.value_or(1);
+  int first = options.stage ? last : 1;
   for (int index = 0; index <= last; ++index) {
     Stage *stage = job.waitFor(index);
     if (!stage->outcome().ok()) {

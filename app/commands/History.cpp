@@ -1,6 +1,7 @@
 #include "app/commands/Job.h"
 
 #include "core/model/InputError.h"
+#include "core/model/StageName.h"
 #include "core/model/Text.h"
 #include "core/session/debug/Tracing.h"
 
@@ -10,7 +11,7 @@ namespace passlight {
 namespace {
 
 struct HistoryOptions : CommonOptions {
-  std::optional<int> shownStage;
+  std::optional<std::string> shownStage;
   std::optional<int> line;
 };
 
@@ -64,10 +65,8 @@ ExitStatus showHistory(const HistoryOptions &options) {
   Job job(options, options.file);
   if (!job.chosenStage())
     return job.fail();
-  int stage = options.shownStage.value_or(job.chosenIndex());
-  if (stage < 0 || stage > job.chosenIndex())
-    throw InputError("there is no stage " + std::to_string(stage) + ": they go from 0 to " +
-                     std::to_string(job.chosenIndex()));
+  int stage = options.shownStage ? findStage(job.session().pipeline(), *options.shownStage)
+                                 : job.chosenIndex();
   QObject context;
   Result<Lineage> lineage = await(traceLineage(context, job.session().stages()));
   if (!lineage.value || lineage.value->stageCount() <= stage) {

@@ -3,6 +3,7 @@
 #include "core/model/InputError.h"
 #include "core/model/NamedFiles.h"
 #include "core/model/PassGuard.h"
+#include "core/model/StageName.h"
 #include "core/model/Terminal.h"
 #include "core/model/TestFiles.h"
 #include "core/model/Text.h"
@@ -103,11 +104,9 @@ Job::Job(const CommonOptions &options, const std::string &file, const std::strin
     awaitInput();
   if (theSession.isLog())
     steps = theSession.pipeline();
-  if (options.stage && (*options.stage < 0 || *options.stage > std::ssize(steps)))
-    throw InputError("there is no stage " + std::to_string(*options.stage) +
-                     ": they go from 0 to " + std::to_string(steps.size()));
   // The passes after the chosen stage would only compete with the work on it.
-  steps.resize(options.stage.value_or(steps.size()));
+  if (options.stage)
+    steps.resize(findStage(steps, *options.stage));
   constexpr qsizetype smallBytes = 64 << 10;
   if (purpose != Purpose::ToRun || source.bytes.size() > smallBytes)
     theSession.setPipeline(steps);

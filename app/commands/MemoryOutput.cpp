@@ -109,17 +109,16 @@ void printMemoryHistory(const MemoryReports &reports, const Job &job, bool asJso
          std::ranges::equal_range(tracked, stage, {}, &TrackedFinding::firstStage)) {
       const Finding &finding = each.first();
       item["new_findings"].push_back(toJson({finding}, job, stage)[0]);
-      item["new_findings"].back().update(
-          {{"gone_at", each.isGone ? Output(each.lastStage() + 1) : Output()},
-           {"visible_from", each.visibleFrom},
-           {"may_be_older", each.mayBeOlder}});
+      item["new_findings"].back().update({{"gone_at", each.isGone ? Output(each.goneAt) : Output()},
+                                          {"visible_from", each.visibleFrom},
+                                          {"may_be_older", each.mayBeOlder}});
       table << "    line " << finding.place().sourceLine << ": " << finding.describe();
       if (each.mayBeOlder)
         table << " (from this stage or an earlier one)";
       if (each.visibleFrom > stage)
         table << " (visible from stage " << each.visibleFrom << ")";
       if (each.isGone)
-        table << " (gone at stage " << each.lastStage() + 1 << ")";
+        table << " (gone at stage " << each.goneAt << ")";
       table << '\n';
     }
   }

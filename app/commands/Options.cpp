@@ -55,7 +55,11 @@ void CommonOptions::declare(CLI::App &command) {
 }
 
 void CommonOptions::declareStage(CLI::App &command, const std::string &description) {
-  command.add_option("--stage", stage, description + " (0 is the input, N follows the Nth pass)");
+  command
+      .add_option("--stage", stage,
+                  description +
+                      " (a pass's name; or 0 for the input, and N for what follows the Nth pass)")
+      ->type_name("STAGE");
 }
 
 void EntryOptions::declareEntry(CLI::App &command) {

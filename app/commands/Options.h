@@ -16,7 +16,8 @@ struct CommonOptions {
   /// That of the file's RUN line, or of its reproducer.
   bool usesOwnPipeline = false;
   std::optional<int> section;
-  std::optional<int> stage;
+  /// As findStage() takes it.
+  std::optional<std::string> stage;
   Limits limits;
   int64_t cacheMiB = StageCache::defaultMiB;
   bool allowUnregisteredDialects = false;

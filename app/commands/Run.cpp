@@ -19,6 +19,7 @@ struct RunCommandOptions : CommonOptions, TimingOptions {
   std::string bundleDirectory;
   std::string saveDirectory;
   std::string timelineFile;
+  std::optional<Grouping> grouping;
 };
 
 RunOptions settingsOf(RunCommandOptions options) {
@@ -58,7 +59,22 @@ Output toJson(const TimedEvent &event, const Job &job) {
   return item;
 }
 
-Output toJson(const RunResult &result, const std::string &device, const Job &job) {
+Output toJson(const RunReport &report, std::optional<Grouping> grouping) {
+  if (!grouping)
+    return {};
+  Output groups = Output::array();
+  for (const TimingGroup &group : groupTimings(report, *grouping))
+    groups.push_back({{"name", group.name},
+                      {"source_line", orNull(group.sourceLine)},
+                      {"total_ns", group.totalNs},
+                      {"calls", group.calls},
+                      {"measured_on", group.measuredOn},
+                      {"events", group.events}});
+  return groups;
+}
+
+Output toJson(const RunResult &result, const std::string &device, const Job &job,
+              std::optional<Grouping> grouping = {}) {
   Output events = Output::array();
   for (const TimedEvent &event : result.report.events)
     events.push_back(toJson(event, job));
@@ -93,6 +109,8 @@ Output toJson(const RunResult &result, const std::string &device, const Job &job
                                               {"bytes_per_second", roofs.bytesPerSecond}}
                                      : Output()},
           {"events", events},
+          {"groups", toJson(result.report, grouping)},
+          {"generated_constants", result.manifest.generatedConstants},
           {"findings", passlight::toJson(result.report.findings, job, job.chosenIndex())},
           {"traffic", traffic},
           {"saved", saved}};
@@ -111,13 +129,23 @@ RunResult runStage(Stage *stage, const RunCommandOptions &options, const RunOpti
   Run run(stage, settings);
   QEventLoop loop;
   QObject::connect(&run, &Run::finished, &loop, &QEventLoop::quit);
+  // The progress line would overwrite a line that the program has not ended.
+  bool isMidLine = false;
+  QObject::connect(&run, &Run::progressed, &loop, [&] {
+    if (!isMidLine)
+      showProgress(run.activity());
+  });
   if (!options.json)
     QObject::connect(&run, &Run::printed, &loop, [&](const QByteArray &output) {
+      if (!std::exchange(isMidLine, !output.endsWith('\n')) && !run.activity().isEmpty())
+        showProgress({});
       // Nobody is reading any more, as after `| head`.
       if (!passOn(output))
         loop.quit();
     });
   loop.exec();
+  if (!isMidLine && !run.activity().isEmpty())
+    showProgress({});
   return run.result();
 }
 
@@ -145,14 +173,15 @@ ExitStatus runProgram(const RunCommandOptions &options) {
   reportFindings(result.report.findings, job);
   job.report(result.outcome);
   if (options.json) {
-    printJson(toJson(result, device, job));
+    printJson(toJson(result, device, job, options.grouping));
   } else if (result.outcome.ok() && !options.compileOnly) {
     for (TimedEvent &event : result.report.events)
       event.site.line = job.lineToReport(job.chosenIndex(), event.site.line, event.site.sourceLine);
     for (Traffic &moved : result.report.traffic)
       moved.place.line =
           job.lineToReport(job.chosenIndex(), moved.place.line, moved.place.sourceLine);
-    std::cerr << (options.sanitize ? formatTrafficTable : formatTimingTable)(result.report);
+    std::cerr << (options.sanitize ? formatTrafficTable(result.report)
+                                   : formatTimingTable(result.report, options.grouping));
     if (options.describesKernels)
       std::cerr << '\n' << formatKernelTable(result.report);
     if (result.check)
@@ -186,6 +215,15 @@ Action declareRun(CLI::App &command) {
   command
       .add_flag("--kernels", options->describesKernels,
                 "Add each kernel's rates, sizes and registers, and the device's roofs")
+      ->excludes("--sanitize");
+  command
+      .add_option_function<std::string>(
+          "--group-by",
+          [options](const std::string &name) {
+            options->grouping = name == "kind" ? Grouping::ByKind : Grouping::BySourceOp;
+          },
+          "Add up the times of each op of the input, or of each kind of kernel")
+      ->check(CLI::IsMember({"source", "kind"}))
       ->excludes("--sanitize");
   command.add_flag("--no-roofs", options->skipsRoofs,
                    "Do not measure the roofs, here or from the bundle");

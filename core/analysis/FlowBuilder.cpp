@@ -105,6 +105,7 @@ private:
         addBuffer(std::move(node),
                   memorySpaceOf(root, root.getParentRegion()->getParentOfType<gpu::LaunchOp>()),
                   opThatMakes(root), role);
+    buffer.argument = argument ? static_cast<int>(argument.getArgNumber()) : -1;
     buffer.isOwn = isFresh(root) || isAttribution(root);
     buffer.firstStep = isGlobal ? 0 : buffer.firstStep;
     return entry->second;

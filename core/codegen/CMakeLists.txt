@@ -1,6 +1,7 @@
 passlight_library(codegen
   ArgumentSizes.cpp
   Compile.cpp
+  Constants.cpp
   CpuKernels.cpp
   EntryPoint.cpp
   FaultLines.cpp
@@ -8,11 +9,13 @@ passlight_library(codegen
   HostLowering.cpp
   InstrumentAccesses.cpp
   InstrumentBuffers.cpp
+  KernelIdentity.cpp
   LlvmTarget.cpp
   LoopOutlining.cpp
   OpaqueValues.cpp
   PtxKernels.cpp
   ReferenceChecks.cpp
+  SpirvAtomics.cpp
   SpirvKernels.cpp
   SpirvLegalization.cpp
   SpirvTypes.cpp

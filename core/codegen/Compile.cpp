@@ -1,11 +1,13 @@
 #include "core/codegen/Compile.h"
 
 #include "core/analysis/Buffers.h"
+#include "core/codegen/Constants.h"
 #include "core/codegen/CpuKernels.h"
 #include "core/codegen/EntryPoint.h"
 #include "core/codegen/HostLibrary.h"
 #include "core/codegen/HostLowering.h"
 #include "core/codegen/Instrumentation.h"
+#include "core/codegen/KernelIdentity.h"
 #include "core/codegen/OpaqueValues.h"
 #include "core/codegen/PtxKernels.h"
 #include "core/codegen/ReferenceChecks.h"
@@ -27,6 +29,8 @@ std::vector<std::string> bufferNamesAt(Operation *op, AsmState &names) {
   if (isa<gpu::LaunchOp, gpu::GPUFuncOp>(op))
     buffers.assign(
         llvm::filter_to_vector(ValueRange(op->getRegion(0).getArguments()), isAttribution));
+  else if (auto function = dyn_cast<FunctionOpInterface>(op); function && !function.isExternal())
+    buffers.assign(function.args_begin(), function.args_end());
   else if (isa<memref::LoadOp, memref::StoreOp, affine::AffineLoadOp, affine::AffineStoreOp>(op))
     buffers.assign(llvm::filter_to_vector(op->getOperands(), isBuffer));
   std::vector<std::string> found;
@@ -87,6 +91,10 @@ public:
                                ? SymbolTable::Visibility::Public
                                : SymbolTable::Visibility::Private);
     region::inlineEnvRegions(module);
+    manifest.generatedConstants = inlineSmallResources(module);
+    options.reportProgress("lowering");
+    if (isReference())
+      moveParallelLoopsInward(module);
     if (failed(lowerToBuffers(module)) ||
         (options.checks && failed(runPassPipeline(module, "lower-affine"))))
       return failure();
@@ -101,12 +109,20 @@ public:
     if (failed(runPassPipeline(
             module, "gpu-kernel-outlining,lower-kernels{target=" + options.target + "}")))
       return failure();
-    for (auto source : llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>())) {
+    auto sources = llvm::to_vector(module.getOps<gpu::GPUModuleOp>());
+    for (auto [at, source] : llvm::enumerate(sources)) {
+      options.reportProgress("translating kernel " + Twine(at + 1) + " of " +
+                             Twine(sources.size()));
       if (failed(addKernels(source)))
         return failure();
       source.erase();
     }
-    if (failed(compileKernels()) || failed(compileHost()))
+    options.reportProgress("generating the kernels' code");
+    if (failed(compileKernels()))
+      return failure();
+    listTwins();
+    options.reportProgress("lowering the host's code");
+    if (failed(compileHost()))
       return failure();
     return manifest;
   }
@@ -186,6 +202,29 @@ private:
            << "; run an earlier stage, or use lower-kernels without a target";
   }
 
+  /// Returns whether an earlier module has the same code, which then serves for this one's kernels.
+  bool isTwin(gpu::GPUModuleOp source, ArrayRef<LLVM::LLVMFuncOp> functions) {
+    std::optional<KernelIdentity> identity = identifyKernels(source);
+    if (!identity)
+      return false;
+    auto [first, isNew] = firstKernels.try_emplace(std::move(*identity), manifest.kernels.size());
+    if (!isNew)
+      for (auto [at, function] : llvm::enumerate(functions))
+        twins.emplace_back(SymbolRefAttr::get(source.getNameAttr(), SymbolRefAttr::get(function)),
+                           first->second + at);
+    return !isNew;
+  }
+
+  /// A twin keeps its own name in the manifest, beside the symbol that it shares.
+  void listTwins() {
+    for (auto [name, first] : twins) {
+      kernelIndices[name] = static_cast<int>(manifest.kernels.size());
+      KernelInfo info = manifest.kernels[first];
+      info.name = kernelNameOf(name.getRootReference(), name.getLeafReference());
+      manifest.kernels.push_back(std::move(info));
+    }
+  }
+
   /// All kernels go into one module: LLVM's SPIR-V back end keeps state from one module to the
   /// next.
   LogicalResult addKernels(gpu::GPUModuleOp source) {
@@ -198,6 +237,8 @@ private:
       instrumentAccesses(source, numberOf);
     if (failed(checkTarget(source)))
       return failure();
+    if (isTwin(source, functions))
+      return success();
     std::unique_ptr<llvm::Module> translated =
         options.target == "cpu" ? translateForCpu(source) : device.translate(source, context);
     if (!translated)
@@ -217,6 +258,8 @@ private:
         exported.insert(unaligned);
         info.unalignedSymbol = unaligned->getName();
       }
+      if (std::optional<ArrayRef<int32_t>> sizes = function.getReqdWorkGroupSize())
+        llvm::copy(sizes->take_front(3), info.requiredBlock.begin());
       info.prints = translated->getFunction("printf") != nullptr;
       // The sanitizer has to know which thread is running.
       info.hasBarriers = options.checks != nullptr;
@@ -271,14 +314,19 @@ private:
     if (options.checks)
       instrumentAccesses(module, numberOf);
     module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
+    Constants constants(module);
+    manifest.generatedConstants += constants.countElided();
     std::unique_ptr<llvm::Module> translated = translateForCpu(module);
+    if (translated)
+      constants.addTo(*translated);
     if (!translated || failed(report(addBundleEntry(*translated, manifest.entry))) ||
         failed(link(translated, std::move(kernels))))
       return failure();
     addCheckCode(*translated);
     if (failed(link(translated, std::move(counters))))
       return failure();
-    return report(emitHostLibrary(*translated, host, options.directory + "/" + bundle::hostFile));
+    return report(emitHostLibrary(*translated, host, options.directory + "/" + bundle::hostFile,
+                                  options.reportProgress));
   }
 
   ModuleOp module;
@@ -290,6 +338,10 @@ private:
   std::vector<OpPlace> places;
   std::vector<bool> isArithmetic;
   DenseMap<Attribute, int> kernelIndices;
+  /// The index of the first kernel of the first module with each identity.
+  std::map<KernelIdentity, size_t> firstKernels;
+  /// The kernels that were not compiled, each with the index of one that is the same.
+  SmallVector<std::pair<SymbolRefAttr, size_t>> twins;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> kernels;
   std::unique_ptr<llvm::Module> counters;

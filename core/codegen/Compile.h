@@ -21,6 +21,8 @@ struct CompileOptions {
   /// Adds the functions of WorkCounters.h.
   bool countsWork = false;
   CheckCode checkCode = CheckCode::None;
+  /// Is told of each step as it begins, in words such as "optimizing".
+  std::function<void(const Twine &)> reportProgress;
 };
 
 /// Lowers a stage the rest of the way, destroying it, and writes its code. Failures are reported as

@@ -96,8 +96,9 @@ llvm::Error addBundleEntry(llvm::Module &module, const EntrySignature &signature
   return llvm::Error::success();
 }
 
-llvm::Error emitHostLibrary(llvm::Module &module, const LlvmTarget &target,
-                            const std::string &path) {
+llvm::Error emitHostLibrary(llvm::Module &module, const LlvmTarget &target, const std::string &path,
+                            function_ref<void(const Twine &)> reportProgress) {
+  reportProgress("optimizing");
   redirectLibraryCalls(module);
   for (llvm::Function &function : module) {
     // Endless recursion has to overflow the stack, and a large frame has to meet its guard page.
@@ -110,6 +111,7 @@ llvm::Error emitHostLibrary(llvm::Module &module, const LlvmTarget &target,
   // A function cannot know that its argument is a constant, and may copy the same bytes back to it.
   for (llvm::GlobalVariable &global : module.globals())
     global.setConstant(false);
+  reportProgress("generating code");
   std::string object = path + ".o";
   llvm::FileRemover removeObject(object);
   if (llvm::Error error = target.emit(module, object))

@@ -4,7 +4,7 @@
 #include "core/model/RunVariant.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -274,6 +274,30 @@ private:
 };
 
 } // namespace
+
+void moveParallelLoopsInward(ModuleOp module) {
+  constexpr double manyIterations = 1 << 20;
+  module.walk([](linalg::LinalgOp op) {
+    SmallVector<unsigned> order;
+    op.getParallelDims(order);
+    double iterations = 1;
+    for (int64_t extent : op.getStaticLoopRanges())
+      iterations *= static_cast<double>(std::max<int64_t>(extent, 0));
+    if (order.empty() || order.back() + 1 == op.getNumLoops() || iterations < manyIterations ||
+        !op.hasPureTensorSemantics() || op.getNumDpsInits() != 1 || !isMemoryEffectFree(op) ||
+        !op.getIndexingMapsArray().back().isProjectedPermutation() ||
+        !op.getIndexingMapsArray().back().isFunctionOfDim(order.back()))
+      return;
+    unsigned last = order.back();
+    order = llvm::to_vector(llvm::seq(op.getNumLoops()));
+    std::rotate(order.begin() + last, order.begin() + last + 1, order.end());
+    IRRewriter rewriter(op);
+    auto generic = dyn_cast<linalg::GenericOp>(*op);
+    if (generic = generic ? generic : linalg::generalizeNamedOp(rewriter, op).value_or(nullptr);
+        generic)
+      (void)linalg::interchangeGenericOp(rewriter, generic, order);
+  });
+}
 
 void checkLinalgShapes(ModuleOp module) {
   module.getContext()->loadDialect<arith::ArithDialect, cf::ControlFlowDialect>();

@@ -7,6 +7,10 @@
 
 namespace passlight {
 
+/// Makes the last parallel loop of each large reduction on tensors its innermost. Each result still
+/// takes its elements in the same order, but neighbouring results can now share a vector.
+void moveParallelLoopsInward(ModuleOp module);
+
 /// Asserts that the operands of each linalg op agree in their sizes. checkPreconditions() must
 /// follow.
 void checkLinalgShapes(ModuleOp module);

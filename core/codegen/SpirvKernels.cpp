@@ -27,6 +27,24 @@ static llvm::Error checkIntegerWidths(llvm::Module &module) {
   return llvm::Error::success();
 }
 
+/// The back end or the driver would crash on these, or drop the kernel in silence.
+static llvm::Error checkLegalized(llvm::Function &kernel, const KernelInfo &info) {
+  for (llvm::Instruction &instruction : llvm::instructions(kernel))
+    if (auto *alloca = dyn_cast<llvm::AllocaInst>(&instruction);
+        alloca && !alloca->isStaticAlloca())
+      return llvm::createStringError(
+          "the kernel " + info.name +
+          " has a memref.alloca whose size is not known to stay within 64 KiB, which SPIR-V needs; "
+          "bound it with arith.minsi or affine.min");
+  for (llvm::Argument &parameter : kernel.args())
+    if (parameter.getType()->isAggregateType())
+      return llvm::createStringError(
+          "the kernel " + info.name +
+          " takes a struct or a vector of several dimensions, which Intel's compiler cannot pass; "
+          "put it in a memref");
+  return llvm::Error::success();
+}
+
 llvm::Error emitSpirv(llvm::Module &module, MutableArrayRef<KernelInfo> kernels,
                       const LlvmTarget &target, const Twine &path) {
   for (llvm::Function &function : module)
@@ -40,8 +58,12 @@ llvm::Error emitSpirv(llvm::Module &module, MutableArrayRef<KernelInfo> kernels,
           checkKernelCalls(module, [](StringRef name) { return name.starts_with("_Z"); }))
     return error;
 
-  for (KernelInfo &info : kernels)
-    info.usesF64 = usesF64(*module.getFunction(info.symbol));
+  for (KernelInfo &info : kernels) {
+    llvm::Function &kernel = *module.getFunction(info.symbol);
+    if (llvm::Error error = checkLegalized(kernel, info))
+      return error;
+    info.usesF64 = usesF64(kernel);
+  }
   module.getOrInsertNamedMetadata("opencl.enable.FP_CONTRACT");
   return target.emit(module, path);
 }

@@ -1,14 +1,52 @@
 #include "core/codegen/SpirvLegalization.h"
 
+#include "core/codegen/SpirvAtomics.h"
 #include "core/codegen/SpirvTypes.h"
+#include "core/passes/common/Launches.h"
 #include "core/passes/lowering/KernelPatterns.h"
 
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Utils/LowerAtomic.h"
 
 namespace passlight {
 namespace {
+
+/// SPIR-V has no arrays of variable length, so each gets the most elements that it can need.
+void boundAllocas(llvm::Function &kernel) {
+  constexpr int64_t mostBytes = 64 << 10;
+  SmallVector<llvm::AllocaInst *> allocas;
+  for (llvm::Instruction &instruction : llvm::instructions(kernel))
+    if (auto *alloca = dyn_cast<llvm::AllocaInst>(&instruction);
+        alloca && !isa<llvm::ConstantInt>(alloca->getArraySize()))
+      allocas.push_back(alloca);
+  if (allocas.empty())
+    return;
+  for (llvm::Instruction &instruction : llvm::instructions(kernel))
+    if (auto *call = dyn_cast<llvm::CallInst>(&instruction);
+        call && call->getCalledFunction() &&
+        llvm::is_contained({"_Z12get_local_idj", "_Z14get_local_sizej"},
+                           call->getCalledFunction()->getName()))
+      call->addRangeRetAttr(llvm::ConstantRange(APInt(64, 0), APInt(64, mostThreads + 1)));
+  llvm::TargetLibraryInfoImpl known(kernel.getParent()->getTargetTriple());
+  llvm::TargetLibraryInfo library(known);
+  llvm::AssumptionCache assumptions(kernel);
+  llvm::DominatorTree dominators(kernel);
+  llvm::LoopInfo loops(dominators);
+  llvm::ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
+  for (llvm::AllocaInst *alloca : allocas) {
+    llvm::Value *count = alloca->getArraySize();
+    int64_t most = evolution.getSignedRangeMax(evolution.getSCEV(count)).getSExtValue();
+    auto bytes =
+        static_cast<int64_t>(kernel.getDataLayout().getTypeAllocSize(alloca->getAllocatedType()));
+    if (most <= mostBytes / std::max<int64_t>(bytes, 1))
+      alloca->setOperand(0, llvm::ConstantInt::get(count->getType(), std::max<int64_t>(most, 1)));
+  }
+}
 
 /// Memrefs without a memory space were all taken for global, but a stack buffer is private.
 void makeAllocasPrivate(llvm::Module &module) {
@@ -143,36 +181,6 @@ void unpackMasks(llvm::Module &module) {
   });
 }
 
-/// Atomics on floats are an extension that many devices lack, so they compare and swap integers.
-void expandFloatAtomics(llvm::Module &module) {
-  rewriteEach<llvm::AtomicRMWInst>(module, [](auto &atomic, LlvmBuilder &b) -> llvm::Value * {
-    llvm::Type *type = atomic.getType();
-    if (!type->isFloatingPointTy())
-      return nullptr;
-    llvm::Type *bitsType = b.getIntNTy(type->getScalarSizeInBits());
-    llvm::Value *address = atomic.getPointerOperand();
-    llvm::Value *first = b.CreateLoad(bitsType, address);
-    llvm::BasicBlock *before = atomic.getParent();
-    llvm::BasicBlock *loop = before->splitBasicBlock(&atomic);
-    llvm::BasicBlock *after = loop->splitBasicBlock(&atomic);
-    loop->getTerminator()->eraseFromParent();
-
-    b.SetInsertPoint(loop);
-    llvm::PHINode *expected = b.CreatePHI(bitsType, 2);
-    llvm::Value *old = b.CreateBitCast(expected, type);
-    llvm::Value *wanted =
-        llvm::buildAtomicRMWValue(atomic.getOperation(), b, old, atomic.getValOperand());
-    llvm::Value *swap = b.CreateAtomicCmpXchg(address, expected, b.CreateBitCast(wanted, bitsType),
-                                              atomic.getAlign(), atomic.getOrdering(),
-                                              llvm::AtomicOrdering::Monotonic);
-    llvm::Value *seen = b.CreateExtractValue(swap, 0);
-    expected->addIncoming(first, before);
-    expected->addIncoming(seen, loop);
-    b.CreateCondBr(b.CreateICmpEQ(seen, expected), after, loop);
-    return old;
-  });
-}
-
 } // namespace
 
 void legalizeForSpirv(llvm::Module &module, const LlvmTarget &target) {
@@ -180,17 +188,21 @@ void legalizeForSpirv(llvm::Module &module, const LlvmTarget &target) {
   // SPIR-V allows few widths; Intel's compiler, whose threads are the vector lanes, splits them
   // too.
   target.runPasses(module, "function(sroa,instsimplify)");
+  llvm::for_each(module, boundAllocas);
   makeAllocasPrivate(module);
   target.runPasses(module, "function(sroa,scalarize-masked-mem-intrin,expand-reductions)");
   expandMaximumReductions(module);
   unpackMasks(module);
   target.runPasses(module, "function(adce,scalarizer<load-store>,early-cse,instsimplify)");
+  expandAtomics(module);
   expandIntrinsics(module);
   splitAggregates(module);
   target.runPasses(module, "function(instsimplify,adce,scalarizer<load-store>,instsimplify,adce)");
+  // The vectors that were inside aggregates have only now become single bf16s.
+  splitAggregates(module);
+  target.runPasses(module, "function(instsimplify,adce)");
   inferAddressSpaces(module, llvm::to_underlying(AddressSpace::Global));
   useOpenCLMath(module);
-  expandFloatAtomics(module);
   target.runPasses(module, "function(sroa,early-cse,instsimplify,simplifycfg,adce)");
   useStorageTypes(module);
   target.runPasses(module, "function(instsimplify,adce),globaldce");

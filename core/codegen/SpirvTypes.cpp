@@ -102,8 +102,24 @@ llvm::Value *buildFromLeaves(LlvmBuilder &b, llvm::Type *type,
   return result;
 }
 
+/// Intel's compiler drops a kernel that takes a struct. A complex number has the bytes of a vector.
+llvm::Type *parameterTypeFor(llvm::Type *type) {
+  auto *pair = dyn_cast<llvm::StructType>(type);
+  if (pair && pair->getNumElements() == 2 && pair->containsHomogeneousTypes() &&
+      pair->getElementType(0)->isFloatingPointTy())
+    return llvm::FixedVectorType::get(storageTypeOf(pair->getElementType(0)), 2);
+  return storageTypeOf(type);
+}
+
+llvm::Value *fromParameter(LlvmBuilder &b, llvm::Value *parameter, llvm::Type *type) {
+  if (!type->isAggregateType() || parameter->getType() == type)
+    return b.CreateTruncOrBitCast(parameter, type);
+  return buildFromLeaves(
+      b, type, [&](Leaf leaf) { return b.CreateExtractElement(parameter, leaf.path.front()); });
+}
+
 void useStorageTypesInSignature(llvm::Function &kernel) {
-  auto types = llvm::map_to_vector(kernel.getFunctionType()->params(), storageTypeOf);
+  auto types = llvm::map_to_vector(kernel.getFunctionType()->params(), parameterTypeFor);
   if (ArrayRef(types) == kernel.getFunctionType()->params())
     return;
   auto *replacement =
@@ -114,7 +130,7 @@ void useStorageTypesInSignature(llvm::Function &kernel) {
   replacement->splice(replacement->begin(), &kernel);
   LlvmBuilder b(&replacement->getEntryBlock().front());
   for (auto [from, to] : llvm::zip(kernel.args(), replacement->args()))
-    from.replaceAllUsesWith(b.CreateTruncOrBitCast(&to, from.getType()));
+    from.replaceAllUsesWith(fromParameter(b, &to, from.getType()));
   kernel.eraseFromParent();
 }
 

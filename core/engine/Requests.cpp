@@ -198,6 +198,11 @@ private:
                            request.at("sanitize") ? &checks : nullptr,
                            request.at("countsWork"),
                            request.at("checkCode")};
+    options.reportProgress =
+        [path = request.at("progressFile").get<std::string>()](const Twine &step) {
+          if (!path.empty())
+            std::ofstream(path, std::ios::app) << step.str() << '\n';
+        };
     PrintedStage printed(stage);
     if (options.checks)
       markOpenAcc(*stage.module);

@@ -8,7 +8,8 @@ namespace passlight {
 
 constexpr int64_t dynamicSize = -1;
 
-enum class NodeKind : uint8_t { Buffer, View, Kernel, HostCode };
+/// A group stands for several kernels or pieces of host code, and is only in an overview.
+enum class NodeKind : uint8_t { Buffer, View, Kernel, HostCode, Group };
 
 struct GraphNode {
   NodeKind kind = NodeKind::Buffer;
@@ -16,7 +17,8 @@ struct GraphNode {
   std::string label;
   /// The type of a buffer or view, the launch sizes of a kernel.
   std::string detail;
-  /// What made a buffer or view: "argument", "gpu.alloc", "memref.subview".
+  /// What made a buffer or view: "argument", "gpu.alloc", "memref.subview". For a group, the lines
+  /// of the input that it covers.
   std::string origin;
   /// "host", "device", "shared", "workgroup", "private", or another memory space as printed.
   std::string space;

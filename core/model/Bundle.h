@@ -2,6 +2,8 @@
 
 #include "core/model/Signature.h"
 
+#include <array>
+
 namespace passlight {
 
 /// A bundle is a folder of these files. The CPU's kernels are in the host library.
@@ -26,6 +28,8 @@ constexpr const char *entrySymbol = "passlight_entry";
 constexpr int slotBytes = 8;
 /// What a GPU's widest loads need.
 constexpr int vectorAlignment = 16;
+/// Without this, Intel's compiler approximates f32 division, and floor(n / n) can be 0.
+constexpr const char *spirvBuildFlags = "-ze-fp32-correctly-rounded-divide-sqrt";
 } // namespace bundle
 
 enum class EventKind : uint8_t { Kernel, Copy, Alloc, Host };
@@ -57,7 +61,7 @@ struct KernelParameter {
 
 struct KernelInfo {
   std::string name;
-  /// Its name in the host library or in the file of kernels.
+  /// Its name in the host library or in the file of kernels. Identical kernels share one.
   std::string symbol;
   std::vector<KernelParameter> parameters;
   bool hasBarriers = false;
@@ -65,6 +69,8 @@ struct KernelInfo {
   bool usesF64 = false;
   /// If not empty, this runs in its place unless all pointers have `vectorAlignment`.
   std::string unalignedSymbol;
+  /// The size of block that it was compiled for, or ones if it takes any.
+  std::array<int64_t, 3> requiredBlock{1, 1, 1};
 };
 
 struct Manifest {
@@ -75,6 +81,8 @@ struct Manifest {
   /// The first one stands for the host's own time, in the entry function.
   std::vector<Site> sites;
   std::vector<KernelInfo> kernels;
+  /// How many constants had their data elided, and hold generated values.
+  int generatedConstants = 0;
 };
 
 /// Throws InputError, which begins with `name`.

@@ -4,6 +4,7 @@ passlight_library(model
   Comparison.cpp
   FindingHistory.cpp
   GeneratedInputs.cpp
+  GeneratedWeights.cpp
   InputSets.cpp
   Listing.cpp
   MemoryFlow.cpp
@@ -21,11 +22,13 @@ passlight_library(model
   RunReport.cpp
   RunTables.cpp
   Signature.cpp
+  StageName.cpp
   Terminal.cpp
   TestFiles.cpp
   Text.cpp
   ThreadTrace.cpp
   Timeline.cpp
   Timing.cpp
+  TimingGroups.cpp
   Workspace.cpp
   LINKS nlohmann_json::nlohmann_json)

@@ -11,7 +11,8 @@ struct CheckedOp {
   /// As it was in the stage.
   std::string name;
   OpPlace place;
-  /// The buffers that it makes or declares, or else those that it uses.
+  /// The buffers that it makes or declares, or else those that it uses. A host function has
+  /// all its arguments.
   std::vector<std::string> buffers;
 };
 

@@ -80,6 +80,18 @@ struct ComparedBuffer {
     return error;
   }
 
+  /// Returns the greatest error among the numbers that rounding leaves no digit of, or zero. Their
+  /// neighbours may be as fragile, yet round the same way up and down, as a saturated tanh does.
+  ExactNumber greatestTotalLoss() const {
+    ExactNumber usual = medianMagnitude(count, expected);
+    ExactNumber greatest = 0;
+    for (size_t at = 0; at < count; ++at)
+      if (ExactNumber error = roundingError(at);
+          std::isfinite(error) && 4 * error > std::max(std::abs(expected(at)), usual))
+        greatest = std::max(greatest, error);
+    return greatest;
+  }
+
   /// Counts the numbers up to the first that differs, and returns its index.
   std::optional<size_t> findDifference(const ReferenceVariants &variants,
                                        ComparedCounts &counts) const {
@@ -92,6 +104,9 @@ struct ComparedBuffer {
         rounded.empty() || type == PrintedType::Integer
             ? 0
             : medianMagnitude(count, [&](size_t at) { return roundingError(at); });
+    bool isShort = type == PrintedType::Float16 && !rounded.empty();
+    if (isShort)
+      usualError = std::max(usualError, greatestTotalLoss());
     for (size_t at = 0; at < count; ++at) {
       ExactNumber wanted = expected(at);
       ExactNumber got = actual(at);
@@ -104,6 +119,9 @@ struct ComparedBuffer {
         ++(std::isnan(wanted) ? counts.nans : counts.equal);
       } else {
         ExactNumber error = std::max(roundingError(at), usualError);
+        // A value that is close to the end of f16's range may round past it.
+        if (constexpr ExactNumber end = 65536; isShort && std::isinf(got) && std::abs(wanted) < end)
+          got = std::copysign(end, got);
         if (!std::isinf(error) &&
             !tolerance.allows(wanted, got, lost + variants.roundingFactor * error))
           return at;

@@ -101,9 +101,18 @@ private:
 
 std::vector<TrackedFinding> trackFindings(const MemoryReports &reports) {
   std::vector<TrackedFinding> tracked = FindingTracker(reports).tracked;
+  std::set<std::pair<int, FindingKind>> kindsAtStages;
+  for (const TrackedFinding &each : tracked)
+    for (int stage = each.firstStage; stage <= each.lastStage(); ++stage)
+      kindsAtStages.emplace(stage, each.first().kind);
   for (TrackedFinding &each : tracked) {
     each.severity = std::ranges::min(each.byStage.back(), {}, &Finding::severity)->severity();
-    each.isGone = each.lastStage() + 1 < std::ssize(reports) && reports[each.lastStage() + 1];
+    each.goneAt = each.lastStage() + 1;
+    while (each.goneAt < std::ssize(reports) && !reports[each.goneAt])
+      ++each.goneAt;
+    each.isGone = each.goneAt < std::ssize(reports) &&
+                  (each.goneAt == each.lastStage() + 1 ||
+                   !kindsAtStages.contains({each.goneAt, each.first().kind}));
   }
   std::ranges::sort(tracked, {}, [](const TrackedFinding &each) {
     return std::tuple(each.firstStage, each.mayBeOlder, each.first().place().line,

@@ -24,6 +24,8 @@ struct TrackedFinding {
   std::vector<std::vector<const Finding *>> byStage;
   /// A later stage is known not to have any.
   bool isGone = false;
+  /// The first such stage, which is the one after its last once all are analysed.
+  int goneAt = 0;
   /// The worst at its last stage.
   Severity severity = Severity::Warning;
   /// The first stage at which the ordinary analysis shows it.

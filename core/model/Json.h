@@ -107,7 +107,7 @@ PASSLIGHT_JSON(OpPlace, line, sourceLine)
 PASSLIGHT_JSON(Finding, kind, isCertain, message, places, isInKernel)
 PASSLIGHT_JSON(BufferView, name, type, place, offset, span)
 PASSLIGHT_JSON(FlowBuffer, key, name, type, space, bytes, place, firstStep, lastStep, isOwn,
-               isFreed, views, otherLines)
+               isFreed, argument, views, otherLines)
 PASSLIGHT_JSON(FlowStep, key, kind, name, detail, place, lineRanges, reads, writes, bytes,
                mayMoveLess, repeats)
 PASSLIGHT_JSON(AliasFact, first, second, kind, reason)
@@ -130,10 +130,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EntrySignature, name, arguments,
                                                 thresholds)
 PASSLIGHT_JSON(Site, kind, name, line, sourceLine)
 PASSLIGHT_JSON(KernelParameter, kind, bytes)
-// Stored bundles may lack its last key.
+// Stored bundles may lack the last two keys of a kernel, and the last of the manifest.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KernelInfo, name, symbol, parameters, hasBarriers,
-                                                prints, usesF64, unalignedSymbol)
-PASSLIGHT_JSON(Manifest, version, target, entry, sites, kernels)
+                                                prints, usesF64, unalignedSymbol, requiredBlock)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Manifest, version, target, entry, sites, kernels,
+                                                generatedConstants)
 PASSLIGHT_JSON(DeviceInfo, id, name, isGpu, problem, details)
 #undef PASSLIGHT_JSON
 

@@ -32,6 +32,8 @@ struct FlowBuffer {
   /// The function allocates it, and frees it.
   bool isOwn = false;
   bool isFreed = false;
+  /// Its position among the function's arguments, or -1.
+  int argument = -1;
   std::vector<BufferView> views;
   /// Those of its frees.
   std::vector<int> otherLines;

@@ -54,7 +54,8 @@ std::string printReportFile(const ReportFile &file) {
   return toText(Json{{"format", reportFormat},
                      {"version", ReportFile::formatVersion},
                      {"origin", file.origin ? Json(*file.origin) : Json()},
-                     {"report", file.report}}) +
+                     {"report", file.report},
+                     {"generatedConstants", file.report.generatedConstants}}) +
          '\n';
 }
 
@@ -85,6 +86,7 @@ ReportFile parseReportFile(const std::string &name, std::string_view text) {
   return readStoredJson(name, text, [&](const Json &json) {
     requireKnownVersion(name, json, ReportFile::formatVersion);
     ReportFile file{json.at("report")};
+    file.report.generatedConstants = json.value("generatedConstants", 0);
     if (!isConsistent(file.report))
       throw InputError(name + " is damaged: it refers to what it does not have");
     if (!json.at("origin").is_null())

@@ -127,6 +127,8 @@ struct RunReport {
   Roofs roofs;
   /// What the entry returned, in words.
   std::vector<std::string> returned;
+  /// How many constants had their data elided, and held generated values.
+  int generatedConstants = 0;
   /// Why the run stopped early.
   std::string error;
   /// The call is to blame for `error`, and not the program.

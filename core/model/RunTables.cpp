@@ -15,6 +15,12 @@ std::string describeMethod(const RunReport &report) {
          (report.repeats > 2 && !report.whole.isStable() ? ", not stable" : "");
 }
 
+std::string describeGeneratedConstants(int count) {
+  return count == 0 ? ""
+                    : "values were generated for " + countOf(count, "elided constant") +
+                          ", so the results are not those of the trained model";
+}
+
 std::string describeTotals(const RunReport &report) {
   std::string text = "Whole run " + report.whole.describe();
   if (report.kernels.samples > 0)
@@ -83,23 +89,34 @@ static std::string describeReturn(const RunReport &report) {
   return report.returned.empty() ? "" : "\nReturned " + join(report.returned, ", ") + '\n';
 }
 
-std::string formatTimingTable(const RunReport &report) {
-  std::vector<std::vector<std::string>> rows{
-      {"line", "kind", "time", "spread", "share", "calls", "name"}};
+std::string formatTimingTable(const RunReport &report, std::optional<Grouping> grouping) {
+  std::vector<std::vector<std::string>> rows{{grouping ? "input line" : "line",
+                                              grouping ? "events" : "kind", "time", "spread",
+                                              "share", "calls", "name"}};
   double total = static_cast<double>(std::max<int64_t>(report.totalNs(), 1));
-  for (const TimedEvent &event : report.events) {
+  auto addRow = [&](std::vector<std::string> first, int64_t nanoseconds, const std::string &spread,
+                    int64_t calls, const std::string &name, const std::string &measuredOn) {
     std::ostringstream share;
-    share << std::fixed << std::setprecision(1)
-          << 100 * static_cast<double>(event.time.medianNs) / total << '%';
-    rows.push_back({std::to_string(event.site.line), nameOf(event.site.kind),
-                    formatDuration(event.time.medianNs), event.time.describeSpread(), share.str(),
-                    std::to_string(event.calls), event.site.name});
-    if (event.measuredOn != report.device.name)
-      rows.back().back() += "  [timed on " + event.measuredOn + ']';
-  }
+    share << std::fixed << std::setprecision(1) << 100 * static_cast<double>(nanoseconds) / total
+          << '%';
+    first.insert(
+        first.end(),
+        {formatDuration(nanoseconds), spread, share.str(), std::to_string(calls),
+         name + (measuredOn == report.device.name ? "" : "  [timed on " + measuredOn + ']')});
+    rows.push_back(std::move(first));
+  };
+  if (grouping)
+    for (const TimingGroup &group : groupTimings(report, *grouping))
+      addRow({group.sourceLine > 0 ? std::to_string(group.sourceLine) : "",
+              std::to_string(group.events.size())},
+             group.totalNs, "", group.calls, group.name, group.measuredOn);
+  else
+    for (const TimedEvent &event : report.events)
+      addRow({std::to_string(event.site.line), nameOf(event.site.kind)}, event.time.medianNs,
+             event.time.describeSpread(), event.calls, event.site.name, event.measuredOn);
   return "Ran on " + report.device.id + ": " + report.device.name + ", " + describeMethod(report) +
-         "\n\n" + formatColumns(rows, "rlrrrrl") + '\n' + describeTotals(report) + '\n' +
-         describeReturn(report);
+         "\n\n" + formatColumns(rows, grouping ? "rrrrrrl" : "rlrrrrl") + '\n' +
+         describeTotals(report) + '\n' + describeReturn(report);
 }
 
 std::vector<Traffic> totalTrafficOf(const RunReport &report) {

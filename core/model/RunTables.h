@@ -1,11 +1,16 @@
 #pragma once
 
-#include "core/model/RunReport.h"
+#include "core/model/TimingGroups.h"
+
+#include <optional>
 
 namespace passlight {
 
 /// "median of 10 runs after a warm-up"
 std::string describeMethod(const RunReport &report);
+
+/// Says that elided constants were given values, or nothing if there were none.
+std::string describeGeneratedConstants(int count);
 
 /// The whole run and its kernels, and the time to compile and load, in two sentences.
 std::string describeTotals(const RunReport &report);
@@ -29,8 +34,9 @@ std::vector<std::string> kernelRowOf(const TimedEvent &event, const RunReport &r
 /// Those rows for a terminal, with the roofs. Nothing if no kernel ran.
 std::string formatKernelTable(const RunReport &report);
 
-/// The events of a run as a table for a terminal, with the device and what the entry returned.
-std::string formatTimingTable(const RunReport &report);
+/// The events of a run, or groups of them, as a table for a terminal, with the device and what the
+/// entry returned.
+std::string formatTimingTable(const RunReport &report, std::optional<Grouping> grouping = {});
 
 /// What a sanitized run moved in each kind of memory. These have no op.
 std::vector<Traffic> totalTrafficOf(const RunReport &report);

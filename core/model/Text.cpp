@@ -126,6 +126,18 @@ std::string nameThread(const std::array<int64_t, 3> &workgroupSize, int64_t numb
          (layers > 1 ? ", " + std::to_string(number / columns / rows) : "") + ")";
 }
 
+std::string withoutNamesAndNumbers(std::string_view message) {
+  std::string rest;
+  bool isInName = false;
+  for (unsigned char letter : message) {
+    bool startsName = letter == '%' || letter == '@' || std::isdigit(letter);
+    isInName = startsName || (isInName && (std::isalnum(letter) || letter == '_' || letter == '.'));
+    if (!isInName)
+      rest += static_cast<char>(letter);
+  }
+  return rest;
+}
+
 std::string countOf(int64_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }

@@ -39,6 +39,9 @@ std::string nameElement(const std::string &buffer, const std::vector<int64_t> &s
                         int64_t index);
 /// "thread 5", or "thread (5, 2)", with x counting fastest.
 std::string nameThread(const std::array<int64_t, 3> &workgroupSize, int64_t number);
+/// Returns the message without its numbers and the names of its values and symbols, which is the
+/// same for messages of one cause.
+std::string withoutNamesAndNumbers(std::string_view message);
 /// "1 op", "3 ops".
 std::string countOf(int64_t count, std::string_view noun);
 

@@ -266,6 +266,7 @@ private:
 
 void runBundle(const RunSettings &settings, Manifest &manifest, RunReport &report) {
   manifest = readManifest(settings.bundle);
+  report.generatedConstants = manifest.generatedConstants;
   restartTimer(settings.timeoutSeconds);
   std::string id = settings.device;
   for (auto [backEnd, target] : backEndTargets)

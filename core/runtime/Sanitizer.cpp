@@ -89,7 +89,11 @@ void Sanitizer::declareArgument(size_t position, const ValueSpec &spec,
     count *= shape.emplace_back(buffer.size(dimension));
     span += std::max<int64_t>(shape.back() - 1, 0) * buffer.stride(rank, dimension);
   }
-  add(buffer.aligned, {"%arg" + std::to_string(position), plan.siteOps.at(0),
+  const std::vector<std::string> &names = plan.ops.at(plan.siteOps.at(0)).buffers;
+  // The bundles of version 1 have no names for arguments.
+  std::string name =
+      std::cmp_less(position, names.size()) ? names[position] : "%arg" + std::to_string(position);
+  add(buffer.aligned, {name, plan.siteOps.at(0),
                        spec.onDevice ? MemorySpace::Shared : MemorySpace::Host, span * width, width,
                        span == count ? shape : std::vector<int64_t>(), /*isInitialized=*/true});
 }

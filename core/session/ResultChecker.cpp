@@ -253,6 +253,8 @@ Later<Comparison> ResultChecker::checkSets(Candidate candidate) {
     if (set.hasOtherShapes && candidate.run &&
         candidate.run->manifest.entry.arguments.size() > reference.manifest.entry.arguments.size())
       continue;
+    doing = sets.size() == 1 ? "running the reference, and looking for races"
+                             : "set " + std::to_string(used + leftOut + 1) + " of the inputs";
     Result<Comparison> compared = co_await checkSet(set, &candidate);
     if (isInputTooSlow())
       co_return Comparison{Verdict::Inconclusive, compared.outcome.errorMessage() + hint};

@@ -26,6 +26,9 @@ public:
   /// Returns whether the input has been seen to run past the time limit on the default inputs.
   bool isInputTooSlow() const;
 
+  /// Says how far the check has come, as in "set 2 of the inputs".
+  const std::string &activity() const { return doing; }
+
 private:
   /// The stage that is being checked, with what it has shown so far. Without a run it is the input.
   struct Candidate {
@@ -64,6 +67,7 @@ private:
   RunResult reference;
   std::shared_ptr<const RunResult> sanitized;
   std::vector<InputSet> sets;
+  std::string doing = "compiling the reference";
   /// The runs of the input, by their set and variant. `Plain` is the one in the sanitizer.
   std::map<std::pair<std::vector<std::string>, RunVariant>, Later<RunResult>> runs;
 };

@@ -5,6 +5,7 @@
 #include "core/model/OutputFile.h"
 #include "core/model/PrintedValues.h"
 #include "core/model/ReportFile.h"
+#include "core/model/RunTables.h"
 #include "core/session/Coroutine.h"
 #include "core/session/ResultChecker.h"
 #include "core/session/stages/EngineStage.h"
@@ -74,6 +75,11 @@ Run::Run(Stage *stage, RunOptions options, QObject *parent)
   theResult.bundle = scratch->filePath("bundle");
   describeFiles();
   theResult.referenceStage = static_cast<int>(inputStage->pipeline().size());
+  wholeClock.start();
+  auto *ticks = new QTimer(this);
+  connect(ticks, &QTimer::timeout, this, &Run::updateActivity);
+  connect(this, &Run::finished, ticks, &QTimer::stop);
+  ticks->start(std::chrono::milliseconds(500));
   QTimer::singleShot(0, this, [this] {
     prepare().then(this, [this](const Result<bool> &prepared) {
       if (prepared.value && !this->options.compileOnly)
@@ -92,6 +98,23 @@ Run::Run(const RunResult &earlier, RunOptions options, QObject *parent)
   theResult.referenceStage = earlier.referenceStage;
   describeFiles();
   QTimer::singleShot(0, this, &Run::launch);
+}
+
+void Run::updateActivity() {
+  auto show = [this](const QString &step) {
+    doing = step + QString(" (%1 s)").arg(wholeClock.elapsed() / 1000);
+    emit progressed();
+  };
+  if (checker)
+    return show("Checking: " + QString::fromStdString(checker->activity()));
+  if (runner)
+    return show("Running on " + QString::fromStdString(options.device));
+  inBackground(this, [path = scratch->filePath("progress")] {
+    return QString(contentsOf(path)).trimmed().section('\n', -1);
+  }).then(this, [=, this](const Result<QString> &step) {
+    if (!runner && !isFinished())
+      show(step.value && !step.value->isEmpty() ? "Compiling: " + *step.value : "Compiling");
+  });
 }
 
 void Run::describeFiles() {
@@ -158,13 +181,15 @@ Later<bool> Run::prepare() {
     co_return replaced();
 
   bool isExported = !options.bundleDirectory.isEmpty();
-  Stage::BundleRequest request{QDir(theResult.bundle).absolutePath().toStdString(),
-                               targetOf(options.device),
-                               *entry.value,
-                               isExported,
-                               options.sanitize,
-                               options.countWork && !options.sanitize,
-                               checkCode()};
+  Stage::BundleRequest request{
+      QDir(theResult.bundle).absolutePath().toStdString(),
+      targetOf(options.device),
+      *entry.value,
+      isExported,
+      options.sanitize,
+      options.countWork && !options.sanitize,
+      checkCode(),
+      QFileInfo(scratch->filePath("progress")).absoluteFilePath().toStdString()};
   QElapsedTimer clock;
   clock.start();
   Result<Manifest> compiled = co_await stage->compile(request, this);
@@ -368,7 +393,7 @@ void Run::collect() {
 void Run::checkAgainstInput() {
   RunResult ran = theResult;
   ran.outcome.status = Status::Ok;
-  auto *checker = new ResultChecker(inputStage, options, this);
+  checker = new ResultChecker(inputStage, options, this);
   checker->check(stage, ran, options.device).then(this, [this](const Result<Comparison> &compared) {
     theResult.check = *compared.value;
     finish({Status::Ok});
@@ -407,6 +432,8 @@ void Run::finish(Outcome outcome) {
   if (isFinished())
     return;
   outcome.log.insert(0, theResult.outcome.log);
+  if (int count = theResult.manifest.generatedConstants; count > 0 && outcome.ok())
+    outcome.diagnostics.push_back({Severity::Warning, describeGeneratedConstants(count)});
   theResult.outcome = std::move(outcome);
   emit finished();
 }

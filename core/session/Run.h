@@ -10,6 +10,8 @@
 
 namespace passlight {
 
+class ResultChecker;
+
 /// Asks passlight-run, so that a driver that crashes or hangs costs only the answer.
 Later<std::vector<DeviceInfo>> findDevices(QObject *context);
 
@@ -96,12 +98,17 @@ public:
 
   bool isFinished() const { return theResult.outcome.status != Status::Pending; }
   const RunResult &result() const { return theResult; }
+  /// Says what it is doing, and for how long it has been: "Compiling: optimizing (3 s)".
+  const QString &activity() const { return doing; }
 
 signals:
   void printed(const QByteArray &output);
+  /// The activity has changed. A run that takes less than half a second never emits this.
+  void progressed();
   void finished();
 
 private:
+  void updateActivity();
   void describeFiles();
   CheckCode checkCode() const;
   Later<bool> prepare();
@@ -123,6 +130,9 @@ private:
   std::shared_ptr<QTemporaryDir> earlierScratch;
   int64_t compileNs = 0;
   QElapsedTimer runClock;
+  QElapsedTimer wholeClock;
+  QString doing;
+  QPointer<ResultChecker> checker;
   ChildProcess *runner = nullptr;
   RunResult theResult;
 };

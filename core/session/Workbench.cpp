@@ -248,6 +248,7 @@ void Workbench::run(int stageIndex) {
   options.measureRoofs = !roofs[options.device].areKnown();
   PastRun past{{}, stageIndex, stage, nullptr, theSession.effectivePipeline(), options};
   running = new Run(stage, std::move(options), this);
+  connect(running, &Run::progressed, this, &Workbench::runProgressed);
   connect(running, &Run::printed, this, &Workbench::runPrinted);
   connect(running, &Run::finished, this, [this, past, listing = stage->listing()]() mutable {
     past.result = running->result();

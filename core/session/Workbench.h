@@ -100,6 +100,8 @@ public:
   void run(int stageIndex);
   void stopRun();
   bool isRunning() const { return running != nullptr; }
+  /// Says what the run is doing. It is empty at first, and without a run.
+  QString runActivity() const { return running ? running->activity() : QString(); }
   /// The last run that ended, well or not.
   const std::optional<PastRun> &lastRun() const { return latest; }
   /// The last run that gave times, or traffic.
@@ -132,6 +134,7 @@ signals:
   /// Work that can wait should give up its core, and any other measurement stop.
   void aboutToTime();
   void runStateChanged();
+  void runProgressed();
   void runPrinted(const QByteArray &output);
   void overlayChanged();
   void changeExplained();

@@ -2,13 +2,13 @@
 // RUN: passlight buffers %s --json | FileCheck %s --check-prefix=JSON
 
 // CHECK-LABEL: Aliases in @views
-// CHECK-NEXT: %subview and %subview_0 are disjoint: one has bytes 0 to 31, and the other bytes 32 to 63
-// CHECK-NEXT: %subview and %subview_1 must alias: both have byte 4
-// CHECK-NEXT: %subview and %subview_2 must alias: they meet within bytes 0 to 31
-// CHECK-NEXT: %subview and %subview_3 may alias: they are views of one buffer, at places known only at run time
-// CHECK:      %subview_1 and %subview_2 are disjoint: each lies in the other's gaps
-// CHECK:      %arg0 and %arg1 may alias: both come from outside the function
-// JSON:      "name": "%subview_0",
+// CHECK-NEXT: %low and %high are disjoint: one has bytes 0 to 31, and the other bytes 32 to 63
+// CHECK-NEXT: %low and %odd must alias: both have byte 4
+// CHECK-NEXT: %low and %even must alias: they meet within bytes 0 to 31
+// CHECK-NEXT: %low and %some may alias: they are views of one buffer, at places known only at run time
+// CHECK:      %odd and %even are disjoint: each lies in the other's gaps
+// CHECK:      %a and %b may alias: both come from outside the function
+// JSON:      "name": "%high",
 // JSON:      "byte_offset": 32,
 // JSON-NEXT: "byte_span": 32
 func.func @views(%a: memref<16xf32>, %b: memref<16xf32>, %i: index) {
@@ -23,9 +23,9 @@ func.func @views(%a: memref<16xf32>, %b: memref<16xf32>, %i: index) {
 
 // CHECK-LABEL: What one-shot-bufferize will do
 func.func @tensors(%t: tensor<4xf32>, %x: f32, %i: index) -> (tensor<4xf32>, f32) {
-  // CHECK-NEXT: [[@LINE+1]] tensor.insert copies %arg0: tensor.extract still reads the old contents (line [[@LINE+4]])
+  // CHECK-NEXT: [[@LINE+1]] tensor.insert copies %t: tensor.extract still reads the old contents (line [[@LINE+4]])
   %first = tensor.insert %x into %t[%i] : tensor<4xf32>
-  // CHECK-NEXT: [[@LINE+1]] tensor.insert writes %inserted in place
+  // CHECK-NEXT: [[@LINE+1]] tensor.insert writes %first in place
   %second = tensor.insert %x into %first[%i] : tensor<4xf32>
   %old = tensor.extract %t[%i] : tensor<4xf32>
   return %second, %old : tensor<4xf32>, f32

@@ -10,26 +10,26 @@
 // SVG: <svg
 // SVG: copy 32 B
 // DOT: n0 -> n{{[0-9]}} [style=dashed
-// LATER: kernel f_kernel: reads %memref; writes %memref_0{{$}}
+// LATER: kernel f_kernel: reads %in; writes %out{{$}}
 // TENSORS: still on tensors
 func.func @f(%host: memref<16xf32>, %flag: i1) {
-  // CHECK: [[@LINE-1]] buffer %arg0: 16xf32, 64 B, host
+  // CHECK: [[@LINE-1]] buffer %host: 16xf32, 64 B, host
   %c1 = arith.constant 1 : index
-  // CHECK-NEXT: [[@LINE+1]] buffer %memref: 8xf32, 32 B, device
+  // CHECK-NEXT: [[@LINE+1]] buffer %in: 8xf32, 32 B, device
   %in = gpu.alloc () : memref<8xf32>
-  // CHECK-NEXT: [[@LINE+1]] buffer %memref_0: ?xf32, dynamic size, shared
+  // CHECK-NEXT: [[@LINE+1]] buffer %out: ?xf32, dynamic size, shared
   %out = gpu.alloc host_shared (%c1) : memref<?xf32>
-  // CHECK-NEXT: [[@LINE+1]] view %subview: 8xf32 of %arg0
+  // CHECK-NEXT: [[@LINE+1]] view %half: 8xf32 of %host
   %half = memref.subview %host[8] [8] [1] : memref<16xf32> to memref<8xf32, strided<[1], offset: 8>>
-  // CHECK-NEXT: [[@LINE+6]] copy %subview -> %memref, 32 B
+  // CHECK-NEXT: [[@LINE+6]] copy %half -> %in, 32 B
   // JSON:      "copies": [
   // JSON:      "from": 0,
   // JSON-NEXT: "to": 1,
   // JSON-NEXT: "bytes": 32,
   // JSON-NEXT: "line": [[@LINE+1]],
   gpu.memcpy %in, %half : memref<8xf32>, memref<8xf32, strided<[1], offset: 8>>
-  // CHECK-NEXT: [[@LINE+2]] kernel gpu.launch 1: reads %memref; writes %memref_0, %arg14
-  // CHECK-NEXT: buffer %arg14: 4xf32, 16 B, workgroup
+  // CHECK-NEXT: [[@LINE+2]] kernel gpu.launch 1: reads %in; writes %out, %tile
+  // CHECK-NEXT: buffer %tile: 4xf32, 16 B, workgroup
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
              threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1)
              workgroup(%tile : memref<4xf32, #gpu.address_space<workgroup>>) {
@@ -39,7 +39,7 @@ func.func @f(%host: memref<16xf32>, %flag: i1) {
     gpu.terminator
   }
   %any = memref.cast %in : memref<8xf32> to memref<?xf32>
-  // CHECK: [[@LINE+1]] view %0: ?xf32 of %memref, %memref_0
+  // CHECK: [[@LINE+1]] view %either: ?xf32 of %in, %out
   %either = arith.select %flag, %any, %out : memref<?xf32>
   gpu.dealloc %either : memref<?xf32>
   return

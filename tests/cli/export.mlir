@@ -4,7 +4,7 @@
 // LINE: mlir-opt %s --pass-pipeline='builtin.module(cse)' | FileCheck %s --check-prefix=CHECKX
 // RUN: passlight-opt %t.mlir --cse | FileCheck %t.mlir --check-prefix=CHECKX
 // RUN: passlight-opt %t.mlir > %t.same && %tools/status 1 FileCheck %t.mlir --check-prefix=CHECKX --input-file %t.same
-// RUN: passlight export %examples/tiled-matmul.mlir --preset tiled --stage 8 -o %t.tiled.mlir
+// RUN: passlight export %examples/tiled-matmul.mlir --preset tiled --stage tile-and-promote -o %t.tiled.mlir
 // RUN: passlight-opt %t.tiled.mlir --tile-and-promote='transpose-left cyclic-group=4' | FileCheck %t.tiled.mlir
 
 // A reproducer runs in the stock tool, opens again, and can be exported again.

@@ -163,16 +163,20 @@ Computation comparison(std::string relation, Type type) {
       {"nan", Unordered}, {"num", Less | Equal | Greater}};
   bool orUnordered = relation.ends_with('u');
   relation.resize(relation.size() - orUnordered);
-  if (!accepted.contains(relation) || type.isPair)
+  if (!accepted.contains(relation))
     return nullptr;
   return [type, wanted = accepted.at(relation) | (orUnordered ? Unordered : 0)](const Sources &in,
                                                                                 bool &) {
     auto order = [](auto a, auto b) {
       return a < b ? Less : a == b ? Equal : a > b ? Greater : Unordered;
     };
-    return (wanted & (type.kind == 'f' ? order(toFloat(in[0], type.bits), toFloat(in[1], type.bits))
-                                       : order(toInteger(in[0], type), toInteger(in[1], type)))) !=
-           0;
+    auto holds = [&](unsigned shift) -> uint64_t {
+      return (wanted &
+              (type.kind == 'f'
+                   ? order(toFloat(in[0] >> shift, type.bits), toFloat(in[1] >> shift, type.bits))
+                   : order(toInteger(in[0], type), toInteger(in[1], type)))) != 0;
+    };
+    return type.isPair ? holds(0) | holds(16) << 1 : holds(0);
   };
 }
 

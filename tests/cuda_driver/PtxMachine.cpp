@@ -115,8 +115,14 @@ private:
     size_t width = instruction.type.bits / 8;
     switch (instruction.action) {
     case Action::Compute:
-      if (!instruction.results.empty())
+      if (instruction.results.size() == 1)
         registers[instruction.results[0]] = compute(instruction, {}, 0);
+      // A comparison of pairs gives a bit to each of two predicates.
+      if (instruction.results.size() == 2) {
+        uint64_t bits = compute(instruction, {}, 0);
+        registers[instruction.results[0]] = bits & 1;
+        registers[instruction.results[1]] = bits >> 1;
+      }
       return;
     case Action::Move:
       return move(instruction);

@@ -202,6 +202,8 @@ private:
           operands.push_back(registerOf(take()));
       } else {
         operands.push_back(registerOf(take()));
+        if (accept("|"))
+          operands.push_back(registerOf(take()));
       }
     }
   }
@@ -234,7 +236,7 @@ private:
       std::string word = name.substr(at, name.find('.', at) - at);
       if (std::optional<Type> type = typeNamed(word))
         types.push_back(*type);
-      else
+      else if (word != "noftz")
         modifiers.push_back(word);
     }
     instruction.action = actions.contains(opcode) ? actions.at(opcode) : Action::Compute;

@@ -103,6 +103,8 @@ Program generateAliases(unsigned seed);
 Program generateMatmuls(unsigned seed);
 Program generateLaunches(unsigned seed);
 Program generateOpenAcc(unsigned seed);
+/// A network has tensors for arguments and results, and no passes of its own.
+Program generateNetwork(unsigned seed);
 
 using Generate = Program (*)(unsigned seed);
 

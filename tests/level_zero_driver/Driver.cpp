@@ -1,11 +1,16 @@
 // A Level Zero driver for tests, which runs kernels on the CPU through PoCL. Name it in
 // ZE_ENABLE_ALT_DRIVERS, and the real loader uses it.
 //
-// It is as strict as Intel's where that matters: the host cannot touch device memory, a kernel
-// takes only pointers that the driver allocated, and timestamps have 32 bits. ZE_TEST_DRIVER_FAULT
-// makes it misbehave: "no-f64", "old-spirv", "few-arguments", "build", "out-of-memory",
-// "device-lost", "lost-while-waiting", "timestamp-wrap", "no-timestamps", "no-large-buffers", or
-// "two-devices", of which the second is the better and has more workgroup memory.
+// It is as strict as Intel's where that matters. The host cannot touch device memory, a kernel
+// takes only pointers that the driver allocated, and timestamps have 32 bits. What a kernel prints
+// is lost unless a command queue is synchronized. Where Intel's would compute wrongly, it refuses:
+// a module that is built without exact division, and workgroup memory that would be misaligned.
+//
+// ZE_TEST_DRIVER_FAULT makes it misbehave: "no-f64", "old-spirv", "few-arguments", "build",
+// "out-of-memory", "device-lost", "lost-while-waiting", "timestamp-wrap", "no-timestamps",
+// "no-large-buffers"; "two-devices", of which the second is the better and has more workgroup
+// memory; "failing-device", which is the first of two; or "npu", whose driver fails to start unless
+// only GPUs are asked for.
 
 #include "tests/level_zero_driver/Pocl.h"
 #include "tests/level_zero_driver/Spirv.h"
@@ -13,9 +18,14 @@
 
 #include <level_zero/ze_ddi.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstring>
+#include <fcntl.h>
+#include <functional>
+#include <unistd.h>
+#include <utility>
 #include <vector>
 
 using namespace passlight::test;
@@ -48,6 +58,12 @@ struct Kernel {
   bool takesHugeBuffers;
   std::array<size_t, 3> group{1, 1, 1};
 };
+
+/// The commands of a list that is not immediate, or those that a queue has yet to run.
+using Commands = std::vector<std::function<ze_result_t()>>;
+
+/// An immediate list has no commands of its own.
+char immediateList;
 
 bool hasFault(std::string_view name) {
   const char *fault = std::getenv("ZE_TEST_DRIVER_FAULT");
@@ -115,7 +131,10 @@ ze_result_t createModule(ze_context_handle_t, ze_device_handle_t, const ze_modul
   std::vector<uint32_t> words(request->inputSize / sizeof(uint32_t));
   std::memcpy(words.data(), request->pInputModule, words.size() * sizeof(uint32_t));
   std::string log = "the test driver was told to fail";
-  cl_program program = hasFault("build") ? nullptr : pocl.build(words, log);
+  bool isExact = std::strstr(request->pBuildFlags, "-ze-fp32-correctly-rounded-divide-sqrt");
+  if (!isExact)
+    log = "f32 division would be approximate";
+  cl_program program = hasFault("build") || !isExact ? nullptr : pocl.build(words, log);
   if (logHandle)
     give(logHandle, new std::string(log));
   return program
@@ -130,6 +149,9 @@ ze_result_t setArgument(ze_kernel_handle_t handle, uint32_t index, size_t bytes,
   const Kernel &kernel = *reinterpret_cast<Kernel *>(handle);
   if (index >= kernel.takesPointer.size())
     return ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX;
+  // Intel's driver puts the next workgroup buffer right after this one.
+  if (constexpr size_t vectorBytes = 16; !value && bytes % vectorBytes != 0)
+    return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
   if (!kernel.takesPointer[index])
     return clSetKernelArg(kernel.kernel, index, bytes, value) == CL_SUCCESS
                ? ok
@@ -140,9 +162,8 @@ ze_result_t setArgument(ze_kernel_handle_t handle, uint32_t index, size_t bytes,
   return isSet ? ok : ZE_RESULT_ERROR_INVALID_ARGUMENT;
 }
 
-ze_result_t launch(ze_command_list_handle_t, ze_kernel_handle_t handle,
-                   const ze_group_count_t *groups, ze_event_handle_t signal, uint32_t,
-                   ze_event_handle_t *) {
+ze_result_t launch(ze_kernel_handle_t handle, const ze_group_count_t *groups,
+                   ze_event_handle_t signal) {
   if (hasFault("device-lost"))
     return ZE_RESULT_ERROR_DEVICE_LOST;
   const auto &[kernel, takesPointer, takesHugeBuffers, group] = *reinterpret_cast<Kernel *>(handle);
@@ -157,14 +178,34 @@ ze_result_t launch(ze_command_list_handle_t, ze_kernel_handle_t handle,
   });
 }
 
+ze_result_t appendLaunch(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
+                         const ze_group_count_t *groups, ze_event_handle_t signal, uint32_t,
+                         ze_event_handle_t *) {
+  if (static_cast<void *>(list) != &immediateList) {
+    reinterpret_cast<Commands *>(list)->emplace_back(
+        [=, grid = *groups] { return launch(kernel, &grid, signal); });
+    return ok;
+  }
+  int output = dup(STDOUT_FILENO);
+  int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  dup2(nowhere, STDOUT_FILENO);
+  ze_result_t result = launch(kernel, groups, signal);
+  dup2(output, STDOUT_FILENO);
+  close(nowhere);
+  close(output);
+  return result;
+}
+
 } // namespace
 
 extern "C" {
 
 ze_result_t zeGetGlobalProcAddrTable(ze_api_version_t, ze_global_dditable_t *table) {
-  table->pfnInit = [](ze_init_flags_t) {
+  table->pfnInit = [](ze_init_flags_t flags) {
     static bool isOpen = pocl.open();
-    return isOpen ? ok : ZE_RESULT_ERROR_UNINITIALIZED;
+    return isOpen && (flags == ZE_INIT_FLAG_GPU_ONLY || !hasFault("npu"))
+               ? ok
+               : ZE_RESULT_ERROR_UNINITIALIZED;
   };
   return ok;
 }
@@ -184,7 +225,7 @@ ze_result_t zeGetDriverProcAddrTable(ze_api_version_t, ze_driver_dditable_t *tab
 
 ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t, ze_device_dditable_t *table) {
   table->pfnGet = [](auto, uint32_t *count, auto *handles) {
-    *count = hasFault("two-devices") ? 2 : 1;
+    *count = hasFault("two-devices") || hasFault("failing-device") ? 2 : 1;
     for (uint32_t at = 0; handles && at < *count; ++at)
       give(handles + at, &devices[at]);
     return ok;
@@ -202,6 +243,8 @@ ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t, ze_device_dditable_t *tab
     return ok;
   };
   table->pfnGetComputeProperties = [](auto device, ze_device_compute_properties_t *limits) {
+    if (hasFault("failing-device") && !isSecond(device))
+      return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
     limits->maxTotalGroupSize = limits->maxGroupSizeX = limits->maxGroupSizeY =
         limits->maxGroupSizeZ = 1024;
     limits->maxGroupCountX = limits->maxGroupCountY = limits->maxGroupCountZ = UINT32_MAX;
@@ -230,12 +273,36 @@ ze_result_t zeGetContextProcAddrTable(ze_api_version_t, ze_context_dditable_t *t
 }
 
 ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t, ze_command_list_dditable_t *table) {
-  table->pfnCreateImmediate = [](auto, auto, auto, auto *list) { return giveToken(list); };
-  table->pfnDestroy = ignore;
-  table->pfnAppendLaunchKernel = launch;
+  table->pfnCreateImmediate = [](auto, auto, auto, auto *list) {
+    return give(list, &immediateList);
+  };
+  table->pfnCreate = [](auto, auto, auto, auto *list) { return give(list, new Commands); };
+  table->pfnClose = ignore;
+  table->pfnDestroy = [](auto list) {
+    return static_cast<void *>(list) == &immediateList ? ok : destroy<Commands>(list);
+  };
+  table->pfnAppendLaunchKernel = appendLaunch;
   table->pfnAppendMemoryCopy = [](auto, void *to, const void *from, size_t bytes, auto signal, auto,
                                   auto) {
     return execute(signal, [&] { return std::memcpy(to, from, bytes) != nullptr; });
+  };
+  return ok;
+}
+
+ze_result_t zeGetCommandQueueProcAddrTable(ze_api_version_t, ze_command_queue_dditable_t *table) {
+  table->pfnCreate = [](auto, auto, auto, auto *queue) { return give(queue, new Commands); };
+  table->pfnDestroy = destroy<Commands>;
+  table->pfnExecuteCommandLists = [](auto queue, uint32_t count, auto *lists, auto) {
+    for (ze_command_list_handle_t list : std::span(lists, count))
+      std::ranges::copy(*reinterpret_cast<Commands *>(list),
+                        std::back_inserter(*reinterpret_cast<Commands *>(queue)));
+    return ok;
+  };
+  table->pfnSynchronize = [](auto queue, auto) {
+    for (const auto &command : std::exchange(*reinterpret_cast<Commands *>(queue), {}))
+      if (ze_result_t result = command(); result != ok)
+        return result;
+    return ok;
   };
   return ok;
 }

@@ -6,7 +6,7 @@
   extern "C" ze_result_t NAME##ProcAddrTable(ze_api_version_t, void *) { return ZE_RESULT_SUCCESS; }
 
 // clang-format off
-UNUSED(zeGetDeviceExp) UNUSED(zeGetCommandQueue) UNUSED(zeGetImage)
+UNUSED(zeGetDeviceExp) UNUSED(zeGetImage)
 UNUSED(zeGetImageExp) UNUSED(zeGetFence) UNUSED(zeGetEventExp)
 UNUSED(zeGetKernelExp) UNUSED(zeGetSampler) UNUSED(zeGetPhysicalMem)
 UNUSED(zeGetVirtualMem) UNUSED(zeGetFabricVertexExp) UNUSED(zeGetFabricEdgeExp)

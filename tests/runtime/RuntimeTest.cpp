@@ -32,11 +32,22 @@ private slots:
       std::ofstream(root.filePath(path).toStdString()) << text;
     };
     write("sys/class/drm/renderD128/device/vendor", "0x10de\n");
+    write("sys/bus/pci/devices/0000:00:1f.0/vendor", "0x8086\n");
+    write("sys/bus/pci/devices/0000:00:1f.0/class", "0x060100\n");
     QVERIFY(explains("no Intel GPU"));
+    write("sys/bus/pci/devices/0000:03:00.0/vendor", "0x8086\n");
+    write("sys/bus/pci/devices/0000:03:00.0/class", "0x030000\n");
+    write("sys/bus/pci/devices/0000:03:00.0/device", "0x56a0\n");
+    QVERIFY(explains("(Arc A-series), but Linux has no driver for it. It needs Linux 6.2"));
+    write("sys/bus/pci/devices/0000:03:00.0/device", "0xe20b\n");
+    QVERIFY(explains("(Battlemage), but Linux has no driver for it. It needs Linux 6.12 or later, "
+                     "and a Level Zero driver that is newer"));
     write("sys/class/drm/renderD129/device/vendor", "0x8086\n");
     QVERIFY(explains("may not open /dev/dri/renderD129"));
     write("dev/dri/renderD129", "");
     QVERIFY(explains("Install intel-opencl-icd"));
+    write("sys/class/drm/renderD129/device/device", "0x7d55\n");
+    QVERIFY(explains("(Meteor Lake or Arrow Lake), which needs a Level Zero driver that is newer"));
   }
 
   void argumentsSurviveAnyLayout() {

@@ -10,45 +10,109 @@
 
 namespace passlight {
 
+namespace {
+
+/// The GPUs that are newer than what Debian 12 comes with, by their PCI ids.
+struct RecentGpu {
+  unsigned firstId;
+  unsigned lastId;
+  const char *name;
+  const char *leastLinux;
+  bool needsNewerDriver;
+};
+
+constexpr RecentGpu recentGpus[] = {{0x5690, 0x56ff, "Arc A-series", "6.2", false},
+                                    {0x7d40, 0x7dff, "Meteor Lake or Arrow Lake", "6.7", true},
+                                    {0x6420, 0x64ff, "Lunar Lake", "6.12", true},
+                                    {0xe200, 0xe2ff, "Battlemage", "6.12", true}};
+
+unsigned readHexNumber(const std::filesystem::path &file) {
+  unsigned number = 0;
+  std::ifstream(file) >> std::hex >> number;
+  return number;
+}
+
+bool isFromIntel(const std::filesystem::path &device) {
+  return readHexNumber(device / "vendor") == 0x8086;
+}
+
+const RecentGpu *findRecentGpu(const std::filesystem::path &device) {
+  unsigned id = readHexNumber(device / "device");
+  const RecentGpu *found = std::ranges::find_if(
+      recentGpus, [id](const RecentGpu &gpu) { return id >= gpu.firstId && id <= gpu.lastId; });
+  return found == std::end(recentGpus) ? nullptr : found;
+}
+
+std::string announce(const RecentGpu *gpu) {
+  return "there is an Intel GPU" + (gpu ? " (" + std::string(gpu->name) + ')' : "");
+}
+
+constexpr const char *newerDriver = "a Level Zero driver that is newer than Debian 12's 22.43";
+
+/// Returns the driver's devices. One that fails is left out, so that it hides no other.
+std::vector<FoundDevice> findDevicesOf(const LevelZeroApi &ze, ze_driver_handle_t driver) {
+  uint32_t count = 0;
+  if (ze.zeDeviceGet(driver, &count, nullptr) != ZE_RESULT_SUCCESS)
+    return {};
+  std::vector<ze_device_handle_t> devices(count);
+  if (ze.zeDeviceGet(driver, &count, devices.data()) != ZE_RESULT_SUCCESS)
+    return {};
+  std::vector<FoundDevice> found;
+  for (ze_device_handle_t device : devices) {
+    FoundDevice each{driver, device};
+    if (ze.zeDeviceGetProperties(device, &each.properties) == ZE_RESULT_SUCCESS &&
+        each.properties.type != ZE_DEVICE_TYPE_VPU &&
+        ze.zeDeviceGetComputeProperties(device, &each.compute) == ZE_RESULT_SUCCESS &&
+        ze.zeDeviceGetModuleProperties(device, &each.features) == ZE_RESULT_SUCCESS)
+      found.push_back(each);
+  }
+  return found;
+}
+
+std::vector<FoundDevice> findAll(const LevelZeroApi &ze) {
+  uint32_t count = 0;
+  if (ze.zeInit(ZE_INIT_FLAG_GPU_ONLY) != ZE_RESULT_SUCCESS ||
+      ze.zeDriverGet(&count, nullptr) != ZE_RESULT_SUCCESS)
+    return {};
+  std::vector<ze_driver_handle_t> drivers(count);
+  check(ze.zeDriverGet(&count, drivers.data()), "list drivers");
+  std::vector<FoundDevice> found;
+  for (ze_driver_handle_t driver : drivers)
+    std::ranges::copy(findDevicesOf(ze, driver), std::back_inserter(found));
+  return found;
+}
+
+} // namespace
+
 std::string explainMissingDevice(const std::filesystem::path &root) {
   std::error_code ignored;
   for (const auto &node : std::filesystem::directory_iterator(root / "sys/class/drm", ignored)) {
     std::string name = node.path().filename();
-    std::string vendor;
-    std::ifstream(node.path() / "device/vendor") >> vendor;
-    if (!name.starts_with("renderD") || vendor != "0x8086")
+    if (!name.starts_with("renderD") || !isFromIntel(node.path() / "device"))
       continue;
+    const RecentGpu *gpu = findRecentGpu(node.path() / "device");
     if (access((root / "dev/dri" / name).c_str(), R_OK | W_OK) != 0)
-      return "there is an Intel GPU, but you may not open /dev/dri/" + name +
+      return announce(gpu) + ", but you may not open /dev/dri/" + name +
              ". Join the group 'render' and log in again, or pass the device into the container.";
-    return "there is an Intel GPU, but no Level Zero driver for it. Install " +
-           std::string(driverPackages) + "; a recent GPU may need a newer version than yours.";
+    if (gpu && gpu->needsNewerDriver)
+      return announce(gpu) + ", which needs " + newerDriver +
+             ". Install a recent libze-intel-gpu1.";
+    return announce(gpu) + ", but no Level Zero driver for it. Install " + driverPackages +
+           "; a recent GPU may need a newer version than yours.";
+  }
+  // A GPU that Linux has no driver for has no render node, and shows only on the bus.
+  constexpr unsigned displayClass = 0x03;
+  for (const auto &device :
+       std::filesystem::directory_iterator(root / "sys/bus/pci/devices", ignored)) {
+    if (!isFromIntel(device) || readHexNumber(device.path() / "class") >> 16 != displayClass)
+      continue;
+    const RecentGpu *gpu = findRecentGpu(device);
+    return announce(gpu) + ", but Linux has no driver for it. It needs " +
+           (gpu ? "Linux " + std::string(gpu->leastLinux) + " or later" : "the module i915 or xe") +
+           (gpu && gpu->needsNewerDriver ? std::string(", and ") + newerDriver : "") + '.';
   }
   return "this machine has no Intel GPU. On one that has, install libze1 and " +
          std::string(driverPackages) + ".";
-}
-
-static std::vector<FoundDevice> findAll(const LevelZeroApi &ze) {
-  uint32_t count = 0;
-  if (ze.zeInit(0) != ZE_RESULT_SUCCESS || ze.zeDriverGet(&count, nullptr) != ZE_RESULT_SUCCESS)
-    return {};
-  std::vector<ze_driver_handle_t> drivers(count);
-  check(ze.zeDriverGet(&count, drivers.data()), "list drivers");
-
-  std::vector<FoundDevice> found;
-  for (ze_driver_handle_t driver : drivers) {
-    count = 0;
-    check(ze.zeDeviceGet(driver, &count, nullptr), "list devices");
-    std::vector<ze_device_handle_t> devices(count);
-    check(ze.zeDeviceGet(driver, &count, devices.data()), "list devices");
-    for (ze_device_handle_t device : devices) {
-      FoundDevice &each = found.emplace_back(FoundDevice{driver, device});
-      check(ze.zeDeviceGetProperties(device, &each.properties), "describe a device");
-      check(ze.zeDeviceGetComputeProperties(device, &each.compute), "read a device's limits");
-      check(ze.zeDeviceGetModuleProperties(device, &each.features), "read a device's features");
-    }
-  }
-  return found;
 }
 
 std::vector<FoundDevice> findLevelZeroDevices() {

@@ -18,6 +18,14 @@ Owned<Handle> create(const std::string &what, ze_result_t (*destroy)(Handle), Cr
   return {handle, destroy};
 }
 
+/// The driver packs workgroup buffers by the alignment of their elements, which is 1 for dynamic
+/// memory. Sizes that are all multiples of a vector's keep each aligned for any access. They also
+/// hold the whole word that a narrow atomic swaps.
+int64_t paddedSize(int64_t bytes) {
+  return (std::max<int64_t>(bytes, 1) + bundle::vectorAlignment - 1) / bundle::vectorAlignment *
+         bundle::vectorAlignment;
+}
+
 class LevelZeroDevice : public Device {
 public:
   explicit LevelZeroDevice(size_t index) : found(findLevelZeroDevices().at(index)) {}
@@ -36,6 +44,7 @@ public:
 
   void *allocate(size_t bytes, bool shared) override {
     std::string action = "allocate " + formatBytes(static_cast<int64_t>(bytes));
+    bytes = paddedSize(static_cast<int64_t>(bytes));
     ze_relaxed_allocation_limits_exp_desc_t anySize{
         ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, nullptr,
         ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE};
@@ -71,13 +80,20 @@ public:
   DeviceTime launch(size_t index, const LaunchSizes &sizes, void *const *arguments) override {
     const KernelInfo &kernel = kernels.at(index);
     ze_kernel_handle_t handle = handles[index].get();
-    found.limits().check(sizes, workgroupBytesOf(kernel, sizes), info.name);
+    auto bytesOf = [&](const KernelParameter &parameter) {
+      return parameter.kind != ParameterKind::Workgroup
+                 ? parameter.bytes
+                 : paddedSize(parameter.bytes ? parameter.bytes : sizes.dynamicWorkgroupBytes);
+    };
+    int64_t workgroupBytes = 0;
+    for (const KernelParameter &parameter : kernel.parameters)
+      workgroupBytes += parameter.kind == ParameterKind::Workgroup ? bytesOf(parameter) : 0;
+    found.limits().check(sizes, workgroupBytes, info.name);
     for (uint32_t at = 0; at < kernel.parameters.size(); ++at) {
       const KernelParameter &parameter = kernel.parameters[at];
-      int64_t bytes =
-          parameter.bytes ? parameter.bytes : std::max<int64_t>(sizes.dynamicWorkgroupBytes, 1);
       bool isLocal = parameter.kind == ParameterKind::Workgroup;
-      check(ze.zeKernelSetArgumentValue(handle, at, bytes, isLocal ? nullptr : *arguments++),
+      check(ze.zeKernelSetArgumentValue(handle, at, bytesOf(parameter),
+                                        isLocal ? nullptr : *arguments++),
             "set argument " + std::to_string(at) + " of " + kernel.name);
     }
     check(ze.zeKernelSetGroupSize(handle, sizes.block[0], sizes.block[1], sizes.block[2]),
@@ -86,8 +102,9 @@ public:
                           static_cast<uint32_t>(sizes.grid[1]),
                           static_cast<uint32_t>(sizes.grid[2])};
     return execute("launch " + kernel.name, "finish " + kernel.name, [&] {
-      return ze.zeCommandListAppendLaunchKernel(commands.get(), handle, &grid, done.get(), 0,
-                                                nullptr);
+      return kernel.prints ? launchAndFlush(handle, grid)
+                           : ze.zeCommandListAppendLaunchKernel(commands.get(), handle, &grid,
+                                                                done.get(), 0, nullptr);
     });
   }
 
@@ -99,7 +116,27 @@ public:
   }
 
 private:
+  /// The driver need not print a kernel's output until a command queue is synchronized, and an
+  /// immediate command list has none.
+  ze_result_t launchAndFlush(ze_kernel_handle_t kernel, const ze_group_count_t &grid) const {
+    ze_command_queue_desc_t wanted = describeComputeQueue();
+    auto queue = create("a command queue", ze.zeCommandQueueDestroy, ze.zeCommandQueueCreate,
+                        context.get(), found.device, &wanted);
+    ze_command_list_desc_t request{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, nullptr, wanted.ordinal};
+    auto list = create("a command list", ze.zeCommandListDestroy, ze.zeCommandListCreate,
+                       context.get(), found.device, &request);
+    ze_command_list_handle_t handle = list.get();
+    check(ze.zeCommandListAppendLaunchKernel(handle, kernel, &grid, done.get(), 0, nullptr),
+          "add a launch to a command list");
+    check(ze.zeCommandListClose(handle), "close a command list");
+    ze_result_t result = ze.zeCommandQueueExecuteCommandLists(queue.get(), 1, &handle, nullptr);
+    return result == ZE_RESULT_SUCCESS ? ze.zeCommandQueueSynchronize(queue.get(), UINT64_MAX)
+                                       : result;
+  }
+
+  /// The driver would refuse these while it builds, without naming its limit.
   void checkFeatures(const KernelInfo &kernel) const {
+    found.limits().check({{1, 1, 1}, kernel.requiredBlock}, 0, info.name);
     if (kernel.usesF64 && !(found.features.flags & ZE_DEVICE_MODULE_FLAG_FP64))
       throw RunError("the kernel " + kernel.name + " uses f64, which " + info.name + " lacks");
     int64_t bytes = 0;
@@ -128,7 +165,7 @@ private:
   }
 
   /// Copies go to the compute engine too, since a copy engine may give no timestamps.
-  Owned<ze_command_list_handle_t> createCommandList() const {
+  ze_command_queue_desc_t describeComputeQueue() const {
     uint32_t count = 0;
     check(ze.zeDeviceGetCommandQueueGroupProperties(found.device, &count, nullptr), "list queues");
     std::vector<ze_command_queue_group_properties_t> groups(
@@ -142,6 +179,11 @@ private:
       ++queue.ordinal;
     if (queue.ordinal == count)
       throw RunError("the device has no queue that can run kernels");
+    return queue;
+  }
+
+  Owned<ze_command_list_handle_t> createCommandList() const {
+    ze_command_queue_desc_t queue = describeComputeQueue();
     return create("a command list", ze.zeCommandListDestroy, ze.zeCommandListCreateImmediate,
                   context.get(), found.device, &queue);
   }
@@ -161,12 +203,15 @@ private:
   }
 
   Owned<ze_module_handle_t> build() const {
+    std::string flags = bundle::spirvBuildFlags;
+    if (hasHugeBuffers)
+      flags += " -ze-opt-greater-than-4GB-buffer-required";
     ze_module_desc_t request{ZE_STRUCTURE_TYPE_MODULE_DESC,
                              nullptr,
                              ZE_MODULE_FORMAT_IL_SPIRV,
                              spirv.size(),
                              reinterpret_cast<const uint8_t *>(spirv.data()),
-                             hasHugeBuffers ? "-ze-opt-greater-than-4GB-buffer-required" : ""};
+                             flags.c_str()};
     ze_module_handle_t built = nullptr;
     ze_module_build_log_handle_t logHandle = nullptr;
     ze_result_t result =

@@ -20,7 +20,9 @@ constexpr const char *driverPackages =
   X(zeMemAllocDevice) X(zeMemAllocShared) X(zeMemFree) X(zeModuleCreate) X(zeModuleDestroy)        \
   X(zeModuleBuildLogGetString) X(zeModuleBuildLogDestroy) X(zeKernelCreate) X(zeKernelDestroy)     \
   X(zeKernelSetGroupSize) X(zeKernelSetArgumentValue) X(zeKernelGetProperties)                     \
-  X(zeDriverGetProperties) X(zeDriverGetExtensionProperties)
+  X(zeDriverGetProperties) X(zeDriverGetExtensionProperties) X(zeCommandQueueCreate)               \
+  X(zeCommandQueueDestroy) X(zeCommandQueueExecuteCommandLists) X(zeCommandQueueSynchronize)       \
+  X(zeCommandListCreate) X(zeCommandListClose)
 // clang-format on
 
 /// The Level Zero loader, opened at run time so that Passlight works without it.

@@ -132,18 +132,32 @@ private:
   Later<bool> inspectSpirv() {
     QStringList arguments{bundle::spirvFile};
     code.portable = textOf(co_await run(spirvDis, arguments));
-    arguments =
-        QStringList{"compile",          "-spirv_input", "-file", bundle::spirvFile, "-device",
-                    chip.name.c_str(),  "--format",     "zebin", "-output",         "chip",
-                    "-output_no_suffix"};
+    arguments = QStringList{"compile",
+                            "-spirv_input",
+                            "-file",
+                            bundle::spirvFile,
+                            "-device",
+                            chip.name.c_str(),
+                            "--format",
+                            "zebin",
+                            "-output",
+                            "chip",
+                            "-output_no_suffix",
+                            "-options",
+                            bundle::spirvBuildFlags};
     Result<QString> step = co_await run(ocloc, arguments);
     if (!step.value)
       co_return false;
     // Later versions of ocloc add the suffix all the same.
     arguments = QStringList{folder.exists("chip.bin") ? "chip.bin" : "chip", "copy",
                             "--dump-section=.ze_info=info"};
+    // Identical kernels share a symbol.
+    QStringList symbols;
     for (const KernelCode &kernel : code.kernels)
-      arguments += QString("--dump-section=.text.%1=%1").arg(kernel.symbol.c_str());
+      symbols += kernel.symbol.c_str();
+    symbols.removeDuplicates();
+    for (const QString &symbol : symbols)
+      arguments += QString("--dump-section=.text.%1=%1").arg(symbol);
     step = co_await run(objcopy, arguments);
     if (!step.value)
       co_return false;
@@ -155,12 +169,12 @@ private:
       kernel.resources.spillBytes = numberAfter(
           section, R"(type: +scratch\s+usage: +\w+\s+size: +(\d+))", section.isEmpty() ? -1 : 0);
     }
-    for (const KernelCode &kernel : code.kernels) {
-      arguments = QStringList{"-d", ("-p=" + chip.platform).c_str(), kernel.symbol.c_str()};
+    for (const QString &symbol : symbols) {
+      arguments = QStringList{"-d", ("-p=" + chip.platform).c_str(), symbol};
       step = co_await run(iga, arguments);
       if (!step.value)
         co_return false;
-      code.isa += kernel.symbol + ":\n" + textOf(step) + '\n';
+      code.isa += symbol.toStdString() + ":\n" + textOf(step) + '\n';
     }
     co_return true;
   }

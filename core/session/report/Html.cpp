@@ -89,7 +89,7 @@ private:
           {element("span", finding.describe(), tracked.isGone ? "dim" : nameOf(tracked.severity)),
            lineOrBlank(finding.place().sourceLine),
            linkTo(tracked.firstStage) + (tracked.mayBeOlder ? " or earlier" : ""),
-           tracked.isGone ? linkTo(tracked.lastStage() + 1) : ""});
+           tracked.isGone ? linkTo(tracked.goneAt) : ""});
     }
     for (const Finding &finding : report.run ? report.run->report.findings : std::vector<Finding>())
       rows.push_back({element("span", finding.describe(), nameOf(finding.severity())),

@@ -244,10 +244,15 @@ Later<EntrySignature> Stage::describeEntry(const std::string &name) {
 }
 
 Later<Manifest> Stage::compile(const BundleRequest &bundle, QObject *owner) {
-  Json request{{"kind", RequestKind::Compile},    {"directory", bundle.directory},
-               {"target", bundle.target},         {"entry", bundle.entry},
-               {"portable", bundle.portable},     {"sanitize", bundle.sanitize},
-               {"countsWork", bundle.countsWork}, {"checkCode", bundle.checkCode}};
+  Json request{{"kind", RequestKind::Compile},
+               {"directory", bundle.directory},
+               {"target", bundle.target},
+               {"entry", bundle.entry},
+               {"portable", bundle.portable},
+               {"sanitize", bundle.sanitize},
+               {"countsWork", bundle.countsWork},
+               {"checkCode", bundle.checkCode},
+               {"progressFile", bundle.progressFile}};
   // Compiling is many passes, so a limit that is tight for one pass does not apply.
   Limits limits = engine.limits;
   if (limits.seconds > 0)

@@ -98,6 +98,8 @@ public:
     bool sanitize = false;
     bool countsWork = false;
     CheckCode checkCode = CheckCode::None;
+    /// If not empty, the engine adds a line to this file as it begins each step.
+    std::string progressFile;
   };
   /// Deleting `owner` cancels it.
   Later<Manifest> compile(const BundleRequest &bundle, QObject *owner);

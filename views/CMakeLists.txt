@@ -31,6 +31,7 @@ passlight_library(views
   lessons/LessonPanel.cpp
   lessons/StepPage.cpp
   messages/OutputPanel.cpp
+  messages/ProblemGroups.cpp
   messages/ProblemsPanel.cpp
   messages/TimingsPanel.cpp
   messages/TrafficPanel.cpp

@@ -4,6 +4,7 @@ passlight_library(graph
   FlowHistory.cpp
   FlowLayout.cpp
   Graphviz.cpp
+  Overview.cpp
   Ranking.cpp
   Repeats.cpp
   Slots.cpp

@@ -42,6 +42,8 @@ std::vector<std::string> describeNode(const GraphNode &node) {
     return {node.label, node.detail, node.space + " · " + formatBytes(node.bytes)};
   case NodeKind::View:
     return {node.label, node.origin + " · " + node.detail};
+  case NodeKind::Group:
+    return {node.label, node.detail, node.origin};
   case NodeKind::Kernel:
   case NodeKind::HostCode:
     break;
@@ -54,7 +56,7 @@ std::string describeCopy(const GraphEdge &edge) {
 }
 
 uint32_t fillColorOf(const GraphNode &node) {
-  if (node.kind == NodeKind::Kernel)
+  if (node.kind == NodeKind::Kernel || node.kind == NodeKind::Group)
     return 0xffe2b8;
   if (node.kind == NodeKind::HostCode)
     return 0xe9e9ec;
@@ -90,7 +92,7 @@ static std::string labelWithNote(std::vector<std::string> lines, int line,
 static void writeNode(std::ostream &out, const GraphNode &node, size_t index,
                       const GraphNotes &notes) {
   constexpr const char *styles[] = {"filled", "filled,dashed", "filled,rounded,bold",
-                                    "filled,rounded"};
+                                    "filled,rounded", "filled,rounded,bold"};
   bool isCode = node.kind == NodeKind::Kernel || node.kind == NodeKind::HostCode;
   out << "    n" << index
       << " [label=" << labelWithNote(describeNode(node), isCode ? node.line : 0, notes)

@@ -82,16 +82,84 @@ private:
     std::vector<uint64_t> signatures;
     for (int slot : order)
       signatures.push_back(history.traits[slot].signature);
+    std::vector<bool> isRepeat(history.steps.size());
     for (auto [first, period, times] : findRepeats(signatures)) {
       std::string key = std::to_string(first) + '+' + std::to_string(period);
-      if (query.unfolded.contains(key))
-        continue;
-      for (int at = first + period; at < first + period * times; ++at)
-        grid.foldOfStep[order[at]] = static_cast<int>(grid.folds.size());
-      grid.folds.push_back({key, outOfSight, times - 1});
+      bool isFolded = !query.unfolded.contains(key);
+      for (int at = first + period; at < first + period * times; ++at) {
+        isRepeat[order[at]] = true;
+        grid.foldOfStep[order[at]] = isFolded ? static_cast<int>(grid.folds.size()) : outOfSight;
+      }
+      if (isFolded)
+        grid.folds.push_back({key, outOfSight, times - 1});
     }
+    // Repeats that the user has unfolded do not count, or the overview would hide them again.
+    constexpr int mostInSight = 48;
+    grid.isOverview = std::ranges::count_if(history.stages[query.stage].steps, [&](int slot) {
+                        return !isRepeat[slot];
+                      }) > mostInSight;
+    if (grid.isOverview)
+      return foldIntoGroups();
     showTouchedBuffers(/*ofFolded=*/true);
     showTouchedBuffers(/*ofFolded=*/false);
+  }
+
+  /// Returns the index of the step at the selected line, or of the first that has the buffer there.
+  std::optional<int> findSelectedStep(const FunctionFlow &flow) const {
+    int line = query.selectedLine;
+    for (int at = 0; at < std::ssize(flow.steps); ++at)
+      if (std::ranges::any_of(flow.steps[at].lineRanges, [line](auto range) {
+            return line >= range.first && line <= range.second;
+          }))
+        return at;
+    for (int at = 0; at < std::ssize(flow.steps); ++at)
+      for (const std::vector<int> *list : {&flow.steps[at].reads, &flow.steps[at].writes})
+        if (std::ranges::any_of(*list,
+                                [&](int each) { return flow.buffers[each].place.line == line; }))
+          return at;
+    return std::nullopt;
+  }
+
+  /// Leaves in sight the first piece of code of each group, and the steps around the selection.
+  /// The steps of other stages are left out.
+  void foldIntoGroups() {
+    constexpr int usualGroups = 4;
+    constexpr int reach = 3;
+    const FlowHistory::Stage &shown = history.stages[query.stage];
+    std::optional<int> selected =
+        query.selectedLine > 0 ? findSelectedStep(*shown.flow) : std::nullopt;
+    std::vector<uint64_t> signatures;
+    for (int slot : shown.steps)
+      signatures.push_back(history.traits[slot].signature);
+    grid.folds.clear();
+    std::ranges::fill(grid.foldOfStep, outOfSight);
+    std::fill(showsStep.begin(), showsStep.end(), false);
+    std::fill(showsBuffer.begin(), showsBuffer.end(), false);
+    bool isFolding = false;
+    // The copies before a group's first code go with the group before, or there would be two folds
+    // in a row.
+    std::string key = "group 0";
+    for (auto [first, period, times] : groupItems(signatures, usualGroups)) {
+      bool hasCode = false;
+      for (int at = first; at < first + period * times; ++at) {
+        bool isFirstCode =
+            shown.flow->steps[at].kind != StepKind::Copy && !std::exchange(hasCode, true);
+        if (isFirstCode)
+          key = "group " + std::to_string(first);
+        bool isInSight = isFirstCode || query.unfolded.contains(key) ||
+                         (selected && std::abs(at - *selected) <= reach);
+        showsStep[shown.steps[at]] = true;
+        if (!std::exchange(isFolding, !isInSight) && isFolding)
+          grid.folds.push_back({key, outOfSight, 0});
+        if (isFolding)
+          grid.foldOfStep[shown.steps[at]] = static_cast<int>(grid.folds.size()) - 1;
+        for (const std::vector<int> *list :
+             {&shown.flow->steps[at].reads, &shown.flow->steps[at].writes})
+          for (int buffer : *list)
+            if (isInSight)
+              showsBuffer[shown.buffers[buffer]] = true;
+      }
+    }
   }
 
   void placeColumns() {

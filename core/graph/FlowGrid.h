@@ -7,7 +7,8 @@ namespace passlight {
 
 constexpr int outOfSight = -1;
 
-/// The position of each slot, after filtering and folding. It is the same for all stages.
+/// The position of each slot, after filtering and folding. It is the same for all stages, unless
+/// it is an overview.
 struct FlowGrid {
   struct Fold {
     std::string key;
@@ -28,6 +29,7 @@ struct FlowGrid {
   int rowCount = 0;
   int columnCount = 0;
   bool listsViews = false;
+  bool isOverview = false;
 };
 
 FlowGrid planGrid(const FlowHistory &history, const FlowQuery &query);

@@ -69,6 +69,7 @@ public:
     layout.rowCount = grid.rowCount;
     layout.columnCount = grid.columnCount;
     layout.listsViews = grid.listsViews;
+    layout.isOverview = grid.isOverview;
     for (size_t at = 0; at < now.steps.size(); ++at)
       addColumn(now, at, changeOfStep(at));
     for (size_t at = 0; at < before.steps.size(); ++at)

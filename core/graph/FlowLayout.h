@@ -51,7 +51,8 @@ struct FlowColumn {
   /// By lane. For a fold, the most at any of its steps.
   std::array<ByteTotal, allLanes.size()> live;
 
-  /// Of a fold: what FlowQuery calls it, and how many steps and rounds of the repeat it hides.
+  /// Of a fold: what FlowQuery calls it, and how many steps and rounds of the repeat it hides. The
+  /// rounds are zero for a group of an overview.
   std::string foldKey;
   int foldedSteps = 0;
   int foldedTimes = 0;
@@ -84,6 +85,8 @@ struct FlowQuery {
   std::set<std::string> unfolded;
   /// Whether views get rows of their own. Left open, they do in a small picture.
   std::optional<bool> listsViews;
+  /// In an overview, the steps around the one at this line are in sight.
+  int selectedLine = 0;
 
   bool operator==(const FlowQuery &) const = default;
 };
@@ -99,6 +102,8 @@ struct FlowLayout {
   int rowCount = 0;
   int columnCount = 0;
   bool listsViews = false;
+  /// There were too many steps to show, even with their repeats folded.
+  bool isOverview = false;
   /// By FlowChange: buffers and steps, in sight or not.
   std::array<int, 5> changeCounts{};
 

@@ -24,4 +24,24 @@ std::vector<Repeat> findRepeats(std::span<const uint64_t> items) {
   return repeats;
 }
 
+std::vector<Repeat> groupItems(std::span<const uint64_t> items, int count) {
+  auto total = static_cast<int>(items.size());
+  int usualSize = total / count + 1;
+  std::vector<Repeat> groups;
+  int next = 0;
+  auto addEvenGroupsUpTo = [&](int end) {
+    for (int left = (end - next + usualSize - 1) / usualSize; left > 0; --left)
+      next += groups.emplace_back(Repeat{next, (end - next) / left, 1}).period;
+  };
+  for (Repeat repeat : findRepeats(items)) {
+    if (repeat.period * repeat.times < usualSize)
+      continue;
+    addEvenGroupsUpTo(repeat.first);
+    groups.push_back(repeat);
+    next += repeat.period * repeat.times;
+  }
+  addEvenGroupsUpTo(total);
+  return groups;
+}
+
 } // namespace passlight

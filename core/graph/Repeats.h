@@ -19,4 +19,8 @@ struct Repeat {
 /// longest, and then the one with the shortest period.
 std::vector<Repeat> findRepeats(std::span<const uint64_t> items);
 
+/// Cuts all the items into about `count` groups, in order. A long repeat is a group of its own, and
+/// any other group stands once.
+std::vector<Repeat> groupItems(std::span<const uint64_t> items, int count);
+
 } // namespace passlight

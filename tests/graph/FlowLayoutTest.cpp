@@ -161,6 +161,13 @@ private slots:
     tracked = trackFindings(reports);
     QVERIFY(tracked[0].firstStage == 2 && tracked[0].mayBeOlder);
     QVERIFY(findingsFrom(2, tracked).empty());
+
+    // The last stage is analysed first, and already tells that a finding does not last.
+    reports = {with({5}), nullptr, with({})};
+    tracked = trackFindings(reports);
+    QVERIFY(tracked[0].isGone && tracked[0].goneAt == 2);
+    reports.back() = with({5});
+    QVERIFY(!trackFindings(reports)[0].isGone);
   }
 };
 

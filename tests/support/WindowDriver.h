@@ -13,6 +13,10 @@
 
 namespace passlight::test {
 
+constexpr int offloadPasses = 19;
+constexpr int tiledPasses = 29;
+constexpr int dmaPasses = 22;
+
 /// The faulty program of the docs, with the offload preset.
 StartUp withMissingBarrier();
 

@@ -36,7 +36,7 @@ static void showFlow(const StartUp &startUp, const QString &pass, const QString 
 
 static void showPerformance() {
   WindowDriver ui({.example = "perceptron"});
-  ui.settle(18);
+  ui.settle(tiledPasses);
   for (const char *keys : {"Ctrl+6", "Ctrl+5", "F5"})
     ui.press({keys});
   ui.settle();
@@ -88,7 +88,7 @@ static void showTeaching() {
     save(ui, "threads");
   }
   WindowDriver ui({.example = "matmul"});
-  ui.settle(14);
+  ui.settle(offloadPasses);
   ui.selectPass("insert-gpu-allocs");
   // Xvfb has no window manager to do this.
   ui.window.resize(ui.window.screen()->size());
@@ -105,7 +105,7 @@ static void makeScreenshots() {
   }
   {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.clickPass("insert-gpu-allocs");
     ui.settle();
     ui.press({"F5"});

@@ -30,7 +30,7 @@ class DebugViewsTest : public QObject {
 private slots:
   void anOpIsFollowedBothWays() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.selectPass("insert-gpu-allocs");
     ui.press({"Ctrl+1"});
     ui.window.workbench().selectLine(ui.lineWith("gpu.launch blocks"));
@@ -39,8 +39,8 @@ private slots:
     WAIT_UNTIL(rows().size() > 3);
     QVERIFY(rows()[0].startsWith("input\twritten at line 12\t") &&
             rows()[0].contains("linalg.fill"));
-    QCOMPARE(rows().filter("8  map-to-threads\tmade from scf.parallel").size(), 1);
-    QCOMPARE(rows().filter("11  gpu-kernel-outlining\treplaced").size(), 1);
+    QCOMPARE(rows().filter("11  map-to-threads\tmade from scf.parallel").size(), 1);
+    QCOMPARE(rows().filter("16  gpu-kernel-outlining\treplaced").size(), 1);
     QStringList listed = rows();
     history.setCurrentItem(history.topLevelItem(0));
     ui.settle();
@@ -50,13 +50,13 @@ private slots:
 
     ui.selectPass("insert-gpu-allocs");
     ui.press({"Ctrl+Alt+B"});
-    WAIT_UNTIL_EQUAL(ui.diff().blameAt(ui.lineWith("gpu.memcpy")), "9  insert-gpu-allocs");
-    QCOMPARE(ui.diff().blameAt(ui.lineWith("gpu.launch blocks")), "8  map-to-threads");
+    WAIT_UNTIL_EQUAL(ui.diff().blameAt(ui.lineWith("gpu.memcpy")), "13  insert-gpu-allocs");
+    QCOMPARE(ui.diff().blameAt(ui.lineWith("gpu.launch blocks")), "11  map-to-threads");
   }
 
   void aPassOpensIntoItsRewrites() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.selectPass("convert-linalg-to-parallel-loops");
     ui.press({"Ctrl+2"});
     auto rows = [&] { return WindowDriver::rowsOf(ui.find<RewritesPanel>()); };
@@ -105,7 +105,7 @@ private slots:
     ui.press({"Ctrl+Alt+G"});
     ui.press({"Ctrl+Alt+L"});
     ui.settle();
-    QVERIFY(ui.diff().selectedText().contains(R"("arith.addi"(%arg0, %arg0))"));
+    QVERIFY(ui.diff().selectedText().contains(R"("arith.addi"(%x, %x))"));
     QVERIFY(ui.diff().selectedText().contains(R"(loc("model.py":2:5))"));
     ui.press({"F2"});
     WAIT_UNTIL(ui.window.findChild<CodeEditor *>("sourceViewer"));
@@ -122,7 +122,7 @@ private slots:
 
   void twoPipelinesAreCompared() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.press({"Ctrl+P"});
     ui.tickPass("insert-gpu-allocs");
     auto rows = [&] { return WindowDriver::rowsOf(ui.find<ComparePanel>()); };
@@ -138,14 +138,14 @@ private slots:
 
   void aWrongOrderGetsAdviceThatOneClickApplies() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.dragPassAbove("gpu-kernel-outlining", "insert-gpu-allocs");
     WAIT_UNTIL(ui.window.findChild<QWidget *>("advice"));
     QVERIFY(ui.textOf("adviceBanner")
                 .startsWith("The pipeline ends with kernels that use host memory."));
     QCOMPARE(ui.textOf("advice"), "Move insert-gpu-allocs before gpu-kernel-outlining");
     ui.pressButtonOf("advice");
-    WAIT_UNTIL_EQUAL(ui.rowOf("insert-gpu-allocs"), 9);
+    WAIT_UNTIL_EQUAL(ui.rowOf("insert-gpu-allocs"), 13);
     QCOMPARE(ui.textOf("adviceBanner"), "");
   }
 

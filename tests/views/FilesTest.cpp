@@ -38,11 +38,11 @@ private slots:
 
   void quitAsksOnlyAboutAPipelineThatWasBuiltByHand() {
     WindowDriver untouched({.example = "matmul"});
-    untouched.settle(14);
+    untouched.settle(offloadPasses);
     QVERIFY(untouched.window.close());
 
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.tickPass("cse");
     Pipeline built = ui.window.workbench().session().pipeline();
     QVERIFY(!ui.window.close());

@@ -9,8 +9,6 @@
 using namespace passlight;
 using namespace passlight::test;
 
-constexpr int offloadPasses = 14;
-
 static int countLines(const QStringList &lines, const QString &text) {
   return static_cast<int>(lines.filter(text).size());
 }
@@ -23,13 +21,13 @@ private slots:
     WindowDriver ui({.example = "matmul"});
     ui.settle(offloadPasses);
     ui.press({"Ctrl+G"});
-    QCOMPARE(ui.textOf("stageTitle"), "After:  14  propagate-abi-knowledge");
+    QCOMPARE(ui.textOf("stageTitle"), "After:  19  propagate-abi-knowledge");
     QCOMPARE(ui.cell(ui.rowOf("lower-affine"), PipelineModel::OpsColumn), "=");
 
     ui.clickPass("insert-gpu-allocs");
     ui.settle();
-    QCOMPARE(ui.cell(ui.rowOf("insert-gpu-allocs"), PipelineModel::OpsColumn), "+13");
-    QCOMPARE(ui.textOf("changeSummary"), "14 added, 1 removed, 4 changed");
+    QCOMPARE(ui.cell(ui.rowOf("insert-gpu-allocs"), PipelineModel::OpsColumn), "+12");
+    QCOMPARE(ui.textOf("changeSummary"), "14 added, 2 removed, 4 changed");
     QCOMPARE(countLines(ui.diff().unfoldedText(false), "gpu.memcpy"), 0);
     QCOMPARE(countLines(ui.diff().unfoldedText(true), "gpu.memcpy"), 4);
 
@@ -41,7 +39,7 @@ private slots:
     ui.tickPass("insert-gpu-allocs");
     ui.settle();
     QCOMPARE(ui.cell(ui.rowOf("insert-gpu-allocs"), PipelineModel::OpsColumn), "off");
-    QCOMPARE(ui.textOf("stageTitle"), "After:  10  gpu-kernel-outlining");
+    QCOMPARE(ui.textOf("stageTitle"), "After:  15  gpu-kernel-outlining");
     QCOMPARE(ui.lineWith("gpu.memcpy"), 0);
     QCOMPARE(ui.textOf("graphSummary"), "5 buffers, 0 copies, 3 kernels");
     QCOMPARE(ui.countGraphItems("device"), 0);
@@ -52,13 +50,13 @@ private slots:
     // Dragging: outlined too early, the kernels keep their host buffers.
     ui.dragPassAbove("gpu-kernel-outlining", "insert-gpu-allocs");
     ui.settle();
-    QCOMPARE(ui.rowOf("gpu-kernel-outlining"), 9);
-    QCOMPARE(ui.textOf("stageTitle"), "After:  9  gpu-kernel-outlining");
+    QCOMPARE(ui.rowOf("gpu-kernel-outlining"), 13);
+    QCOMPARE(ui.textOf("stageTitle"), "After:  13  gpu-kernel-outlining");
     QCOMPARE(ui.cell(ui.rowOf("insert-gpu-allocs"), PipelineModel::OpsColumn), "=");
     QCOMPARE(ui.countGraphItems("copy "), 0);
     ui.press({"Alt+Down"});
     ui.settle();
-    QCOMPARE(ui.rowOf("gpu-kernel-outlining"), 10);
+    QCOMPARE(ui.rowOf("gpu-kernel-outlining"), 14);
     QCOMPARE(ui.countGraphItems("copy "), 4);
 
     // Running: each launch and copy gets its time, in the gutter and on the graph.
@@ -70,7 +68,7 @@ private slots:
       QVERIFY(overlay.byLine.at(ui.lineWith(op)).amount > 0);
       QVERIFY(countLines(ui.diff().unfoldedText(true), op) > 0);
     }
-    QVERIFY(ui.textOf("timesBanner").startsWith("Times: Stage 14 on CPU"));
+    QVERIFY(ui.textOf("timesBanner").startsWith("Times: Stage 19 on CPU"));
     QVERIFY(ui.graphItem("matmul_kernel_0")->timeLabel().endsWith('%'));
     QVERIFY(ui.graphItem("copy 1 KiB")->timeLabel().endsWith('%'));
     QVERIFY(!overlay.isStale);

@@ -21,19 +21,19 @@ class MemoryViewsTest : public QObject {
 private slots:
   void theFlowShowsWhatAPassDid() {
     WindowDriver ui({.example = "tiled-matmul"});
-    ui.settle(18);
+    ui.settle(tiledPasses);
     ui.selectPass("prefetch-tiles");
     QPoint kernel = ui.flow().headPointOf(ui.flowColumn("gpu.launch"));
-    QPoint argument = ui.flow().labelPointOf(ui.flowRow("%arg1"));
+    QPoint argument = ui.flow().labelPointOf(ui.flowRow("%B"));
 
     ui.selectPass("insert-gpu-allocs");
     QCOMPARE(ui.textOf("flowSummary"), "10 buffers, 3 copies, 1 kernel  ·  6 added");
     QCOMPARE(ui.flow().headPointOf(ui.flowColumn("gpu.launch")), kernel);
-    QCOMPARE(ui.flow().labelPointOf(ui.flowRow("%arg1")), argument);
-    QCOMPARE(ui.flowRow("%memref").change, FlowChange::Added);
+    QCOMPARE(ui.flow().labelPointOf(ui.flowRow("%B")), argument);
+    QCOMPARE(ui.flowRow("%empty_device").change, FlowChange::Added);
     QPoint copy = ui.flow().headPointOf(ui.flowColumn("copy"));
     QCOMPARE(ui.flow().toolTipAt(copy),
-             "copy, gpu.memcpy\n192 KiB from %arg0 to %memref_1\nAdded by this pass");
+             "copy, gpu.memcpy\n192 KiB from %A to %A_device\nAdded by this pass");
     QCOMPARE(ui.flow().flowLayout()->lanes.back().peak.known, 16384);
     QCOMPARE(ui.cell(ui.rowOf("map-to-threads"), PipelineModel::CopiedColumn), "0");
     QCOMPARE(ui.cell(ui.rowOf("insert-gpu-allocs"), PipelineModel::CopiedColumn), "640K");
@@ -46,7 +46,7 @@ private slots:
 
     ui.press({"Ctrl+Shift+B"});
     ui.settle();
-    QCOMPARE(ui.flowRow("%subview").position, ui.flowRow("%memref").position + 1);
+    QCOMPARE(ui.flowRow("%subview").position, ui.flowRow("%A_device").position + 1);
   }
 
   void aLargeModelHasAllItsFunctionsAndFindings() {
@@ -94,12 +94,12 @@ private slots:
     ui.clickFlow(ui.flow().headPointOf(ui.flowColumn("× 499 more")));
     QCOMPARE(columnCount(), 500);
     ui.press({"Ctrl+Shift+F"});
-    ui.type("alloca_333");
+    ui.type("b334");
     QCOMPARE(columnCount(), 2);
-    ui.clickFlow(ui.flow().labelPointOf(ui.flowRow("%alloca_334")));
+    ui.clickFlow(ui.flow().labelPointOf(ui.flowRow("%b335")));
     ui.press({"Ctrl+B"});
     ui.settle();
-    QVERIFY(ui.flowRow("%alloca_334").isMatch && !ui.flowRow("%alloca_335").isMatch);
+    QVERIFY(ui.flowRow("%b335").isMatch && !ui.flowRow("%b336").isMatch);
     ui.press({"Escape"});
     QCOMPARE(columnCount(), 500);
   }
@@ -115,14 +115,14 @@ private slots:
     QCOMPARE(ui.textOf("flowSummary"), "1 write to tensors: 0 in place, 1 copied");
     auto &list = ui.find<TensorList>();
     QCOMPARE(WindowDriver::rowsOf(list)[0],
-             "tensor.insert\t3\t%arg0\tcopy it first: tensor.extract still reads the old contents");
+             "tensor.insert\t3\t%t\tcopy it first: tensor.extract still reads the old contents");
     list.setCurrentItem(list.topLevelItem(1));
     QVERIFY(ui.diff().selectedText().contains("tensor.extract"));
   }
 
   void aFindingShowsEverywhereUntilItIsMended() {
     WindowDriver ui(withMissingBarrier());
-    ui.settle(14);
+    ui.settle(offloadPasses);
     auto &problems = ui.find<ProblemsPanel>();
     auto rows = [&] { return WindowDriver::rowsOf(problems); };
     ui.selectPass("lower-kernels");
@@ -130,12 +130,12 @@ private slots:
     QVERIFY(rows()[0].startsWith("missing-barrier: thread ") && rows()[0].endsWith("\tinput\t19"));
     QCOMPARE(rows()[1], "note: the other access\t\t16");
     QCOMPARE(ui.cell(0, PipelineModel::FindingsColumn), "1");
-    QCOMPARE(ui.flowColumn("reverse_kernel").findings.size(), 1);
+    QCOMPARE(ui.flowColumn("copy_l12").findings.size(), 1);
 
     ui.selectPass("insert-gpu-allocs");
     ui.press({"Ctrl+U"});
     QCOMPARE(ui.diff().noteTexts().filter("missing-barrier").size(), 1);
-    QCOMPARE(ui.flowRow("%arg13").findings.size(), 1);
+    QCOMPARE(ui.flowRow("%tile").findings.size(), 1);
     auto *list = problems.findChild<QTreeWidget *>();
     WAIT_UNTIL(rows().size() == 3);
     list->setCurrentItem(list->topLevelItem(1));
@@ -152,7 +152,7 @@ private slots:
 
   void aPassThatBringsAFaultWearsItsBadge() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     auto errors = [&] {
       return WindowDriver::rowsOf(ui.find<ProblemsPanel>()).filter("host-memory-on-device");
     };
@@ -167,7 +167,7 @@ private slots:
 
   void aSanitizedRunCountsBytesAndShowsNoTimes() {
     WindowDriver ui({.example = "blur"});
-    ui.settle(17);
+    ui.settle(dmaPasses);
     ui.press({"F6"});
     for (const char *pass : {"find-parallel-loops", "dma-generate"}) {
       ui.selectPass(pass);
@@ -178,7 +178,7 @@ private slots:
     QCOMPARE(WindowDriver::rowsOf(ui.find<TrafficPanel>())[0],
              "all ops\thost\t227 KiB\t200 KiB\t\t0.977 MiB read, 200 KiB written");
     QCOMPARE(ui.diff().overlay().byLine.at(ui.lineWith("affine.store")).text, "200 KiB");
-    QVERIFY(ui.textOf("timesBanner").startsWith("Bytes read and written: Stage 6"));
+    QVERIFY(ui.textOf("timesBanner").startsWith("Bytes read and written: Stage 7"));
     QVERIFY(WindowDriver::rowsOf(ui.find<TimingsPanel>())[0].startsWith(
         "A sanitized run is not timed"));
     ui.selectPass("lower-affine");
@@ -209,7 +209,7 @@ private slots:
     ui.press({"F6"});
     ui.press({"F5"});
     ui.settle();
-    ui.clickFlow(ui.flow().labelPointOf(ui.flowRow("%alloc")));
+    ui.clickFlow(ui.flow().labelPointOf(ui.flowRow("%m")));
     ui.press({"Ctrl+I"});
     WAIT_UNTIL_EQUAL(ui.textOf("valueSummary"),
                      "4x6xi32 after stage 1  ·  3 of 24 differ from stage 0");

@@ -33,7 +33,7 @@ private slots:
     for (auto *card : ui.find<StartPage>().findChildren<QAbstractButton *>())
       if (card->accessibleName() == "Matrix multiplication")
         QTest::mouseClick(card, Qt::LeftButton);
-    ui.settle(14);
+    ui.settle(offloadPasses);
     QCOMPARE(ui.window.windowTitle(), "matmul.mlir – Passlight");
 
     QMimeData dragged;
@@ -97,15 +97,15 @@ private slots:
 
   void remarksStandAtTheirOps() {
     WindowDriver ui({.example = "perceptron"});
-    ui.settle(18);
+    ui.settle(tiledPasses);
     ui.clickPass("tile-and-promote");
     ui.settle();
-    QStringList promoted = ui.diff().noteTexts().filter("%arg1 promoted: 4 KiB of 48 KiB");
+    QStringList promoted = ui.diff().noteTexts().filter("%W1 promoted: 4 KiB of 48 KiB");
     QCOMPARE(promoted.size(), 1);
     QVERIFY(promoted[0].contains("\tlinalg.matmul"));
     ui.clickPass("insert-gpu-allocs");
     ui.settle();
-    QVERIFY(ui.diff().noteTexts().filter("%arg0 is staged").value(0).contains("\tfunc.func"));
+    QVERIFY(ui.diff().noteTexts().filter("%x is staged").value(0).contains("\tfunc.func"));
 
     // A pass that changes nothing still says why, and one that is off says nothing.
     ui.tickPass("map-to-workgroups");
@@ -199,8 +199,8 @@ private slots:
     ui.press({"Ctrl+G"});
     WAIT_UNTIL_EQUAL(ui.graph().message(), "Laying out the graph…");
     ui.find<FileActions>().openExample("matmul");
-    ui.settle(14);
-    QVERIFY(ui.graphItem("matmul_kernel_0"));
+    ui.settle(offloadPasses);
+    QVERIFY(ui.graphItem("matmul_l13"));
   }
 
   void pastesAndCopiesCommandLines() {
@@ -219,13 +219,13 @@ private slots:
 
   void foldsAndWalksTheChanges() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.clickPass("lower-kernels");
     ui.settle();
     Workbench &workbench = ui.window.workbench();
     QVERIFY(ui.diff().unfoldedText(true).filter("gpu.memcpy").isEmpty());
     ui.press({"F8"});
-    QCOMPARE(workbench.selectedLine(), ui.lineWith("gpu.module @matmul_kernel "));
+    QCOMPARE(workbench.selectedLine(), ui.lineWith("gpu.module @fill_l12 "));
     ui.press({"Ctrl+U"});
     QCOMPARE(ui.diff().unfoldedText(true).filter("gpu.memcpy").size(), 4);
     ui.press(QKeySequence::Find);
@@ -236,7 +236,7 @@ private slots:
 
   void theGraphAndTheIrSelectEachOther() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.clickPass("insert-gpu-allocs");
     ui.press({"Ctrl+G"});
     ui.settle();
@@ -244,7 +244,7 @@ private slots:
     QVERIFY(ui.diff().selectedText().contains("arith.maximumf"));
     ui.clickGraphItem("copy 1 KiB");
     QVERIFY(ui.diff().selectedText().contains("gpu.memcpy"));
-    QVERIFY(ui.diff().selectedText().contains("%arg2"));
+    QVERIFY(ui.diff().selectedText().contains("%bias"));
 
     int line = ui.lineWith("arith.mulf");
     ui.diff().showLine(line);
@@ -277,7 +277,7 @@ private slots:
   void theDeviceMenuExplainsOrOffersLevelZero() {
     qputenv("ZE_ENABLE_ALT_DRIVERS", scratchPath("no-driver.so").toUtf8());
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     QMenu *menu = ui.find<RunActions>().deviceMenu();
     QVERIFY(!menu->actions().front()->isEnabled());
     QVERIFY(menu->findChild<QLabel *>()->text().contains("Intel GPU"));

@@ -11,8 +11,6 @@
 using namespace passlight;
 using namespace passlight::test;
 
-constexpr int offloadPasses = 14;
-constexpr int tiledPasses = 18;
 constexpr const char *wavefront = PASSLIGHT_TESTS "/../docs/examples/wavefront.mlir";
 
 class PerformanceViewsTest : public QObject {
@@ -44,11 +42,11 @@ private slots:
     run(ui);
     auto &view = ui.find<TimelineView>();
     QVERIFY(view.isVisible());
-    QVERIFY(ui.textOf("timelineCaption").startsWith("The last run of stage 14, on CPU"));
-    int product = firstSpanOf(view.run(), "matmul_kernel_0");
+    QVERIFY(ui.textOf("timelineCaption").startsWith("The last run of stage 19, on CPU"));
+    int product = firstSpanOf(view.run(), "matmul_l13");
     ui.click(view, product);
     WAIT_UNTIL_EQUAL(ui.window.workbench().selectedLine(),
-                     ui.lineWith("gpu.launch_func  @matmul_kernel_0"));
+                     ui.lineWith("gpu.launch_func  @matmul_l13"));
     QVERIFY(view.placeOf(firstSpanOf(view.run(), "gpu.memcpy")).center().y() <
             view.placeOf(product).top());
 
@@ -59,7 +57,7 @@ private slots:
     QCOMPARE(view.shownNanoseconds(), whole);
 
     ui.trigger("Export the Timeline as CSV…");
-    QVERIFY(readSource(ui.saveAs("run.csv")).bytes.contains("\nkernel,matmul_kernel_0,"));
+    QVERIFY(readSource(ui.saveAs("run.csv")).bytes.contains("\nkernel,matmul_l13,"));
     ui.trigger("Export the Timeline for Perfetto…");
     QVERIFY(readSource(ui.saveAs("run.json")).bytes.contains("traceEvents"));
     ui.tickPass("cse");
@@ -72,7 +70,7 @@ private slots:
     ui.press({"Ctrl+6"});
     run(ui);
     QStringList cells = WindowDriver::rowsOf(ui.find<KernelsPanel>()).at(0).split('\t');
-    QCOMPARE(cells.at(0), "matmul_kernel");
+    QCOMPARE(cells.at(0), "matmul_l9");
     QVERIFY(cells.at(2).endsWith("FLOP/s") && cells.at(3).endsWith("B/s") &&
             cells.at(4).contains("% of "));
     QCOMPARE(cells.mid(5, 3), (QStringList{"4×4", "16×16", "16 KiB"}));
@@ -171,7 +169,7 @@ private slots:
     }
     WindowDriver ui({.file = report});
     WAIT_UNTIL(!ui.diff().overlay().byLine.empty());
-    QVERIFY(ui.textOf("timesBanner").startsWith("Times: Stage 14 on Stand-in driver"));
+    QVERIFY(ui.textOf("timesBanner").startsWith("Times: Stage 19 on Stand-in driver"));
     QVERIFY(!ui.diff().overlay().isStale);
     QVERIFY(ui.diff().overlay().byLine.contains(ui.lineWith("gpu.launch_func")));
     QVERIFY(ui.find<TimelineView>().run().roofs.areKnown());

@@ -145,7 +145,7 @@ private slots:
 
   void aPresetOfOnesOwnIsSavedLoadedAndRemoved() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.tickPass("cse");
     Pipeline saved = ui.window.workbench().session().pipeline();
     ui.trigger("Save as a Preset…");
@@ -155,7 +155,7 @@ private slots:
     ui.trigger("No Passes");
     ui.settle(0);
     ui.trigger("mine, größer");
-    ui.settle(14);
+    ui.settle(offloadPasses);
     QVERIFY(ui.window.workbench().session().pipeline() == saved);
     ui.trigger("mine, größer…");
     ui.answer("Remove");

@@ -35,7 +35,7 @@ private slots:
 
   void threadsShowACopyAndThenWhoReadsIt() {
     WindowDriver ui({.example = "transpose"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     auto &view = ui.find<ThreadsView>();
     ui.press({"Ctrl+9"});
     QTest::qWait(100);
@@ -67,7 +67,7 @@ private slots:
 
   void aClickerWalksTheStages() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.selectPass("map-to-threads");
     int usualHeight = ui.diff().rectOfLine(1).height();
     ui.press({"F11"});
@@ -75,7 +75,7 @@ private slots:
     QCOMPARE(currentLook(), Look::HighContrast);
     QVERIFY(ui.diff().rectOfLine(1).height() > usualHeight * 1.25);
     QVERIFY(!ui.find<BuffersPanel>().isVisible() && !ui.find<ProblemsPanel>().isVisible());
-    for (auto [key, row] : {std::pair("Right", 9), {"PgDown", 10}, {"Left", 9}, {"PgUp", 8}}) {
+    for (auto [key, row] : {std::pair("Right", 12), {"PgDown", 13}, {"Left", 12}, {"PgUp", 11}}) {
       ui.press({key});
       QCOMPARE(ui.window.workbench().selectedRow(), row);
     }
@@ -94,18 +94,18 @@ private slots:
 
   void thePaletteRunsAnyEntry() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.press({"Ctrl+Shift+P"});
     auto &palette = ui.find<QDialog>();
     QTest::keyClicks(palette.findChild<QLineEdit *>(), "preset tiled");
     QCOMPARE(WindowDriver::rowsOf(palette), QStringList("tiled\tPipeline › Preset"));
     QTest::keyClick(palette.findChild<QLineEdit *>(), Qt::Key_Return);
-    ui.settle(18);
+    ui.settle(tiledPasses);
   }
 
   void eachKeyIsListedAndHasOneMeaning() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     QMap<QKeySequence, QString> meanings;
     for (const QAction *action : ui.window.findChildren<QAction *>()) {
       for (const QKeySequence &key : action->shortcuts()) {
@@ -121,7 +121,7 @@ private slots:
 
   void allThatTakesTheFocusHasAName() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.selectPass("insert-gpu-allocs");
     QStringList unnamed;
     for (QWidget *widget : ui.window.findChildren<QWidget *>()) {
@@ -140,7 +140,7 @@ private slots:
 
   void everyPanelFitsASmallScreen() {
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     ui.window.resize(1366, 700);
     ui.press({"F5"});
     ui.settle();
@@ -155,7 +155,7 @@ private slots:
     QList<int> sizes;
     {
       WindowDriver ui({.example = "matmul"});
-      ui.settle(14);
+      ui.settle(offloadPasses);
       ui.find<QSplitter>("rows").setSizes({200, 200, 500});
       sizes = ui.find<QSplitter>("rows").sizes();
       ui.trigger("Dark");
@@ -164,7 +164,7 @@ private slots:
     }
     applyLook(Look::Desktop);
     WindowDriver ui({.example = "matmul"});
-    ui.settle(14);
+    ui.settle(offloadPasses);
     QCOMPARE(ui.find<QSplitter>("rows").sizes(), sizes);
     QCOMPARE(currentLook(), Look::Dark);
     ui.trigger("Reset the Layout");

@@ -80,8 +80,8 @@ void FlowPanel::addFilters(PanelBar *bar) {
       },
       icon("fold"));
   valuesAction = newAction(this, "Show Its &Values", {"Ctrl+I"}, [this] {
-    emit valuesRequested(toQt(view->selectedRow()->buffer->name),
-                         view->selectedRow()->buffer->place.sourceLine);
+    const FlowBuffer &buffer = *view->selectedRow()->buffer;
+    emit valuesRequested(toQt(buffer.name), buffer.place.sourceLine, buffer.argument);
   });
   new QShortcut(
       Qt::Key_Escape, this, this,
@@ -129,6 +129,10 @@ void FlowPanel::chooseFunction(const std::string &name) {
   setFocusOnSelection(false);
 }
 
+bool FlowPanel::showsOverview() const {
+  return view->flowLayout() && view->flowLayout()->isOverview;
+}
+
 void FlowPanel::refresh() {
   const Shown &shown = workbench.shown();
   const MemoryHistory &memory = workbench.memory();
@@ -153,7 +157,7 @@ void FlowPanel::refresh() {
   showSummary();
   view->showFlow({memory.reports(), shown.stage, function, shown.hasChanges,
                   workbench.shownFindings(), search->text().trimmed().toStdString(), focusKey,
-                  unfolded, listsViews});
+                  unfolded, listsViews, showsOverview() ? workbench.selectedLine() : 0});
 }
 
 void FlowPanel::followLine(int line) {
@@ -162,6 +166,8 @@ void FlowPanel::followLine(int line) {
   if (owner && owner->function != functions->chosen())
     chooseFunction(owner->function);
   view->showLine(line);
+  if (showsOverview())
+    refresh();
   enableActions();
 }
 

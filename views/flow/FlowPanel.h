@@ -30,11 +30,12 @@ signals:
   /// By the user, here.
   void linePicked();
   void wanted();
-  /// Of the buffer or the argument that is made at this line of the input.
-  void valuesRequested(const QString &name, int sourceLine);
+  /// The buffer is made at this line of the input. `argument` is as in FlowBuffer.
+  void valuesRequested(const QString &name, int sourceLine, int argument);
 
 private:
   void addFilters(PanelBar *bar);
+  bool showsOverview() const;
   void refresh();
   void chooseFunction(const std::string &name);
   void showSummary();

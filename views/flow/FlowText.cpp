@@ -12,7 +12,7 @@ QString titleOf(Lane lane, const FlowLayout &layout) {
 
 QString titleOf(const FlowColumn &column) {
   if (!column.step)
-    return QString("× %1 more").arg(column.foldedTimes);
+    return column.foldedTimes > 0 ? QString("× %1 more").arg(column.foldedTimes) : "…";
   return column.step->kind == StepKind::Copy ? "copy" : toQt(column.step->name);
 }
 
@@ -95,7 +95,8 @@ QString describe(const FlowColumn &column, const FlowLayout &layout) {
   };
   QStringList lines{titleOf(column) + ", " + subtitleOf(column)};
   if (!column.step)
-    lines += "The steps before it repeat. Click to unfold them.";
+    lines += column.foldedTimes > 0 ? "The steps before it repeat. Click to unfold them."
+                                    : "Click to unfold this group of steps.";
   else if (column.step->kind == StepKind::Copy)
     lines += bytesLabelOf(*column.step) + " from " + namesAt(column.reads) + " to " +
              namesAt(column.writes);

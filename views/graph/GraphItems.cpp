@@ -23,12 +23,16 @@ static QFont fontOf(bool isTitle) {
 
 static double lineHeight() { return QFontMetricsF(fontOf(true)).height(); }
 
-GraphItem::GraphItem(QStringList text, std::vector<int> lines, int timedLine,
+GraphItem::GraphItem(QStringList text, std::vector<int> lines, const std::vector<int> &timedLines,
                      const CostOverlay &overlay)
     : textLines(std::move(text)), irLines(std::move(lines)), isStale(overlay.isStale) {
   QString tip = textLines.join('\n');
-  if (auto found = overlay.byLine.find(timedLine); found != overlay.byLine.end()) {
-    time = found->second;
+  std::vector<std::pair<int, int>> ranges;
+  for (int line : timedLines)
+    if (overlay.byLine.contains(line))
+      ranges.emplace_back(line, line);
+  if (!ranges.empty()) {
+    time = ranges.size() == 1 ? overlay.byLine.at(ranges[0].first) : overlay.sumOver(ranges);
     tip += '\n' + toQt(describeCost(*time, overlay));
   }
   setToolTip(plainToolTip(tip));
@@ -78,7 +82,10 @@ static std::vector<int> linesOf(const GraphNode &node) {
 }
 
 NodeItem::NodeItem(const GraphNode &node, const CostOverlay &overlay)
-    : GraphItem(textOf(node), linesOf(node), node.kind == NodeKind::Kernel ? node.line : 0,
+    : GraphItem(textOf(node), linesOf(node),
+                node.kind == NodeKind::Group
+                    ? linesOf(node)
+                    : std::vector{node.kind == NodeKind::Kernel ? node.line : 0},
                 overlay),
       kind(node.kind), fill(QRgb{fillColorOf(node)}) {
   auto [width, height] = labelSize();
@@ -99,7 +106,10 @@ void NodeItem::paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidge
   pen.setStyle(kind == NodeKind::View && !isSelected() ? Qt::DashLine : Qt::SolidLine);
   painter->setPen(pen);
   painter->setBrush(isDark ? tint(hue, 0.28) : fill);
-  double radius = kind == NodeKind::Kernel || kind == NodeKind::HostCode ? 11 : 2;
+  double radius = kind == NodeKind::Buffer || kind == NodeKind::View ? 2 : 11;
+  // A group looks like a stack of cards.
+  if (kind == NodeKind::Group)
+    painter->drawRoundedRect(box().translated(stackOffset, -stackOffset), radius, radius);
   painter->drawRoundedRect(box(), radius, radius);
   paintLabel(painter, box().adjusted(1.5 * padding, padding, -1.5 * padding, -padding),
              /*hasTitle=*/true);
@@ -108,7 +118,7 @@ void NodeItem::paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidge
 EdgeItem::EdgeItem(const GraphEdge &edge, const CostOverlay &overlay)
     : GraphItem(edge.kind == EdgeKind::Copy ? QStringList{toQt(describeCopy(edge))} : QStringList(),
                 edge.kind == EdgeKind::Copy ? std::vector{edge.line} : std::vector<int>(),
-                edge.line, overlay),
+                {edge.line}, overlay),
       kind(edge.kind) {
   if (kind == EdgeKind::Copy)
     setCursor(Qt::PointingHandCursor);

@@ -19,7 +19,8 @@ public:
   Extent labelSize() const;
 
 protected:
-  GraphItem(QStringList text, std::vector<int> lines, int timedLine, const CostOverlay &overlay);
+  GraphItem(QStringList text, std::vector<int> lines, const std::vector<int> &timedLines,
+            const CostOverlay &overlay);
   void paintLabel(QPainter *painter, const QRectF &area, bool hasTitle) const;
 
 private:
@@ -34,10 +35,14 @@ public:
   NodeItem(const GraphNode &node, const CostOverlay &overlay);
 
   Extent size() const { return extent; }
-  QRectF boundingRect() const override { return box().adjusted(-3, -3, 3, 3); }
+  QRectF boundingRect() const override {
+    return box().adjusted(-3, -3 - stackOffset, 3 + stackOffset, 3);
+  }
   void paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidget *) override;
 
 private:
+  static constexpr double stackOffset = 4;
+
   QRectF box() const;
 
   NodeKind kind;

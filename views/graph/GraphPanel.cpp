@@ -1,6 +1,7 @@
 #include "views/graph/GraphPanel.h"
 
 #include "core/graph/Dot.h"
+#include "core/graph/Overview.h"
 #include "core/model/Text.h"
 #include "core/session/GraphWorker.h"
 #include "views/common/Dialogs.h"
@@ -30,9 +31,13 @@ GraphPanel::GraphPanel(Workbench &workbench, PanelBar *bar, QWidget *parent)
       icon("export"));
   QAction *dot = newAction(this, "Export the Graph as &DOT…", {"Ctrl+Shift+E"},
                            [this] { askToExport("dot", "Graphviz (*.dot *.gv)"); });
-  for (QAction *action : {out, in, fit, svg})
+  expandAction = newAction(
+      this, "Show Every &Kernel", {"Ctrl+Alt+K"}, [this] { showFunction(); }, icon("unfold"));
+  expandAction->setCheckable(true);
+  expandAction->setEnabled(false);
+  for (QAction *action : {expandAction, out, in, fit, svg})
     bar->addButton(action);
-  view->addActions({in, out, fit, svg, dot});
+  view->addActions({in, out, fit, expandAction, svg, dot});
   for (QAction *action : {in, out, fit})
     connect(action, &QAction::triggered, this, &GraphPanel::wanted);
 
@@ -79,16 +84,22 @@ static QString summarize(const BufferGraph &graph) {
               (copies == 1 ? " copy, " : " copies, ") + countOf(count(NodeKind::Kernel), "kernel"));
 }
 
+bool GraphPanel::showsOverview() const {
+  return expandAction->isEnabled() && !expandAction->isChecked();
+}
+
 void GraphPanel::showFunction() {
   constexpr size_t mostNodes = 2000;
   const CostOverlay &overlay = workbench.overlay();
   const Outcome &outcome = workbench.shown().graph.outcome;
   part = whole ? partOf(*whole, functions->chosen()) : BufferGraph();
+  expandAction->setEnabled(needsOverview(part));
   if (!isVisible())
     return view->showMessage("");
   QString times = toQt((overlay.isStale ? "  ·  out of date: " : "  ·  ") + overlay.title());
   summary->setText(part.nodes.empty() ? ""
-                                      : summarize(part) + (overlay.byLine.empty() ? "" : times));
+                                      : (showsOverview() ? "Overview of " : "") + summarize(part) +
+                                            (overlay.byLine.empty() ? "" : times));
 
   if (!whole)
     view->showMessage(
@@ -98,6 +109,8 @@ void GraphPanel::showFunction() {
                           ? "This stage is still on tensors, which have no place in memory yet.\n"
                             "Buffers appear after one-shot-bufferize."
                           : "This stage has no memrefs.");
+  else if (showsOverview())
+    view->showGraph(overviewOf(part, selectedLines), overlay);
   else if (part.nodes.size() > mostNodes)
     view->showMessage(
         QString("This function has %1 nodes, and at most %2 are drawn.\nExport it as DOT, or "
@@ -122,6 +135,7 @@ void GraphPanel::followLine(int line) {
     if (listed.symbol)
       functionLine = listed.line;
   }
+  bool hasMoved = std::exchange(selectedLines, lines) != lines;
   if (whole && functionLine) {
     int lastLine = diff->after->lastLineOf(diff->after->opAtLine(functionLine));
     auto node = std::ranges::find_if(whole->nodes, [&](const GraphNode &candidate) {
@@ -132,6 +146,8 @@ void GraphPanel::followLine(int line) {
       showFunction();
     }
   }
+  if (hasMoved && showsOverview())
+    showFunction();
   view->selectLines(lines);
 }
 

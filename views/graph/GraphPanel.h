@@ -9,7 +9,8 @@ class ElidedLabel;
 class GraphView;
 class PanelBar;
 
-/// The buffer graph of the stage on screen, one function at a time.
+/// The buffer graph of the stage on screen, one function at a time. A large one opens as an
+/// overview, with the neighbourhood of the selection.
 class GraphPanel : public QWidget {
   Q_OBJECT
 
@@ -35,6 +36,7 @@ protected:
 private:
   void listFunctions();
   void showFunction();
+  bool showsOverview() const;
   void followLine(int line);
   void askToExport(const QString &suffix, const QString &filter);
 
@@ -45,6 +47,9 @@ private:
   std::shared_ptr<const BufferGraph> whole;
   BufferGraph part;
   CostOverlay shownOverlay;
+  QAction *expandAction = nullptr;
+  /// The selected op's line, and then those of the ops around it.
+  std::vector<int> selectedLines;
 };
 
 } // namespace passlight

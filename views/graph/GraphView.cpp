@@ -76,6 +76,8 @@ void GraphView::showGraph(const BufferGraph &graph, const CostOverlay &overlay) 
           centerOn(laidOut.value->nodeCenters.front().x, laidOut.value->nodeCenters.front().y);
         }
         applySelection();
+        if (QList<QGraphicsItem *> selected = scene()->selectedItems(); !selected.isEmpty())
+          centerOn(selected.front());
         viewport()->update();
       });
 }

@@ -1,5 +1,6 @@
 #include "views/messages/ProblemsPanel.h"
 
+#include "core/model/Text.h"
 #include "views/common/Banner.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
@@ -18,9 +19,6 @@ enum ProblemRole : uint16_t {
   StageRole,
   StageLineRole
 };
-
-/// The list is made anew for each stage that is shown.
-constexpr int mostRows = 200;
 
 ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
     : QWidget(parent), workbench(workbench) {
@@ -43,6 +41,8 @@ ProblemsPanel::ProblemsPanel(Workbench &workbench, QWidget *parent)
     details->setVisible(!details->document()->isEmpty());
   });
   connect(list, &QTreeWidget::itemActivated, this, [this](QTreeWidgetItem *item) {
+    if (item->childCount() > 0)
+      return;
     if (QVariant stage = item->data(0, StageRole); stage.isValid()) {
       this->workbench.reveal(stage.toInt(), item->data(0, StageLineRole).toInt());
       return emit findingPicked();
@@ -74,6 +74,7 @@ void ProblemsPanel::add(const Outcome &outcome, const QString &origin, int row, 
   if (outcome.ok() && !outcome.log.empty())
     diagnostics.push_back({Severity::Remark, "printed some text"});
   const Diagnostic *alwaysShown = firstError(diagnostics);
+  bool isListed = false;
   QString log = toQt(outcome.log);
   Severity leading = Severity::Note;
   for (const Diagnostic &diagnostic : diagnostics) {
@@ -82,16 +83,17 @@ void ProblemsPanel::add(const Outcome &outcome, const QString &origin, int row, 
     leading = diagnostic.severity == Severity::Note ? leading : diagnostic.severity;
     if (leading == Severity::Remark && !withRemarks)
       continue;
-    if (list->topLevelItemCount() >= mostRows && &diagnostic != alwaysShown) {
-      ++leftOut;
+    bool isNote = diagnostic.severity == Severity::Note && &diagnostic != diagnostics.data();
+    if (!isNote)
+      isListed = groups.begin(origin + nameOf(diagnostic.severity) +
+                                  toQt(withoutNamesAndNumbers(diagnostic.message)),
+                              &diagnostic == alwaysShown);
+    if (!isListed)
       continue;
-    }
     QString message = toQt(diagnostic.message);
     QString firstLine = message.section('\n', 0, 0);
-    bool isNote = diagnostic.severity == Severity::Note;
-    auto *item =
-        new QTreeWidgetItem(list, {(isNote ? "      note: " : "") + firstLine, origin,
-                                   diagnostic.line ? QString::number(diagnostic.line) : ""});
+    auto *item = new QTreeWidgetItem({(isNote ? "      note: " : "") + firstLine, origin,
+                                      diagnostic.line ? QString::number(diagnostic.line) : ""});
     item->setIcon(0, isNote ? QIcon() : iconOf(diagnostic.severity));
     item->setToolTip(0, plainToolTip(message));
     item->setTextAlignment(2, Qt::AlignRight | Qt::AlignVCenter);
@@ -100,8 +102,7 @@ void ProblemsPanel::add(const Outcome &outcome, const QString &origin, int row, 
     item->setData(0, ColumnRole, diagnostic.column);
     item->setData(0, DetailsRole,
                   ((firstLine == message ? QString() : message + "\n\n") + log).trimmed());
-    if (diagnostic.severity == Severity::Error && !list->currentItem())
-      list->setCurrentItem(item);
+    groups.add(item, /*isError=*/diagnostic.severity == Severity::Error);
   }
 }
 
@@ -109,10 +110,8 @@ void ProblemsPanel::add(const Finding &finding, const QString &origin, int stage
                         const QString &goneAfter) {
   if (goneAfter.isEmpty())
     ++(finding.isSureFault() ? errors : warnings);
-  if (list->topLevelItemCount() >= mostRows) {
-    ++leftOut;
+  if (!groups.begin(origin + ' ' + goneAfter + ' ' + nameOf(finding.kind) + finding.certainty()))
     return;
-  }
   for (size_t at = 0; at < finding.places.size(); ++at) {
     OpPlace place = finding.places[at];
     QString message = at > 0 ? QString("      note: ") + finding.roleOf(at)
@@ -130,7 +129,7 @@ void ProblemsPanel::add(const Finding &finding, const QString &origin, int stage
     item->setTextAlignment(2, Qt::AlignRight | Qt::AlignVCenter);
     item->setData(0, StageRole, stage);
     item->setData(0, StageLineRole, place.line);
-    list->addTopLevelItem(item);
+    groups.add(item);
   }
 }
 
@@ -171,25 +170,22 @@ void ProblemsPanel::addFindings() {
     if ((tracked.isAt(shown) || !tracked.isGone) &&
         (proven.empty() || !proven.contains(tracked.first().key())))
       listed.emplace_back(tracked.isGone, tracked.severity, &tracked);
-  std::ranges::partial_sort(listed,
-                            listed.begin() + std::min<ptrdiff_t>(std::ssize(listed), mostRows));
+  std::ranges::sort(listed);
   for (auto [isGone, severity, tracked] : listed) {
     int stage = tracked->isAt(shown) ? shown : tracked->firstStage;
     QString origin = originOf(*tracked);
     for (const Finding *finding : tracked->at(stage))
-      add(*finding, origin, stage, isGone ? passes[tracked->lastStage() + 1] : QString());
+      add(*finding, origin, stage, isGone ? passes[tracked->goneAt] : QString());
   }
 }
 
 void ProblemsPanel::refresh() {
   refreshSoon.stop();
-  int currentRow = list->currentIndex().row();
-  QString currentKey =
-      list->currentItem() ? list->currentItem()->text(1) + list->currentItem()->text(2) : "";
-  list->clear();
-  errors = warnings = leftOut = 0;
+  groups.clear();
+  errors = warnings = 0;
   add(workbench.session().inputOutcome(), "input", -1, true);
-  if (const std::optional<PastRun> &run = workbench.lastRun(); run && run->result.outcome.failed())
+  if (const std::optional<PastRun> &run = workbench.lastRun();
+      run && !run->result.outcome.diagnostics.empty())
     add(run->result.outcome, QString("run of stage %1").arg(run->stageIndex), -1, false);
   auto addStages = [this](bool haveFailed) {
     for (int row = 1; row < workbench.rowCount(); ++row)
@@ -200,11 +196,7 @@ void ProblemsPanel::refresh() {
   addStages(/*haveFailed=*/true);
   addFindings();
   addStages(/*haveFailed=*/false);
-  // Going to a finding renews the list, and must not lose the user's place in it.
-  if (QTreeWidgetItem *same = list->topLevelItem(currentRow);
-      same && same->text(1) + same->text(2) == currentKey)
-    list->setCurrentItem(same);
-  if (leftOut > 0)
+  if (int leftOut = groups.show(); leftOut > 0)
     addPlaceholder(
         list,
         QString("%1 more; 'passlight trace' and 'passlight buffers' print them all.").arg(leftOut));

@@ -2,6 +2,7 @@
 
 #include "core/session/Workbench.h"
 #include "views/common/AfterPaint.h"
+#include "views/messages/ProblemGroups.h"
 
 #include <QPlainTextEdit>
 #include <QTreeWidget>
@@ -9,7 +10,8 @@
 namespace passlight {
 
 /// Errors, warnings and findings from the input, all stages and the last run; the selected pass's
-/// remarks; and beside them the stack trace or other output that came with one.
+/// remarks; and beside them the stack trace or other output that came with one. Those of one kind
+/// and cause are grouped.
 class ProblemsPanel : public QWidget {
   Q_OBJECT
 
@@ -37,7 +39,7 @@ private:
   AfterPaint refreshing{[this] { refresh(); }};
   int errors = 0;
   int warnings = 0;
-  int leftOut = 0;
+  ProblemGroups groups{*list};
 };
 
 } // namespace passlight

@@ -22,6 +22,25 @@ enum TimingColumn : uint8_t {
   Spare
 };
 
+static QTreeWidgetItem *makeTimingRow(QStringList cells, int64_t nanoseconds, int64_t totalNs) {
+  cells[Time] = toQt(formatDuration(nanoseconds));
+  cells[Share] = QString("%1%").arg(100 * static_cast<double>(nanoseconds) /
+                                        static_cast<double>(std::max<int64_t>(totalNs, 1)),
+                                    0, 'f', 1);
+  auto *item = new QTreeWidgetItem(cells);
+  for (int column : {Time, Spread, Share, Calls, Rate, Line})
+    item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+  return item;
+}
+
+static QTreeWidgetItem *makeTimingRow(const TimedEvent &event, int64_t totalNs) {
+  return makeTimingRow({toQt(event.site.name), nameOf(event.site.kind), toQt(event.measuredOn), "",
+                        toQt(event.time.describeSpread()), "", QString::number(event.calls),
+                        toQt(describeRate(event, event.bytes, "B/s")),
+                        QString::number(event.site.line)},
+                       event.time.medianNs, totalNs);
+}
+
 TimingsPanel::TimingsPanel(Workbench &workbench, QWidget *parent)
     : QWidget(parent), workbench(workbench) {
   table->setHeaderLabels(
@@ -35,7 +54,17 @@ TimingsPanel::TimingsPanel(Workbench &workbench, QWidget *parent)
   for (int column : {Time, Spread, Share, Calls, Rate, Line})
     table->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   summary->setObjectName("timingSummary");
-  stack(this, {summary, table});
+  grouping->addItems({"Not grouped", "By source op", "By kind"});
+  grouping->setObjectName("timingGrouping");
+  grouping->setAccessibleName("Group the times");
+  grouping->setToolTip("Add up the times of each op of the input, or of each kind of kernel");
+  auto *top = new QWidget;
+  auto *row = new QHBoxLayout(top);
+  row->setContentsMargins(0, 0, 4, 0);
+  row->addWidget(summary, 1);
+  row->addWidget(grouping, 0, Qt::AlignRight);
+  stack(this, {top, table});
+  connect(grouping, &QComboBox::currentIndexChanged, this, &TimingsPanel::refresh);
   setFocusProxy(table);
   onRowPicked(table, this, [this](QTreeWidgetItem *item) { revealInIr(item); });
   connect(&workbench, &Workbench::runStateChanged, this, &TimingsPanel::refresh);
@@ -60,9 +89,12 @@ void TimingsPanel::showSummary() {
       check && check->verdict == Verdict::Different)
     return summary->showMessage(
         Severity::Error, toQt("These are the times of a wrong result: " + check->explanation));
-  summary->showMessage(Severity::Note, toQt(workbench.change().empty()
-                                                ? describeTotals(run->result.report)
-                                                : "Against the run before. " + workbench.change()));
+  std::string generated = describeGeneratedConstants(run->result.report.generatedConstants);
+  summary->showMessage(Severity::Note,
+                       toQt(workbench.change().empty()
+                                ? describeTotals(run->result.report)
+                                : "Against the run before. " + workbench.change()) +
+                           (generated.empty() ? "" : ' ' + asSentence(toQt(generated))));
   summary->setToolTip(plainToolTip(toQt(describeTotals(run->result.report))));
 }
 
@@ -71,6 +103,8 @@ void TimingsPanel::refresh() {
   QSignalBlocker blocker(table);
   table->clear();
   const std::optional<PastRun> &run = workbench.timedRun();
+  grouping->setVisible(run && !run->options.sanitize);
+  table->setRootIsDecorated(grouping->currentIndex() > 0);
   if (!run)
     return addPlaceholder(table, "Run the program (F5) to time it.");
   if (run->options.sanitize)
@@ -79,20 +113,29 @@ void TimingsPanel::refresh() {
   table->headerItem()->setText(Line, QString("Line in stage %1").arg(run->stageIndex));
   table->setColumnWidth(Line, fontMetrics().horizontalAdvance("Line in stage 000") + 16);
   const RunReport &report = run->result.report;
+  if (grouping->currentIndex() > 0)
+    return addGroups(report, static_cast<Grouping>(grouping->currentIndex() - 1));
   std::vector<TimedEvent> events = report.events;
   std::ranges::sort(events, std::greater(),
                     [](const TimedEvent &event) { return event.time.medianNs; });
-  double total = static_cast<double>(std::max<int64_t>(report.totalNs(), 1));
-  for (const TimedEvent &event : events) {
-    auto *item = new QTreeWidgetItem(
-        table,
-        {toQt(event.site.name), nameOf(event.site.kind), toQt(event.measuredOn),
-         toQt(formatDuration(event.time.medianNs)), toQt(event.time.describeSpread()),
-         QString("%1%").arg(100 * static_cast<double>(event.time.medianNs) / total, 0, 'f', 1),
-         QString::number(event.calls), toQt(describeRate(event, event.bytes, "B/s")),
-         QString::number(event.site.line)});
-    for (int column : {Time, Spread, Share, Calls, Rate, Line})
-      item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+  for (int64_t totalNs = report.totalNs(); const TimedEvent &event : events)
+    table->addTopLevelItem(makeTimingRow(event, totalNs));
+}
+
+void TimingsPanel::addGroups(const RunReport &report, Grouping chosen) {
+  for (int64_t totalNs = report.totalNs();
+       const TimingGroup &group : groupTimings(report, chosen)) {
+    QString name = toQt(group.name);
+    QTreeWidgetItem *item = makeTimingRow(
+        {group.sourceLine > 0 ? QString("line %1: ").arg(group.sourceLine) + name : name,
+         toQt(countOf(std::ssize(group.events), "event")), toQt(group.measuredOn), "", "", "",
+         QString::number(group.calls), "",
+         QString::number(report.events[group.events[0]].site.line)},
+        group.totalNs, totalNs);
+    item->setToolTip(Time, "The sum of its events' medians");
+    for (size_t event : group.events)
+      item->addChild(makeTimingRow(report.events[event], totalNs));
+    table->addTopLevelItem(item);
   }
 }
 

@@ -1,13 +1,15 @@
 #pragma once
 
+#include "core/model/TimingGroups.h"
 #include "core/session/Workbench.h"
 #include "views/common/Banner.h"
 
+#include <QComboBox>
 #include <QTreeWidget>
 
 namespace passlight {
 
-/// All that the last run timed, slowest first, and what changed since the run before.
+/// All that the last run timed, slowest first or in groups, and what changed since the run before.
 class TimingsPanel : public QWidget {
   Q_OBJECT
 
@@ -16,12 +18,14 @@ public:
 
 private:
   void refresh();
+  void addGroups(const RunReport &report, Grouping chosen);
   void showSummary();
   void showStaleness();
   void revealInIr(QTreeWidgetItem *item);
 
   Workbench &workbench;
   Banner *summary = new Banner;
+  QComboBox *grouping = new QComboBox;
   QTreeWidget *table = new QTreeWidget;
 };
 

@@ -98,9 +98,8 @@ QVariant PipelineModel::badgeAt(int row, int role) const {
   for (const TrackedFinding *tracked : fresh) {
     worst = std::min(worst, tracked->isGone ? Severity::Note : tracked->severity);
     if (lines.size() < mostListed && role == Qt::ToolTipRole)
-      lines +=
-          toQt(tracked->first().describe()) +
-          (tracked->isGone ? QString(" (gone at stage %1)").arg(tracked->lastStage() + 1) : "");
+      lines += toQt(tracked->first().describe()) +
+               (tracked->isGone ? QString(" (gone at stage %1)").arg(tracked->goneAt) : "");
   }
   if (fresh.empty())
     return {};

@@ -95,14 +95,14 @@ void ValuesPanel::showEvent(QShowEvent *) {
     load();
 }
 
-void ValuesPanel::showBuffer(const QString &name, int sourceLine) {
+void ValuesPanel::showBuffer(const QString &name, int sourceLine, int argument) {
   if (!inspector)
     return;
   const std::vector<SavedValue> &all = inspector->values();
   std::string wanted = name.toStdString();
   auto fitOf = [&](const SavedValue &value) {
     if (value.place.line == 0)
-      return wanted.starts_with("%arg") && value.name == "argument " + wanted.substr(4) ? 1 : 0;
+      return value.name == "argument " + std::to_string(argument) ? 1 : 0;
     return value.place.sourceLine != sourceLine ? 0 : value.name == wanted ? 3 : 2;
   };
   auto best = std::ranges::max_element(all, {}, fitOf);

@@ -22,7 +22,7 @@ public:
 
   QList<QAction *> menuActions() const { return {nextDifference, save}; }
   /// Of the buffer with that name in the stage on screen, made at that line of the input.
-  void showBuffer(const QString &name, int sourceLine);
+  void showBuffer(const QString &name, int sourceLine, int argument);
   void saveTo(const QString &path);
 
 signals:

@@ -103,9 +103,9 @@ void Panels::addResultPanels() {
   auto *threads = place(new ThreadsPanel(workbench), Area::Chart, "Threads", {"Ctrl+9"});
   runActions << threads->traceAction() << values->menuActions();
   connect(buffers->flow(), &FlowPanel::valuesRequested, this,
-          [this, values](const QString &name, int sourceLine) {
+          [this, values](const QString &name, int sourceLine, int argument) {
             bringUp(values);
-            values->showBuffer(name, sourceLine);
+            values->showBuffer(name, sourceLine, argument);
           });
 }
 

@@ -23,6 +23,7 @@ StatusLine::StatusLine(Workbench &workbench, QWidget *parent)
   connect(session, &Session::stagesReplaced, this, &StatusLine::refresh);
   connect(session, &Session::stageFinished, this, &StatusLine::refresh);
   connect(&workbench, &Workbench::runStateChanged, this, &StatusLine::refresh);
+  connect(&workbench, &Workbench::runProgressed, this, &StatusLine::refresh);
 }
 
 QString StatusLine::describePipeline() const {
@@ -58,8 +59,10 @@ QString StatusLine::describePipeline() const {
 
 void StatusLine::refresh() {
   const Session &session = workbench.session();
-  label->setText(workbench.isRunning() ? "Running on " + toQt(session.device()) + "…"
-                                       : describePipeline());
+  QString activity = workbench.runActivity();
+  label->setText(!workbench.isRunning() ? describePipeline()
+                 : activity.isEmpty()   ? "Running on " + toQt(session.device()) + "…"
+                                        : activity + ". Stop cancels it.");
   progress->setRange(0, workbench.isRunning() ? 0 : static_cast<int>(session.stages().size()));
   progress->setValue(session.lastGoodStage() + 1);
   progress->setVisible(workbench.isRunning() || !session.isSettled());

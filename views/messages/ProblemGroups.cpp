@@ -1,0 +1,90 @@
+#include "views/messages/ProblemGroups.h"
+
+namespace passlight {
+
+constexpr int placeRole = Qt::UserRole + 100;
+
+ProblemGroups::ProblemGroups(QTreeWidget &list) : list(list) {
+  QObject::connect(&list, &QTreeWidget::itemExpanded, &list, [this](QTreeWidgetItem *heading) {
+    opened.insert(heading->data(0, placeRole).toString());
+  });
+  QObject::connect(&list, &QTreeWidget::itemCollapsed, &list, [this](QTreeWidgetItem *heading) {
+    opened.remove(heading->data(0, placeRole).toString());
+  });
+}
+
+void ProblemGroups::clear() {
+  place = list.currentItem() ? list.currentItem()->data(0, placeRole).toString() : QString();
+  list.clear();
+  groups.clear();
+  numbers.clear();
+  rowCount = 0;
+  firstError = nullptr;
+}
+
+/// The list is made anew for each stage that is shown, so it has to stay short.
+bool ProblemGroups::begin(const QString &kindAndCause, bool isAlwaysListed) {
+  constexpr size_t mostGroups = 200;
+  constexpr int mostInGroup = 200;
+  constexpr int mostRows = 600;
+  if (current = numbers.value(kindAndCause, groups.size()); current == groups.size())
+    numbers.insert(groups.emplace_back(Group{kindAndCause}).key, current);
+  Group &group = groups[current];
+  ++group.problems;
+  bool hasRoom = isAlwaysListed || (current < mostGroups && group.listed < mostInGroup &&
+                                    (rowCount < mostRows || !group.listed));
+  group.listed += hasRoom;
+  return hasRoom;
+}
+
+void ProblemGroups::add(QTreeWidgetItem *row, bool isError) {
+  Group &group = groups[current];
+  row->setData(0, placeRole, group.key + QString::number(group.rows.size()) + ' ' + row->text(2));
+  group.rows.emplace_back(row);
+  ++rowCount;
+  firstError = isError && !firstError ? row : firstError;
+}
+
+QTreeWidgetItem *ProblemGroups::addHeading(const Group &group) {
+  const QTreeWidgetItem &first = *group.rows.front();
+  auto *heading = new QTreeWidgetItem(
+      &list, {QString("%1 like this: ").arg(group.problems) + first.text(0), first.text(1)});
+  heading->setIcon(0, first.icon(0));
+  heading->setData(0, Qt::ForegroundRole, first.data(0, Qt::ForegroundRole));
+  heading->setToolTip(0, first.toolTip(0));
+  heading->setData(0, placeRole, group.key);
+  return heading;
+}
+
+int ProblemGroups::show() {
+  constexpr int fewestGrouped = 4;
+  QTreeWidgetItem *chosen = firstError;
+  auto noteIfCurrent = [&](QTreeWidgetItem *row) {
+    chosen = row->data(0, placeRole) == place ? row : chosen;
+  };
+  int leftOut = 0;
+  bool hasHeadings = false;
+  for (Group &group : groups) {
+    bool isGrouped = group.problems >= fewestGrouped && group.listed > 0;
+    QTreeWidgetItem *parent = isGrouped ? addHeading(group) : list.invisibleRootItem();
+    for (std::unique_ptr<QTreeWidgetItem> &row : group.rows) {
+      noteIfCurrent(row.get());
+      parent->addChild(row.release());
+    }
+    int rest = group.problems - group.listed;
+    leftOut += isGrouped ? 0 : rest;
+    if (!isGrouped)
+      continue;
+    hasHeadings = true;
+    noteIfCurrent(parent);
+    if (rest > 0)
+      (new QTreeWidgetItem(parent, {QString("%1 more").arg(rest)}))->setFlags(Qt::NoItemFlags);
+    parent->setExpanded(opened.contains(group.key));
+  }
+  list.setRootIsDecorated(hasHeadings);
+  if (chosen)
+    list.setCurrentItem(chosen);
+  return leftOut;
+}
+
+} // namespace passlight

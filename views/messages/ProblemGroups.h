@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QTreeWidget>
+
+#include <memory>
+
+namespace passlight {
+
+/// Fills the list of problems, with one row that opens for each kind and cause that has many. It
+/// keeps the user's place, and what is open, each time that the list is made anew.
+class ProblemGroups {
+public:
+  explicit ProblemGroups(QTreeWidget &list);
+
+  void clear();
+
+  /// Counts a problem, and returns whether there is room for its rows.
+  bool begin(const QString &kindAndCause, bool isAlwaysListed = false);
+  /// Takes a row of the problem that was begun last: its own, and then its notes.
+  void add(QTreeWidgetItem *row, bool isError = false);
+
+  /// Puts all rows in the list, and returns how many problems are in none of its groups.
+  int show();
+
+private:
+  struct Group {
+    QString key;
+    int problems = 0;
+    int listed = 0;
+    std::vector<std::unique_ptr<QTreeWidgetItem>> rows;
+  };
+
+  QTreeWidgetItem *addHeading(const Group &group);
+
+  QTreeWidget &list;
+  std::vector<Group> groups;
+  QHash<QString, size_t> numbers;
+  size_t current = 0;
+  int rowCount = 0;
+  QTreeWidgetItem *firstError = nullptr;
+  QSet<QString> opened;
+  /// The key of the current row's group, and its place there.
+  QString place;
+};
+
+} // namespace passlight

@@ -1,5 +1,5 @@
 // Runs the kit of bundles that it is in, on an NVIDIA GPU: checks their values, and measures them
-// against cuBLAS and against a copy. bench/make-gpu-kit says what a kit holds.
+// against cuBLAS, PyTorch and a copy. bench/make-gpu-kit says what a kit holds.
 
 #include "core/model/Comparison.h"
 #include "core/model/ReportFile.h"
@@ -10,7 +10,9 @@
 
 #include <cmath>
 #include <fcntl.h>
+#include <fstream>
 #include <iostream>
+#include <iterator>
 #include <set>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -27,6 +29,22 @@ struct Ran {
   RunValues values;
   RunReport report;
 };
+
+/// Returns the status that `waitpid` gives, or -1 if the program does not start.
+int execute(std::vector<std::string> words, const Path &output) {
+  std::vector<char *> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string &word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  pid_t child = 0;
+  int status = -1;
+  if (posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0)
+    waitpid(child, &status, 0);
+  posix_spawn_file_actions_destroy(&actions);
+  return status;
+}
 
 class Kit {
 public:
@@ -49,27 +67,9 @@ public:
     Path report = scratch / "report";
     remove_all(saved);
     remove(report);
-    std::vector<std::string> words{root / "passlight-run",
-                                   folder / device,
-                                   "--for-passlight",
-                                   "--report",
-                                   report,
-                                   "--save",
-                                   saved,
-                                   "--repeat",
-                                   std::to_string(times)};
-    std::vector<char *> arguments(words.size() + 1);
-    std::ranges::transform(words, arguments.begin(), [](std::string &word) { return word.data(); });
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(),
-                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    pid_t child = 0;
-    int status = -1;
-    if (posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0)
-      waitpid(child, &status, 0);
-    posix_spawn_file_actions_destroy(&actions);
-    if (!WIFEXITED(status))
+    if (!WIFEXITED(execute({root / "passlight-run", folder / device, "--for-passlight", "--report",
+                            report, "--save", saved, "--repeat", std::to_string(times)},
+                           output)))
       throw RunError("passlight-run crashed, or did not start");
     Ran ran{{is_empty(output) ? "" : readBundleFile(output), saved},
             parseReportFile(report, readBundleFile(report)).report};
@@ -85,6 +85,17 @@ public:
     if (compared.verdict != Verdict::Same)
       throw RunError(compared.explanation);
     return ran;
+  }
+
+  Timing timeTorchConvolution(const std::vector<int64_t> &shape) const {
+    std::vector<std::string> words{"python3", root / "torch_convolution.py",
+                                   std::to_string(repeats)};
+    for (int64_t size : shape)
+      words.push_back(std::to_string(size));
+    if (execute(words, scratch / "times") != 0)
+      throw RunError("the python3 on PATH cannot run PyTorch on this GPU");
+    std::ifstream times(scratch / "times");
+    return Timing::of({std::istream_iterator<int64_t>(times), {}});
   }
 
 private:
@@ -173,7 +184,15 @@ void measureMatmul(const Kit &kit, const Path &folder, Device &device) {
   std::cout << formatKernelTable(ran.report) << '\n';
 }
 
-/// Its one kernel has to read each argument and write each result, once.
+void measureConvolution(const Kit &kit, const Path &folder, Device &) {
+  Ran ran = kit.runChecked(folder, repeats);
+  Timing peer = kit.timeTorchConvolution(readNpy(ran.values.saved / "argument-0.npy").shape);
+  printShare("convolution " + folder.filename().string(), speedOver(ran.report.kernels, peer),
+             ran.report.kernels, "PyTorch's speed", peer);
+  std::cout << formatKernelTable(ran.report) << '\n';
+}
+
+/// The bytes that count are those of each argument and each result, once.
 void measureBandwidth(const Kit &kit, const Path &folder, Device &device) {
   Ran ran = kit.runChecked(folder, repeats);
   DenseArray array = readNpy(ran.values.saved / "argument-0.npy");
@@ -181,9 +200,14 @@ void measureBandwidth(const Kit &kit, const Path &folder, Device &device) {
   DeviceMemory to = upload(device, array);
   Timing peer =
       timePeer([&] { return device.copy(to.get(), from.get(), array.bytes.size()).value_or(0); });
-  auto arrays = static_cast<double>(ran.report.saved.size());
-  printShare(folder.filename(), arrays / 2 * speedOver(ran.report.kernels, peer),
-             ran.report.kernels, "a copy's bandwidth", peer);
+  double bytes = 0;
+  for (const auto &file : std::filesystem::directory_iterator(ran.values.saved)) {
+    if (file.path().extension() == ".npy")
+      bytes += static_cast<double>(readNpy(file).bytes.size());
+  }
+  double copies = bytes / (2 * static_cast<double>(array.bytes.size()));
+  printShare(folder.filename(), copies * speedOver(ran.report.kernels, peer), ran.report.kernels,
+             "a copy's bandwidth", peer);
   std::cout << formatKernelTable(ran.report) << '\n';
 }
 
@@ -199,6 +223,7 @@ int runKit() {
   std::cout << device->info.name << "; medians of " << repeats << "\n\n";
   int failures = 0;
   for (auto [kind, measure] : {std::pair("matmul", &measureMatmul),
+                               {"convolution", &measureConvolution},
                                {"bandwidth", &measureBandwidth},
                                {"values", &checkValues}}) {
     for (const Path &folder : kit.casesOf(kind)) {

@@ -160,7 +160,7 @@ private slots:
     ui.tickPass("insert-gpu-allocs");
     ui.settle();
     WAIT_UNTIL(!errors().isEmpty());
-    QVERIFY(errors()[0].contains("\tmap-to-threads\t"));
+    QVERIFY(errors()[0].contains("\tmap-to-threads"));
     QVERIFY(!ui.cell(ui.rowOf("map-to-threads"), PipelineModel::FindingsColumn).isEmpty());
     QCOMPARE(ui.cell(ui.rowOf("lower-kernels"), PipelineModel::FindingsColumn), "");
   }

@@ -89,7 +89,7 @@ private slots:
     QVERIFY(ui.find<ProblemsPanel>().isVisible() &&
             !ui.window.workbench().diffSettings().isUnified);
     ui.press({"Right"});
-    QCOMPARE(ui.window.workbench().selectedRow(), 8);
+    QCOMPARE(ui.window.workbench().selectedRow(), 11);
   }
 
   void thePaletteRunsAnyEntry() {

@@ -4,9 +4,16 @@
 #include "core/codegen/LoopOutlining.h"
 #include "core/model/Bundle.h"
 
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Threading.h"
+#include "llvm/Transforms/Utils/SplitModule.h"
+
+#include <deque>
+#include <future>
 
 namespace passlight {
 namespace {
@@ -70,6 +77,40 @@ void redirectLibraryCalls(llvm::Module &module) {
   }
 }
 
+llvm::Error emitObject(llvm::Module &module, const LlvmTarget &target, const std::string &path) {
+  target.runPasses(module, "default<O2>");
+  announceAllocas(module);
+  // A function cannot know that its argument is a constant, and may copy the same bytes back to it.
+  for (llvm::GlobalVariable &global : module.globals())
+    global.setConstant(false);
+  return target.emit(module, path);
+}
+
+/// Returns the part of a large module that has its entry, and the other parts as bitcode, since a
+/// context serves only one thread. A part keeps all that it could inline.
+std::unique_ptr<llvm::Module> splitAmongCores(llvm::Module &module,
+                                              std::vector<std::string> &others) {
+  constexpr unsigned instructionsPerPart = 10000;
+  constexpr unsigned mostParts = 8;
+  unsigned count = std::min({module.getInstructionCount() / instructionsPerPart, mostParts,
+                             llvm::hardware_concurrency().compute_thread_count()});
+  std::unique_ptr<llvm::Module> first;
+  if (count < 2)
+    return first;
+  llvm::SplitModule(
+      module, count,
+      [&](std::unique_ptr<llvm::Module> part) {
+        if (!part->getFunction(bundle::entrySymbol)->isDeclaration()) {
+          first = std::move(part);
+          return;
+        }
+        llvm::raw_string_ostream stream(others.emplace_back());
+        llvm::WriteBitcodeToFile(*part, stream);
+      },
+      /*PreserveLocals=*/true, /*RoundRobin=*/true);
+  return first;
+}
+
 } // namespace
 
 llvm::Error addBundleEntry(llvm::Module &module, const EntrySignature &signature) {
@@ -98,7 +139,7 @@ llvm::Error addBundleEntry(llvm::Module &module, const EntrySignature &signature
 
 llvm::Error emitHostLibrary(llvm::Module &module, const LlvmTarget &target, const std::string &path,
                             function_ref<void(const Twine &)> reportProgress) {
-  reportProgress("optimizing");
+  reportProgress("optimizing, and generating code");
   redirectLibraryCalls(module);
   for (llvm::Function &function : module) {
     // Endless recursion has to overflow the stack, and a large frame has to meet its guard page.
@@ -106,20 +147,29 @@ llvm::Error emitHostLibrary(llvm::Module &module, const LlvmTarget &target, cons
     function.addFnAttr("probe-stack", "inline-asm");
   }
   outlineLoopNests(module, target);
-  target.runPasses(module, "default<O2>");
-  announceAllocas(module);
-  // A function cannot know that its argument is a constant, and may copy the same bytes back to it.
-  for (llvm::GlobalVariable &global : module.globals())
-    global.setConstant(false);
-  reportProgress("generating code");
-  std::string object = path + ".o";
-  llvm::FileRemover removeObject(object);
-  if (llvm::Error error = target.emit(module, object))
+  std::vector<std::string> others;
+  std::unique_ptr<llvm::Module> first = splitAmongCores(module, others);
+  std::vector<std::string> objects;
+  std::deque<llvm::FileRemover> removers;
+  for (size_t at = 0; at <= others.size(); ++at)
+    removers.emplace_back(objects.emplace_back(path + '.' + std::to_string(at) + ".o"));
+  std::vector<std::future<llvm::Error>> emitted;
+  for (size_t at = 0; at < others.size(); ++at)
+    emitted.push_back(std::async(std::launch::async, [&, at, own = target.clone()] {
+      llvm::LLVMContext context;
+      auto part = llvm::cantFail(llvm::parseBitcodeFile({others[at], "part"}, context));
+      return emitObject(*part, own, objects[at + 1]);
+    }));
+  llvm::Error error = emitObject(first ? *first : module, target, objects.front());
+  for (std::future<llvm::Error> &each : emitted)
+    error = llvm::joinErrors(std::move(error), each.get());
+  if (error)
     return error;
 
+  SmallVector<StringRef> command{"ld", "-shared", "-o", path};
+  llvm::append_range(command, objects);
   std::string problem;
-  if (llvm::sys::ExecuteAndWait(PASSLIGHT_LINKER, {"ld", "-shared", object, "-o", path},
-                                std::nullopt, {}, 0, 0, &problem) != 0)
+  if (llvm::sys::ExecuteAndWait(PASSLIGHT_LINKER, command, std::nullopt, {}, 0, 0, &problem) != 0)
     return llvm::createStringError("linking with " PASSLIGHT_LINKER " failed. " + problem);
   return llvm::Error::success();
 }

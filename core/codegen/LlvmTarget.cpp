@@ -57,6 +57,13 @@ LlvmTarget LlvmTarget::ptx() {
   return {llvm::Triple("nvptx64-nvidia-cuda"), "sm_70", "+ptx73"};
 }
 
+LlvmTarget LlvmTarget::clone() const {
+  LlvmTarget copy(machine->getTargetTriple(), machine->getTargetCPU(),
+                  machine->getTargetFeatureString());
+  copy.machine->setOptLevel(machine->getOptLevel());
+  return copy;
+}
+
 void LlvmTarget::adopt(llvm::Module &module) const {
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());

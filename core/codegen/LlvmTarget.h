@@ -17,6 +17,9 @@ public:
   static LlvmTarget spirv();
   static LlvmTarget ptx();
 
+  /// Each thread needs a target of its own.
+  LlvmTarget clone() const;
+
   /// Makes it a module for this machine.
   void adopt(llvm::Module &module) const;
 

@@ -47,8 +47,9 @@ public:
     for (Repeat group : groupItems(signatures, usualGroups)) {
       int end = group.first + group.period * group.times;
       for (int first = group.first, last = first; first < end; first = last) {
-        while (++last < end && !isOpen(first) && !isOpen(last))
-          ;
+        ++last;
+        while (last < end && !isOpen(first) && !isOpen(last))
+          ++last;
         if (isOpen(first))
           showWithBuffers(steps[first]);
         else

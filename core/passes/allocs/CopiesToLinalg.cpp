@@ -21,8 +21,9 @@ SetVector<Value> findComputedBuffers(func::FuncOp function, const BufferAnalysis
       roots.insert_range(llvm::make_filter_range(analysis.rootsOf(buffer), isFresh));
   };
   function.walk([&](LinalgOp op) { op->walk(add); });
-  for (size_t next = 0; next < roots.size(); ++next)
-    for (const Access &access : analysis.accessesTo(roots[next]))
+  size_t visited = 0;
+  while (visited < roots.size())
+    for (const Access &access : analysis.accessesTo(roots[visited++]))
       if (isa<memref::CopyOp>(access.op))
         add(access.op);
   return roots;

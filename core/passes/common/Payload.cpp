@@ -12,8 +12,8 @@ bool onlyMovesData(LinalgOp op) {
       ++loads;
     else if (!isa<arith::ConstantOp, arith::SelectOp, arith::ExtFOp, arith::TruncFOp,
                   arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp>(inner) &&
-             !(isPure(&inner) && inner.getNumRegions() == 0 &&
-               llvm::all_of(inner.getOperandTypes(), isIndexOrCondition)))
+             (!isPure(&inner) || inner.getNumRegions() > 0 ||
+              !llvm::all_of(inner.getOperandTypes(), isIndexOrCondition)))
       return false;
   }
   return hasNoReduction(op) && op.getNumDpsInits() == 1 && loads <= 1 &&

@@ -59,7 +59,7 @@ private:
     bool isWritten = false;
   };
 
-  static SmallVector<Use> usesOf(const RowOp &op);
+  static SmallVector<Use> usesOf(const RowOp &described);
   static std::optional<RowOp> matchRows(LinalgOp op, ArrayRef<Use> known);
   bool conflict(const Use &one, const Use &other) const;
   bool addUnit(ArrayRef<LinalgOp> unit, RowOp last);

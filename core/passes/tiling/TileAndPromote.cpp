@@ -229,7 +229,7 @@ const Job *findMatmulWithEpilogue(gpu::LaunchOp launch, ArrayRef<Job> jobs,
                                          }) != std::ssize(jobs))
     return nullptr;
   LinalgOp matmul = matmuls.begin()->op;
-  auto hasItsTiles = [&](Job job) {
+  auto hasItsTiles = [&](const Job &job) {
     LinalgOp op = job.op;
     return job.choices && (job.guard ? job.guard : op.getOperation())->getBlock() == &body &&
            (op == matmul || (hasNoReduction(op) && !op->hasAttr(tilingAttribute) &&

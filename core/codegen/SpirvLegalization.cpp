@@ -139,6 +139,17 @@ llvm::Value *expandSinCos(llvm::IntrinsicInst &call, LlvmBuilder &b) {
       pair, b.CreateUnaryIntrinsic(llvm::Intrinsic::cos, call.getArgOperand(0)), 1);
 }
 
+/// A driver's tanh may stay an ulp short of 1, and then `1 - tanh(x)` is never zero.
+llvm::Value *saturateTanh(llvm::IntrinsicInst &call, LlvmBuilder &b) {
+  llvm::Value *x = call.getArgOperand(0);
+  auto number = [&](double value) { return llvm::ConstantFP::get(x->getType(), value); };
+  // From here on, the correctly rounded result is 1.
+  double limit = x->getType()->isDoubleTy() ? 19.1 : 9.1;
+  llvm::Value *result = b.CreateUnaryIntrinsic(llvm::Intrinsic::tanh, x);
+  result = b.CreateSelect(b.CreateFCmpOGT(x, number(limit)), number(1), result);
+  return b.CreateSelect(b.CreateFCmpOLT(x, number(-limit)), number(-1), result);
+}
+
 void expandIntrinsics(llvm::Module &module) {
   rewriteEach<llvm::IntrinsicInst>(module,
                                    [](llvm::IntrinsicInst &call, LlvmBuilder &b) -> llvm::Value * {
@@ -146,6 +157,8 @@ void expandIntrinsics(llvm::Module &module) {
                                      case llvm::Intrinsic::maximum:
                                      case llvm::Intrinsic::minimum:
                                        return expandMaximum(call, b);
+                                     case llvm::Intrinsic::tanh:
+                                       return saturateTanh(call, b);
                                      case llvm::Intrinsic::sincos:
                                        return expandSinCos(call, b);
                                      case llvm::Intrinsic::uadd_with_overflow:

@@ -143,6 +143,14 @@ Computation onBits(const std::string &opcode, const Modifiers &modifiers, Type t
       unsigned length = amount(in[2] & 0xff, type.bits);
       return length ? extend(shifted, {type.kind, length}) : 0;
     };
+  if (opcode == "bfi")
+    return [=](const Sources &in, bool &) {
+      uint64_t result = in[1];
+      for (uint64_t from = 0, to = in[2] & 0xff; from < (in[3] & 0xff) && to < type.bits;
+           ++from, ++to)
+        result = (result & ~(uint64_t{1} << to)) | (in[0] >> from & 1) << to;
+      return result;
+    };
   if (opcode == "clz")
     return [=](const Sources &in, bool &) -> uint64_t {
       return type.bits - std::bit_width(extend(in[0], type));

@@ -52,6 +52,8 @@ llvm::Value *promoteToI64(llvm::Instruction &op, LlvmBuilder &b) {
 }
 
 llvm::Type *storageTypeOf(llvm::Type *type) {
+  if (auto *array = dyn_cast<llvm::ArrayType>(type); array && array->getElementType()->isBFloatTy())
+    return llvm::ArrayType::get(storageTypeOf(array->getElementType()), array->getNumElements());
   if (isNarrow(type))
     return llvm::Type::getIntNTy(
         type->getContext(), std::max<unsigned>(8, llvm::PowerOf2Ceil(type->getIntegerBitWidth())));
@@ -122,6 +124,47 @@ llvm::Value *fromParameter(LlvmBuilder &b, llvm::Value *parameter, llvm::Type *t
     return b.CreateTruncOrBitCast(parameter, type);
   return buildFromLeaves(
       b, type, [&](Leaf leaf) { return b.CreateExtractElement(parameter, leaf.path.front()); });
+}
+
+/// Returns the bits of a bf16, or of a vector of them. Any other value stays as it is.
+llvm::Value *bitsOfBfloats(LlvmBuilder &b, llvm::Value *value) {
+  llvm::Type *type = value->getType();
+  return b.CreateBitCast(value, type->getWithNewType(storageTypeOf(type->getScalarType())));
+}
+
+/// Rounds an f64 to the bits of a bf16. It goes through an f32, as the CPU's conversion does.
+llvm::Value *roundToBfloat(LlvmBuilder &b, llvm::Value *wide) {
+  llvm::Value *bits = b.CreateBitCast(b.CreateFPTrunc(wide, b.getFloatTy()), b.getInt32Ty());
+  llvm::Value *half = b.CreateAdd(b.CreateAnd(b.CreateLShr(bits, 16), 1), b.getInt32(0x7fff));
+  bits = b.CreateTrunc(b.CreateLShr(b.CreateAdd(bits, half), 16), b.getInt16Ty());
+  return b.CreateSelect(b.CreateFCmpUNO(wide, wide), b.getInt16(0x7fc0), bits);
+}
+
+/// Makes an instruction that only moves or converts bf16 work on its bits.
+llvm::Value *useBitsOfBfloats(llvm::Instruction &op, LlvmBuilder &b) {
+  if (op.getNumOperands() == 0 || (!op.getType()->getScalarType()->isBFloatTy() &&
+                                   !op.getOperand(0)->getType()->getScalarType()->isBFloatTy()))
+    return nullptr;
+  auto bits = [&](unsigned operand) { return bitsOfBfloats(b, op.getOperand(operand)); };
+  llvm::Value *result = nullptr;
+  if (isa<llvm::ExtractElementInst>(op))
+    result = b.CreateExtractElement(bits(0), op.getOperand(1));
+  else if (isa<llvm::InsertElementInst>(op))
+    result = b.CreateInsertElement(bits(0), bits(1), op.getOperand(2));
+  else if (isa<llvm::FPTruncInst>(op))
+    result = roundToBfloat(b, op.getOperand(0));
+  else if (isa<llvm::FPExtInst>(op))
+    result = b.CreateFPExt(
+        b.CreateBitCast(b.CreateShl(b.CreateZExt(bits(0), b.getInt32Ty()), 16), b.getFloatTy()),
+        op.getType());
+  return result ? b.CreateBitCast(result, op.getType()) : nullptr;
+}
+
+llvm::Value *mergeBitCasts(llvm::BitCastInst &outer, LlvmBuilder &b) {
+  llvm::Value *source = &outer;
+  while (auto *inner = dyn_cast<llvm::BitCastInst>(source))
+    source = inner->getOperand(0);
+  return source == outer.getOperand(0) ? nullptr : b.CreateBitCast(source, outer.getType());
 }
 
 void useStorageTypesInSignature(llvm::Function &kernel) {
@@ -206,9 +249,15 @@ void useStorageTypes(llvm::Module &module) {
     }
     return nullptr;
   });
+  rewriteEach<llvm::AllocaInst>(module, [](auto &alloca, LlvmBuilder &) -> llvm::Value * {
+    alloca.setAllocatedType(storageTypeOf(alloca.getAllocatedType()));
+    return nullptr;
+  });
   for (llvm::Function &function : llvm::make_early_inc_range(module))
     if (function.hasKernelCallingConv())
       useStorageTypesInSignature(function);
+  rewriteEach<llvm::Instruction>(module, useBitsOfBfloats);
+  rewriteEach<llvm::BitCastInst>(module, mergeBitCasts);
 }
 
 } // namespace passlight::compiler

@@ -6,9 +6,7 @@ namespace passlight::compiler {
 
 static bool isScalarNumber(Type type) { return type.isSignlessIntOrFloat(); }
 
-/// Returns whether the op can be computed on a whole tile at once. That includes elements past the
-/// edge, which are never stored, so no op of the body may trap.
-static bool isVectorizable(LinalgOp op) {
+bool isVectorizable(LinalgOp op) {
   auto isPlainArithmetic = [](Operation &inner) {
     return llvm::all_of(inner.getResultTypes(), isScalarNumber) &&
            llvm::all_of(inner.getOperandTypes(), isScalarNumber) && isPure(&inner) &&
@@ -141,7 +139,8 @@ Value PendingStores::readOperand(IndexBuilder &b, LinalgOp op, OpOperand &operan
   return b.createOrFold<vector::BroadcastOp>(VectorType::get(shape, type.getElementType()), vector);
 }
 
-void PendingStores::evaluate(IndexBuilder &b, LinalgOp op) {
+SmallVector<Value> evaluateOnVectors(IndexBuilder &b, LinalgOp op, ArrayRef<int64_t> shape,
+                                     function_ref<Value(OpOperand &)> read) {
   IRMapping mapping;
   auto vectorOf = [&](Value value) -> Value {
     value = mapping.lookupOrDefault(value);
@@ -151,7 +150,7 @@ void PendingStores::evaluate(IndexBuilder &b, LinalgOp op) {
   };
   for (OpOperand *operand : op.getOpOperandsMatchingBBargs())
     if (op.payloadUsesValueFromOperand(operand))
-      mapping.map(op.getMatchingBlockArgument(operand), readOperand(b, op, *operand));
+      mapping.map(op.getMatchingBlockArgument(operand), read(*operand));
   for (Operation &inner : op.getBlock()->without_terminator()) {
     auto isVector = [&](Value each) {
       return isa<VectorType>(mapping.lookupOrDefault(each).getType());
@@ -166,8 +165,14 @@ void PendingStores::evaluate(IndexBuilder &b, LinalgOp op) {
     for (Value result : clone->getResults())
       result.setType(VectorType::get(shape, result.getType()));
   }
-  for (auto [output, value] : llvm::zip(op.getDpsInits(), yieldsOf(op)))
-    write(output, vectorOf(value));
+  return llvm::map_to_vector(yieldsOf(op), vectorOf);
+}
+
+void PendingStores::evaluate(IndexBuilder &b, LinalgOp op) {
+  SmallVector<Value> results = evaluateOnVectors(
+      b, op, shape, [&](OpOperand &operand) { return readOperand(b, op, operand); });
+  for (auto [output, vector] : llvm::zip(op.getDpsInits(), results))
+    write(output, vector);
 }
 
 SmallVector<Value> PendingStores::flush(IndexBuilder &b) {

@@ -6,6 +6,14 @@
 
 namespace passlight::compiler {
 
+/// Returns whether the op can be computed on a whole tile at once. That includes elements past the
+/// edge, which are never stored, so no op of the body may trap.
+bool isVectorizable(LinalgOp op);
+
+/// Builds the results of such an op for a tile. `read` gives an operand's tile, or a single number.
+SmallVector<Value> evaluateOnVectors(IndexBuilder &b, LinalgOp op, ArrayRef<int64_t> shape,
+                                     function_ref<Value(OpOperand &)> read);
+
 /// One op for each part of a thread's tile.
 using PartOps = SmallVector<LinalgOp, 4>;
 

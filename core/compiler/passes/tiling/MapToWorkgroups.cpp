@@ -11,7 +11,6 @@
 //
 // The guard keeps the program correct until tile-and-promote distributes the op to the threads.
 
-#include "core/compiler/analysis/AliasIndex.h"
 #include "core/compiler/analysis/DebugLog.h"
 #include "core/compiler/passes/Passes.h"
 #include "core/compiler/passes/common/KernelNames.h"
@@ -20,7 +19,7 @@
 #include "core/compiler/passes/common/PerFunctionPass.h"
 #include "core/compiler/passes/common/Remarks.h"
 #include "core/compiler/passes/common/Workgroup.h"
-#include "core/compiler/passes/tiling/Tiles.h"
+#include "core/compiler/passes/tiling/Groups.h"
 
 namespace passlight::compiler {
 
@@ -28,58 +27,6 @@ namespace passlight::compiler {
 #include "core/compiler/passes/Passes.h.inc"
 
 namespace {
-
-/// Ops that follow each other and share one launch.
-using Group = SmallVector<LinalgOp, 3>;
-
-class GroupBuffers {
-public:
-  explicit GroupBuffers(const FunctionAliases &aliases)
-      : aliases(aliases), inputs(aliases, &aliases.summary), outputs(aliases, &aliases.summary) {}
-
-  void add(LinalgOp op) {
-    for (OpOperand &operand : op->getOpOperands()) {
-      if (!isBuffer(operand.get()))
-        continue;
-      Use use{operand.get(), isIndexedByParallelLoops(op, operand)};
-      bool isOutput = op.isDpsInit(&operand);
-      if (seen.insert({use.buffer, use.isTiled, isOutput}).second)
-        (isOutput ? outputs : inputs).add(use.buffer, use);
-    }
-  }
-
-  /// Returns whether the op can join the group: it shares a buffer with the group, and each
-  /// workgroup then needs only the results that it computed itself.
-  bool canJoin(LinalgOp op) const {
-    bool sharesTiles = false;
-    for (OpOperand &ours : op->getOpOperands()) {
-      if (!isBuffer(ours.get()))
-        continue;
-      auto conflicts = [&](const Use &theirs) {
-        bool isShared =
-            ours.get() == theirs.buffer && theirs.isTiled && isIndexedByParallelLoops(op, ours);
-        sharesTiles |= isShared;
-        return !isShared && aliases.mayOverlap(ours.get(), theirs.buffer);
-      };
-      if (outputs.anyCandidate(ours.get(), conflicts) ||
-          (op.isDpsInit(&ours) && inputs.anyCandidate(ours.get(), conflicts)))
-        return false;
-    }
-    return sharesTiles;
-  }
-
-private:
-  struct Use {
-    Value buffer;
-    /// Whether each workgroup uses only its own tile of the buffer.
-    bool isTiled;
-  };
-
-  const FunctionAliases &aliases;
-  DenseSet<std::tuple<Value, uint8_t, uint8_t>> seen;
-  AliasIndex<Use> inputs;
-  AliasIndex<Use> outputs;
-};
 
 struct MapToWorkgroups : PerFunctionPass<impl::MapToWorkgroupsBase<MapToWorkgroups>> {
   using PerFunctionPass::PerFunctionPass;
@@ -90,19 +37,8 @@ private:
     if (failed(size) || failed(checkTile(function.getLoc())))
       return signalPassFailure();
     FunctionAliases aliases(function, summary());
-    SmallVector<Group> groups;
-    std::optional<GroupBuffers> buffers;
-    function.walk([&](LinalgOp op) {
-      if (!isSuitable(op, aliases))
-        return;
-      if (!buffers || !buffers->canJoin(op) || !areNeighbours(groups.back().back(), op)) {
-        groups.emplace_back();
-        buffers.emplace(aliases);
-      }
-      buffers->add(op);
-      groups.back().push_back(op);
-    });
-    for (const Group &group : groups)
+    auto isMember = [&](LinalgOp op) { return isSuitable(op, aliases); };
+    for (const Group &group : findGroups(function, aliases, isMember))
       if (!matmulsOnly || llvm::any_of(group, isTileChosen() ? isMatrixProduct : isMatmul))
         launch(group, *size);
   }

@@ -181,7 +181,7 @@ PASSLIGHT_JSON(Site, kind, name, line, sourceLine)
 PASSLIGHT_JSON(KernelParameter, kind, bytes)
 // Stored bundles may lack the members after usesF64, and generatedConstants.
 PASSLIGHT_JSON_OPTIONAL(KernelInfo, name, symbol, parameters, hasBarriers, prints, usesF64,
-                        unalignedSymbol, requiredBlock, subgroupSize, level)
+                        unalignedSymbol, requiredBlock, subgroupSize, level, usesXeInstructions)
 PASSLIGHT_JSON_OPTIONAL(Manifest, version, target, entry, sites, kernels, generatedConstants)
 PASSLIGHT_JSON(DeviceInfo, id, name, isGpu, problem, details, target)
 

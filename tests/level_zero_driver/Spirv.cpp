@@ -2,7 +2,6 @@
 
 #include "tests/level_zero_driver/Tools.h"
 
-#include <map>
 #include <set>
 
 namespace passlight::test {
@@ -10,11 +9,7 @@ namespace {
 
 enum Opcode : uint16_t { // NOLINT(performance-enum-size)
   EntryPoint = 15,
-  TypeInt = 21,
-  TypeFloat = 22,
   TypePointer = 32,
-  Constant = 43,
-  ConstantNull = 46,
   Function = 54,
   FunctionParameter = 55,
 };
@@ -28,29 +23,9 @@ void forEachInstruction(std::span<const uint32_t> spirv, Visit visit) {
 
 } // namespace
 
-/// llvm-spirv 15 does not take OpConstantNull for a scalar, so those become zero constants.
-static std::vector<uint32_t> spellOutNulls(std::span<const uint32_t> spirv) {
-  std::vector<uint32_t> result(spirv.begin(), spirv.begin() + headerWords);
-  std::map<uint32_t, uint32_t> scalarBits;
-  forEachInstruction(spirv, [&](uint32_t opcode, std::span<const uint32_t> words) {
-    if (opcode == TypeInt || opcode == TypeFloat)
-      scalarBits[words[1]] = words[2];
-    if (opcode == ConstantNull && scalarBits.contains(words[1])) {
-      uint32_t valueWords = (scalarBits[words[1]] + 31) / 32;
-      result.insert(result.end(), {(3 + valueWords) << 16 | Constant, words[1], words[2]});
-      result.resize(result.size() + valueWords);
-    } else {
-      result.insert(result.end(), words.begin(), words.end());
-    }
-  });
-  return result;
-}
-
 std::string translateToSpir(std::span<const uint32_t> spirv, std::string &log) {
-  std::vector<uint32_t> words = spellOutNulls(spirv);
   return runTool({PASSLIGHT_LLVM_SPIRV, "-r", "--spirv-target-env=CL1.2", "/dev/stdin", "-o", "-"},
-                 {reinterpret_cast<const char *>(words.data()), words.size() * sizeof(uint32_t)},
-                 log);
+                 {reinterpret_cast<const char *>(spirv.data()), spirv.size_bytes()}, log);
 }
 
 std::vector<bool> findGlobalPointers(std::span<const uint32_t> spirv, std::string_view kernel) {

@@ -69,12 +69,17 @@ bool completeEarliestShuffle(std::span<WorkItem> lanes) {
     if (isAt(lane, lane.site) && (!earliest || lane.site < earliest) && isComplete(lane.site))
       earliest = lane.site;
   std::vector<uint32_t> values;
-  for (const WorkItem &lane : lanes)
+  uint32_t active = 0;
+  for (const WorkItem &lane : lanes) {
+    active |= uint32_t{isAt(lane, earliest)} << values.size();
     values.push_back(lane.value);
+  }
   for (WorkItem &lane : lanes) {
     if (!isAt(lane, earliest))
       continue;
-    lane.value = lane.source < values.size() ? values[lane.source] : 0xdeadbeef;
+    lane.value = lane.source < values.size() ? values[lane.source]
+                 : lane.source == UINT32_MAX ? active
+                                             : 0xdeadbeef;
     lane.waiting = Waiting::No;
   }
   return earliest != nullptr;
@@ -129,7 +134,8 @@ std::string printEntry(const std::string &kernel, const std::string &parameters)
 
 bool SubgroupModule::isNeededFor(const std::string &spir) {
   // The names of a module's functions are plain text in its bitcode.
-  return spir.find("sub_group") != std::string::npos;
+  return spir.find("sub_group") != std::string::npos ||
+         spir.find("subgroup_block") != std::string::npos;
 }
 
 std::shared_ptr<SubgroupModule> SubgroupModule::build(const std::string &spir, std::string &log) {
@@ -161,8 +167,9 @@ std::shared_ptr<SubgroupModule> SubgroupModule::build(const std::string &spir, s
   // The library stays loaded, and so its file stays open, which gives the next one another name.
   int file = memfd_create("kernels", MFD_CLOEXEC);
   std::string path = "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file);
-  runTool({PASSLIGHT_CLANG, "-w", "-shared", "-fPIC", "-Wl,--no-undefined", "-x", "ir", "-", "-x",
-           "c", PASSLIGHT_BUILTINS, "-lm", "-o", path.c_str()},
+  // C passes vectors of 32 bytes as LLVM IR does only if the processor's registers hold them.
+  runTool({PASSLIGHT_CLANG, "-w", "-march=native", "-shared", "-fPIC", "-Wl,--no-undefined", "-x",
+           "ir", "-", "-x", "c", PASSLIGHT_BUILTINS, "-lm", "-o", path.c_str()},
           code + entries, log);
   void *library = dlopen(path.c_str(), RTLD_NOW);
   if (!library)

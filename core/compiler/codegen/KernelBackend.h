@@ -42,12 +42,11 @@ public:
                                 const LlvmTarget &target, const Twine &directory) const = 0;
 
 protected:
-  /// Returns the passes with which every format begins.
-  std::string preparation() const {
+  /// Returns the passes with which every format begins, given those for XeGPU's ops.
+  static std::string preparation(StringRef xeGpuLowering) {
     return llvm::join_items(",",
                             "annotate-kernel-accesses,run-workgroup-ops-once,convert-dma-to-copies",
-                            runsOnHost() ? "emulate-xegpu{on-host=true}" : "emulate-xegpu",
-                            "expand-kernel-ops,expand-subgroup-ops");
+                            xeGpuLowering, "expand-kernel-ops,expand-subgroup-ops");
   }
 
   /// The passes that compute 16-bit floats in f32. Not every GPU has bf16, or f16 math functions.

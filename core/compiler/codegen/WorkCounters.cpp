@@ -3,6 +3,7 @@
 #include "core/compiler/codegen/Rewriting.h"
 #include "core/compiler/codegen/cpu/CpuKernels.h"
 #include "core/compiler/passes/lowering/KernelModules.h"
+#include "core/compiler/passes/subgroups/SubgroupPrimitives.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -24,6 +25,9 @@ int64_t flopsOf(Instruction &instruction) {
   StringRef name = calleeNameOf(*call);
   if (name.starts_with("llvm.masked."))
     return 0;
+  // A dpas of floats adds 16 products to each of a lane's elements.
+  if (name.contains(matrixProductInfix))
+    return 2 * xeSubgroupSize * lanes;
   if (name.starts_with("llvm.vector.reduce."))
     return lanesOf(call->getArgOperand(call->arg_size() - 1)->getType());
   return call->arg_size() == 3 && (name.contains("fma") || name.contains("fmuladd")) ? 2 * lanes
@@ -120,6 +124,9 @@ bool turnIntoCounter(llvm::Function &kernel, llvm::GlobalVariable &totals) {
       else
         bytes += access.accessCount * lanes * width;
     }
+    if (auto *call = dyn_cast<llvm::CallInst>(instruction);
+        call && calleeNameOf(*call).starts_with(blockLoadPrefix))
+      bytes += static_cast<int64_t>(kernel.getDataLayout().getTypeStoreSize(call->getType()));
     if (!instruction->isTerminator())
       continue;
     b.SetInsertPoint(instruction);

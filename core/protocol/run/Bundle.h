@@ -84,6 +84,8 @@ struct KernelInfo {
   /// The subgroup size that the kernel was compiled for, or zero if it has no subgroup ops.
   int64_t subgroupSize = 0;
   KernelLevel level = KernelLevel::Lane;
+  /// Whether the kernel has 2D block loads, or dpas for 16 lanes. The same chips have both.
+  bool usesXeInstructions = false;
 };
 
 struct Manifest {

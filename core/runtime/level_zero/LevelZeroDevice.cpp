@@ -1,5 +1,6 @@
 #include "core/runtime/level_zero/LevelZeroDevice.h"
 
+#include "core/protocol/run/Spirv.h"
 #include "core/runtime/level_zero/Discovery.h"
 #include "core/support/Text.h"
 
@@ -53,7 +54,8 @@ public:
     kernels = manifest.kernels;
     for (const KernelInfo &kernel : kernels)
       checkFeatures(kernel);
-    spirv = readBundleFile(bundle / bundle::spirvFile);
+    // The kernels of a stored bundle may have been written without this step.
+    spirv = spellOutScalarNulls(readBundleFile(bundle / bundle::spirvFile));
     buildKernels();
   }
 
@@ -147,6 +149,11 @@ private:
     found.limits().check({{1, 1, 1}, kernel.requiredBlock}, 0, info.name);
     if (kernel.usesF64 && !(found.features.flags & ZE_DEVICE_MODULE_FLAG_FP64))
       throw RunError("the kernel " + kernel.name + " uses f64, which " + info.name + " lacks");
+    // The chips that have these instructions are those that no longer have subgroups of 8.
+    if (kernel.usesXeInstructions && std::ranges::count(found.compute.subGroupSizes, 8) > 0)
+      throw RunError("the kernel " + kernel.name +
+                     " has the dpas or the 2D block loads of a chip such as pvc, which " +
+                     info.name + " lacks; compile it with this device as the target");
     constexpr int64_t workgroupPointerBytes = 4;
     int64_t bytes = 0;
     for (const KernelParameter &parameter : kernel.parameters)

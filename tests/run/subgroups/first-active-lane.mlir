@@ -1,7 +1,6 @@
 // In diverged lanes, a broadcast comes from the first of those that are there.
 // RUN: passlight run %s --sanitize | FileCheck %s
-// RUN: %with-test-driver passlight run %s --device cuda | FileCheck %s
-// RUN: %with-test-driver not passlight run %s --device level-zero 2>&1 | grep 'broadcast from a specific_lane'
+// RUN: %with-test-driver %tools/same-everywhere %t %s
 
 // CHECK: ( 0, 0, 0, 3, 3, 3, 3, 3 )
 func.func @main() {

@@ -4,6 +4,7 @@
 // RUN: sed 's/gpu.return/%%lane = gpu.lane_id gpu.printf "%%d", %%lane : index gpu.return/' %s >%t.mlir
 // RUN: not passlight run %t.mlir 2>&1 | grep "'gpu.lane_id' is for a single lane"
 // RUN: %with-test-driver %tools/same-everywhere %t %s --chip dg2
+// RUN: %with-test-driver %tools/same-everywhere %t %s --chip pvc
 
 // CHECK: ( -81, -80, 0, 0, 0, 0, 0, 0 )
 // CHECK-NEXT: ( 0, 0, -82, -81, -80, -79, -78, -77 )

@@ -12,10 +12,22 @@
 // CHECK-NEXT: [ALLCLOSE: FALSE]
 
 // RUN: %with-test-driver %tools/same-everywhere %t %s --chip dg2
-// RUN: %with-test-driver %tools/same-everywhere %t %s --chip dg2 -p '%{subgroups}'
-// RUN: sed 's/32x32/128x128/g' %s >%t.mlir
+// RUN: %with-test-driver %tools/same-everywhere %t %s --chip pvc -p '%{subgroups}'
+// RUN: passlight kernels %s --chip pvc -p cse --show isa | FileCheck %s --check-prefix=ISA --implicit-check-not=calla
+// RUN: passlight kernels %s --chip pvc -p '%{lanes}' --show isa | FileCheck %s --check-prefix=ISA --implicit-check-not=calla
+// ISA: load_block2d
+// ISA: dpas.8x8
+
+// With too few threads for its layouts, the kernel falls to one subgroup, and then to one lane.
+// RUN: sed 's/threads = arith.constant 64/threads = arith.constant 32/' %s >%t.mlir
+// RUN: %with-test-driver passlight run %t.mlir --device level-zero --chip pvc | FileCheck %s
+// RUN: passlight trace %t.mlir --chip pvc -p lower-kernels 2>&1 | grep 'the first subgroup does the work'
+// RUN: sed 's/threads = arith.constant 64/threads = arith.constant 1/' %s >%t.mlir
+// RUN: %with-test-driver passlight run %t.mlir --device level-zero --chip pvc | FileCheck %s
+// RUN: passlight trace %t.mlir --chip pvc -p lower-kernels 2>&1 | grep 'not a constant multiple of 16'
+// RUN: sed -i 's/32x32/128x128/g' %t.mlir
 // RUN: %with-test-driver not passlight run %t.mlir --device level-zero 2>&1 | FileCheck %s --check-prefix=GPU
-// GPU: the tiles of this workgroup-level kernel take {{.*}} too much for one lane of a GPU
+// GPU: the tiles of this kernel that are not distributed take {{.*}} too much for one lane of a GPU
 // RUN: not passlight run %s --device cpu --chip sm_90 2>&1 | FileCheck %s --check-prefix=CHIP
 // CHIP: 'xegpu.create_nd_tdesc' needs subgroups of 16, which sm_90 does not have; pvc has them
 

@@ -1,6 +1,7 @@
 // The fragment that lane 5 gets of each kind of block, as SPV_INTEL_2d_block_io defines it.
 // RUN: passlight run %s --sanitize | FileCheck %s
 // RUN: %with-test-driver %tools/same-everywhere %t %s --chip dg2
+// RUN: %with-test-driver %tools/same-everywhere %t %s --chip pvc
 
 // CHECK: ( -94, -77, -60, -43, -26, -9, 8, 25 )
 // CHECK-NEXT: ( -89, -88, -72, -71, -55, -54, -38, -37 )

@@ -1,6 +1,7 @@
 // A product of bytes at lane level, where each lane has two columns of the left operand.
 // RUN: passlight run %s --sanitize | FileCheck %s
 // RUN: %with-test-driver %tools/same-everywhere %t %s --chip dg2
+// RUN: %with-test-driver %tools/same-everywhere %t %s --chip pvc
 
 // CHECK: ( -6, 17, -26, 19, -13, 43, -44, 23, -9, -8, 4, -6, 17, -26, 19, -13 )
 // CHECK-NEXT: ( 17, -46, 56, -18, 18, -12, 13, -6, -3, -11, -8, 17, -46, 56, -18, 18 )

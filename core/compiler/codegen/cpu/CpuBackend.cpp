@@ -33,7 +33,8 @@ class CpuBackend : public KernelBackend {
   bool runsOnHost() const override { return true; }
 
   std::string printPipeline(const KernelLoweringOptions &) const override {
-    return llvm::join_items(",", preparation(), "lower-dynamic-workgroup-memory", structureLowering,
+    return llvm::join_items(",", preparation("emulate-xegpu{on-host=true}"),
+                            "lower-dynamic-workgroup-memory", structureLowering,
                             "convert-kernels-to-llvm-spv{on-host=true}",
                             "finalize-kernels{target=cpu}");
   }

@@ -138,8 +138,8 @@ class NvvmBackend : public KernelBackend {
   std::string printPipeline(const KernelLoweringOptions &options) const override {
     // convert-math-to-llvm is for the functions that libdevice lacks.
     std::string pipeline = llvm::join_items(
-        ",", preparation(), shortFloatEmulation, structureLowering, "convert-kernels-to-nvvm",
-        "convert-math-to-llvm", "finalize-kernels{target=nvvm}");
+        ",", preparation("distribute-xegpu,emulate-xegpu"), shortFloatEmulation, structureLowering,
+        "convert-kernels-to-nvvm", "convert-math-to-llvm", "finalize-kernels{target=nvvm}");
     if (options.maxRegisters > 0)
       pipeline +=
           ",limit-kernel-registers{most-registers=" + std::to_string(options.maxRegisters) + "}";

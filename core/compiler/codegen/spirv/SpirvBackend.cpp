@@ -6,8 +6,11 @@
 #include "core/compiler/codegen/spirv/SpirvLegalization.h"
 #include "core/compiler/passes/lowering/KernelModules.h"
 #include "core/compiler/passes/lowering/StandardLowering.h"
+#include "core/compiler/passes/subgroups/SubgroupPrimitives.h"
+#include "core/protocol/run/Spirv.h"
 
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
 
 namespace passlight::compiler {
@@ -75,9 +78,10 @@ class SpirvBackend : public KernelBackend {
   StringRef defaultDevice() const override { return "level-zero"; }
 
   std::string printPipeline(const KernelLoweringOptions &options) const override {
-    std::string pipeline = llvm::join_items(
-        ",", preparation(), "lower-dynamic-workgroup-memory", shortFloatEmulation,
-        structureLowering, "convert-kernels-to-llvm-spv", "finalize-kernels{target=spirv}");
+    std::string pipeline =
+        llvm::join_items(",", preparation("distribute-xegpu,emulate-xegpu{native=true}"),
+                         "lower-dynamic-workgroup-memory", shortFloatEmulation, structureLowering,
+                         "convert-kernels-to-llvm-spv", "finalize-kernels{target=spirv}");
     if (options.simdWidth > 0)
       pipeline += ",set-simd-width{width=" + std::to_string(options.simdWidth) + "}";
     return pipeline;
@@ -109,8 +113,9 @@ class SpirvBackend : public KernelBackend {
     if (llvm::Error error = checkIntegerWidths(module))
       return error;
     legalizeForSpirv(module, target);
-    if (llvm::Error error =
-            checkKernelCalls(module, [](StringRef name) { return name.starts_with("_Z"); }))
+    if (llvm::Error error = checkKernelCalls(module, [](StringRef name) {
+          return name.starts_with("_Z") || name.starts_with("__builtin_IB_");
+        }))
       return error;
 
     for (KernelInfo &info : kernels) {
@@ -118,9 +123,23 @@ class SpirvBackend : public KernelBackend {
       if (llvm::Error error = checkLegalized(kernel, info))
         return error;
       info.usesF64 = usesF64(kernel);
+      info.usesXeInstructions =
+          llvm::any_of(instructionsOf<llvm::CallInst>(kernel), [](auto *call) {
+            return calleeNameOf(*call).starts_with(blockLoadPrefix) ||
+                   calleeNameOf(*call).contains(matrixProductInfix);
+          });
     }
     module.getOrInsertNamedMetadata("opencl.enable.FP_CONTRACT");
-    return target.emit(module, directory + "/" + bundle::spirvFile);
+    std::string path = (directory + "/" + bundle::spirvFile).str();
+    if (llvm::Error error = target.emit(module, path))
+      return error;
+    auto emitted = llvm::MemoryBuffer::getFile(path);
+    if (!emitted)
+      return llvm::createFileError(path, emitted.getError());
+    return llvm::writeToOutput(path, [&](raw_ostream &file) {
+      file << spellOutScalarNulls((*emitted)->getBuffer());
+      return llvm::Error::success();
+    });
   }
 };
 

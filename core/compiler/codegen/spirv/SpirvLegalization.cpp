@@ -7,10 +7,12 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/KnownBits.h"
 #include "llvm/Transforms/Scalar.h"
 
 namespace passlight::compiler {
@@ -165,6 +167,15 @@ llvm::Value *unpackMask(llvm::ICmpInst &test, LlvmBuilder &b) {
   return test.getPredicate() == llvm::CmpInst::ICMP_EQ ? equal : b.CreateNot(equal);
 }
 
+/// Folds a test of alignment whose outcome is known, which simplification leaves to instcombine.
+/// The plain loads beside a block load then go, and so does their need for registers.
+llvm::Value *foldKnownBits(llvm::BinaryOperator &op, LlvmBuilder &b) {
+  if (op.getOpcode() != llvm::Instruction::And || !op.getType()->isIntegerTy())
+    return nullptr;
+  llvm::KnownBits bits = llvm::computeKnownBits(&op, op.getDataLayout());
+  return bits.isConstant() ? b.getInt(bits.getConstant()) : nullptr;
+}
+
 } // namespace
 
 void legalizeForSpirv(llvm::Module &module, const LlvmTarget &target) {
@@ -190,9 +201,11 @@ void legalizeForSpirv(llvm::Module &module, const LlvmTarget &target) {
   inference.add(llvm::createInferAddressSpacesPass(llvm::to_underlying(AddressSpace::Global)));
   inference.run(module);
   rewriteEach<llvm::CallInst>(module, useOpenCLMath);
+  rewriteEach<llvm::BinaryOperator>(module, foldKnownBits);
   target.runPasses(module, "function(sroa,early-cse,instsimplify,simplifycfg,adce)");
   useStorageTypes(module);
   target.runPasses(module, "function(instsimplify,adce),globaldce");
+  restoreMatrixOperands(module, target);
   legalizeNarrowIntegers(module);
   // The mangled name tells the back end that the format is a pointer to a character.
   if (llvm::Function *printf = module.getFunction("printf"))

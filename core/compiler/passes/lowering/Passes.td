@@ -55,6 +55,7 @@ def LowerKernels : Pass<"lower-kernels", "::mlir::ModuleOp"> {
     | Passes | For |
     | --- | --- |
     | `annotate-kernel-accesses`, `run-workgroup-ops-once`, `convert-dma-to-copies` | all |
+    | `distribute-xegpu` | spirv, nvvm |
     | `emulate-xegpu`, `expand-kernel-ops`, `expand-subgroup-ops` | all |
     | `lower-dynamic-workgroup-memory` | `cpu`, `spirv` |
     | `widen-short-fmas`, and upstream's passes that compute 16-bit floats in f32 | `spirv`, `nvvm` |

@@ -74,8 +74,8 @@ LogicalResult lowerToBuffers(ModuleOp module) {
   return success();
 }
 
-OpPassManager parseKernelPasses(StringRef pipeline) {
-  OpPassManager passes(gpu::GPUModuleOp::getOperationName());
+OpPassManager parseKernelPasses(StringRef pipeline, StringRef anchor) {
+  OpPassManager passes(anchor);
   LogicalResult parsed = parsePassPipeline(pipeline, passes);
   PASSLIGHT_ASSERT(succeeded(parsed), "the steps of lower-kernels are registered");
   return passes;

@@ -10,8 +10,9 @@ namespace passlight::compiler {
 
 LogicalResult runPassPipeline(ModuleOp module, StringRef pipeline, bool verifies = true);
 
-/// Parses a pipeline of Passlight's own making, which is to run on a gpu.module.
-OpPassManager parseKernelPasses(StringRef pipeline);
+/// Parses a pipeline of Passlight's own making, which is to run on ops of the name `anchor`.
+OpPassManager parseKernelPasses(StringRef pipeline,
+                                StringRef anchor = gpu::GPUModuleOp::getOperationName());
 
 /// Takes any stage to loops on buffers. OpenACC's constructs become launches of one thread.
 LogicalResult lowerToBuffers(ModuleOp module);

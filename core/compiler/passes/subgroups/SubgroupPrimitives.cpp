@@ -1,11 +1,20 @@
 #include "core/compiler/passes/subgroups/SubgroupPrimitives.h"
 
 #include "core/compiler/codegen/Rewriting.h"
-#include "core/compiler/passes/subgroups/SubgroupBuilder.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 namespace passlight::compiler {
+
+Value callSpirvBuiltin(SubgroupBuilder &b, StringRef name, ValueRange arguments, Type result) {
+  auto module = b.getInsertionBlock()->getParentOp()->getParentOfType<gpu::GPUModuleOp>();
+  Value value = createLlvmCall(b, b.getLoc(), module, name, arguments, result);
+  auto function = module.lookupSymbol<LLVM::LLVMFuncOp>(name);
+  function.setCConv(LLVM::CConv::SPIR_FUNC);
+  function.setConvergent(true);
+  value.getDefiningOp<LLVM::CallOp>().setCConv(LLVM::CConv::SPIR_FUNC);
+  return value;
+}
 
 bool isSubgroupPrimitive(Operation *op) {
   if (isa<gpu::LaneIdOp, gpu::SubgroupIdOp>(op))
@@ -28,7 +37,7 @@ struct LaneRead {
   Value width;
 };
 
-/// Builds a shuffle or a broadcast, or reports an error and returns null.
+/// Builds a shuffle or a broadcast.
 using LaneReadBuilder = function_ref<Value(SubgroupBuilder &, const LaneRead &)>;
 
 LogicalResult lowerLaneReads(gpu::GPUModuleOp module, LaneReadBuilder build) {
@@ -47,10 +56,7 @@ LogicalResult lowerLaneReads(gpu::GPUModuleOp module, LaneReadBuilder build) {
       read.lane = b.createOrFold<arith::AndIOp>(op->getOperand(1), b.i32(b.subgroupSize - 1));
     if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op))
       read.width = shuffle.getWidth();
-    Value words = build(b, read);
-    if (!words)
-      return failure();
-    op->getResult(0).replaceAllUsesWith(words);
+    op->getResult(0).replaceAllUsesWith(build(b, read));
     op->erase();
     return success();
   });
@@ -125,20 +131,17 @@ LogicalResult lowerSubgroupsForSpirv(gpu::GPUModuleOp module) {
       expandLinearIds(function);
   // The shuffle of the standard needs SPIR-V 1.3, and all of Intel's drivers have this one.
   constexpr StringLiteral shuffleName = "_Z23intel_sub_group_shufflejj";
-  return lowerLaneReads(module, [&](SubgroupBuilder &b, const LaneRead &read) -> Value {
-    if (!read.lane) {
-      b.emitError("SPIR-V 1.2 cannot find the first active lane of a subgroup that may have "
-                  "diverged; broadcast from a specific_lane");
-      return {};
+  return lowerLaneReads(module, [&](SubgroupBuilder &b, const LaneRead &read) {
+    Value lane = read.lane;
+    if (!lane) {
+      // SPIR-V 1.2 has no ballot either, but Intel's compiler has a built-in for it.
+      Value isActive = arith::ConstantIntOp::create(b, 1, 1);
+      Value active = callSpirvBuiltin(b, "__builtin_IB_WaveBallot", isActive, b.getI32Type());
+      Value lowest = arith::AndIOp::create(b, active, b.subtract(b.i32(0), active));
+      lane = LLVM::CtPopOp::create(b, b.getI32Type(), b.subtract(lowest, b.i32(1)));
     }
     return mapWords(b, read.words, [&](Value word) {
-      Value result =
-          createLlvmCall(b, b.getLoc(), module, shuffleName, {word, read.lane}, word.getType());
-      auto function = module.lookupSymbol<LLVM::LLVMFuncOp>(shuffleName);
-      function.setCConv(LLVM::CConv::SPIR_FUNC);
-      function.setConvergent(true);
-      result.getDefiningOp<LLVM::CallOp>().setCConv(LLVM::CConv::SPIR_FUNC);
-      return result;
+      return callSpirvBuiltin(b, shuffleName, {word, lane}, word.getType());
     });
   });
 }

@@ -2,6 +2,8 @@
 
 #include "core/compiler/analysis/Buffers.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
 namespace passlight::compiler {
 
 constexpr StringLiteral registersLocationName = "registers";
@@ -76,6 +78,12 @@ void VectorBuilder::copy(VectorBuffer from, VectorBuffer to) {
 
 void VectorBuilder::forEachIndex(ArrayRef<int64_t> shape, function_ref<void(ValueRange)> build) {
   InsertionGuard guard(*this);
+  if (int64_t count = computeProduct(shape); count <= maxUnrolled) {
+    for (int64_t at : llvm::seq(count))
+      build(llvm::map_to_vector(mlir::delinearize(at, computeStrides(shape)),
+                                [&](int64_t index) { return constant(index); }));
+    return;
+  }
   Value zero = constant(0);
   SmallVector<Value> indices;
   for (int64_t size : shape)

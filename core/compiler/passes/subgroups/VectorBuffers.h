@@ -37,7 +37,8 @@ struct VectorBuilder : SubgroupBuilder {
   void store(Value value, VectorBuffer buffer, Value position);
   void copy(VectorBuffer from, VectorBuffer to);
 
-  /// Builds a nest of loops over the shape, with `build` in the innermost.
+  /// Builds a nest of loops over the shape, with `build` in the innermost. If the nest has at most
+  /// `maxUnrolled` iterations, it builds each of them instead.
   void forEachIndex(ArrayRef<int64_t> shape, function_ref<void(ValueRange)> build);
   void forEach(int64_t count, function_ref<void(Value)> build) {
     forEachIndex(count, [&](ValueRange indices) { build(indices[0]); });
@@ -50,6 +51,9 @@ struct VectorBuilder : SubgroupBuilder {
 
   /// Builds `sum + a * b`, of integers or floats.
   Value multiplyAdd(Value a, Value b, Value sum);
+
+  /// A GPU keeps a buffer in registers only if all its indices are constants.
+  int64_t maxUnrolled = 0;
 };
 
 /// Resolves the casts to and from the function's buffers, and returns their total bytes. With

@@ -6,6 +6,7 @@
 // Upstream's distribution passes are not used, since they fail on most real kernels, and since
 // Passlight has to be able to check them.
 
+#include "core/compiler/analysis/Target.h"
 #include "core/compiler/codegen/Rewriting.h"
 #include "core/compiler/passes/lowering/KernelModules.h"
 #include "core/compiler/passes/lowering/StandardLowering.h"
@@ -123,33 +124,21 @@ bool expandNamedBarrier(Operation *op) {
 }
 
 /// Expands an op that changes no value: a hint to the caches, a change of layout or a fence.
-bool expandHintOrFence(Operation *op) {
+bool expandHintOrFence(Operation *op, bool isForSpirv) {
   IRRewriter rewriter(op);
+  // A fence with a wider scope makes an Intel GPU flush its caches.
+  auto fence = dyn_cast<xegpu::FenceOp>(op);
+  bool isLocal = isForSpirv && fence && fence.getFenceScope() == xegpu::FenceScope::Workgroup;
   if (auto conversion = dyn_cast<xegpu::ConvertLayoutOp>(op))
     conversion.replaceAllUsesWith(Value(conversion.getSource()));
   else if (isa<xegpu::FenceOp, xevm::MemfenceOp>(op))
-    LLVM::FenceOp::create(rewriter, op->getLoc(), LLVM::AtomicOrdering::seq_cst);
+    LLVM::FenceOp::create(rewriter, op->getLoc(), LLVM::AtomicOrdering::seq_cst,
+                          isLocal ? "workgroup" : "");
   else if (!isa<xegpu::PrefetchNdOp, xegpu::PrefetchOp, xegpu::AllocNbarrierOp, xevm::PrefetchOp,
                 xevm::BlockPrefetch2dOp>(op))
     return false;
   op->erase();
   return true;
-}
-
-/// Makes all threads of the kernel return at once, but for the first of each subgroup or workgroup.
-void leaveToFirstThreads(FunctionOpInterface kernel, KernelLevel level) {
-  Block &entry = kernel.getFunctionBody().front();
-  Block *work = entry.splitBlock(llvm::find_if_not(entry, llvm::IsaPred<memref::AllocaOp>));
-  SubgroupBuilder b(&work->front());
-  b.setLoc(kernel.getLoc());
-  Block *exit = b.createBlock(&kernel.getFunctionBody(), kernel.getFunctionBody().end());
-  if (isa<gpu::GPUFuncOp>(*kernel))
-    gpu::ReturnOp::create(b);
-  else
-    LLVM::ReturnOp::create(b, ValueRange());
-  b.setInsertionPointToEnd(&entry);
-  Value id = level == KernelLevel::Subgroup ? b.laneId() : b.linearThreadIdAndCount().first;
-  cf::CondBranchOp::create(b, b.isBelow(id, b.constant(1)), work, exit);
 }
 
 struct EmulateXeGpu : FalliblePass<impl::EmulateXeGpuBase<EmulateXeGpu>> {
@@ -167,9 +156,10 @@ struct EmulateXeGpu : FalliblePass<impl::EmulateXeGpuBase<EmulateXeGpu>> {
       if (isXeOp(op))
         ops.push_back(op);
     });
+    TargetInfo target = targetOf(module);
     auto functions = llvm::to_vector(module.getOps<FunctionOpInterface>());
     if (!llvm::all_of(functions, [&](auto function) { return succeeded(checkLevel(function)); }) ||
-        !llvm::all_of(ops, [&](Operation *op) { return succeeded(expand(op)); }))
+        !llvm::all_of(ops, [&](Operation *op) { return succeeded(expand(op, target)); }))
       return failure();
     replaceTypes(module, storageTypeOfDescriptor);
     return success(llvm::all_of(functions, [&](FunctionOpInterface function) {
@@ -188,11 +178,19 @@ private:
              << "this '" << ofLane->getName()
              << "' is for a single lane, but other ops of its kernel work on the "
              << "tiles of a whole " << nameOf(level) << "; a kernel has to be at one level";
+    if (size > 0 && gpu::GPUDialect::isKernel(function) &&
+        llvm::any_of(function.getArgumentTypes(), [](Type type) {
+          return isa<VectorType>(type) && elementCountOf(type) > maxFragmentElements;
+        }))
+      return emitError(function.getLoc())
+             << "a tile is too large to be a kernel's argument; if it is a constant, run "
+                "gpu-launch-sink-index-computations before gpu-kernel-outlining";
     Operation *barrier = findOpIn(function, llvm::IsaPred<gpu::BarrierOp>);
     if (level == KernelLevel::Subgroup && size > 1 && barrier && !onHost)
       return emitError(barrier->getLoc())
-             << "on a GPU, all lanes have to reach a barrier, but only the first runs a kernel at "
-                "subgroup level; run xegpu-subgroup-distribute first, or use the cpu device";
+             << "on a GPU, all lanes have to reach a barrier, but only the first runs a kernel "
+                "that "
+                "distribute-xegpu has left at subgroup level; use the cpu device";
     Operation *id = findOpIn(function, llvm::IsaPred<gpu::SubgroupIdOp, gpu::ThreadIdOp>);
     if (level == KernelLevel::Workgroup && id && !id->use_empty())
       return emitError(id->getLoc())
@@ -201,13 +199,20 @@ private:
     return success();
   }
 
-  LogicalResult expand(Operation *op) const {
+  LogicalResult expand(Operation *op, const TargetInfo &target) const {
     std::optional<std::string> problem = findUnsupportedType(op);
+    int64_t lanes = SubgroupBuilder(op).subgroupSize;
     if (!problem)
-      problem = findUnsupportedShape(op, SubgroupBuilder(op).subgroupSize);
-    if (!problem &&
-        (expandHintOrFence(op) || expandXeMemoryOp(op, checksBlocks) || expandXeMatrixProduct(op) ||
-         expandXeId(op) || (onHost && expandNamedBarrier(op))))
+      problem = findUnsupportedShape(op, lanes);
+    bool isNative = native && lanes == xeSubgroupSize;
+    EmulationOptions options{.checksBlocks = checksBlocks,
+                             .isForGpu = !onHost,
+                             .usesDpas = isNative && target.matrix.n == lanes &&
+                                         target.vendor == Vendor::Intel,
+                             .usesBlockLoads = isNative && target.hasBlockLoads};
+    if (!problem && (expandHintOrFence(op, native) || expandXeMemoryOp(op, options) ||
+                     expandXeMatrixProduct(op, options) || expandXeId(op) ||
+                     (onHost && expandNamedBarrier(op))))
       return success();
     return emitError(op->getLoc()) << "there is no lowering for '" << op->getName() << "' "
                                    << problem.value_or("on a GPU; the cpu device runs it");
@@ -218,29 +223,43 @@ private:
     // One thread does all the work, and has nothing to wait for.
     if (level == KernelLevel::Workgroup)
       function.walk([](gpu::BarrierOp barrier) { barrier.erase(); });
-    if (level != KernelLevel::Lane)
-      expandLargeVectors(function);
-    int64_t bytes = finishVectorBuffers(function, /*hasHeap=*/onHost);
-    if (level == KernelLevel::Lane)
+    if (size == 0)
       return success();
+    expandLargeVectors(function);
+    int64_t bytes = finishVectorBuffers(function, /*hasHeap=*/onHost);
     if (failed(checkVectorSizes(function)))
       return failure();
     if (constexpr int64_t maxPrivateBytes = 64 << 10; !onHost && bytes > maxPrivateBytes)
       return emitError(function.getLoc())
-             << "the tiles of this " << nameOf(level) << "-level kernel take " << formatBytes(bytes)
-             << ", which is too much for one lane of a GPU; run "
-             << (level == KernelLevel::Workgroup ? "xegpu-wg-to-sg-distribute"
-                                                 : "xegpu-subgroup-distribute")
-             << " first, or use the cpu device";
-    if (!gpu::GPUDialect::isKernel(function) || (level == KernelLevel::Subgroup && size == 1))
+             << "the tiles of this kernel that are not distributed take " << formatBytes(bytes)
+             << ", which is too much for one lane of a GPU; use smaller tiles, or the cpu device";
+    if (level == KernelLevel::Lane || !gpu::GPUDialect::isKernel(function) ||
+        (level == KernelLevel::Subgroup && size == 1))
       return success();
     if (!onHost)
       emitRemark(function.getLoc()) << "one lane does the work of each " << nameOf(level)
                                     << ", which is far slower than a distributed kernel";
-    leaveToFirstThreads(function, level);
+    leaveToFirst(function, [&](SubgroupBuilder &b) {
+      return level == KernelLevel::Subgroup ? b.laneId() : b.linearThreadIdAndCount().first;
+    });
     return success();
   }
 };
 
 } // namespace
+
+void leaveToFirst(FunctionOpInterface kernel, function_ref<Value(SubgroupBuilder &)> id) {
+  Block &entry = kernel.getFunctionBody().front();
+  Block *work = entry.splitBlock(llvm::find_if_not(entry, llvm::IsaPred<memref::AllocaOp>));
+  SubgroupBuilder b(&work->front());
+  b.setLoc(kernel.getLoc());
+  Block *exit = b.createBlock(&kernel.getFunctionBody(), kernel.getFunctionBody().end());
+  if (isa<gpu::GPUFuncOp>(*kernel))
+    gpu::ReturnOp::create(b);
+  else
+    LLVM::ReturnOp::create(b, ValueRange());
+  b.setInsertionPointToEnd(&entry);
+  cf::CondBranchOp::create(b, b.isBelow(id(b), b.constant(1)), work, exit);
+}
+
 } // namespace passlight::compiler

@@ -9,14 +9,28 @@
 
 namespace passlight::compiler {
 
+/// The most elements of a lane's fragment. A larger one could never stay in registers.
+constexpr int64_t maxFragmentElements = 256;
+
+struct EmulationOptions {
+  bool checksBlocks = false;
+  bool isForGpu = false;
+  /// Whether the chip's own instructions take the place of the ops that they fit.
+  bool usesDpas = false;
+  bool usesBlockLoads = false;
+};
+
 /// Returns the type that holds one of XeGPU's descriptors, or null for any other type.
 Type storageTypeOfDescriptor(Type type);
 
 /// Expands an op that makes or moves a descriptor, or that accesses memory.
-bool expandXeMemoryOp(Operation *op, bool checksBlocks);
+bool expandXeMemoryOp(Operation *op, const EmulationOptions &options);
 
 /// Expands an xegpu.dpas or an xevm.mma.
-bool expandXeMatrixProduct(Operation *op);
+bool expandXeMatrixProduct(Operation *op, const EmulationOptions &options);
+
+/// Makes all threads of the kernel return at once, but for those whose `id` is zero.
+void leaveToFirst(FunctionOpInterface kernel, function_ref<Value(SubgroupBuilder &)> id);
 
 /// Expands the ops on vectors that are too large for LLVM to compile in good time into loops.
 void expandLargeVectors(FunctionOpInterface function);

@@ -15,10 +15,15 @@ namespace {
 
 constexpr int64_t maxRegisterElements = 64;
 
-bool isLarge(Type type) {
-  auto vector = dyn_cast<VectorType>(type);
-  return vector && !vector.isScalable() && vector.getNumElements() > maxRegisterElements;
-}
+/// Tests whether a type is a vector of more than `limit` elements.
+struct IsLarge {
+  int64_t limit = maxRegisterElements;
+
+  bool operator()(Type type) const {
+    auto vector = dyn_cast<VectorType>(type);
+    return vector && !vector.isScalable() && vector.getNumElements() > limit;
+  }
+};
 
 ArrayRef<int64_t> shapeOf(Value value) {
   auto vector = dyn_cast<VectorType>(value.getType());
@@ -353,9 +358,9 @@ void retypeAsBuffer(VectorBuilder &b, Value value, std::optional<VectorBuffer> c
 
 /// Gives the block's large arguments buffers of their own. What the last iteration has passed on
 /// is about to be overwritten, and may even be the own buffer of another argument.
-void copyArgumentsOnEntry(VectorBuilder &b, Block &block) {
+void copyArgumentsOnEntry(VectorBuilder &b, Block &block, IsLarge isLarge) {
   auto arguments = llvm::filter_to_vector(block.getArguments(),
-                                          [](Value each) { return isLarge(each.getType()); });
+                                          [&](Value each) { return isLarge(each.getType()); });
   SmallVector<std::pair<VectorBuffer, VectorBuffer>> copies;
   for (Value argument : arguments) {
     b.setInsertionPointToStart(&block);
@@ -376,12 +381,12 @@ void copyArgumentsOnEntry(VectorBuilder &b, Block &block) {
 }
 
 /// Lets a loop or a branch pass buffers in place of large vectors.
-void passBuffersThrough(Operation *op) {
+void passBuffersThrough(Operation *op, IsLarge isLarge) {
   VectorBuilder b(op);
   SmallVector<Operation *> senders{op};
   for (Region &region : op->getRegions())
     for (Block &block : region) {
-      copyArgumentsOnEntry(b, block);
+      copyArgumentsOnEntry(b, block, isLarge);
       senders.push_back(block.getTerminator());
     }
   b.setInsertionPointAfter(op);
@@ -398,8 +403,8 @@ void passBuffersThrough(Operation *op) {
 
 void inlineCallsWithLargeVectors(gpu::GPUModuleOp module) {
   for (auto callee : llvm::make_early_inc_range(module.getOps<func::FuncOp>())) {
-    if ((llvm::none_of(callee.getArgumentTypes(), isLarge) &&
-         llvm::none_of(callee.getResultTypes(), isLarge)) ||
+    if ((llvm::none_of(callee.getArgumentTypes(), IsLarge()) &&
+         llvm::none_of(callee.getResultTypes(), IsLarge())) ||
         !callee.getBody().hasOneBlock())
       continue;
     SmallVector<func::CallOp> calls;
@@ -424,9 +429,7 @@ void inlineCallsWithLargeVectors(gpu::GPUModuleOp module) {
 
 LogicalResult checkVectorSizes(FunctionOpInterface function) {
   constexpr int64_t maxElements = 4096;
-  auto isHuge = [](Type type) {
-    return isLarge(type) && cast<VectorType>(type).getNumElements() > maxElements;
-  };
+  IsLarge isHuge{maxElements};
   Operation *op = findOpIn(function, [&](Operation *each) {
     return !isRegisterAccess(each) && (llvm::any_of(each->getOperandTypes(), isHuge) ||
                                        llvm::any_of(each->getResultTypes(), isHuge));
@@ -439,6 +442,9 @@ LogicalResult checkVectorSizes(FunctionOpInterface function) {
 }
 
 void expandLargeVectors(FunctionOpInterface function) {
+  // A lane's fragments are meant for its registers.
+  bool hasFragments = recordedSubgroupModel(function).level == KernelLevel::Lane;
+  IsLarge isLarge{hasFragments ? maxFragmentElements : maxRegisterElements};
   SmallVector<Operation *> ops;
   function.walk([&](Operation *op) {
     if (!isa_and_present<vector::MaskOp>(op->getParentOp()) &&
@@ -448,7 +454,7 @@ void expandLargeVectors(FunctionOpInterface function) {
   });
   for (Operation *op : ops) {
     if (isa<scf::ForOp, scf::IfOp, scf::WhileOp, scf::IndexSwitchOp>(op))
-      passBuffersThrough(op);
+      passBuffersThrough(op, isLarge);
     else
       LargeVectorExpander(op).expand();
   }

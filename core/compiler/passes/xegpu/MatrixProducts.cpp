@@ -2,31 +2,14 @@
 // distributing a kernel does not change its results.
 
 #include "core/compiler/passes/xegpu/Emulation.h"
+#include "core/compiler/passes/xegpu/NativeInstructions.h"
 
 #include <numeric>
 
 namespace passlight::compiler {
 namespace {
 
-struct Product {
-  Value left;
-  Value right;
-  /// The accumulator, or null for zero.
-  Value start;
-  VectorType resultType;
-  bool isLeftUnsigned = false;
-  bool isRightUnsigned = false;
-
-  Type sumType() const {
-    Type element = resultType.getElementType();
-    Builder builder(element.getContext());
-    if (element.getIntOrFloatBitWidth() > 32)
-      return signlessTypeOf(element);
-    return element.isFloat() ? Type(builder.getF32Type()) : builder.getI32Type();
-  }
-};
-
-Value buildWholeProduct(VectorBuilder &b, const Product &product) {
+Value buildWholeProduct(VectorBuilder &b, const MatrixProduct &product) {
   constexpr int64_t maxRun = 16;
   Type wide = product.sumType();
   int64_t rows = product.resultType.getDimSize(0);
@@ -70,7 +53,9 @@ Value buildWholeProduct(VectorBuilder &b, const Product &product) {
 
 /// A lane has a column of the right operand and of the result. The left operand is dealt out to the
 /// lanes in row-major order, with several neighbours each if a row is wider than the subgroup.
-Value buildFragmentProduct(VectorBuilder &b, const Product &product) {
+Value buildFragmentProduct(VectorBuilder &b, const MatrixProduct &product, bool usesDpas) {
+  if (Value sum = usesDpas ? buildNativeProduct(b, product) : Value())
+    return sum;
   Type wide = product.sumType();
   int64_t rows = product.resultType.getNumElements();
   int64_t depth = cast<VectorType>(product.right.getType()).getNumElements();
@@ -133,35 +118,36 @@ Value unpack(VectorBuilder &b, Value bits, xevm::ElemType type) {
   return b.createOrFold<vector::BitCastOp>(elements, bits);
 }
 
-Value buildMma(VectorBuilder &b, xevm::MMAOp mma) {
+Value buildMma(VectorBuilder &b, xevm::MMAOp mma, bool usesDpas) {
   xevm::MMATypesAttr types = mma.getTypes();
   auto isUnsigned = [](xevm::ElemType type) {
     return type == xevm::ElemType::U8 || type == xevm::ElemType::U4;
   };
-  Product product{unpack(b, mma.getA(), types.getA()),
-                  unpack(b, mma.getB(), types.getB()),
-                  mma.getC() ? unpack(b, mma.getC(), types.getC()) : Value(),
-                  reinterpreted(mma.getType(), types.getD(), b),
-                  isUnsigned(types.getA()),
-                  isUnsigned(types.getB())};
-  return b.createOrFold<vector::BitCastOp>(mma.getType(), buildFragmentProduct(b, product));
+  MatrixProduct product{unpack(b, mma.getA(), types.getA()),
+                        unpack(b, mma.getB(), types.getB()),
+                        mma.getC() ? unpack(b, mma.getC(), types.getC()) : Value(),
+                        reinterpreted(mma.getType(), types.getD(), b),
+                        isUnsigned(types.getA()),
+                        isUnsigned(types.getB())};
+  return b.createOrFold<vector::BitCastOp>(mma.getType(),
+                                           buildFragmentProduct(b, product, usesDpas));
 }
 
 } // namespace
 
-bool expandXeMatrixProduct(Operation *op) {
+bool expandXeMatrixProduct(Operation *op, const EmulationOptions &options) {
   if (!isa<xegpu::DpasOp, xevm::MMAOp>(op))
     return false;
   VectorBuilder b(op);
   Value result;
   if (auto dpas = dyn_cast<xegpu::DpasOp>(op)) {
     bool isUnsigned = dpas.getLhsType().getElementType().isUnsignedInteger();
-    Product product{dpas.getLhs(),        dpas.getRhs(), dpas.getAcc(),
-                    dpas.getResultType(), isUnsigned,    isUnsigned};
-    result = product.resultType.getRank() == 1 ? buildFragmentProduct(b, product)
+    MatrixProduct product{dpas.getLhs(),        dpas.getRhs(), dpas.getAcc(),
+                          dpas.getResultType(), isUnsigned,    isUnsigned};
+    result = product.resultType.getRank() == 1 ? buildFragmentProduct(b, product, options.usesDpas)
                                                : buildWholeProduct(b, product);
   } else {
-    result = buildMma(b, cast<xevm::MMAOp>(op));
+    result = buildMma(b, cast<xevm::MMAOp>(op), options.usesDpas);
   }
   IRRewriter(op).replaceOp(op, b.retype(result, op->getResult(0).getType()));
   return true;

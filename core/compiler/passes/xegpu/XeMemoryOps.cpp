@@ -6,8 +6,8 @@
 #include "core/compiler/analysis/Buffers.h"
 #include "core/compiler/codegen/Rewriting.h"
 #include "core/compiler/passes/lowering/KernelModules.h"
-#include "core/compiler/passes/xegpu/BlockAccess.h"
 #include "core/compiler/passes/xegpu/Emulation.h"
+#include "core/compiler/passes/xegpu/NativeInstructions.h"
 
 namespace passlight::compiler {
 namespace {
@@ -20,7 +20,13 @@ int64_t offsetCountOf(xegpu::TensorDescType type) {
 
 class XeMemoryExpander {
 public:
-  XeMemoryExpander(Operation *op, bool checksBlocks) : op(op), b(op), checksBlocks(checksBlocks) {}
+  XeMemoryExpander(Operation *op, const EmulationOptions &options)
+      : op(op), b(op), options(options) {
+    Operation *function = op->getParentOfType<FunctionOpInterface>();
+    isAtLaneLevel = recordedSubgroupModel(function).level == KernelLevel::Lane;
+    if (constexpr int64_t maxUnrolled = 64; options.isForGpu && isAtLaneLevel)
+      b.maxUnrolled = maxUnrolled;
+  }
 
   bool expand() {
     return TypeSwitch<Operation *, bool>(op)
@@ -59,7 +65,8 @@ private:
     if (!type)
       return arith::IndexCastUIOp::create(b, b.getIndexType(), b.signless(source));
     Value aligned = memref::ExtractAlignedPointerAsIndexOp::create(b, source);
-    return b.scale(memref::ExtractStridedMetadataOp::create(b, source).getOffset(),
+    auto metadata = memref::ExtractStridedMetadataOp::create(b, source);
+    return b.scale(b.valueOf(metadata.getConstifiedMixedOffset()),
                    type.getElementTypeBitWidth() / 8, aligned);
   }
 
@@ -141,7 +148,8 @@ private:
 
   void transfer(const Surface &surface, const BlockShape &shape, VectorBuffer values) {
     unsigned space = cast<LLVM::LLVMPointerType>(surface.base.getType()).getAddressSpace();
-    if (checksBlocks && shape.rows > 0 && space != llvm::to_underlying(AddressSpace::Workgroup)) {
+    if (options.checksBlocks && shape.rows > 0 &&
+        space != llvm::to_underlying(AddressSpace::Workgroup)) {
       Value bytes = b.constant(bytesOfElement(values));
       SmallVector<Value> arguments{LLVM::PtrToIntOp::create(b, b.getI64Type(), surface.base)};
       for (Value field : {b.multiply(surface.width, bytes), surface.height, surface.pitchBytes,
@@ -150,7 +158,8 @@ private:
       createLlvmCall(b, b.getLoc(), op->getParentOfType<gpu::GPUModuleOp>(),
                      "passlight_check_block", arguments, Type());
     }
-    transferBlock(b, surface, shape, values, isStore());
+    if (isStore() || !options.usesBlockLoads || !loadBlockNatively(b, surface, shape, values))
+      transferBlock(b, surface, shape, values, isStore());
   }
 
   Value transferNd(auto access, bool isTransposed, bool isPacked) {
@@ -325,8 +334,7 @@ private:
       return offsetPointer(b, base,
                            b.multiply(matrix.getLinearOffsets(b, b.getLoc(), indices), bytes));
     };
-    Operation *function = op->getParentOfType<FunctionOpInterface>();
-    if (access.getSubgroupBlockIo() && recordedSubgroupModel(function).level == KernelLevel::Lane)
+    if (access.getSubgroupBlockIo() && isAtLaneLevel)
       return transfer1d(pointerTo(origin), value);
     VectorBuffer values = bufferFor(value);
     auto type = dyn_cast<VectorType>(value.getType());
@@ -349,7 +357,8 @@ private:
 
   Operation *op;
   VectorBuilder b;
-  bool checksBlocks;
+  const EmulationOptions &options;
+  bool isAtLaneLevel;
 };
 
 } // namespace
@@ -364,8 +373,8 @@ Type storageTypeOfDescriptor(Type type) {
   return isa<xegpu::MemDescType>(type) ? index : Type();
 }
 
-bool expandXeMemoryOp(Operation *op, bool checksBlocks) {
-  return XeMemoryExpander(op, checksBlocks).expand();
+bool expandXeMemoryOp(Operation *op, const EmulationOptions &options) {
+  return XeMemoryExpander(op, options).expand();
 }
 
 } // namespace passlight::compiler

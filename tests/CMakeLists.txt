@@ -44,7 +44,7 @@ passlight_test(document client/DocumentTest.cpp)
 passlight_test(reordering client/ReorderingTest.cpp)
 add_library(passlight_generator STATIC generated/AffineNests.cpp generated/Aliases.cpp
   generated/Generator.cpp generated/Launches.cpp generated/Matmuls.cpp generated/Networks.cpp
-  generated/OpenAcc.cpp)
+  generated/OpenAcc.cpp generated/XeGpuKernels.cpp)
 target_link_libraries(passlight_generator PUBLIC Qt6::Core)
 compile_by_folder(passlight_generator)
 passlight_test(generated generated/GeneratedTest.cpp passlight_generator)

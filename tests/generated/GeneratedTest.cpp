@@ -32,6 +32,19 @@ class GeneratedTest : public QObject {
     return {};
   }
 
+  /// XeGPU is lowered in the most ways for Level Zero: for pvc's own instructions, and without
+  /// them.
+  static DeviceInfo chooseDevice(Session &session, const Program &program, unsigned seed) {
+    if (!(program.text + program.passes.join(',')).contains("xegpu"))
+      return useDevice(session, seed % 8 == 0 ? "level-zero" : seed % 4 == 1 ? "cuda" : "cpu");
+    bool isAboutGpus = program.text.contains("xegpu");
+    DeviceInfo device = useDevice(session, seed % 8 == 0                  ? "cuda"
+                                           : isAboutGpus || seed % 2 == 1 ? "level-zero"
+                                                                          : "cpu");
+    session.setTarget({.chip = findChip(seed % 3 == 0 ? "dg2" : "pvc"), .device = device.target});
+    return device;
+  }
+
   /// What is wrong, or nothing. Counts the passes that changed the program.
   static QString tryOut(Session &session, const Program &program, unsigned seed,
                         QMap<QString, int> &changes) {
@@ -39,9 +52,7 @@ class GeneratedTest : public QObject {
     QStringList passes;
     for (const QString &pass : program.passes)
       passes += QStringList(findPassGuide(pass.section('{', 0, 0)) ? 2 : 1, pass);
-    DeviceInfo device = useDevice(session, seed % 8 == 0   ? "level-zero"
-                                           : seed % 4 == 1 ? "cuda"
-                                                           : "cpu");
+    DeviceInfo device = chooseDevice(session, program, seed);
     load(session, program.text.toUtf8(), passes.join(',').toStdString());
     if (!session.inputOutcome().ok())
       return "it does not parse: " + QString::fromStdString(session.inputOutcome().errorMessage());
@@ -87,6 +98,8 @@ private slots:
                              << QStringList{"find-parallel-loops", "insert-gpu-allocs"};
     QTest::newRow("matmul") << &generateMatmuls
                             << QStringList{"tile-and-promote", "register-tiles", "prefetch-tiles"};
+    QTest::newRow("xmx") << &generateShortMatmuls << QStringList{"matmul-to-xegpu"};
+    QTest::newRow("xegpu") << &generateXeGpuKernels << QStringList{"lower-kernels"};
     QTest::newRow("launch") << &generateLaunches
                             << QStringList{"insert-gpu-allocs", "propagate-abi-knowledge"};
     QTest::newRow("openacc") << &generateOpenAcc

@@ -101,6 +101,9 @@ QStringList finishingPasses(Writer &w);
 Program generateAffineNests(unsigned seed);
 Program generateAliases(unsigned seed);
 Program generateMatmuls(unsigned seed);
+/// These are matmuls of f16 and bf16, which go through matmul-to-xegpu.
+Program generateShortMatmuls(unsigned seed);
+Program generateXeGpuKernels(unsigned seed);
 Program generateLaunches(unsigned seed);
 Program generateOpenAcc(unsigned seed);
 /// A network has tensors for arguments and results, and no passes of its own.

@@ -7,11 +7,16 @@ namespace {
 
 class MatmulWriter {
 public:
-  explicit MatmulWriter(unsigned seed) : w(seed) {}
+  MatmulWriter(unsigned seed, bool isForXeGpu) : w(seed), isForXeGpu(isForXeGpu) {}
 
   Program write() {
-    element = w.oneOf<QString>({"i32", "i32", "f32", "i16", "i8"});
-    auto size = [&] { return w.oneIn(3) ? w.oneOf({8, 16, 32}) : w.between(1, 40); };
+    element = isForXeGpu ? w.oneOf<QString>({"f16", "bf16"})
+                         : w.oneOf<QString>({"i32", "i32", "f32", "i16", "i8"});
+    auto size = [&] {
+      if (isForXeGpu && w.oneIn(2))
+        return w.oneOf({32, 40, 64});
+      return w.oneIn(3) ? w.oneOf({8, 16, 32}) : w.between(1, 40);
+    };
     int rows = size();
     int columns = w.oneIn(4) ? rows : size();
     int depth = size();
@@ -21,24 +26,28 @@ public:
     bool turnsRight = w.oneIn(5);
     Buffer left = newOperand(turnsLeft ? QList{depth, rows} : QList{rows, depth});
     Buffer right = newOperand(turnsRight ? QList{columns, depth} : QList{depth, columns});
+    element = isForXeGpu && !w.oneIn(3) ? "f32" : element;
     Buffer product = newOperand({rows, columns});
 
     if (w.oneIn(2))
       w.line("linalg.fill ins({} : {}) outs({} : {})",
-             w.define("arith.constant {} : {}", element == "f32" ? "2.0" : "2", element), element,
+             w.define("arith.constant {} : {}", isFloat() ? "2.0" : "2", element), element,
              product.name, product.type());
     w.line("linalg.{} indexing_maps = [{}, {}, {}] ins({}, {} : {}, {}) outs({} : {})",
            batch.isEmpty() ? "matmul" : "batch_matmul", map("i, j, k", turnsLeft ? "k, i" : "i, k"),
            map("i, j, k", turnsRight ? "j, k" : "k, j"), map("i, j, k", "i, j"), left.name,
            right.name, left.type(), right.type(), product.name, product.type());
     for (int count = w.between(0, 2); count > 0; --count)
-      writeGeneric(product, rows, columns);
+      isForXeGpu && !w.oneIn(4) ? writeEpilogue(product, rows, columns)
+                                : writeGeneric(product, rows, columns);
     return {
         Writer::format("func.func @main({}) {\n{}return\n}\n", parametersFor(parameters), w.text),
-        choosePasses(), parameters};
+        isForXeGpu ? chooseXeGpuPasses() : choosePasses(), parameters};
   }
 
 private:
+  bool isFloat() const { return element.contains('f'); }
+
   QString map(const QString &loops, const QString &subscripts) const {
     QString prefix = batch.isEmpty() ? "" : "b, ";
     return Writer::format("affine_map<({}) -> ({})>", prefix + loops, prefix + subscripts);
@@ -83,7 +92,6 @@ private:
       input = newOperand({columns});
       inputSubscripts = "j";
     }
-    bool isFloat = element == "f32";
     w.line(R"(linalg.generic {indexing_maps = [{}, {}], iterator_types = [{}"parallel", "{}"]})",
            map("i, j", inputSubscripts), map("i, j", outputSubscripts),
            batch.isEmpty() ? "" : R"("parallel", )", inner);
@@ -91,12 +99,43 @@ private:
            output.name, output.type(), element, element);
     QString place =
         w.define("arith.index_cast {} : index to {}",
-                 w.define("linalg.index {} : index", w.between(0, 1)), isFloat ? "i32" : element);
-    place = isFloat ? w.define("arith.sitofp {} : i32 to f32", place) : place;
-    QString add = isFloat ? "arith.addf" : "arith.addi";
+                 w.define("linalg.index {} : index", w.between(0, 1)), isFloat() ? "i32" : element);
+    place = isFloat() ? w.define("arith.sitofp {} : i32 to {}", place, element) : place;
+    QString add = isFloat() ? "arith.addf" : "arith.addi";
     QString sum = w.define("{} %x, %y : {}", add, element);
     w.line("linalg.yield {} : {}\n}", w.define("{} {}, {} : {}", add, sum, place, element),
            element);
+  }
+
+  /// Subtracts a matrix, a transposed one, a row, a column or one number from the product.
+  void writeEpilogue(Buffer &product, int rows, int columns) {
+    int kind = w.between(0, 4);
+    Buffer input = newOperand(
+        QList<QList<int>>{{rows, columns}, {columns, rows}, {columns}, {rows}, {1}}[kind]);
+    Buffer output = w.oneIn(2) ? product : newOperand({rows, columns});
+    w.line(
+        R"(linalg.generic {indexing_maps = [{}, {}, {}], iterator_types = [{}"parallel", "parallel"]})",
+        map("i, j", QStringList{"i, j", "j, i", "j", "i", "0"}[kind]), map("i, j", "i, j"),
+        map("i, j", "i, j"), batch.isEmpty() ? "" : R"("parallel", )");
+    w.line("ins({}, {} : {}, {}) outs({} : {}) {\n^bb0(%x: {}, %y: {}, %z: {}):", input.name,
+           product.name, input.type(), product.type(), output.name, output.type(), element, element,
+           element);
+    w.line("linalg.yield {} : {}\n}", w.define("arith.subf %y, %x : {}", element), element);
+    product = output;
+  }
+
+  QStringList chooseXeGpuPasses() {
+    int rows = w.oneOf({8, 16, 24});
+    int columns = w.oneOf({16, 32});
+    QStringList passes = finishingPasses(w);
+    if (w.oneIn(2))
+      passes.insert(passes.indexOf("lower-kernels"),
+                    "gpu.module(distribute-xegpu{subgroups-only})");
+    return QStringList{Writer::format(
+               "matmul-to-xegpu{tile={},{} subgroup-tile={},{} reduction-tile={} fuse={} pad}",
+               rows * w.between(1, 3), columns * w.between(1, 2), rows, columns, w.oneOf({16, 32}),
+               w.oneOf({"true", "true", "false"}))} +
+           passes;
   }
 
   QStringList choosePasses() {
@@ -131,6 +170,7 @@ private:
   }
 
   Writer w;
+  bool isForXeGpu;
   QString element;
   QList<int> batch;
   QList<Buffer> parameters;
@@ -138,6 +178,8 @@ private:
 
 } // namespace
 
-Program generateMatmuls(unsigned seed) { return MatmulWriter(seed).write(); }
+Program generateMatmuls(unsigned seed) { return MatmulWriter(seed, false).write(); }
+
+Program generateShortMatmuls(unsigned seed) { return MatmulWriter(seed, true).write(); }
 
 } // namespace passlight::test

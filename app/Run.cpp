@@ -47,7 +47,7 @@ void onFatalSignal(int signal, siginfo_t *info, void *) {
   StackOverflow overflow = signal == SIGSEGV ? explainFault(info->si_addr) : StackOverflow();
   std::array<char, 512> text{};
   if (outputs.isForPasslight) {
-    std::snprintf(text.data(), text.size(), "%" PRId64 " %" PRId64 " %s", Execution::currentSite(),
+    std::snprintf(text.data(), text.size(), "%" PRId64 " %" PRId64 " %s", runningSite(),
                   overflow.sourceLine, overflow.message.data());
     writeReport(text.data());
   } else if (overflow.message.front() != 0) {
@@ -139,7 +139,7 @@ int run(const RunSettings &settings, bool skipsPeakRates) {
   };
   Execution::onError = [&](const std::exception &error) {
     noteError(error);
-    report.errorSite = manifest.sites.at(Execution::currentSite());
+    report.errorSite = manifest.sites.at(runningSite());
     if (const auto *fault = dynamic_cast<const ProgramFault *>(&error)) {
       outputs.isProgramAtFault = true;
       report.errorSite.sourceLine = fault->sourceLine;

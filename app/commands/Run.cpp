@@ -101,6 +101,7 @@ OrderedJson toJson(const RunResult &result, const std::string &device, const Job
           {"repeats", result.report.repeats},
           {"whole", app::toJson(result.report.whole)},
           {"kernels", app::toJson(result.report.kernels)},
+          {"overlap", app::toJson(result.report.overlap)},
           {"compile_ns", result.report.compileNs},
           {"load_ns", result.report.loadNs},
           {"roofs", peakRates.areKnown()

@@ -89,6 +89,7 @@ void MemoryChecker::beginKernel(const std::array<int64_t, 3> &workgroupSize) {
 }
 
 void MemoryChecker::beginWorkgroup(int64_t number) {
+  waits.forgetOnChipMemory();
   races.returnTo(Parallelism::Workgroups);
   races.beginTask(number);
 }
@@ -243,17 +244,20 @@ void MemoryChecker::reportRace(const Allocation &memory, const RaceDetector::Rac
 
 void MemoryChecker::checkWaits(const Allocation &memory, int64_t offset, int64_t bytes,
                                AccessMode mode, const char *verb, OpId op) {
-  if (speculation == Speculation::Full || findsOnlyRaces || memory.space == MemorySpace::Private ||
-      memory.space == MemorySpace::Workgroup)
+  if (speculation == Speculation::Full)
     return;
-  if (const WaitTracker::Range *other = waits.record({&memory, offset, offset + bytes, mode, op}))
-    report(FindingKind::MissingWait, true, {op, other->op}, {memory.name}, [&] {
-      return (waits.isInTask() && !isInKernel() ? "an asynchronous op" : describeActor()) + " " +
-             verb + " " +
-             (bytes == memory.bytes ? memory.name
-                                    : memory.nameElementAt(std::max(offset, other->begin))) +
-             " without waiting for an earlier asynchronous op that " + verbFor(other->mode) + " it";
-    });
+  const WaitTracker::Range *other = waits.record({&memory, offset, offset + bytes, mode, op});
+  if (!other)
+    return;
+  report(FindingKind::MissingWait, true, {op, other->op}, {memory.name}, [&] {
+    return (waits.isInTask() && !isInKernel() ? "an asynchronous op" : describeActor()) + " " +
+           verb + " " +
+           (bytes == memory.bytes ? memory.name
+                                  : memory.nameElementAt(std::max(offset, other->begin))) +
+           " without waiting for an earlier asynchronous op that " + verbFor(other->mode) + " it";
+  });
+  if (onRace)
+    onRace();
 }
 
 void MemoryChecker::checkRace(Allocation &memory, int64_t offset, int64_t bytes, AccessMode mode,
@@ -530,7 +534,7 @@ std::vector<Fault> MemoryChecker::finish(bool hasEnded) {
   std::vector<Fault> all;
   for (auto &[key, fault] : faults) {
     std::erase(fault.ops, noOpId);
-    if (!findsOnlyRaces || isRace(fault.kind))
+    if (!findsOnlyRaces || dependsOnSchedule(fault.kind))
       all.push_back(fault);
   }
   return all;

@@ -1,5 +1,7 @@
 #include "core/checker/WaitTracker.h"
 
+#include <utility>
+
 namespace passlight::checker {
 
 void WaitTracker::findUnordered() {
@@ -44,6 +46,30 @@ void WaitTracker::waitFor(DmaTag tag) {
       waitFor(ended[slot].preceding);
 }
 
+void WaitTracker::waitForDmas() {
+  for (size_t slot = 0; slot < maxTasks && unordered.any(); ++slot)
+    if (unordered[slot] && ended[slot].tag)
+      waitFor(ended[slot].preceding);
+}
+
+Token WaitTracker::tailOfAllQueues() {
+  beginTask();
+  for (auto [queue, tail] : queueTails)
+    waitFor(tail);
+  return endTask();
+}
+
+static bool isOnChip(const WaitTracker::Range &range) {
+  return range.memory->space == MemorySpace::Private ||
+         range.memory->space == MemorySpace::Workgroup;
+}
+
+void WaitTracker::forgetOnChipMemory() {
+  if (std::exchange(hasOnChipRanges, false))
+    for (Task &task : ended)
+      std::erase_if(task.ranges, isOnChip);
+}
+
 static void addRange(std::vector<WaitTracker::Range> &ranges, const WaitTracker::Range &added) {
   constexpr size_t maxRanges = 64;
   for (WaitTracker::Range &range : ranges) {
@@ -61,8 +87,12 @@ static void addRange(std::vector<WaitTracker::Range> &ranges, const WaitTracker:
 }
 
 const WaitTracker::Range *WaitTracker::record(const Range &access) {
-  if (!open.empty())
+  if (!open.empty() && (open.back().tag || !isOnChip(access))) {
     addRange(open.back().ranges, access);
+    hasOnChipRanges |= isOnChip(access);
+  }
+  if (isOnChip(access) && !hasOnChipRanges)
+    return nullptr;
   for (size_t slot = 0, left = unordered.count(); left > 0; ++slot) {
     if (!unordered[slot])
       continue;

@@ -3,6 +3,7 @@
 #include "core/checker/RaceDetector.h"
 
 #include <bitset>
+#include <map>
 
 namespace passlight::checker {
 
@@ -39,8 +40,18 @@ public:
   void waitFor(Token token);
   void waitFor(DmaTag tag);
   void waitForAll() { waitFor(pending); }
+  void waitForDmas();
 
-  /// Records an access, and returns one that it conflicts with, or null.
+  /// Returns a token for all that has been put on an OpenACC queue, or on any of them.
+  Token tailOf(int64_t queue) { return queueTails[queue]; }
+  Token tailOfAllQueues();
+  void setTail(int64_t queue, Token token) { queueTails[queue] = token; }
+
+  /// Forgets the accesses to workgroup and private memory, which ends with its workgroup.
+  void forgetOnChipMemory();
+
+  /// Records an access, and returns one that it conflicts with, or null. Of the accesses to
+  /// workgroup and private memory, only those of a DMA can be outstanding.
   const Range *record(const Range &access);
 
 private:
@@ -62,6 +73,8 @@ private:
   std::vector<Task> open;
   std::vector<Task> ended;
   Token lastToken = 0;
+  std::map<int64_t, Token> queueTails;
+  bool hasOnChipRanges = false;
   /// The ended tasks that the host has not waited for, and those that may overlap the current
   /// access.
   TaskSet pending;

@@ -3,6 +3,8 @@
 #include "core/protocol/run/RunTables.h"
 #include "core/support/Text.h"
 
+#include <bit>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -34,6 +36,23 @@ int64_t LaunchSizes::totalWorkgroupBytes(const KernelInfo &kernel, int64_t align
     if (parameter.kind == ParameterKind::Workgroup)
       bytes += (bytesOf(parameter) + alignment - 1) / alignment * alignment;
   return bytes;
+}
+
+SavedArguments::SavedArguments(const KernelInfo &kernel, void *const *given) {
+  std::vector<size_t> sizes;
+  size_t room = 0;
+  for (const KernelParameter &parameter : kernel.parameters)
+    if (parameter.kind != ParameterKind::Workgroup)
+      room += 2 * std::bit_ceil(sizes.emplace_back(parameter.bytes));
+  storage.resize(room);
+  void *next = storage.data();
+  for (size_t bytes : sizes) {
+    // A vector is aligned to its whole size.
+    std::align(std::bit_ceil(bytes), bytes, next, room);
+    addresses.push_back(std::memcpy(next, *given++, bytes));
+    next = static_cast<char *>(next) + bytes;
+    room -= bytes;
+  }
 }
 
 std::string readBundleFile(const std::filesystem::path &file) {

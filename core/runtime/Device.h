@@ -59,7 +59,45 @@ using DeviceTime = std::optional<int64_t>;
 /// Every allocation, on the host or a device, is aligned to this.
 constexpr size_t allocationAlignment = 256;
 
-/// A processor that runs kernels. Each call waits for its work, and throws RunError if that fails.
+using HostClock = std::chrono::steady_clock;
+
+struct TimeInterval {
+  HostClock::time_point start;
+  HostClock::time_point end;
+};
+
+/// The queues that every device offers. Those that it has no engine for may share one.
+enum class Queue : uint8_t { Copy, CopyIn, CopyOut, Kernel, SecondKernel };
+constexpr size_t queueCount = static_cast<size_t>(Queue::SecondKernel) + 1;
+
+/// The end of a command that has been put on a queue. It must live until that command and all those
+/// that follow it have ended, and must not outlive its device.
+class Event : boost::noncopyable {
+public:
+  virtual ~Event() = default;
+
+  /// Waits for the command, and throws RunError if it failed. Several threads may wait at once.
+  virtual void wait() = 0;
+  /// Returns when the command ran, as the device measured it and set against the host's clock, or
+  /// nothing if the device gave no time. It must have been waited for.
+  virtual std::optional<TimeInterval> interval() = 0;
+};
+
+using Events = std::vector<std::shared_ptr<Event>>;
+
+/// A copy of a launch's arguments, for a launch that outlasts the call.
+class SavedArguments : boost::noncopyable {
+public:
+  SavedArguments(const KernelInfo &kernel, void *const *given);
+
+  std::vector<void *> addresses;
+
+private:
+  std::vector<char> storage;
+};
+
+/// A processor that runs kernels. Its functions throw RunError if their work fails. Any thread may
+/// allocate, release and start commands at any time, while the other functions are for one thread.
 class Device : boost::noncopyable {
 public:
   virtual ~Device() = default;
@@ -77,10 +115,20 @@ public:
   /// Allocates device memory, or host-shared memory, which the host can use too.
   virtual void *allocate(size_t bytes, bool hostShared) = 0;
   virtual void release(void *memory) = 0;
+  /// Copies, and waits for the copy.
   virtual DeviceTime copy(void *to, const void *from, size_t bytes) = 0;
 
-  /// Runs a kernel. `arguments` points to the value of each parameter that is not workgroup memory.
+  /// Runs a kernel, and waits for it. `arguments` points to the value of each parameter that is not
+  /// workgroup memory.
   virtual DeviceTime launch(size_t kernel, const LaunchSizes &sizes, void *const *arguments) = 0;
+
+  /// These put a command on a queue, and do not wait. It runs once the events of `after` have come,
+  /// which include that of the queue's previous command. The kernel must not print.
+  virtual std::shared_ptr<Event> startCopy(Queue queue, const Events &after, void *to,
+                                           const void *from, size_t bytes) = 0;
+  virtual std::shared_ptr<Event> startLaunch(Queue queue, const Events &after, size_t kernel,
+                                             const LaunchSizes &sizes, void *const *arguments) = 0;
+
   virtual KernelResources resourcesOf(size_t kernel, const LaunchSizes &sizes) const = 0;
 };
 

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "core/runtime/LaunchLog.h"
-#include "core/runtime/Recording.h"
+#include "core/runtime/Queues.h"
+#include "core/runtime/RegionThreads.h"
 
-#include <atomic>
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory_resource>
 #include <mutex>
 #include <span>
 
@@ -42,6 +43,9 @@ void forEachContiguousRange(int64_t elementBytes, int64_t rank, const MemRefDesc
                             const std::function<void(char *, const char *, size_t)> &visit);
 
 /// One run of a bundle: its memory and its times. Compiled code reaches it through HostApi.cpp.
+///
+/// A copy, a fill or a launch may be given a stream. It then starts after the stream's token,
+/// leaves its own token there, and is not waited for.
 class Execution {
 public:
   Execution(Device &device, const Manifest &manifest);
@@ -50,27 +54,40 @@ public:
 
   static Execution &current() { return *running; }
 
-  /// Returns the site that is being executed, or 0 in host code. A signal handler may call this.
-  static int64_t currentSite() { return runningSite; }
-
   /// Compiled code cannot be unwound, so errors under it go to this handler, which must not return.
   static inline std::function<void(const std::exception &)> onError;
+
+  /// Runs and times the entry function, and then waits for all that it has left running.
+  void runEntry(const std::function<void()> &entry);
 
   void *allocateOnHost(size_t bytes, size_t alignment);
   /// Allocates host-shared memory for an argument, which is not timed as the program's work.
   void *allocateHostShared(size_t bytes);
   void *allocateOnDevice(int64_t site, int64_t bytes, bool hostShared);
-  /// Frees the memory for the op at that line. Throws ProgramFault if it is not allocated.
+  /// Returns zeroed memory that lasts as long as the run, for a stream, an event or an async value.
+  void *allocateCell(size_t bytes);
+  /// Frees the memory for the op at that line, once the asynchronous ops that use it have ended.
+  /// Throws ProgramFault if it is not allocated.
   void release(void *memory, int64_t sourceLine = 0);
+  /// Notes that an asynchronous op uses the allocation around the address.
+  void keepUntil(const void *address, Token token);
   bool isAllocated(const void *memory) const;
   void copy(int64_t site, int64_t elementBytes, int64_t rank, const MemRefDescriptor &from,
-            const MemRefDescriptor &to);
-  void fill(int64_t site, std::span<const char> element, int64_t rank, const MemRefDescriptor &to);
+            const MemRefDescriptor &to, Token *stream = nullptr);
+  void fill(int64_t site, std::span<const char> element, int64_t rank, const MemRefDescriptor &to,
+            Token *stream = nullptr);
   /// Copies from any memory to the host's, without timing the copy.
   void read(void *to, const void *from, size_t bytes);
-  void launch(int64_t site, size_t kernel, const LaunchSizes &sizes, void *const *arguments);
+  void launch(int64_t site, size_t kernel, const LaunchSizes &sizes, void *const *arguments,
+              Token *stream = nullptr);
+
+  /// Returns a token for all that has been put on an OpenACC queue, or on any if none is named.
+  Token tailOf(std::optional<int64_t> queue);
+  void setTail(int64_t queue, Token token);
 
   Recording recording;
+  Queues queues{recording};
+  RegionThreads regions{recording};
   /// The log that records each launch, or null.
   LaunchLog *launches = nullptr;
   /// Whether freed blocks are kept for a while, so that a second free cannot hit a new block.
@@ -87,27 +104,50 @@ private:
     void *memory;
     size_t bytes;
     bool onDevice;
+    /// A token for all the asynchronous ops that have used the block.
+    Token lastUse = 0;
+  };
+
+  using CopyFn = std::function<void(char *to, const char *from, size_t bytes)>;
+  using Addresses = std::span<const void *const>;
+
+  /// A copy or a fill, which consists of the contiguous copies that `forEachCopy` lists.
+  struct Transfer {
+    int64_t site;
+    const void *from;
+    const void *to;
+    std::function<void(const CopyFn &)> forEachCopy;
+    std::shared_ptr<const void> pattern;
   };
 
   void *track(Block block);
   void deallocate(Block block);
-  void copyBytes(char *to, const char *from, size_t bytes, DeviceTime &total, bool onDevice);
-  void measure(int64_t site, const std::function<DeviceTime()> &work);
-  bool isOnDevice(const void *address) const;
-  void checkReachable(const KernelInfo &kernel, void *const *arguments) const;
+  void recycle(Block block);
+  Block *blockAround(const void *address);
+  bool isOnDevice(const void *address);
+  void measure(int64_t site, Track track, const std::function<DeviceTime()> &work);
+  bool isAlone() const { return queues.areIdle() && regions.areIdle(); }
+  Token dependenciesOf(const Token *stream, Addresses used);
+  void enqueue(int64_t site, Token *stream, Addresses used,
+               const std::function<Token(Token)> &start);
+  void transfer(const Transfer &work, Token *stream);
 
   static inline Execution *running = nullptr;
-  static inline std::atomic<int64_t> runningSite = 0;
 
   Device &device;
   const Manifest &manifest;
-  /// Kernels on the CPU may allocate, from many threads.
+  /// Regions, and kernels on the CPU, may allocate from many threads. Queues calls recycle() under
+  /// its own lock, so it must not be called under this one.
   mutable std::mutex mutex;
   std::map<const void *, Block> allocations;
   /// The line of the op that freed each address that has not been allocated again.
   std::map<const void *, int64_t> freedAt;
   std::deque<Block> quarantine;
   size_t quarantinedBytes = 0;
+  std::pmr::monotonic_buffer_resource cells;
+  /// This lock makes reading and replacing a token one step, and comes before all the others.
+  std::mutex tokenMutex;
+  std::map<int64_t, Token> queueTails;
 };
 
 } // namespace passlight::runtime

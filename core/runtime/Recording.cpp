@@ -2,37 +2,136 @@
 
 #include "core/support/Assert.h"
 
-namespace passlight::runtime {
+#include <mutex>
 
-int64_t Recording::now() const {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+namespace passlight::runtime {
+namespace {
+
+/// The host code that a thread is in.
+struct HostCode {
+  int site = 0;
+  TimelineLane lane;
+  int64_t resumedNs = 0;
+};
+
+thread_local HostCode hostCode;
+
+/// One lock serves all recordings, since only one is being made at a time.
+std::mutex recordingMutex;
+
+/// Returns the sum of the spans minus their union. They are in the order of their starts.
+int64_t overlapAmong(const std::vector<TimelineSpan> &spans) {
+  int64_t overlapNs = 0;
+  int64_t reachedNs = 0;
+  for (const TimelineSpan &span : spans) {
+    overlapNs += std::clamp<int64_t>(reachedNs - span.startNs, 0, span.durationNs);
+    reachedNs = std::max(reachedNs, span.startNs + span.durationNs);
+  }
+  return overlapNs;
 }
 
-void Recording::add(int64_t site, int64_t startNs, int64_t durationNs) {
-  sites.at(site).nanoseconds += durationNs;
-  if (spans.size() < RunReport::maxSpans)
-    spans.push_back({static_cast<int>(site), startNs, durationNs});
+} // namespace
+
+int64_t Recording::sinceStart(HostClock::time_point time) const {
+  return std::max<int64_t>(std::chrono::nanoseconds(time - start).count(), 0);
+}
+
+void Recording::add(const TimelineSpan &span, bool extendsLast) {
+  sites.at(span.event).nanoseconds += span.durationNs;
+  if (isAsynchronous)
+    concurrentWork.push_back(span);
+  if (spans.size() >= RunReport::maxSpans)
+    return;
+  if (auto last = lastSpans.find(span.lane);
+      extendsLast && last != lastSpans.end() && spans[last->second].event == span.event) {
+    TimelineSpan &whole = spans[last->second];
+    whole.durationNs = std::max(whole.durationNs, span.startNs + span.durationNs - whole.startNs);
+    return;
+  }
+  lastSpans[span.lane] = spans.size();
+  spans.push_back(span);
+}
+
+void Recording::pauseHost(int64_t atNs) {
+  std::scoped_lock lock(recordingMutex);
+  add({hostCode.site, hostCode.resumedNs, atNs - hostCode.resumedNs, hostCode.lane});
 }
 
 void Recording::measureEntry(const std::function<void()> &work) {
-  start = std::chrono::steady_clock::now();
+  start = HostClock::now();
+  hostCode = {};
   work();
-  wholeNs = now();
-  add(0, hostResumedNs, wholeNs - hostResumedNs);
+  wholeNs = sinceStart();
+  pauseHost(wholeNs);
   sites[0].calls = 1;
+  if (!isAsynchronous)
+    return;
+  std::vector<TimelineSpan> concurrent = std::move(concurrentWork);
+  for (std::vector<TimelineSpan> *list : {&spans, &concurrent})
+    std::ranges::sort(*list, {}, [](const TimelineSpan &span) {
+      return std::pair(span.startNs, span.durationNs);
+    });
+  overlapNs = overlapAmong(concurrent);
+  std::erase_if(concurrent, [](const auto &span) { return span.lane.track != Track::Kernel; });
+  kernelOverlapNs = overlapAmong(concurrent);
 }
 
-void Recording::measure(int64_t site, const std::function<DeviceTime()> &work) {
-  int64_t calledNs = now();
+void Recording::measureHostCode(int64_t site, std::optional<int> thread,
+                                const std::function<void()> &work) {
+  int64_t calledNs = sinceStart();
+  if (!thread)
+    pauseHost(calledNs);
+  HostCode outer = hostCode;
+  hostCode = {static_cast<int>(site), {Track::Host, thread.value_or(outer.lane.number)}, calledNs};
+  work();
+  outer.resumedNs = sinceStart();
+  pauseHost(outer.resumedNs);
+  hostCode = outer;
+  std::scoped_lock lock(recordingMutex);
+  ++sites[site].calls;
+}
+
+void Recording::measure(int64_t site, Track track, const std::function<DeviceTime()> &work) {
+  int64_t calledNs = sinceStart();
   DeviceTime time = work();
-  int64_t waitedNs = now() - calledNs;
-  add(0, hostResumedNs, calledNs - hostResumedNs);
+  int64_t waitedNs = sinceStart() - calledNs;
+  pauseHost(calledNs);
+  hostCode.resumedNs = calledNs + waitedNs;
   // The clocks have no common origin. The device's work ends about when the host's wait does.
   int64_t durationNs = time.value_or(waitedNs);
-  add(site, calledNs + std::max<int64_t>(waitedNs - durationNs, 0), durationNs);
+  std::scoped_lock lock(recordingMutex);
+  add({static_cast<int>(site), calledNs + std::max<int64_t>(waitedNs - durationNs, 0), durationNs,
+       track == Track::Host ? hostCode.lane : TimelineLane{track}});
   ++sites[site].calls;
   sites[site].onDevice = time.has_value();
-  hostResumedNs = calledNs + waitedNs;
+}
+
+void Recording::leaveOut(const std::function<void()> &wait) {
+  pauseHost(sinceStart());
+  wait();
+  hostCode.resumedNs = sinceStart();
+}
+
+void Recording::addCommand(int64_t site, TimelineLane lane, TimeInterval interval,
+                           bool isTimedByDevice, bool continuesCall) {
+  std::scoped_lock lock(recordingMutex);
+  int64_t startNs = sinceStart(interval.start);
+  add({static_cast<int>(site), startNs, std::max<int64_t>(sinceStart(interval.end) - startNs, 0),
+       lane},
+      continuesCall);
+  SiteTime &time = sites[site];
+  time.onDevice = isTimedByDevice && (time.onDevice || time.calls == 0);
+  time.calls += !continuesCall;
+}
+
+void Recording::addBytes(int64_t site, int64_t bytes) {
+  std::scoped_lock lock(recordingMutex);
+  sites.at(site).bytes += bytes;
+}
+
+void Recording::noteAsynchronousWork() {
+  std::scoped_lock lock(recordingMutex);
+  isAsynchronous = true;
 }
 
 void Samples::add(Recording recording) {
@@ -59,7 +158,7 @@ Timing Samples::kernels() const {
     int64_t total = 0;
     for (size_t site : launched)
       total += run.sites[site].nanoseconds;
-    return total;
+    return total - run.kernelOverlapNs;
   });
 }
 
@@ -96,6 +195,8 @@ void Samples::fill(RunReport &report, const std::string &hostName,
     span.event = eventOfSite[span.event];
   report.whole = whole();
   report.kernels = kernels();
+  if (last.isAsynchronous)
+    report.overlap = timingOf(&Recording::overlapNs);
   if (report.device.isGpu)
     report.kernels.driftPercent = gpuDriftPercent;
 }

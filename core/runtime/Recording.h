@@ -3,6 +3,7 @@
 #include "core/runtime/Device.h"
 
 #include <functional>
+#include <map>
 
 namespace passlight::runtime {
 
@@ -15,26 +16,50 @@ struct SiteTime {
   bool onDevice = false;
 };
 
-/// The times of one run. The time between its sites counts for site 0, the host's own code.
+/// The times of one run. The time between a thread's sites counts for the host code that it runs,
+/// which is site 0 on the main thread. Any thread that runs host code may record.
 class Recording {
 public:
   explicit Recording(size_t siteCount) : sites(siteCount) {}
 
   void measureEntry(const std::function<void()> &work);
-  /// Runs the work of a site. Work that returns no time is timed by the host.
-  void measure(int64_t site, const std::function<DeviceTime()> &work);
+  /// Runs the host code of a site. `thread` is the number of the calling thread's lane, or nothing
+  /// if the thread is in other host code already.
+  void measureHostCode(int64_t site, std::optional<int> thread, const std::function<void()> &work);
+  /// Runs the work of a site, and waits for it. Work that returns no time is timed by the host, and
+  /// work of the host's track goes into the calling thread's lane.
+  void measure(int64_t site, Track track, const std::function<DeviceTime()> &work);
+  /// Runs a wait, whose time counts for no site.
+  void leaveOut(const std::function<void()> &wait);
+
+  /// Records a command that a queue has run. One that `continuesCall` belongs to the same call of
+  /// its site as the lane's previous one.
+  void addCommand(int64_t site, TimelineLane lane, TimeInterval interval, bool isTimedByDevice,
+                  bool continuesCall);
+  void addBytes(int64_t site, int64_t bytes);
+  /// Notes that work is about to go to a queue or to another thread.
+  void noteAsynchronousWork();
 
   std::vector<SiteTime> sites;
   /// The timeline, in which each span's `event` is still the index of a site.
   std::vector<TimelineSpan> spans;
   int64_t wholeNs = 0;
+  /// Whether any work went to a queue or to another thread.
+  bool isAsynchronous = false;
+  /// The time that the sum of all sites counts more than once, and the same for the kernels alone.
+  int64_t overlapNs = 0;
+  int64_t kernelOverlapNs = 0;
 
 private:
-  int64_t now() const;
-  void add(int64_t site, int64_t startNs, int64_t durationNs);
+  int64_t sinceStart(HostClock::time_point time = HostClock::now()) const;
+  void add(const TimelineSpan &span, bool extendsLast = false);
+  void pauseHost(int64_t atNs);
 
-  std::chrono::steady_clock::time_point start;
-  int64_t hostResumedNs = 0;
+  HostClock::time_point start;
+  /// The work from the first asynchronous op on, of which `spans` may hold only a part.
+  std::vector<TimelineSpan> concurrentWork;
+  /// The index in `spans` of each lane's last span.
+  std::map<TimelineLane, size_t> lastSpans;
 };
 
 /// The recordings of a program's repeats, from which a report's times are computed.

@@ -192,7 +192,7 @@ private:
         (device.isHost() || std::ranges::none_of(manifest.kernels, &KernelInfo::prints)))
       recorder.emplace();
     setRunVariant(isFirst ? settings.variant : RunVariant::Plain);
-    execution.recording.measureEntry([&] { entry(inputs.data(), outputs.data()); });
+    execution.runEntry([&] { entry(inputs.data(), outputs.data()); });
     setRunVariant(RunVariant::Plain);
     if (recorder)
       writePrintedValues(settings.printedFile, recorder->values());

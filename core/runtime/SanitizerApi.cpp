@@ -42,6 +42,8 @@ void passlight_check_begin_dma(const void *tags, int64_t offset) {
   checker().waits.beginTask(DmaTag(tags, offset));
 }
 
+void passlight_check_end_dma() { checker().waits.endTask(); }
+
 void passlight_check_wait_for_dma(const void *tags, int64_t offset) {
   checker().waits.waitFor(DmaTag(tags, offset));
 }

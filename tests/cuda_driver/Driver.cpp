@@ -2,16 +2,19 @@
 // LD_LIBRARY_PATH.
 //
 // The host cannot touch device memory, and a kernel fails on an access that is misaligned or
-// outside any allocation. CUDA_TEST_DRIVER_FAULT makes it misbehave: "no-device", "old-chip",
-// "two-devices", "build" or "out-of-memory".
+// outside any allocation. The work of a stream other than the default one is put off until the host
+// waits for it, and never overlaps. CUDA_TEST_DRIVER_FAULT makes it misbehave: "no-device",
+// "old-chip", "two-devices", "build" or "out-of-memory".
 
 #include "core/runtime/cuda/Driver.h"
 #include "tests/cuda_driver/Ptx.h"
+#include "tests/support/DeferredWork.h"
 #include "tests/support/DeviceMemory.h"
 
 #include <algorithm>
 #include <chrono>
 #include <cstring>
+#include <mutex>
 #include <optional>
 
 using namespace passlight::runtime::cuda;
@@ -25,8 +28,23 @@ constexpr CuResult outOfMemory = 2;
 constexpr CuResult notFound = 500;
 constexpr unsigned sharedBytesWithoutAsking = 48 << 10;
 
-using Event = std::chrono::steady_clock::time_point;
+constexpr CuResult invalidContext = 201;
+constexpr CuResult notReady = 600;
 
+struct Event {
+  /// The last command that records the event.
+  DeferredWork::Handle record;
+  std::shared_ptr<std::chrono::steady_clock::time_point> time;
+};
+
+struct Stream {
+  DeferredWork::Handle last;
+};
+
+/// This lock guards all the state below, apart from modules, which are loaded before threads start.
+std::mutex mutex;
+thread_local bool hasContext = false;
+DeferredWork deferred;
 DeviceMemory memory;
 std::list<ptx::Module> modules;
 std::map<Handle, unsigned> dynamicSharedBytes;
@@ -44,7 +62,23 @@ CuResult give(Value *to, Given value) {
   return ok;
 }
 
+/// Puts work on a stream. That of the default stream runs at once.
+CuResult enqueue(Handle handle, const std::function<void()> &work,
+                 const DeferredWork::Handle &after = nullptr) {
+  auto *stream = static_cast<Stream *>(handle);
+  if (!hasContext)
+    return invalidContext;
+  if (stream)
+    stream->last = deferred.add({stream->last, after}, work);
+  else
+    work();
+  return ok;
+}
+
 CuResult allocate(void **allocated, size_t bytes, bool shared) {
+  std::scoped_lock lock(mutex);
+  if (!hasContext)
+    return invalidContext;
   *allocated = hasFault("out-of-memory") ? nullptr : memory.allocate(bytes, shared);
   return *allocated ? ok : outOfMemory;
 }
@@ -73,8 +107,13 @@ CuResult cuDeviceGetCount(int *count) { return give(count, hasFault("two-devices
 CuResult cuDeviceGet(int *device, int ordinal) { return give(device, ordinal); }
 CuResult cuDevicePrimaryCtxRetain(Handle *context, int) { return give(context, &memory); }
 CuResult cuDevicePrimaryCtxRelease_v2(int) { return ok; }
-CuResult cuCtxSetCurrent(Handle) { return ok; }
-CuResult cuCtxSynchronize() { return lastFault ? lastFault->code : ok; }
+CuResult cuCtxSetCurrent(Handle) { return give(&hasContext, true); }
+
+CuResult cuCtxSynchronize() {
+  std::scoped_lock lock(mutex);
+  deferred.finishAll();
+  return lastFault ? lastFault->code : ok;
+}
 
 CuResult cuGetErrorString(CuResult result, const char **text) {
   return give(text, result == outOfMemory                    ? "out of memory"
@@ -138,6 +177,7 @@ CuResult cuFuncGetAttribute(int *value, FunctionAttribute attribute, Handle func
 }
 
 CuResult cuFuncSetAttribute(Handle function, FunctionAttribute attribute, int value) {
+  std::scoped_lock lock(mutex);
   return attribute == FunctionAttribute::MaxDynamicSharedBytes
              ? give(&dynamicSharedBytes[function], value)
              : invalidValue;
@@ -148,44 +188,89 @@ CuResult cuMemAllocManaged(void **allocated, size_t bytes, unsigned) {
   return allocate(allocated, bytes, true);
 }
 CuResult cuMemPrefetchAsync(const void *start, size_t bytes, int, Handle) {
+  std::scoped_lock lock(mutex);
   return memory.holds(static_cast<char *>(const_cast<void *>(start)), bytes) ? ok : invalidValue;
 }
-CuResult cuMemFree_v2(void *allocated) { return memory.release(allocated) ? ok : invalidValue; }
-
-CuResult cuMemcpy(void *to, const void *from, size_t bytes) {
-  memory.unlockedFor([&] { return std::memcpy(to, from, bytes); });
-  return ok;
+CuResult cuMemFree_v2(void *allocated) {
+  std::scoped_lock lock(mutex);
+  return memory.release(allocated) ? ok : invalidValue;
 }
 
-CuResult cuEventCreate(Handle *event, unsigned) { return give(event, new Event); }
+CuResult cuMemcpyAsync(void *to, const void *from, size_t bytes, Handle stream) {
+  std::scoped_lock lock(mutex);
+  return enqueue(stream, [=] { memory.unlockedFor([&] { return std::memcpy(to, from, bytes); }); });
+}
+CuResult cuMemcpy(void *to, const void *from, size_t bytes) {
+  return cuMemcpyAsync(to, from, bytes, nullptr);
+}
+
+CuResult cuStreamCreate(Handle *stream, unsigned flags) {
+  return flags == nonBlockingStream ? give(stream, new Stream) : invalidValue;
+}
+CuResult cuStreamDestroy_v2(Handle stream) {
+  std::scoped_lock lock(mutex);
+  delete static_cast<Stream *>(stream);
+  return ok;
+}
+/// As in NVIDIA's driver, a wait for an event that has not been recorded does nothing.
+CuResult cuStreamWaitEvent(Handle stream, Handle event, unsigned) {
+  std::scoped_lock lock(mutex);
+  return enqueue(stream, [] {}, static_cast<Event *>(event)->record);
+}
+
+CuResult cuEventCreate(Handle *event, unsigned) {
+  return hasContext ? give(event, new Event) : invalidContext;
+}
 CuResult cuEventDestroy_v2(Handle event) {
+  std::scoped_lock lock(mutex);
   delete static_cast<Event *>(event);
   return ok;
 }
-CuResult cuEventRecord(Handle event, Handle) {
-  return give(static_cast<Event *>(event), std::chrono::steady_clock::now());
+CuResult cuEventRecord(Handle handle, Handle stream) {
+  std::scoped_lock lock(mutex);
+  Event &event = *static_cast<Event *>(handle);
+  event.time = std::make_shared<std::chrono::steady_clock::time_point>();
+  CuResult result =
+      enqueue(stream, [time = event.time] { *time = std::chrono::steady_clock::now(); });
+  event.record = stream ? static_cast<Stream *>(stream)->last : nullptr;
+  return result;
+}
+CuResult cuEventSynchronize(Handle event) {
+  std::scoped_lock lock(mutex);
+  deferred.finish(static_cast<Event *>(event)->record);
+  return lastFault ? lastFault->code : ok;
 }
 CuResult cuEventElapsedTime(float *milliseconds, Handle start, Handle end) {
-  std::chrono::duration<float, std::milli> time =
-      *static_cast<Event *>(end) - *static_cast<Event *>(start);
+  std::scoped_lock lock(mutex);
+  std::array events{static_cast<Event *>(start), static_cast<Event *>(end)};
+  for (const Event *event : events)
+    if (!event->time || (event->record && !event->record->isDone()))
+      return notReady;
+  std::chrono::duration<float, std::milli> time = *events[1]->time - *events[0]->time;
   return give(milliseconds, time.count());
 }
 
 CuResult cuLaunchKernel(Handle function, unsigned gridX, unsigned gridY, unsigned gridZ,
                         unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
-                        Handle, void *const *arguments, void **) {
+                        Handle stream, void *const *arguments, void **) {
+  std::scoped_lock lock(mutex);
   const auto &kernel = *static_cast<ptx::Kernel *>(function);
   if (sharedBytes > std::max(sharedBytesWithoutAsking, dynamicSharedBytes[function]))
     return invalidValue;
+  std::vector<std::string> values;
   for (std::span<char> parameter : kernel.parameters)
-    std::memcpy(parameter.data(), *arguments++, parameter.size());
-  return memory.unlockedFor([&] {
-    try {
-      ptx::run(kernel, {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, isGlobalMemory);
-    } catch (const ptx::Fault &fault) {
-      lastFault = fault;
-    }
-    return ok;
+    values.emplace_back(static_cast<const char *>(*arguments++), parameter.size());
+  return enqueue(stream, [=, &kernel] {
+    for (size_t at = 0; at < values.size(); ++at)
+      std::ranges::copy(values[at], kernel.parameters[at].begin());
+    memory.unlockedFor([&] {
+      try {
+        ptx::run(kernel, {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, isGlobalMemory);
+      } catch (const ptx::Fault &fault) {
+        lastFault = fault;
+      }
+      return ok;
+    });
   });
 }
 

@@ -6,15 +6,19 @@
 // is lost unless a command queue is synchronized. Where Intel's would compute wrongly, it refuses:
 // a module that is built without exact division, and workgroup memory that would be misaligned.
 //
+// The commands of an immediate list are put off until the host waits, and only their events order
+// them. They never overlap. The device has a copy engine, which runs no kernels.
+//
 // ZE_TEST_DRIVER_FAULT makes it misbehave: "no-f64", "old-spirv", "few-arguments", "build",
 // "out-of-memory", "device-lost", "lost-while-waiting", "timestamp-wrap", "no-timestamps",
-// "no-large-buffers"; "two-devices", of which the second is the better and has more workgroup
-// memory; "failing-device", which is the first of two; or "npu", whose driver fails to start unless
-// only GPUs are asked for.
+// "no-large-buffers", "no-copy-engine"; "two-devices", of which the second is the better and has
+// more workgroup memory; "failing-device", which is the first of two; or "npu", whose driver fails
+// to start unless only GPUs are asked for.
 
 #include "tests/level_zero_driver/Pocl.h"
 #include "tests/level_zero_driver/Spirv.h"
 #include "tests/level_zero_driver/SubgroupModule.h"
+#include "tests/support/DeferredWork.h"
 #include "tests/support/DeviceMemory.h"
 
 #include <level_zero/ze_ddi.h>
@@ -25,6 +29,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <functional>
+#include <mutex>
 #include <unistd.h>
 #include <utility>
 #include <vector>
@@ -38,6 +43,9 @@ constexpr uint64_t nanosecondsPerTick = 10;
 
 Pocl pocl;
 
+/// This lock guards the memory, the commands and the events.
+std::mutex mutex;
+DeferredWork deferred;
 DeviceMemory memory;
 std::array<char, 2> devices;
 bool hasHugeBuffer = false;
@@ -45,6 +53,12 @@ bool hasHugeBuffer = false;
 struct Event {
   bool signalled = false;
   ze_kernel_timestamp_data_t ticks{};
+  ze_result_t result = ok;
+  /// The command that signals the event, and the number of those that have yet to wait for it.
+  DeferredWork::Handle command;
+  int waiters = 0;
+
+  bool isInUse() const { return waiters > 0 || (command && !command->isDone()); }
 };
 
 struct Module {
@@ -53,6 +67,7 @@ struct Module {
   bool takesHugeBuffers;
   /// The code, if `program` is null.
   std::shared_ptr<SubgroupModule> withSubgroups;
+  bool prints = false;
 };
 
 struct Kernel {
@@ -63,14 +78,25 @@ struct Kernel {
   /// These stand in for `kernel` if that is null.
   std::shared_ptr<SubgroupModule> withSubgroups;
   std::string name;
+  /// Whether the module has a printf. Only then is the output of an immediate list discarded, since
+  /// another thread of the host may be printing.
+  bool prints;
   std::vector<SubgroupModule::Argument> arguments{takesPointer.size()};
 };
 
 /// The commands of a list that is not immediate, or those that a queue has yet to run.
 using Commands = std::vector<std::function<ze_result_t()>>;
 
-/// An immediate list has no commands of its own.
-char immediateList;
+struct CommandList {
+  bool isImmediate = false;
+  bool isOnCopyEngine = false;
+  Commands commands;
+};
+
+uint32_t currentTicks() {
+  std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  return static_cast<uint32_t>(now.count() / nanosecondsPerTick);
+}
 
 bool hasFault(std::string_view name) {
   const char *fault = std::getenv("ZE_TEST_DRIVER_FAULT");
@@ -109,6 +135,7 @@ bool isSecond(ze_device_handle_t device) { return static_cast<void *>(device) ==
 
 ze_result_t allocate(const ze_device_mem_alloc_desc_t &request, size_t bytes, bool shared,
                      void **allocated) {
+  std::scoped_lock lock(mutex);
   if (bytes > UINT32_MAX && !request.pNext)
     return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
   hasHugeBuffer |= bytes > UINT32_MAX;
@@ -118,19 +145,38 @@ ze_result_t allocate(const ze_device_mem_alloc_desc_t &request, size_t bytes, bo
 
 template <typename Command>
 ze_result_t execute(ze_event_handle_t signal, Command command) {
-  auto ticks = [] {
-    std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-    return static_cast<uint32_t>(now.count() / nanosecondsPerTick);
-  };
   return memory.unlockedFor([&] {
-    uint32_t start = ticks();
-    bool done = command();
+    uint32_t start = currentTicks();
+    ze_result_t result = command() ? ok : ZE_RESULT_ERROR_UNKNOWN;
     // With the fault, each command starts at the counter's last tick.
     uint32_t shift = hasFault("timestamp-wrap") ? UINT32_MAX - start : 0;
-    if (signal)
-      *reinterpret_cast<Event *>(signal) = {true, {start + shift, ticks() + shift}};
-    return done ? ok : ZE_RESULT_ERROR_UNKNOWN;
+    if (auto *event = reinterpret_cast<Event *>(signal))
+      std::tie(event->signalled, event->ticks, event->result) = std::tuple(
+          true, ze_kernel_timestamp_data_t{start + shift, currentTicks() + shift}, result);
+    return result;
   });
+}
+
+/// Adds a command to an immediate list. It is refused if it would wait for ever.
+ze_result_t defer(ze_event_handle_t signal, std::span<ze_event_handle_t> waits,
+                  const std::function<void()> &work) {
+  std::scoped_lock lock(mutex);
+  auto &signalled = *reinterpret_cast<Event *>(signal);
+  std::vector<Event *> awaited;
+  std::vector<DeferredWork::Handle> after;
+  for (ze_event_handle_t wait : waits)
+    if (!after.emplace_back(awaited.emplace_back(reinterpret_cast<Event *>(wait))->command))
+      return ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT;
+  if (signalled.command)
+    return ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT;
+  for (Event *event : awaited)
+    ++event->waiters;
+  signalled.command = deferred.add(after, [=] {
+    for (Event *event : awaited)
+      --event->waiters;
+    work();
+  });
+  return ok;
 }
 
 ze_result_t createModule(ze_context_handle_t, ze_device_handle_t, const ze_module_desc_t *request,
@@ -143,8 +189,9 @@ ze_result_t createModule(ze_context_handle_t, ze_device_handle_t, const ze_modul
   else if (hasFault("build"))
     log = "the test driver was told to fail";
   Module built{nullptr, words, std::strstr(request->pBuildFlags, "greater-than-4GB") != nullptr};
-  if (std::string spir = log.empty() ? translateToSpir(words, log) : "";
-      SubgroupModule::isNeededFor(spir))
+  std::string spir = log.empty() ? translateToSpir(words, log) : "";
+  built.prints = spir.find("printf") != std::string::npos;
+  if (SubgroupModule::isNeededFor(spir))
     built.withSubgroups = SubgroupModule::build(spir, log);
   else if (!spir.empty())
     built.program = pocl.build(spir, log);
@@ -163,60 +210,78 @@ ze_result_t setArgument(ze_kernel_handle_t handle, uint32_t index, size_t bytes,
   if (constexpr size_t vectorBytes = 16; !value && bytes % vectorBytes != 0)
     return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
   char *pointer = kernel.takesPointer[index] ? *static_cast<char *const *>(value) : nullptr;
+  std::scoped_lock lock(mutex);
   if (kernel.takesPointer[index] && !memory.holds(pointer, 0))
     return ZE_RESULT_ERROR_INVALID_ARGUMENT;
-  if (kernel.withSubgroups) {
-    SubgroupModule::Argument &argument =
-        kernel.arguments[index] = {std::vector<char>(bytes), !value};
-    std::copy_n(static_cast<const char *>(value), value ? bytes : 0, argument.bytes.begin());
-    return ok;
-  }
-  if (!kernel.takesPointer[index])
-    return clSetKernelArg(kernel.kernel, index, bytes, value) == CL_SUCCESS
-               ? ok
-               : ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE;
-  return clSetKernelArgSVMPointer(kernel.kernel, index, pointer) == CL_SUCCESS
-             ? ok
-             : ZE_RESULT_ERROR_INVALID_ARGUMENT;
+  SubgroupModule::Argument &argument = kernel.arguments[index] = {std::vector<char>(bytes), !value};
+  std::copy_n(static_cast<const char *>(value), value ? bytes : 0, argument.bytes.begin());
+  return ok;
 }
 
-ze_result_t launch(ze_kernel_handle_t handle, const ze_group_count_t *groups,
-                   ze_event_handle_t signal) {
-  if (hasFault("device-lost"))
-    return ZE_RESULT_ERROR_DEVICE_LOST;
-  const Kernel &kernel = *reinterpret_cast<Kernel *>(handle);
-  if (hasHugeBuffer && !kernel.takesHugeBuffers)
-    return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+bool passArguments(const Kernel &kernel) {
+  for (uint32_t index = 0; index < kernel.arguments.size(); ++index) {
+    const auto &[bytes, isWorkgroupMemory] = kernel.arguments[index];
+    const void *value = isWorkgroupMemory ? nullptr : bytes.data();
+    if ((kernel.takesPointer[index]
+             ? clSetKernelArgSVMPointer(kernel.kernel, index, *static_cast<void *const *>(value))
+             : clSetKernelArg(kernel.kernel, index, bytes.size(), value)) != CL_SUCCESS)
+      return false;
+  }
+  return true;
+}
+
+ze_result_t launch(const Kernel &kernel, ze_group_count_t groups, ze_event_handle_t signal) {
   const std::array<size_t, 3> &group = kernel.group;
-  std::array<size_t, 3> threads{groups->groupCountX * group[0], groups->groupCountY * group[1],
-                                groups->groupCountZ * group[2]};
+  std::array<size_t, 3> threads{groups.groupCountX * group[0], groups.groupCountY * group[1],
+                                groups.groupCountZ * group[2]};
   return execute(signal, [&] {
     if (kernel.withSubgroups)
       return kernel.withSubgroups->launch(
           kernel.name, kernel.arguments,
-          {groups->groupCountX, groups->groupCountY, groups->groupCountZ}, group);
-    return clEnqueueNDRangeKernel(pocl.queue, kernel.kernel, 3, nullptr, threads.data(),
+          {groups.groupCountX, groups.groupCountY, groups.groupCountZ}, group);
+    return passArguments(kernel) &&
+           clEnqueueNDRangeKernel(pocl.queue, kernel.kernel, 3, nullptr, threads.data(),
                                   group.data(), 0, nullptr, nullptr) == CL_SUCCESS &&
            clFinish(pocl.queue) == CL_SUCCESS;
   });
 }
 
-ze_result_t appendLaunch(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
-                         const ze_group_count_t *groups, ze_event_handle_t signal, uint32_t,
-                         ze_event_handle_t *) {
-  if (static_cast<void *>(list) != &immediateList) {
-    reinterpret_cast<Commands *>(list)->emplace_back(
-        [=, grid = *groups] { return launch(kernel, &grid, signal); });
+/// A command keeps the arguments and the block size that its kernel has now.
+ze_result_t appendLaunch(ze_command_list_handle_t listHandle, ze_kernel_handle_t handle,
+                         const ze_group_count_t *groups, ze_event_handle_t signal,
+                         uint32_t waitCount, ze_event_handle_t *waits) {
+  auto &list = *reinterpret_cast<CommandList *>(listHandle);
+  const Kernel &kernel = *reinterpret_cast<Kernel *>(handle);
+  if (hasFault("device-lost"))
+    return ZE_RESULT_ERROR_DEVICE_LOST;
+  if (list.isOnCopyEngine || (hasHugeBuffer && !kernel.takesHugeBuffers))
+    return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+  auto run = [kernel, signal, grid = *groups] { return launch(kernel, grid, signal); };
+  if (!list.isImmediate) {
+    list.commands.emplace_back(run);
     return ok;
   }
-  int output = dup(STDOUT_FILENO);
-  int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-  dup2(nowhere, STDOUT_FILENO);
-  ze_result_t result = launch(kernel, groups, signal);
-  dup2(output, STDOUT_FILENO);
-  close(nowhere);
-  close(output);
-  return result;
+  return defer(signal, {waits, waitCount}, [run, prints = kernel.prints] {
+    if (!prints)
+      return void(run());
+    int output = dup(STDOUT_FILENO);
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(nowhere, STDOUT_FILENO);
+    run();
+    dup2(output, STDOUT_FILENO);
+    close(nowhere);
+    close(output);
+  });
+}
+
+/// Intel's driver cannot tell that an event is in use, and would hang or run a command too early.
+ze_result_t resetEvent(ze_event_handle_t handle) {
+  std::scoped_lock lock(mutex);
+  auto &event = *reinterpret_cast<Event *>(handle);
+  if (event.isInUse())
+    std::abort();
+  event = {};
+  return ok;
 }
 
 } // namespace
@@ -281,9 +346,16 @@ ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t, ze_device_dditable_t *tab
     return ok;
   };
   table->pfnGetCommandQueueGroupProperties = [](auto, uint32_t *count, auto *groups) {
-    *count = 1;
-    if (groups)
-      groups->flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
+    *count = hasFault("no-copy-engine") ? 1 : 2;
+    for (uint32_t at = 0; groups && at < *count; ++at) {
+      groups[at].flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY |
+                         (at == 0 ? ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE : 0);
+      groups[at].numQueues = 1;
+    }
+    return ok;
+  };
+  table->pfnGetGlobalTimestamps = [](auto, uint64_t *host, uint64_t *device) {
+    *host = *device = currentTicks();
     return ok;
   };
   return ok;
@@ -296,18 +368,19 @@ ze_result_t zeGetContextProcAddrTable(ze_api_version_t, ze_context_dditable_t *t
 }
 
 ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t, ze_command_list_dditable_t *table) {
-  table->pfnCreateImmediate = [](auto, auto, auto, auto *list) {
-    return give(list, &immediateList);
+  table->pfnCreateImmediate = [](auto, auto, const ze_command_queue_desc_t *engine, auto *list) {
+    if (engine->index > 0 || engine->ordinal > (hasFault("no-copy-engine") ? 0 : 1))
+      return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    return give(list, new CommandList{true, engine->ordinal == 1});
   };
-  table->pfnCreate = [](auto, auto, auto, auto *list) { return give(list, new Commands); };
+  table->pfnCreate = [](auto, auto, auto, auto *list) { return give(list, new CommandList); };
   table->pfnClose = ignore;
-  table->pfnDestroy = [](auto list) {
-    return static_cast<void *>(list) == &immediateList ? ok : destroy<Commands>(list);
-  };
+  table->pfnDestroy = destroy<CommandList>;
   table->pfnAppendLaunchKernel = appendLaunch;
-  table->pfnAppendMemoryCopy = [](auto, void *to, const void *from, size_t bytes, auto signal, auto,
-                                  auto) {
-    return execute(signal, [&] { return std::memcpy(to, from, bytes) != nullptr; });
+  table->pfnAppendMemoryCopy = [](auto, void *to, const void *from, size_t bytes, auto signal,
+                                  uint32_t waitCount, auto *waits) {
+    return defer(signal, {waits, waitCount},
+                 [=] { execute(signal, [&] { return std::memcpy(to, from, bytes) != nullptr; }); });
   };
   return ok;
 }
@@ -317,11 +390,12 @@ ze_result_t zeGetCommandQueueProcAddrTable(ze_api_version_t, ze_command_queue_dd
   table->pfnDestroy = destroy<Commands>;
   table->pfnExecuteCommandLists = [](auto queue, uint32_t count, auto *lists, auto) {
     for (ze_command_list_handle_t list : std::span(lists, count))
-      std::ranges::copy(*reinterpret_cast<Commands *>(list),
+      std::ranges::copy(reinterpret_cast<CommandList *>(list)->commands,
                         std::back_inserter(*reinterpret_cast<Commands *>(queue)));
     return ok;
   };
   table->pfnSynchronize = [](auto queue, auto) {
+    std::scoped_lock lock(mutex);
     for (const auto &command : std::exchange(*reinterpret_cast<Commands *>(queue), {}))
       if (ze_result_t result = command(); result != ok)
         return result;
@@ -339,16 +413,17 @@ ze_result_t zeGetEventPoolProcAddrTable(ze_api_version_t, ze_event_pool_dditable
 ze_result_t zeGetEventProcAddrTable(ze_api_version_t, ze_event_dditable_t *table) {
   table->pfnCreate = [](auto, auto, auto *event) { return give(event, new Event); };
   table->pfnDestroy = destroy<Event>;
-  table->pfnHostSynchronize = [](auto event, auto) {
+  table->pfnHostSynchronize = [](auto handle, auto) {
+    std::scoped_lock lock(mutex);
+    const Event &event = *reinterpret_cast<Event *>(handle);
+    deferred.finish(event.command);
     if (hasFault("lost-while-waiting"))
       return ZE_RESULT_ERROR_DEVICE_LOST;
-    return reinterpret_cast<Event *>(event)->signalled ? ok : ZE_RESULT_NOT_READY;
+    return event.signalled ? event.result : ZE_RESULT_NOT_READY;
   };
-  table->pfnHostReset = [](auto event) {
-    *reinterpret_cast<Event *>(event) = {};
-    return ok;
-  };
+  table->pfnHostReset = resetEvent;
   table->pfnQueryKernelTimestamp = [](auto handle, ze_kernel_timestamp_result_t *result) {
+    std::scoped_lock lock(mutex);
     const Event &event = *reinterpret_cast<Event *>(handle);
     result->global = result->context = event.ticks;
     return event.signalled && !hasFault("no-timestamps") ? ok : ZE_RESULT_NOT_READY;
@@ -365,6 +440,7 @@ ze_result_t zeGetMemProcAddrTable(ze_api_version_t, ze_mem_dditable_t *table) {
     return allocate(*request, bytes, /*shared=*/true, allocated);
   };
   table->pfnFree = [](auto, void *allocated) {
+    std::scoped_lock lock(mutex);
     return memory.release(allocated) ? ok : ZE_RESULT_ERROR_INVALID_ARGUMENT;
   };
   return ok;
@@ -395,7 +471,7 @@ ze_result_t zeGetModuleBuildLogProcAddrTable(ze_api_version_t,
 
 ze_result_t zeGetKernelProcAddrTable(ze_api_version_t, ze_kernel_dditable_t *table) {
   table->pfnCreate = [](auto module, const ze_kernel_desc_t *request, auto *handle) {
-    const auto &[program, spirv, takesHugeBuffers, withSubgroups] =
+    const auto &[program, spirv, takesHugeBuffers, withSubgroups, prints] =
         *reinterpret_cast<Module *>(module);
     const char *name = request->pKernelName;
     cl_kernel kernel = program ? clCreateKernel(program, name, nullptr) : nullptr;
@@ -405,7 +481,8 @@ ze_result_t zeGetKernelProcAddrTable(ze_api_version_t, ze_kernel_dditable_t *tab
                                    .takesPointer = findGlobalPointers(spirv, name),
                                    .takesHugeBuffers = takesHugeBuffers,
                                    .withSubgroups = withSubgroups,
-                                   .name = name});
+                                   .name = name,
+                                   .prints = prints});
   };
   table->pfnDestroy = [](auto handle) {
     if (cl_kernel kernel = reinterpret_cast<Kernel *>(handle)->kernel)

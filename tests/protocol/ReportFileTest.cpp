@@ -1,5 +1,6 @@
 #include "core/protocol/run/ReportFile.h"
 #include "core/protocol/Json.h"
+#include "core/protocol/run/Timeline.h"
 #include "core/support/InputError.h"
 #include "tests/support/Support.h"
 
@@ -29,6 +30,26 @@ private slots:
     std::string printed = printReportFile(file);
     QVERIFY(printed.find(R"("kind":"missing-barrier")") != npos);
     QCOMPARE(printReportFile(parseReportFile("report", printed)), printed);
+  }
+
+  void olderSpansGetTheLaneOfTheirKind() {
+    for (const char *name : {"report-1.json", "report-2.json"}) {
+      RunReport report = parseReportFile("report", textOf(name)).report;
+      QVERIFY(!report.timeline.empty());
+      for (const TimelineSpan &span : report.timeline)
+        QCOMPARE(span.lane, TimelineLane{trackOf(report.events[span.event].site.kind)});
+      QCOMPARE(report.overlap.samples, 0);
+    }
+  }
+
+  void version3HasLanesAndOverlap() {
+    ReportFile file = parseReportFile("report", textOf("report-3.json"));
+    std::vector<std::string> names;
+    for (TimelineLane lane : timelineLanesOf(file.report))
+      names.push_back(lane.name());
+    QCOMPARE(join(names, ", "), "host, copy in, copy out, kernel, kernel 2");
+    QVERIFY(file.report.overlap.medianNs > 0);
+    QCOMPARE(printReportFile(file), textOf("report-3.json"));
   }
 
   void findingsOfVersion1GetTheirBuffersFromTheMessage() {

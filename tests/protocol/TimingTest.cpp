@@ -67,9 +67,9 @@ private slots:
   void namesStayTextInExports() {
     RunReport report{
         .events = {{.site = {EventKind::Kernel, "=a,\"b\"", 3, 2}, .measuredOn = "it"}},
-        .timeline = {{0, 1500, 250}}};
+        .timeline = {{0, 1500, 250, {Track::Kernel, 1}}}};
     QCOMPARE(trim(splitLines(exportTimeline(report, "t.csv")).at(1)),
-             "kernel,\"'=a,\"\"b\"\"\",1500,250,3,2,it");
+             "kernel,\"'=a,\"\"b\"\"\",1500,250,3,2,it,kernel 2");
     QJsonObject span =
         QJsonDocument::fromJson(exportTimeline(report, "t.json").c_str())["traceEvents"]
             .toArray()

@@ -22,6 +22,26 @@ private slots:
     QCOMPARE(elapsedNanoseconds(5, 15, 16, 1'000'000'000, 140'000), 2 * 65'536 + 10);
   }
 
+  void overlapCountsOnce() {
+    Recording recording(3);
+    recording.measureEntry([&] {
+      recording.noteAsynchronousWork();
+      // The commands lie far after the host's own span.
+      HostClock::time_point origin = HostClock::now() + std::chrono::hours(1);
+      auto add = [&](int site, TimelineLane lane, int startNs, int endNs) {
+        using std::chrono::nanoseconds;
+        recording.addCommand(site, lane, {origin + nanoseconds(startNs), origin + nanoseconds(endNs)},
+                             /*isTimedByDevice=*/true, /*continuesCall=*/false);
+      };
+      add(1, {Track::Kernel, 1}, 60, 150);
+      add(1, {Track::Kernel}, 0, 100);
+      add(2, {Track::CopyIn}, 140, 200);
+    });
+    QCOMPARE(recording.sites[1].nanoseconds, 190);
+    QCOMPARE(recording.kernelOverlapNs, 40);
+    QCOMPARE(recording.overlapNs, 50);
+  }
+
   void saysWhyThereIsNoDevice() {
     QTemporaryDir root;
     auto explains = [&](const char *text) {

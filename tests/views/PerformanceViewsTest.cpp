@@ -63,6 +63,22 @@ private slots:
     WAIT_UNTIL(ui.textOf("timelineCaption").startsWith("Out of date"));
   }
 
+  void theTimelineHasALaneForEachQueue() {
+    WindowDriver ui({.file = PASSLIGHT_TESTS "/formats/report-3.json"});
+    ui.press({"Ctrl+5"});
+    auto &view = ui.find<TimelineView>();
+    WAIT_UNTIL(!view.run().timeline.empty());
+    view.repaint();
+    std::map<TimelineLane, double> rows;
+    for (int span = 0; span < std::ssize(view.run().timeline); ++span)
+      if (QRectF place = view.placeOf(span); !place.isEmpty())
+        rows[view.run().timeline[span].lane] = place.center().y();
+    QCOMPARE(rows.size(), 5);
+    QVERIFY(std::ranges::adjacent_find(rows, [](const auto &above, const auto &below) {
+              return above.second >= below.second;
+            }) == rows.end());
+  }
+
   void kernelsHaveRatesARooflineAndCodeForAChosenChip() {
     WindowDriver ui({.example = "tiled-matmul"});
     ui.settle(tiledPasses);

@@ -12,6 +12,7 @@ TimelineView::TimelineView() : Chart("Timeline") { setMinimumHeight(5 * fontMetr
 
 void TimelineView::showRun(RunReport shown) {
   report = std::move(shown);
+  lanes = timelineLanesOf(report);
   endNs = 1;
   for (const TimelineSpan &span : report.timeline)
     endNs = std::max(endNs, static_cast<double>(span.startNs + span.durationNs));
@@ -47,14 +48,17 @@ void TimelineView::zoomBy(double factor) {
 }
 
 QRectF TimelineView::plot() const {
-  return QRectF(rect()).adjusted(fontMetrics().horizontalAdvance("kernel") + 20, 2, -12,
-                                 -fontMetrics().height() - 4);
+  int labelWidth = 0;
+  for (TimelineLane lane : lanes)
+    labelWidth = std::max(labelWidth, fontMetrics().horizontalAdvance(toQt(lane.name())));
+  return QRectF(rect()).adjusted(labelWidth + 20, 2, -12, -fontMetrics().height() - 4);
 }
 
-QRectF TimelineView::laneOf(Track track) const {
+QRectF TimelineView::laneAt(size_t index) const {
   QRectF all = plot();
-  double height = std::min(all.height() / allTracks.size(), 3.0 * fontMetrics().height());
-  return {all.left(), all.top() + static_cast<int>(track) * height, all.width(), height};
+  double height =
+      std::min(all.height() / static_cast<double>(lanes.size()), 3.0 * fontMetrics().height());
+  return {all.left(), all.top() + static_cast<double>(index) * height, all.width(), height};
 }
 
 double TimelineView::timeAt(double x) const {
@@ -77,10 +81,11 @@ void TimelineView::mouseMoveEvent(QMouseEvent *event) {
 }
 
 QString TimelineView::describe(int span) const {
-  const auto &[index, startNs, durationNs] = report.timeline[span];
+  const auto &[index, startNs, durationNs, lane] = report.timeline[span];
   const TimedEvent &event = report.events[index];
   return toQt(event.site.name + '\n' + formatDuration(durationNs) + ", from " +
-              formatDuration(startNs) + "\nTimed on " + event.measuredOn);
+              formatDuration(startNs) + ", in the lane " + lane.name() + "\nTimed on " +
+              event.measuredOn);
 }
 
 void TimelineView::paintSpan(QPainter &painter, int span, const QRectF &area) const {
@@ -107,7 +112,7 @@ void TimelineView::paintChart(QPainter &painter) {
     return paintHint(painter, rect(),
                      "Run the program (F5) to see when its kernels and copies ran.");
   QRectF area = plot();
-  area.setBottom(laneOf(allTracks.back()).bottom());
+  area.setBottom(laneAt(lanes.size() - 1).bottom());
   // Far into a run, three digits would not tell the ticks apart, so they count from the left edge.
   double origin = fromNs > 10 * shownNanoseconds() ? fromNs : 0;
   Scale scale{fromNs - origin, toNs - origin, area.left(), area.right()};
@@ -116,20 +121,21 @@ void TimelineView::paintChart(QPainter &painter) {
            : tick == 0 ? labelOfTime(origin)
                        : '+' + labelOfTime(tick);
   });
-  for (Track track : allTracks)
-    painter.drawText(laneOf(track).adjusted(8 - area.left(), 0, 0, 0), Qt::AlignVCenter,
-                     nameOf(track));
-  std::array<double, allTracks.size()> paintedTo{};
+  std::vector<QRectF> rows;
+  for (TimelineLane lane : lanes)
+    painter.drawText(rows.emplace_back(laneAt(rows.size())).adjusted(8 - area.left(), 0, 0, 0),
+                     Qt::AlignVCenter, toQt(lane.name()));
+  std::vector<double> paintedTo(lanes.size());
   for (int index = 0; index < std::ssize(report.timeline); ++index) {
     const TimelineSpan &span = report.timeline[index];
     double left = scale.pixelOf(static_cast<double>(span.startNs) - origin);
     double right = scale.pixelOf(static_cast<double>(span.startNs + span.durationNs) - origin);
-    Track track = trackOf(report.events[span.event].site.kind);
-    double &edge = paintedTo[static_cast<size_t>(track)];
+    size_t row = std::ranges::lower_bound(lanes, span.lane) - lanes.begin();
+    double &edge = paintedTo[row];
     // Only one of the spans that share a pixel is painted.
     if (right < area.left() || left > area.right() || (right < edge && index != selected()))
       continue;
-    QRectF box = laneOf(track).adjusted(0, 2, 0, -2);
+    QRectF box = rows[row].adjusted(0, 2, 0, -2);
     box.setLeft(std::max(left, area.left()));
     box.setRight(edge = std::max(std::min(right, area.right()), box.left() + 1));
     place(index, box.adjusted(-2, 0, 2, 0));

@@ -30,13 +30,15 @@ protected:
 
 private:
   QRectF plot() const;
-  QRectF laneOf(Track track) const;
+  /// Returns the area of the lane at that index of `lanes`.
+  QRectF laneAt(size_t index) const;
   double timeAt(double x) const;
   void showRange(double startNs, double lengthNs);
   void zoomAround(double timeNs, double factor);
   void paintSpan(QPainter &painter, int span, const QRectF &area) const;
 
   RunReport report;
+  std::vector<TimelineLane> lanes;
   double endNs = 1;
   double fromNs = 0;
   double toNs = 1;

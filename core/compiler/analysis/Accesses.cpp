@@ -1,6 +1,7 @@
 #include "core/compiler/analysis/Accesses.h"
 
 #include "core/compiler/analysis/Buffers.h"
+#include "core/compiler/analysis/QueueCalls.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
@@ -46,6 +47,8 @@ static std::optional<Effects> knownEffectsOf(Operation *op) {
     return Effects{.reads = true};
   if (name == "xetile.store_tile")
     return Effects{.writes = true};
+  if (isQueueCall(op))
+    return Effects();
   if (isa<memref::ReallocOp>(op))
     return Effects{.reads = true, .frees = true};
   return std::nullopt;

@@ -109,20 +109,25 @@ void serialize(Operation *op, bool isSanitized) {
 
 } // namespace
 
-void serializeAsyncOps(ModuleOp module, bool isSanitized) {
-  module.getContext()->loadDialect<arith::ArithDialect, LLVM::LLVMDialect>();
+SmallVector<Operation *> findAsyncDialectOps(ModuleOp module) {
   SmallVector<Operation *> ops;
   module.walk([&](Operation *op) {
-    if (auto onGpu = dyn_cast<gpu::AsyncOpInterface>(op); onGpu && isSanitized)
-      instrumentGpuOp(onGpu);
-    else if (isOfDialect(op, "async") && !isa<async::YieldOp>(op))
+    if (isOfDialect(op, "async") && !isa<async::YieldOp>(op))
       ops.push_back(op);
   });
   auto isSupported = [](Operation *op) {
     return isa<async::ExecuteOp, async::AwaitOp, async::AwaitAllOp, async::CreateGroupOp>(op) ||
            (isa<async::AddToGroupOp>(op) && op->use_empty());
   };
-  if (ops.empty() || !llvm::all_of(ops, isSupported))
+  return llvm::all_of(ops, isSupported) ? ops : SmallVector<Operation *>();
+}
+
+void serializeAsyncOps(ModuleOp module, bool isSanitized) {
+  module.getContext()->loadDialect<arith::ArithDialect, LLVM::LLVMDialect>();
+  if (isSanitized)
+    module.walk(instrumentGpuOp);
+  SmallVector<Operation *> ops = findAsyncDialectOps(module);
+  if (ops.empty())
     return;
   for (Operation *op : ops)
     addWaits(op, isSanitized);
@@ -133,26 +138,22 @@ void serializeAsyncOps(ModuleOp module, bool isSanitized) {
 
 void instrumentDmas(ModuleOp module) {
   module.walk([](Operation *op) {
-    if (!isa<memref::DmaStartOp, memref::DmaWaitOp>(op) || op->getParentOfType<gpu::LaunchOp>() ||
-        op->getParentOfType<gpu::GPUModuleOp>())
+    if (!isa<memref::DmaStartOp, memref::DmaWaitOp>(op))
       return;
     auto start = dyn_cast<memref::DmaStartOp>(op);
     auto wait = dyn_cast<memref::DmaWaitOp>(op);
     Value tags = start ? start.getTagMemRef() : wait.getTagMemRef();
     if (!cast<MemRefType>(tags.getType()).isStrided())
       return;
-    TaskBuilder b(op, /*isSanitized=*/true);
-    auto metadata = memref::ExtractStridedMetadataOp::create(b, tags);
-    Value offset = metadata.getOffset();
-    for (auto [index, stride] :
-         llvm::zip(start ? start.getTagIndices() : wait.getTagIndices(), metadata.getStrides()))
-      offset = b.add(offset, b.multiply(index, stride));
+    IndexBuilder b(op->getLoc(), op);
+    Value offset = b.offsetOf(memref::ExtractStridedMetadataOp::create(b, tags),
+                              start ? start.getTagIndices() : wait.getTagIndices());
     Value address = memref::ExtractAlignedPointerAsIndexOp::create(b, tags);
-    b.call(start ? "begin_dma" : "wait_for_dma",
-           {b.castIndex(address, b.getI64Type()), b.castIndex(offset, b.getI64Type())});
+    createFuncCall(b, start ? "passlight_check_begin_dma" : "passlight_check_wait_for_dma",
+                   {address, offset});
     b.setInsertionPointAfter(op);
     if (start)
-      b.endTask({});
+      createFuncCall(b, "passlight_check_end_dma", {});
   });
 }
 

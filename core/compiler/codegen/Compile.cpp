@@ -105,7 +105,8 @@ public:
         return failure();
       checkPreconditions(module, [&](Operation *op) { return originalPlaceOf(op).sourceLine; });
     }
-    serializeAsyncOps(module, /*isSanitized=*/options.checks != nullptr);
+    if (isInOrder())
+      serializeAsyncOps(module, /*isSanitized=*/options.checks != nullptr);
     if (options.checks) {
       instrumentBuffers(module, *options.checks, opIdOf);
       instrumentDmas(module);
@@ -139,6 +140,7 @@ public:
 
 private:
   bool isReference() const { return options.checkCode == CheckCode::Reference; }
+  bool isInOrder() const { return isReference() || options.checks; }
 
   /// Wraps each op's location with an id, so that lowered ops can be traced back to the op.
   void assignOpIds(AsmState &names, PlaceLookup placeOf) {
@@ -322,7 +324,7 @@ private:
 
   LogicalResult compileHost() {
     if (failed(lowerHost(module, {manifest.kernels, kernelIndices,
-                                  std::bind_front(&BundleCompiler::addSite, this)})))
+                                  std::bind_front(&BundleCompiler::addSite, this), isInOrder()})))
       return failure();
     if (options.checks)
       instrumentAccesses(module, opIdOf);

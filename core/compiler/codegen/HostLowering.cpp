@@ -1,7 +1,8 @@
 #include "core/compiler/codegen/HostLowering.h"
 
 #include "core/compiler/analysis/Buffers.h"
-#include "core/compiler/codegen/Rewriting.h"
+#include "core/compiler/codegen/AsyncRegions.h"
+#include "core/compiler/codegen/RuntimeCall.h"
 #include "core/compiler/passes/dma/DmaOps.h"
 #include "core/compiler/passes/lowering/StandardLowering.h"
 
@@ -12,54 +13,55 @@
 namespace passlight::compiler {
 namespace {
 
-/// Builds the arguments of one call into the runtime, and then the call.
-class RuntimeCall {
+/// Builds the runtime's calls for one GPU op. An asynchronous op gets a stream, which is the
+/// address of a token: the runtime reads there what the op depends on, and leaves the op's own
+/// token.
+class StreamCall : public RuntimeCall {
 public:
-  RuntimeCall(Operation *op, OpBuilder &builder)
-      : module(op->getParentOfType<ModuleOp>()), b(op->getLoc(), builder) {}
+  /// Takes the stream of an mgpu* call.
+  StreamCall(Operation *op, OpBuilder &builder, const HostLoweringContext &context, Value given)
+      : RuntimeCall(op, builder), stream(context.isInOrder ? Value() : given) {}
 
-  Value constant(int64_t value) { return LLVM::ConstantOp::create(b, b.getI64Type(), value); }
-
-  Value extendToI64(Value value) {
-    return value.getType().isInteger(64) ? value : LLVM::ZExtOp::create(b, b.getI64Type(), value);
+  /// Follows the dependencies of an op of the gpu dialect. Without a token, it waits for them here.
+  StreamCall(Operation *op, OpBuilder &builder, const HostLoweringContext &context,
+             ValueRange dependencies, Value given = {})
+      : StreamCall(op, builder, context, given) {
+    auto onGpu = dyn_cast<gpu::AsyncOpInterface>(op);
+    hasToken = onGpu && onGpu.getAsyncToken();
+    Value after;
+    for (Value token : context.isInOrder ? ValueRange() : dependencies)
+      after = after ? call("passlight_join", {after, token}, /*returnsPointer=*/true) : token;
+    if (hasToken && !context.isInOrder && !stream)
+      stream = spill(after ? after : null());
+    else if (after)
+      call("passlight_wait", after);
   }
 
-  /// Returns the address of an array of the values, which lasts until the call returns.
-  Value spill(ValueRange values) {
-    Type type = values.empty() ? pointerType : values.front().getType();
-    Value array = LLVM::AllocaOp::create(b, pointerType, type, constant(std::ssize(values)));
-    for (auto [index, value] : llvm::enumerate(values)) {
-      LLVM::GEPArg offset(static_cast<int32_t>(index));
-      LLVM::StoreOp::create(b, value, LLVM::GEPOp::create(b, pointerType, type, array, offset));
-    }
-    return array;
+  /// Calls passlight_NAME, or passlight_start_NAME if there is a stream.
+  void run(StringRef name, SmallVector<Value> arguments) {
+    if (stream)
+      arguments.insert(arguments.begin(), stream);
+    call(((stream ? "passlight_start_" : "passlight_") + name).str(), arguments);
   }
 
-  Value call(StringRef name, ValueRange arguments, bool returnsPointer = false) {
-    Type resultType = returnsPointer ? pointerType : Type();
-    Value result = createLlvmCall(b, b.getLoc(), module, name, arguments, resultType);
-    LLVM::StackRestoreOp::create(b, stack);
-    return result;
+  void release(Value pointer) {
+    if (stream)
+      run("keep", {pointer});
+    call("passlight_release", pointer);
+  }
+
+  /// Returns the values that replace the op's results: the given ones, and any token.
+  SmallVector<Value> resultsWith(ValueRange values = {}) {
+    SmallVector<Value> results(values);
+    if (hasToken)
+      results.push_back(stream ? loadPointer(stream) : null());
+    return results;
   }
 
 private:
-  ModuleOp module;
-  ImplicitLocOpBuilder b;
-  Type pointerType = LLVM::LLVMPointerType::get(b.getContext());
-  Value stack = LLVM::StackSaveOp::create(b, pointerType);
+  Value stream;
+  bool hasToken = false;
 };
-
-/// Replaces the op by the values and, if it has one, a null token. Runtime calls are synchronous,
-/// so nothing is left to wait for.
-LogicalResult replaceAsyncOp(Operation *op, ValueRange values,
-                             ConversionPatternRewriter &rewriter) {
-  SmallVector<Value> results(values);
-  if (results.size() < op->getNumResults())
-    results.push_back(
-        LLVM::ZeroOp::create(rewriter, op->getLoc(), LLVM::LLVMPointerType::get(op->getContext())));
-  rewriter.replaceOp(op, results);
-  return success();
-}
 
 template <typename Op>
 struct LowerToRuntime : ConvertOpToLLVMPattern<Op> {
@@ -73,20 +75,39 @@ struct LowerToRuntime : ConvertOpToLLVMPattern<Op> {
     if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<UnrankedMemRefType>) &&
         isa<memref::CopyOp, gpu::MemcpyOp, gpu::MemsetOp>(op))
       return failure();
-    return lower(op, adaptor, rewriter);
+    if (auto alloc = dyn_cast<gpu::AllocOp>(op.getOperation());
+        alloc && !this->isConvertibleAndHasIdentityMaps(alloc.getType()))
+      return failure();
+    FailureOr<SmallVector<Value>> results = lowerWithStream(op, adaptor, rewriter);
+    if (succeeded(results))
+      rewriter.replaceOp(op, *results);
+    return results;
   }
 
 private:
-  LogicalResult lower(gpu::AllocOp op, gpu::AllocOp::Adaptor adaptor, Rewriter &rewriter) const {
+  using Results = FailureOr<SmallVector<Value>>;
+
+  Results lowerWithStream(Op op, typename Op::Adaptor adaptor, Rewriter &rewriter) const {
+    ValueRange dependencies;
+    Value stream;
+    if constexpr (requires { adaptor.getAsyncDependencies(); })
+      dependencies = adaptor.getAsyncDependencies();
+    if constexpr (requires { adaptor.getAsyncObject(); })
+      stream = adaptor.getAsyncObject();
+    StreamCall runtime(op, rewriter, context, dependencies,
+                       stream && isa<LLVM::LLVMPointerType>(stream.getType()) ? stream : Value());
+    return lower(op, adaptor, runtime, rewriter);
+  }
+
+  /// The memory is allocated at once, so an asynchronous allocation only passes its token on.
+  Results lower(gpu::AllocOp op, gpu::AllocOp::Adaptor adaptor, StreamCall &runtime,
+                Rewriter &rewriter) const {
     MemRefType type = op.getType();
-    if (!this->isConvertibleAndHasIdentityMaps(type))
-      return failure();
     SmallVector<Value> sizes;
     SmallVector<Value> strides;
     Value bytes;
     this->getMemRefDescriptorSizes(op.getLoc(), type, adaptor.getDynamicSizes(), rewriter, sizes,
                                    strides, bytes);
-    RuntimeCall runtime(op, rewriter);
     Value pointer =
         runtime.call("passlight_allocate",
                      {runtime.constant(context.addSite(op, EventKind::Alloc, "gpu.alloc")), bytes,
@@ -94,44 +115,45 @@ private:
                      /*returnsPointer=*/true);
     Value descriptor =
         this->createMemRefDescriptor(op.getLoc(), type, pointer, pointer, sizes, strides, rewriter);
-    return replaceAsyncOp(op, descriptor, rewriter);
+    return runtime.resultsWith(descriptor);
   }
 
-  LogicalResult lower(gpu::DeallocOp op, gpu::DeallocOp::Adaptor adaptor,
-                      Rewriter &rewriter) const {
-    Value pointer = MemRefDescriptor(adaptor.getMemref()).allocatedPtr(rewriter, op.getLoc());
-    RuntimeCall(op, rewriter).call("passlight_release", pointer);
-    return replaceAsyncOp(op, {}, rewriter);
+  Results lower(gpu::DeallocOp op, gpu::DeallocOp::Adaptor adaptor, StreamCall &runtime,
+                Rewriter &rewriter) const {
+    runtime.release(MemRefDescriptor(adaptor.getMemref()).allocatedPtr(rewriter, op.getLoc()));
+    return runtime.resultsWith();
   }
 
   /// Lowers a copy or a fill. `buffer` gives the rank and the element type.
-  LogicalResult lowerTransfer(Operation *op, Value buffer, Value from, Value to,
-                              Rewriter &rewriter) const {
-    RuntimeCall runtime(op, rewriter);
+  Results lowerTransfer(Operation *op, Value buffer, Value from, Value to, StreamCall &runtime,
+                        Rewriter &rewriter) const {
     int64_t site = context.addSite(op, EventKind::Copy, op->getName().getStringRef().str());
-    runtime.call(isa<gpu::MemsetOp>(op) ? "passlight_fill" : "passlight_copy",
-                 {runtime.constant(site),
-                  this->getSizeInBytes(buffer.getLoc(), getElementTypeOrSelf(buffer), rewriter),
-                  runtime.constant(cast<MemRefType>(buffer.getType()).getRank()),
-                  runtime.spill(from), runtime.spill(to)});
-    return replaceAsyncOp(op, {}, rewriter);
+    runtime.run(isa<gpu::MemsetOp>(op) ? "fill" : "copy",
+                {runtime.constant(site),
+                 this->getSizeInBytes(buffer.getLoc(), getElementTypeOrSelf(buffer), rewriter),
+                 runtime.constant(cast<MemRefType>(buffer.getType()).getRank()),
+                 runtime.spill(from), runtime.spill(to)});
+    return runtime.resultsWith();
   }
 
-  LogicalResult lower(gpu::MemcpyOp op, gpu::MemcpyOp::Adaptor adaptor, Rewriter &rewriter) const {
-    return lowerTransfer(op, op.getSrc(), adaptor.getSrc(), adaptor.getDst(), rewriter);
+  Results lower(gpu::MemcpyOp op, gpu::MemcpyOp::Adaptor adaptor, StreamCall &runtime,
+                Rewriter &rewriter) const {
+    return lowerTransfer(op, op.getSrc(), adaptor.getSrc(), adaptor.getDst(), runtime, rewriter);
   }
 
-  LogicalResult lower(memref::CopyOp op, memref::CopyOp::Adaptor adaptor,
-                      Rewriter &rewriter) const {
-    return lowerTransfer(op, op.getSource(), adaptor.getSource(), adaptor.getTarget(), rewriter);
+  Results lower(memref::CopyOp op, memref::CopyOp::Adaptor adaptor, StreamCall &runtime,
+                Rewriter &rewriter) const {
+    return lowerTransfer(op, op.getSource(), adaptor.getSource(), adaptor.getTarget(), runtime,
+                         rewriter);
   }
 
-  LogicalResult lower(gpu::MemsetOp op, gpu::MemsetOp::Adaptor adaptor, Rewriter &rewriter) const {
-    return lowerTransfer(op, op.getDst(), adaptor.getValue(), adaptor.getDst(), rewriter);
+  Results lower(gpu::MemsetOp op, gpu::MemsetOp::Adaptor adaptor, StreamCall &runtime,
+                Rewriter &rewriter) const {
+    return lowerTransfer(op, op.getDst(), adaptor.getValue(), adaptor.getDst(), runtime, rewriter);
   }
 
-  LogicalResult lower(gpu::LaunchFuncOp op, gpu::LaunchFuncOp::Adaptor adaptor,
-                      Rewriter &rewriter) const {
+  Results lower(gpu::LaunchFuncOp op, gpu::LaunchFuncOp::Adaptor adaptor, StreamCall &runtime,
+                Rewriter &rewriter) const {
     auto kernel = context.kernelIndices.find(op.getKernel());
     if (kernel == context.kernelIndices.end())
       return op.emitError() << "the kernel " << op.getKernel() << " has no body to compile";
@@ -144,7 +166,6 @@ private:
       return op.emitError() << "the kernel takes " << expected
                             << " arguments, but this launch passes " << operands.size();
 
-    RuntimeCall runtime(op, rewriter);
     Value dynamicBytes = adaptor.getDynamicSharedMemorySize();
     auto sizes = llvm::map_to_vector(
         ArrayRef<Value>{adaptor.getGridSizeX(), adaptor.getGridSizeY(), adaptor.getGridSizeZ(),
@@ -154,15 +175,15 @@ private:
     auto addresses =
         llvm::map_to_vector(operands, [&](Value value) { return runtime.spill(value); });
     int64_t site = context.addSite(op, EventKind::Kernel, kernelNameOf(op));
-    runtime.call("passlight_launch", {runtime.constant(site), runtime.constant(kernel->second),
-                                      runtime.spill(sizes), runtime.spill(addresses)});
-    return replaceAsyncOp(op, {}, rewriter);
+    runtime.run("launch", {runtime.constant(site), runtime.constant(kernel->second),
+                           runtime.spill(sizes), runtime.spill(addresses)});
+    return runtime.resultsWith();
   }
 
-  /// Erases a gpu.wait, or a registration of host memory, which does not move that memory.
+  /// A gpu.wait has only its dependencies, and a registration of host memory does not move it.
   template <typename Adaptor>
-  LogicalResult lower(Operation *op, Adaptor, Rewriter &rewriter) const {
-    return replaceAsyncOp(op, {}, rewriter);
+  Results lower(Operation *, Adaptor, StreamCall &runtime, Rewriter &) const {
+    return runtime.resultsWith();
   }
 
   const HostLoweringContext &context;
@@ -182,8 +203,8 @@ Value describeArray(RuntimeCall &runtime, OpBuilder &b, Value pointer, Value cou
 }
 
 /// Replaces a call of MLIR's GPU runtime wrappers, which gpu-to-llvm makes, by a call of
-/// Passlight's runtime with a site of its own. Streams and events need nothing, since that is
-/// synchronous.
+/// Passlight's runtime with a site of its own. The runtime has the functions for streams and events
+/// itself, and a program that runs in order needs none.
 void replaceGpuWrapperCall(LLVM::CallOp call, const HostLoweringContext &context) {
   StringRef name = call.getCallee().value_or("");
   if (!name.consume_front("mgpu"))
@@ -198,21 +219,21 @@ void replaceGpuWrapperCall(LLVM::CallOp call, const HostLoweringContext &context
                              runtime.extendToI64(given[0]), runtime.extendToI64(given[2])},
                             /*returnsPointer=*/true)};
   } else if (name == "MemFree" && given.size() == 2) {
-    RuntimeCall(call, b).call("passlight_release", given[0]);
+    StreamCall(call, b, context, given[1]).release(given[0]);
   } else if (bool copies = name == "Memcpy";
              (copies || name.starts_with("Memset")) && given.size() == 4) {
-    RuntimeCall runtime(call, b);
+    StreamCall runtime(call, b, context, given[3]);
     int64_t site = context.addSite(call, EventKind::Copy, copies ? "gpu.memcpy" : "gpu.memset");
-    runtime.call(copies ? "passlight_copy" : "passlight_fill",
-                 {runtime.constant(site),
-                  runtime.constant(copies               ? 1
-                                   : name == "Memset16" ? 2
-                                                        : 4),
-                  runtime.constant(1),
-                  copies ? describeArray(runtime, b, given[1], given[2]) : runtime.spill(given[1]),
-                  describeArray(runtime, b, given[0], given[2])});
-  } else if (name.starts_with("Stream") || name.starts_with("Event") ||
-             name.starts_with("MemHost")) {
+    runtime.run(copies ? "copy" : "fill",
+                {runtime.constant(site),
+                 runtime.constant(copies               ? 1
+                                  : name == "Memset16" ? 2
+                                                       : 4),
+                 runtime.constant(1),
+                 copies ? describeArray(runtime, b, given[1], given[2]) : runtime.spill(given[1]),
+                 describeArray(runtime, b, given[0], given[2])});
+  } else if (name.starts_with("MemHost") ||
+             (context.isInOrder && (name.starts_with("Stream") || name.starts_with("Event")))) {
     for (Type type : call.getResultTypes())
       results.push_back(LLVM::ZeroOp::create(b, call.getLoc(), type));
   } else {
@@ -238,16 +259,17 @@ void makeGlobalAllocationsHostShared(ModuleOp module) {
 LogicalResult lowerHost(ModuleOp module, const HostLoweringContext &context) {
   makeGlobalAllocationsHostShared(module);
   lowerDmasToCopies(module);
-  module.walk([&](LLVM::CallOp call) { replaceGpuWrapperCall(call, context); });
   replaceMemorySpaces(module, [](Attribute) { return Attribute(); });
+  LLVMTypeConverter converter(module.getContext());
+  converter.addConversion(
+      [](gpu::AsyncTokenType type) { return LLVM::LLVMPointerType::get(type.getContext()); });
+  outlineAsyncRegions(module, converter, context);
+  module.walk([&](LLVM::CallOp call) { replaceGpuWrapperCall(call, context); });
   // The module does not verify, since its launches name kernels that have been taken out.
   if (failed(runPassPipeline(module, std::string(structureLowering) + ",convert-vector-to-llvm",
                              /*verifies=*/false)))
     return failure();
 
-  LLVMTypeConverter converter(module.getContext());
-  converter.addConversion(
-      [](gpu::AsyncTokenType type) { return LLVM::LLVMPointerType::get(type.getContext()); });
   RewritePatternSet patterns(module.getContext());
   populateStandardToLLVM(converter, patterns);
   cf::populateAssertToLLVMConversionPattern(converter, patterns);

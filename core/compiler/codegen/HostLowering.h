@@ -10,12 +10,14 @@ struct HostLoweringContext {
   ArrayRef<KernelInfo> kernels;
   /// The index in `kernels` of each symbol that launches use.
   const DenseMap<Attribute, int> &kernelIndices;
-  /// Adds a launch, a copy or a device allocation to the manifest's sites, and returns its index.
+  /// Adds an op whose time is measured to the manifest's sites, and returns its index.
   function_ref<int64_t(Operation *, EventKind, std::string)> addSite;
+  /// Whether each asynchronous op has to end before the next op starts.
+  bool isInOrder;
 };
 
 /// Lowers host code without gpu.modules to the LLVM dialect. GPU ops and copies become calls of the
-/// functions in core/runtime/HostApi.cpp, which all finish before they return.
+/// functions in core/runtime/HostApi.cpp.
 LogicalResult lowerHost(ModuleOp module, const HostLoweringContext &context);
 
 } // namespace passlight::compiler

@@ -2,7 +2,7 @@
 
 // Helpers for calling the runtime from MLIR, and for reading and rewriting LLVM IR.
 
-#include "core/compiler/analysis/Mlir.h"
+#include "core/compiler/passes/common/RuntimeFunctions.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -10,21 +10,8 @@
 
 namespace passlight::compiler {
 
-/// Builds a func.call of a runtime function without results. The first call declares the function
-/// at the top of its module, where later lookups find it at once.
-inline void createFuncCall(ImplicitLocOpBuilder &b, StringRef name, ValueRange arguments) {
-  Operation *scope = SymbolTable::getNearestSymbolTable(b.getInsertionBlock()->getParentOp());
-  auto function = dyn_cast_or_null<func::FuncOp>(SymbolTable::lookupSymbolIn(scope, name));
-  if (!function) {
-    OpBuilder top = OpBuilder::atBlockBegin(&scope->getRegion(0).front());
-    function = func::FuncOp::create(top, b.getUnknownLoc(), name,
-                                    b.getFunctionType(arguments.getTypes(), {}));
-    function.setPrivate();
-  }
-  func::CallOp::create(b, function, arguments);
-}
-
-/// Builds an llvm.call likewise, in the module or gpu.module `scope`. A null `result` means void.
+/// Builds an llvm.call as createFuncCall() does, in the module or gpu.module `scope`. A null
+/// `result` means void.
 inline Value createLlvmCall(OpBuilder &b, Location loc, Operation *scope, StringRef name,
                             ValueRange arguments, Type result) {
   auto function = dyn_cast_or_null<LLVM::LLVMFuncOp>(SymbolTable::lookupSymbolIn(scope, name));

@@ -204,6 +204,7 @@ private:
   void waitFor(Value awaited);
   std::optional<DmaTag> tagOf(Operation *dma);
   void runDma(Operation *op);
+  void runQueueCall(func::CallOp call);
   void runAsyncRegion(Operation *op);
   void runAsync(Operation *op);
 

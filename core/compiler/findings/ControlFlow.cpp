@@ -5,6 +5,7 @@
 #include "core/compiler/findings/AbstractInterpreter.h"
 #include "core/compiler/passes/Passes.h"
 #include "core/compiler/passes/allocs/RegionDialect.h"
+#include "core/compiler/passes/dma/DmaOps.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
@@ -49,7 +50,7 @@ void AbstractInterpreter::run(Operation *op) {
   }
   if (kernel && kernel->phases)
     noteArrival(op);
-  if (!kernel && isAsyncOp(op))
+  if (kernel ? isDma(op) : isAsyncOp(op))
     return runAsync(op);
   dispatch(op);
 }

@@ -3,6 +3,7 @@
 #include "core/compiler/findings/AbstractInterpreter.h"
 #include "core/compiler/findings/ParallelLoops.h"
 #include "core/compiler/passes/lowering/StandardLowering.h"
+#include "core/compiler/passes/openacc/AccQueues.h"
 
 namespace passlight::compiler {
 
@@ -150,13 +151,13 @@ std::vector<Finding> findMemoryFaults(ModuleOp module, AsmState &names, PlaceLoo
   InterpreterContext context(
       module, [&](Value value) { return printedNameOf(value, names); }, /*isDeep=*/false);
   std::vector<Finding> findings = interpretAllFunctions(module, context, placeOf);
-  if (!hasRacesToLower(module))
+  if (!hasRacesToLower(module) && !findOpIn(module, hasAsyncClause))
     return findings;
   DeepFindings lowered;
   if (LoweredCopy copy(module, names, placeOf); copy.apply(lowerToBuffers))
     copy.interpret(lowered, /*isDeep=*/false);
   for (Finding &finding : lowered.findings)
-    if (finding.kind == FindingKind::DataRace &&
+    if ((finding.kind == FindingKind::DataRace || finding.kind == FindingKind::MissingWait) &&
         std::ranges::count(findings, finding.key(), &Finding::key) == 0)
       findings.push_back(std::move(finding));
   return findings;

@@ -43,8 +43,8 @@ void AbstractInterpreter::havocEffectsOf(Operation *op) {
       value.view->memory->hasEscaped = true;
   if (summary.hasHiddenAccesses)
     havocExposed();
-  if (summary.isAsync && !kernel)
-    checker.waits.waitForAll();
+  if (summary.isAsync)
+    notify([this] { kernel ? checker.waits.waitForDmas() : checker.waits.waitForAll(); });
   if (kernel)
     for (Operation *skipped : summary.convergentOps)
       kernel->arrivals[skipped].isExact = false;

@@ -173,7 +173,8 @@ bool isParallelLoop(Operation *op) {
 }
 
 bool isPrivatized(Operation *allocation) {
-  return isa<memref::AllocOp, memref::AllocaOp>(allocation) && hasMark(allocation, privateMark);
+  return isa<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(allocation) &&
+         hasMark(allocation, privateMark);
 }
 
 AccessMode accessModeOf(Operation *access, bool isWrite) {

@@ -1,5 +1,7 @@
+#include "core/compiler/findings/AbstractInterpreter.h"
 #include "core/compiler/findings/Findings.h"
 #include "core/compiler/findings/ParallelLoops.h"
+#include "core/compiler/passes/openacc/AccQueues.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -14,6 +16,8 @@ static bool hasWorkThatMayRace(ModuleOp module) {
   };
   CallSiteAliases aliases(module);
   return findOpIn(module, [&](Operation *op) {
+    if (isAsyncOp(op) || hasAsyncClause(op))
+      return true;
     return TypeSwitch<Operation *, bool>(op)
         .Case<gpu::LaunchOp, gpu::LaunchFuncOp>(hasSeveralThreads)
         .Default([&](Operation *) { return isParallelLoop(op) && iterationsMayRace(op, aliases); });
@@ -29,6 +33,8 @@ static bool holdsFloats(Type type) {
 
 /// Returns whether the op's results may depend on the inputs, whatever integers it is given.
 static bool yieldsData(Operation *op) {
+  if (llvm::all_of(op->getResultTypes(), llvm::IsaPred<gpu::AsyncTokenType>))
+    return false;
   if (llvm::any_of(op->getOperandTypes(), holdsFloats))
     return !isa<tensor::DimOp>(op);
   // A lowered kernel gets its ids from OpenCL's built-ins, such as _Z12get_local_idj.

@@ -1,6 +1,7 @@
 // AbstractInterpreter's handling of asynchronous ops and their waits. A token's value is the
 // checker's number for its task. A wait for an unknown token or tag may be for any task.
 
+#include "core/compiler/analysis/QueueCalls.h"
 #include "core/compiler/findings/AbstractInterpreter.h"
 #include "core/compiler/passes/dma/DmaOps.h"
 
@@ -9,7 +10,7 @@
 namespace passlight::compiler {
 
 bool isAsyncOp(Operation *op) {
-  if (isa<async::ExecuteOp, async::AwaitOp>(op) || isDma(op))
+  if (isa<async::ExecuteOp, async::AwaitOp>(op) || isDma(op) || isQueueCall(op))
     return true;
   auto onGpu = isa_and_present<gpu::GPUDialect>(op->getDialect())
                    ? dyn_cast<gpu::AsyncOpInterface>(op)
@@ -47,12 +48,25 @@ std::optional<DmaTag> AbstractInterpreter::tagOf(Operation *dma) {
 void AbstractInterpreter::runDma(Operation *op) {
   std::optional<DmaTag> tag = tagOf(op);
   if (isa<memref::DmaWaitOp, affine::AffineDmaWaitOp>(op))
-    return tag ? checker.waits.waitFor(*tag) : checker.waits.waitForAll();
+    return notify([=, this] { tag ? checker.waits.waitFor(*tag) : checker.waits.waitForDmas(); });
   if (tag)
-    checker.waits.beginTask(tag);
+    notify([=, this] { checker.waits.beginTask(tag); });
   dispatch(op);
   if (tag)
-    checker.waits.endTask();
+    notify([this] { checker.waits.endTask(); });
+}
+
+/// An op on a queue whose number is unknown counts as synchronous, since any wait may be for it.
+void AbstractInterpreter::runQueueCall(func::CallOp call) {
+  WaitTracker &waits = checker.waits;
+  Scalar queue = call.getNumOperands() > 0 ? scalarOf(call.getOperand(0)) : unknown();
+  if (call.getNumResults() > 0)
+    at(call.getResult(0)) = {
+        {queue.isKnown() ? waits.tailOf(queue.value) : waits.tailOfAllQueues()}};
+  else if (Scalar token = scalarOf(call.getOperand(1)); queue.isKnown() && token.isKnown())
+    waits.setTail(queue.value, token.value);
+  else
+    waitFor(call.getOperand(1));
 }
 
 /// An !async.value has its region's token as its scalar, and any buffer that it holds as its view.
@@ -78,6 +92,8 @@ void AbstractInterpreter::runAsyncRegion(Operation *op) {
 void AbstractInterpreter::runAsync(Operation *op) {
   if (isDma(op))
     return runDma(op);
+  if (auto call = dyn_cast<func::CallOp>(op))
+    return runQueueCall(call);
   if (isa<async::ExecuteOp>(op))
     return runAsyncRegion(op);
   if (auto await = dyn_cast<async::AwaitOp>(op)) {

@@ -48,6 +48,11 @@ inline bool isRace(FindingKind kind) {
   return kind == FindingKind::MissingBarrier || kind == FindingKind::DataRace;
 }
 
+/// Returns whether the fault makes results depend on the order in which parallel work happens.
+inline bool dependsOnSchedule(FindingKind kind) {
+  return isRace(kind) || kind == FindingKind::MissingWait;
+}
+
 /// Identifies a finding across stages, by its kind and its line in the user's file.
 using FindingKey = std::pair<FindingKind, int>;
 
@@ -68,7 +73,7 @@ struct Finding {
   bool isWaste() const { return kind == FindingKind::RedundantCopy || kind == FindingKind::Leak; }
   bool isSureFault() const { return isCertain && !isWaste(); }
   OpPlace place() const { return places.empty() ? OpPlace() : places.front(); }
-  bool isSureRace() const { return isCertain && isRace(kind); }
+  bool isSureRace() const { return isCertain && dependsOnSchedule(kind); }
   /// Returns a key that is the same in all stages. A race keeps its key when a pass turns
   /// iterations into threads, or swaps its two accesses.
   FindingKey key() const {

@@ -10,7 +10,7 @@ namespace passlight::protocol {
 
 /// A bundle is a folder of these files. The CPU's kernels are in the host library.
 namespace bundle {
-constexpr int formatVersion = 2;
+constexpr int formatVersion = 3;
 constexpr const char *manifestFile = "manifest.json";
 constexpr const char *hostFile = "host.so";
 constexpr const char *spirvFile = "kernels.spv";

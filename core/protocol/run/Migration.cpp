@@ -47,6 +47,15 @@ void migrateReportFromVersion1(Json &report) {
                                                                           : KernelFormat::Cpu);
 }
 
+void migrateReportFromVersion2(Json &report) {
+  report["overlap"] = {
+      {"medianNs", 0}, {"lowNs", 0}, {"highNs", 0}, {"samples", 0}, {"driftPercent", 0}};
+  for (Json &span : report.at("timeline")) {
+    const Json &event = report.at("events").at(span.at(0).get<size_t>());
+    span = {span.at(0), span.at(1), span.at(2), trackOf(event.at("site").at("kind")), 0};
+  }
+}
+
 void migrateCheckPlanFromVersion1(Json &plan) {
   nameNumbers(plan.at("buffers"), "space", memorySpacesOfVersion1);
 }

@@ -1,13 +1,14 @@
 #pragma once
 
-// Brings the JSON of files that release 0.1.0 wrote up to date. That release stored finding kinds
-// and memory spaces as numbers.
+// Brings the JSON of older files up to date. Version 1 stored finding kinds and memory spaces as
+// numbers, and the reports of version 2 had no lanes.
 
 #include "core/protocol/Json.h"
 
 namespace passlight::protocol {
 
 void migrateReportFromVersion1(Json &report);
+void migrateReportFromVersion2(Json &report);
 void migrateCheckPlanFromVersion1(Json &plan);
 
 /// Version 1 wrote the device's format into the options of two passes. This removes it, so that

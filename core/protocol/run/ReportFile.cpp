@@ -7,11 +7,11 @@ namespace passlight::protocol {
 
 // NOLINTBEGIN(readability-identifier-naming)
 static void to_json(Json &json, const TimelineSpan &span) {
-  json = {span.event, span.startNs, span.durationNs};
+  json = {span.event, span.startNs, span.durationNs, span.lane.track, span.lane.number};
 }
 
 static void from_json(const Json &json, TimelineSpan &span) {
-  span = {json.at(0), json.at(1), json.at(2)};
+  span = {json.at(0), json.at(1), json.at(2), {json.at(3), json.at(4)}};
 }
 
 PASSLIGHT_JSON(Timing, medianNs, lowNs, highNs, samples, driftPercent)
@@ -20,9 +20,9 @@ PASSLIGHT_JSON(LaunchFacts, grid, block, resources)
 PASSLIGHT_JSON(TimedEvent, site, time, calls, measuredOn, bytes, flops, launch)
 PASSLIGHT_JSON(PeakRates, flopsPerSecond, bytesPerSecond)
 PASSLIGHT_JSON(SavedValue, file, name, space, place)
-PASSLIGHT_JSON(RunReport, device, repeats, events, whole, kernels, compileNs, loadNs, timeline,
-               peakRates, returned, error, badCall, isOverLimit, errorSite, isSanitized, findings,
-               traffic, saved)
+PASSLIGHT_JSON(RunReport, device, repeats, events, whole, kernels, overlap, compileNs, loadNs,
+               timeline, peakRates, returned, error, badCall, isOverLimit, errorSite, isSanitized,
+               findings, traffic, saved)
 
 static void to_json(Json &json, const BundleOrigin &origin) {
   json = {{"name", origin.name},
@@ -72,7 +72,7 @@ BundleOrigin parseOrigin(const std::string &name, std::string_view text) {
 static bool isConsistent(const RunReport &report) {
   auto isValid = [&](const TimelineSpan &span) {
     return span.event >= 0 && span.event < std::ssize(report.events) && span.startNs >= 0 &&
-           span.durationNs >= 0;
+           span.durationNs >= 0 && span.lane.number >= 0;
   };
   auto hasPlace = [](const Finding &finding) { return !finding.places.empty(); };
   return std::ranges::all_of(report.timeline, isValid) &&
@@ -84,6 +84,8 @@ ReportFile parseReportFile(const std::string &name, std::string_view text) {
     Json report = json.at("report");
     if (json.at("version") == 1)
       migrateReportFromVersion1(report);
+    if (json.at("version") <= 2)
+      migrateReportFromVersion2(report);
     ReportFile file{report};
     file.report.generatedConstants = json.value("generatedConstants", 0);
     if (!isConsistent(file.report))

@@ -71,12 +71,37 @@ struct TimedEvent {
   }
 };
 
+/// A kind of lane. CopyIn and CopyOut are the queues of asynchronous copies to and from the device.
+enum class Track : uint8_t { Host, Copy, CopyIn, CopyOut, Kernel };
+PASSLIGHT_ENUM_NAMES(Track, "host", "copy", "copy in", "copy out", "kernel")
+
+/// Returns the track of an event that the host waits for. Allocations count as the host's work.
+inline Track trackOf(EventKind kind) {
+  return kind == EventKind::Kernel ? Track::Kernel
+         : kind == EventKind::Copy ? Track::Copy
+                                   : Track::Host;
+}
+
+/// A thread of the host or a queue of the device, which does one thing at a time.
+struct TimelineLane {
+  Track track = Track::Host;
+  /// The lane's number among those of its track, from 0.
+  int number = 0;
+
+  /// Returns a text such as "kernel", or "kernel 2" for the second of its track.
+  std::string name() const {
+    return nameOf(track) + (number > 0 ? ' ' + std::to_string(int64_t{number} + 1) : "");
+  }
+  auto operator<=>(const TimelineLane &) const = default;
+};
+
 /// One call of a site, or the host code between two calls, in the last run.
 struct TimelineSpan {
   /// An index into the report's events.
   int event = 0;
   int64_t startNs = 0;
   int64_t durationNs = 0;
+  TimelineLane lane;
 };
 
 /// The best rates that microbenchmarks reached on a device, which are zero if none ran.
@@ -103,8 +128,11 @@ struct RunReport {
   std::vector<TimedEvent> events;
   /// The time of the whole entry function, by the host's clock.
   Timing whole;
-  /// The total time of all kernels.
+  /// The time in which at least one kernel ran.
   Timing kernels;
+  /// The time that the sum of the events counts more than once, because they ran side by side. It
+  /// has no samples if nothing was asynchronous.
+  Timing overlap;
   /// No other time includes compiling or loading. Loading includes the driver's own compiler.
   int64_t compileNs = 0;
   int64_t loadNs = 0;

@@ -25,6 +25,9 @@ std::string describeTotals(const RunReport &report) {
   std::string text = "Whole run " + report.whole.describe();
   if (report.kernels.samples > 0)
     text += ", kernels " + report.kernels.describe();
+  if (report.overlap.medianNs > 0)
+    text +=
+        ". The events overlap by " + report.overlap.describe() + ", which their sum counts again";
   return text + ". Not counted: " +
          (report.compileNs ? formatDuration(report.compileNs) + " to compile, " : "") +
          formatDuration(report.loadNs) + " to load.";

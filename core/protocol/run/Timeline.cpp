@@ -2,38 +2,53 @@
 
 #include "core/protocol/Json.h"
 
+#include <set>
+
 namespace passlight::protocol {
+
+std::vector<TimelineLane> timelineLanesOf(const RunReport &report) {
+  std::set<TimelineLane> lanes;
+  if (report.overlap.samples == 0)
+    lanes = {{Track::Host}, {Track::Copy}, {Track::Kernel}};
+  for (const TimelineSpan &span : report.timeline)
+    lanes.insert(span.lane);
+  return {lanes.begin(), lanes.end()};
+}
 
 static std::string toCsv(const RunReport &report) {
   std::string text = formatCsvRow(
-      {"kind", "name", "start_ns", "duration_ns", "line", "source_line", "measured_on"});
+      {"kind", "name", "start_ns", "duration_ns", "line", "source_line", "measured_on", "lane"});
   for (const TimelineSpan &span : report.timeline) {
     const TimedEvent &event = report.events[span.event];
-    text += formatCsvRow({nameOf(event.site.kind), event.site.name, std::to_string(span.startNs),
-                          std::to_string(span.durationNs), std::to_string(event.site.line),
-                          std::to_string(event.site.sourceLine), event.measuredOn});
+    text +=
+        formatCsvRow({nameOf(event.site.kind), event.site.name, std::to_string(span.startNs),
+                      std::to_string(span.durationNs), std::to_string(event.site.line),
+                      std::to_string(event.site.sourceLine), event.measuredOn, span.lane.name()});
   }
   return text;
 }
 
 static std::string toTraceEvents(const RunReport &report) {
   Json events = Json::array();
-  auto threadOf = [](Track track) { return static_cast<int>(track) + 1; };
-  auto name = [&](const char *what, Track track, const std::string &text) {
+  std::vector<TimelineLane> lanes = timelineLanesOf(report);
+  auto threadOf = [&](TimelineLane lane) {
+    return std::ranges::lower_bound(lanes, lane) - lanes.begin() + 1;
+  };
+  auto name = [&](const char *what, TimelineLane lane, const std::string &text) {
     Json args{{"name", text}};
     events.push_back(
-        {{"ph", "M"}, {"name", what}, {"pid", 1}, {"tid", threadOf(track)}, {"args", args}});
+        {{"ph", "M"}, {"name", what}, {"pid", 1}, {"tid", threadOf(lane)}, {"args", args}});
   };
-  name("process_name", Track::Host, report.device.name);
-  for (Track track : allTracks)
-    name("thread_name", track, nameOf(track));
+  name("process_name", {Track::Host}, report.device.name);
+  for (TimelineLane lane : lanes)
+    name("thread_name", lane, lane.name());
   for (const TimelineSpan &span : report.timeline) {
     const TimedEvent &event = report.events[span.event];
     events.push_back({{"ph", "X"},
                       {"name", event.site.name},
                       {"cat", nameOf(event.site.kind)},
                       {"pid", 1},
-                      {"tid", threadOf(trackOf(event.site.kind))},
+                      {"tid", threadOf(span.lane)},
                       {"ts", static_cast<double>(span.startNs) / 1000},
                       {"dur", static_cast<double>(span.durationNs) / 1000},
                       {"args",

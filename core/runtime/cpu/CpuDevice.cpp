@@ -4,12 +4,12 @@
 #include "core/runtime/Sanitizer.h"
 #include "core/runtime/StackOverflow.h"
 #include "core/runtime/Variant.h"
+#include "core/runtime/WorkerThread.h"
 #include "core/runtime/cpu/Fibers.h"
 #include "core/support/Text.h"
 
 #include <atomic>
 #include <barrier>
-#include <cfenv>
 #include <cstring>
 #include <dlfcn.h>
 #include <fstream>
@@ -17,22 +17,23 @@
 #include <thread>
 
 namespace passlight::runtime {
-namespace {
 
 int countUsableCores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+namespace {
+
 /// A thread for each core, kept so that a launch does not start any.
-class WorkerThreads {
+class ThreadTeam {
 public:
-  explicit WorkerThreads(int64_t count) : barrier(count) {
+  explicit ThreadTeam(int64_t count) : barrier(count) {
     for (int64_t started = 1; started < count; ++started) {
       threads.emplace_back([this] {
         watchThisThreadsStack();
         for (barrier.arrive_and_wait(); job; barrier.arrive_and_wait()) {
-          std::fesetround(roundingMode);
+          inherited.adopt();
           (*job)();
           barrier.arrive_and_wait();
         }
@@ -40,7 +41,7 @@ public:
     }
   }
 
-  ~WorkerThreads() {
+  ~ThreadTeam() {
     job = nullptr;
     barrier.arrive_and_wait();
   }
@@ -48,7 +49,7 @@ public:
   /// Runs the work on every thread at once, this one included, and waits for all.
   void runOnAll(const std::function<void()> &work) {
     job = &work;
-    roundingMode = std::fegetround();
+    inherited = {};
     barrier.arrive_and_wait();
     work();
     barrier.arrive_and_wait();
@@ -57,8 +58,7 @@ public:
 private:
   std::barrier<> barrier;
   const std::function<void()> *job = nullptr;
-  /// Each job runs in the rounding mode of the thread that gave it.
-  int roundingMode = 0;
+  InheritedState inherited;
   std::vector<std::jthread> threads;
 };
 
@@ -90,6 +90,14 @@ private:
   std::vector<void *> memories;
 };
 
+struct CpuEvent : Event {
+  void wait() override { std::shared_future(done).get(); }
+  std::optional<TimeInterval> interval() override { return ran; }
+
+  std::shared_future<void> done;
+  TimeInterval ran;
+};
+
 class CpuDevice : public Device {
 public:
   void load(const Manifest &manifest, const std::filesystem::path &, void *hostLibrary) override {
@@ -116,12 +124,54 @@ public:
   }
 
   DeviceTime launch(size_t index, const LaunchSizes &sizes, void *const *given) override {
-    const KernelInfo &kernel = kernels.at(index);
-    if (kernel.hasBarriers && sizes.threadCount() > info.target.maxThreads)
+    checkLimits(index, sizes);
+    return timeOnHost([&] { runGrid(index, sizes, given, team); });
+  }
+
+  std::shared_ptr<Event> startCopy(Queue queue, const Events &after, void *to, const void *from,
+                                   size_t bytes) override {
+    return start(queue, after, [=] { std::memmove(to, from, bytes); });
+  }
+
+  std::shared_ptr<Event> startLaunch(Queue queue, const Events &after, size_t index,
+                                     const LaunchSizes &sizes, void *const *given) override {
+    checkLimits(index, sizes);
+    auto arguments = std::make_shared<SavedArguments>(kernels[index], given);
+    return start(queue, after, [=, this] {
+      if (queue == Queue::SecondKernel && !secondTeam)
+        secondTeam.emplace(cores);
+      runGrid(index, sizes, arguments->addresses.data(),
+              queue == Queue::SecondKernel ? *secondTeam : team);
+    });
+  }
+
+  KernelResources resourcesOf(size_t index, const LaunchSizes &sizes) const override {
+    return {.workgroupBytes = sizes.totalWorkgroupBytes(kernels.at(index))};
+  }
+
+private:
+  std::shared_ptr<Event> start(Queue queue, const Events &after, std::function<void()> work) {
+    auto event = std::make_shared<CpuEvent>();
+    std::scoped_lock lock(postingMutex);
+    event->done = queues[static_cast<size_t>(queue)].post([event, after, work = std::move(work)] {
+      for (const std::shared_ptr<Event> &earlier : after)
+        earlier->wait();
+      event->ran.start = HostClock::now();
+      work();
+      event->ran.end = HostClock::now();
+    });
+    return event;
+  }
+
+  void checkLimits(size_t index, const LaunchSizes &sizes) const {
+    if (kernels.at(index).hasBarriers && sizes.threadCount() > info.target.maxThreads)
       throw LimitError(
           "a kernel with barriers or subgroup ops, or a sanitized one, may have at most " +
           std::to_string(info.target.maxThreads) + " threads in a block");
+  }
 
+  void runGrid(size_t index, const LaunchSizes &sizes, void *const *given, ThreadTeam &threads) {
+    const KernelInfo &kernel = kernels[index];
     constexpr int64_t chunksPerCore = 16;
     int64_t blocks = sizes.blockCount();
     int64_t chunk = std::max<int64_t>(1, blocks / (cores * chunksPerCore));
@@ -138,14 +188,9 @@ public:
     };
     // A kernel that prints does so in the same order every time.
     bool isSerial = blocks == 1 || kernel.prints || Sanitizer::current();
-    return timeOnHost([&] { isSerial ? runBlocks() : threads.runOnAll(runBlocks); });
+    isSerial ? runBlocks() : threads.runOnAll(runBlocks);
   }
 
-  KernelResources resourcesOf(size_t index, const LaunchSizes &sizes) const override {
-    return {.workgroupBytes = sizes.totalWorkgroupBytes(kernels.at(index))};
-  }
-
-private:
   void runBlock(size_t kernel, const BlockArguments &arguments, const ThreadIds &ids) {
     Sanitizer *sanitizer = Sanitizer::current();
     for (std::span<char> memory : arguments.workgroupMemory)
@@ -161,9 +206,13 @@ private:
   }
 
   int64_t cores = countUsableCores();
-  WorkerThreads threads{cores};
+  /// Each queue of kernels has its own team, and the operating system shares the cores among them.
+  ThreadTeam team{cores};
+  std::optional<ThreadTeam> secondTeam;
   std::vector<KernelInfo> kernels;
   std::vector<KernelEntry *> entries;
+  std::mutex postingMutex;
+  std::array<WorkerThread, queueCount> queues;
 };
 
 } // namespace

@@ -1,9 +1,8 @@
 #include "core/runtime/cuda/CudaDevice.h"
 
-#include "core/runtime/cuda/Driver.h"
+#include "core/runtime/cuda/Streams.h"
 #include "core/support/Text.h"
 
-#include <cmath>
 #include <map>
 #include <set>
 
@@ -11,8 +10,6 @@ namespace passlight::runtime {
 namespace {
 
 using namespace cuda;
-
-using OwnedHandle = std::unique_ptr<void, CuResult (*)(Handle)>;
 
 /// One of the driver's devices, which can be queried without being opened.
 struct Gpu {
@@ -89,11 +86,12 @@ struct CudaKernel {
 class CudaDevice : public Device {
 public:
   explicit CudaDevice(size_t index) : gpu(index) {
-    Handle context = nullptr;
     cu.check(cu.cuDevicePrimaryCtxRetain(&context, gpu.number), "create a context");
     cu.check(cu.cuCtxSetCurrent(context), "use the context");
+    streams.emplace(context);
   }
   ~CudaDevice() override {
+    streams.reset();
     module.reset();
     cu.cuDevicePrimaryCtxRelease(gpu.number);
   }
@@ -115,6 +113,7 @@ public:
   }
 
   void *allocate(size_t bytes, bool hostShared) override {
+    auto lock = enter();
     void *memory = nullptr;
     cu.check(hostShared ? cu.cuMemAllocManaged(&memory, bytes, attachToAllStreams)
                         : cu.cuMemAlloc(&memory, bytes),
@@ -125,6 +124,7 @@ public:
   }
 
   void release(void *memory) override {
+    auto lock = enter();
     managedBytes.erase(memory);
     cu.cuMemFree(memory);
   }
@@ -135,27 +135,32 @@ public:
   }
 
   DeviceTime launch(size_t index, const LaunchSizes &sizes, void *const *arguments) override {
-    const std::string &name = kernels.at(index).info.name;
-    std::set<void *> pointers = kernels[index].pointersIn(arguments);
-    Handle function = kernels[index].chooseFor(pointers);
-    // A kernel's registers may allow fewer threads than the device does.
-    LaunchLimits allowed = limits;
-    allowed.threads = attribute(index, FunctionAttribute::MaxThreads);
-    allowed.check(sizes, resourcesOf(index, sizes).workgroupBytes, info.name);
-    if (sizes.dynamicWorkgroupBytes > 0)
-      cu.check(cu.cuFuncSetAttribute(function, FunctionAttribute::MaxDynamicSharedBytes,
-                                     static_cast<int>(sizes.dynamicWorkgroupBytes)),
-               "give " + name + " its workgroup memory");
-    // Page faults would otherwise be in the kernel's time. Not every system can prefetch.
-    for (void *pointer : pointers)
-      if (auto managed = managedBytes.find(pointer); managed != managedBytes.end())
-        cu.cuMemPrefetchAsync(pointer, managed->second, gpu.number, nullptr);
-    return timeOnCuda("finish " + name, [&] {
-      cu.check(cu.cuLaunchKernel(function, sizes.grid[0], sizes.grid[1], sizes.grid[2],
-                                 sizes.block[0], sizes.block[1], sizes.block[2],
-                                 sizes.dynamicWorkgroupBytes, nullptr, arguments, nullptr),
-               "launch " + name);
+    auto lock = enter();
+    Launch prepared = prepare(index, sizes, arguments);
+    prefetch(prepared);
+    return timeOnCuda("finish " + kernels[index].info.name,
+                      [&] { submit(prepared, arguments, nullptr); });
+  }
+
+  std::shared_ptr<Event> startCopy(Queue queue, const Events &after, void *to, const void *from,
+                                   size_t bytes) override {
+    auto lock = enter();
+    return streams->start(queue, after, "a copy", [=, this](Handle stream) {
+      cu.check(cu.cuMemcpyAsync(to, from, bytes, stream), "start a copy");
     });
+  }
+
+  /// Host-shared buffers are not prefetched here, since the host may be using their other parts.
+  std::shared_ptr<Event> startLaunch(Queue queue, const Events &after, size_t index,
+                                     const LaunchSizes &sizes, void *const *arguments) override {
+    auto lock = enter();
+    const KernelInfo &kernel = kernels.at(index).info;
+    return streams->start(
+        queue, after, kernel.name,
+        [this, prepared = prepare(index, sizes, arguments),
+         saved = std::make_shared<SavedArguments>(kernel, arguments)](Handle stream) {
+          submit(prepared, saved->addresses.data(), stream);
+        });
   }
 
   /// The driver does not tell spills from the rest of a thread's local memory.
@@ -167,6 +172,51 @@ public:
   }
 
 private:
+  struct Launch {
+    size_t kernel;
+    Handle function;
+    LaunchSizes sizes;
+    std::set<void *> pointers;
+  };
+
+  /// Gives the calling thread the device, and its context.
+  std::unique_lock<std::mutex> enter() {
+    cu.cuCtxSetCurrent(context);
+    return std::unique_lock(mutex);
+  }
+
+  /// Chooses the version of the kernel, and checks its limits.
+  Launch prepare(size_t index, const LaunchSizes &sizes, void *const *arguments) {
+    std::set<void *> pointers = kernels.at(index).pointersIn(arguments);
+    Handle function = kernels[index].chooseFor(pointers);
+    // A kernel's registers may allow fewer threads than the device does.
+    LaunchLimits allowed = limits;
+    allowed.threads = attribute(index, FunctionAttribute::MaxThreads);
+    allowed.check(sizes, resourcesOf(index, sizes).workgroupBytes, info.name);
+    // The allowance only grows, since an earlier launch may not have reached the driver yet.
+    if (int64_t &bytes = allowedDynamicBytes[function]; sizes.dynamicWorkgroupBytes > bytes) {
+      bytes = sizes.dynamicWorkgroupBytes;
+      cu.check(cu.cuFuncSetAttribute(function, FunctionAttribute::MaxDynamicSharedBytes,
+                                     static_cast<int>(bytes)),
+               "give " + kernels[index].info.name + " its workgroup memory");
+    }
+    return {index, function, sizes, std::move(pointers)};
+  }
+
+  /// Page faults would otherwise be in the kernel's time. Not every system can prefetch.
+  void prefetch(const Launch &launch) {
+    for (void *pointer : launch.pointers)
+      if (auto managed = managedBytes.find(pointer); managed != managedBytes.end())
+        cu.cuMemPrefetchAsync(pointer, managed->second, gpu.number, nullptr);
+  }
+
+  void submit(const Launch &launch, void *const *arguments, Handle stream) const {
+    const auto &[grid, block, dynamicBytes] = launch.sizes;
+    cu.check(cu.cuLaunchKernel(launch.function, grid[0], grid[1], grid[2], block[0], block[1],
+                               block[2], dynamicBytes, stream, arguments, nullptr),
+             "launch " + kernels[launch.kernel].info.name);
+  }
+
   int attribute(size_t kernel, FunctionAttribute which) const {
     int value = 0;
     cu.check(cu.cuFuncGetAttribute(&value, which, kernels.at(kernel).chosen), "describe a kernel");
@@ -198,6 +248,11 @@ private:
   OwnedHandle module{nullptr, cu.cuModuleUnload};
   std::vector<CudaKernel> kernels;
   std::map<void *, size_t> managedBytes;
+  /// The most dynamic workgroup memory that each function has been allowed.
+  std::map<Handle, int64_t> allowedDynamicBytes;
+  Handle context = nullptr;
+  std::optional<Streams> streams;
+  std::mutex mutex;
 };
 
 } // namespace
@@ -218,21 +273,14 @@ std::unique_ptr<Device> openCuda(size_t index) { return std::make_unique<CudaDev
 
 int64_t timeOnCuda(const std::string &action, const std::function<void()> &submit) {
   const Driver &cu = Driver::get();
-  auto newEvent = [&] {
-    Handle event = nullptr;
-    cu.check(cu.cuEventCreate(&event, 0), "create an event");
-    return OwnedHandle(event, cu.cuEventDestroy);
-  };
-  OwnedHandle start = newEvent();
-  OwnedHandle end = newEvent();
+  OwnedHandle start = cu.createEvent();
+  OwnedHandle end = cu.createEvent();
   cu.check(cu.cuEventRecord(start.get(), nullptr), action);
   submit();
   cu.check(cu.cuEventRecord(end.get(), nullptr), action);
   // Unlike a wait for the event, this is sure to flush what a kernel printed.
   cu.check(cu.cuCtxSynchronize(), action);
-  float milliseconds = 0;
-  cu.check(cu.cuEventElapsedTime(&milliseconds, start.get(), end.get()), "read the device's time");
-  return std::llround(milliseconds * 1e6);
+  return cu.nanosecondsBetween(start.get(), end.get());
 }
 
 } // namespace passlight::runtime

@@ -2,6 +2,8 @@
 
 #include "core/runtime/SharedLibrary.h"
 
+#include <cmath>
+
 namespace passlight::runtime::cuda {
 
 static Driver openDriver() {
@@ -31,6 +33,18 @@ void Driver::check(CuResult result, const std::string &action) const {
   cuGetErrorString(result, &text);
   throw RunError("cannot " + action + ": " + (text ? text : "the driver failed") + " (CUDA error " +
                  std::to_string(result) + ")");
+}
+
+OwnedHandle Driver::createEvent() const {
+  Handle event = nullptr;
+  check(cuEventCreate(&event, 0), "create an event");
+  return {event, cuEventDestroy};
+}
+
+int64_t Driver::nanosecondsBetween(Handle firstEvent, Handle secondEvent) const {
+  float milliseconds = 0;
+  check(cuEventElapsedTime(&milliseconds, firstEvent, secondEvent), "read the device's time");
+  return std::llround(milliseconds * 1e6);
 }
 
 } // namespace passlight::runtime::cuda

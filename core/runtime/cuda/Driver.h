@@ -5,6 +5,7 @@
 #include "core/Layers.h"
 
 #include <cstddef>
+#include <memory>
 #include <string>
 
 namespace passlight::runtime::cuda {
@@ -13,6 +14,7 @@ namespace passlight::runtime::cuda {
 using CuResult = int;
 /// A context, module, function, event or stream.
 using Handle = void *;
+using OwnedHandle = std::unique_ptr<void, CuResult (*)(Handle)>;
 
 // NOLINTBEGIN(performance-enum-size)
 enum class DeviceAttribute : int {
@@ -40,6 +42,8 @@ enum class JitOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
 
 constexpr CuResult noDevice = 100;
 constexpr unsigned attachToAllStreams = 1;
+/// A stream with this flag does not wait for the default stream, nor that for it.
+constexpr unsigned nonBlockingStream = 1;
 
 // clang-format off
 #define PASSLIGHT_CUDA_FUNCTIONS(X)                                                                \
@@ -65,6 +69,11 @@ constexpr unsigned attachToAllStreams = 1;
   X(cuMemPrefetchAsync, , const void *memory, size_t bytes, int device, Handle stream)             \
   X(cuMemFree, _v2, void *memory)                                                                  \
   X(cuMemcpy, , void *to, const void *from, size_t bytes)                                          \
+  X(cuMemcpyAsync, , void *to, const void *from, size_t bytes, Handle stream)                      \
+  X(cuStreamCreate, , Handle *stream, unsigned flags)                                              \
+  X(cuStreamDestroy, _v2, Handle stream)                                                           \
+  X(cuStreamWaitEvent, , Handle stream, Handle event, unsigned flags)                              \
+  X(cuEventSynchronize, , Handle event)                                                            \
   X(cuEventCreate, , Handle *event, unsigned flags)                                                \
   X(cuEventDestroy, _v2, Handle event)                                                             \
   X(cuEventRecord, , Handle event, Handle stream)                                                  \
@@ -86,6 +95,9 @@ struct Driver {
 
   /// Throws RunError, saying what `action` was, unless the result is a success.
   void check(CuResult result, const std::string &action) const;
+
+  OwnedHandle createEvent() const;
+  int64_t nanosecondsBetween(Handle firstEvent, Handle secondEvent) const;
 };
 
 } // namespace passlight::runtime::cuda

@@ -1,25 +1,11 @@
 #include "core/runtime/level_zero/LevelZeroDevice.h"
 
 #include "core/protocol/run/Spirv.h"
-#include "core/runtime/level_zero/Discovery.h"
+#include "core/runtime/level_zero/CommandLists.h"
 #include "core/support/Text.h"
-
-#include <functional>
 
 namespace passlight::runtime {
 namespace {
-
-template <typename Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<ze_result_t(Handle)>>;
-
-/// Calls a function whose last parameter receives a new handle.
-template <typename Handle, typename Create, typename... Arguments>
-Owned<Handle> create(const std::string &what, ze_result_t (*destroy)(Handle), Create function,
-                     Arguments... arguments) {
-  Handle handle = nullptr;
-  check(function(arguments..., &handle), "create " + what);
-  return {handle, destroy};
-}
 
 /// Rounds a size up to a multiple of a vector's. The driver packs workgroup buffers by the
 /// alignment of their elements, which is 1 for dynamic memory, so only such sizes keep each buffer
@@ -43,9 +29,11 @@ public:
     ze_event_desc_t eventRequest{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr, 0, ZE_EVENT_SCOPE_FLAG_HOST,
                                  ZE_EVENT_SCOPE_FLAG_HOST};
     done = create("an event", ze.zeEventDestroy, ze.zeEventCreate, events.get(), &eventRequest);
-    ze_command_queue_desc_t queue = describeComputeQueue();
+    // Synchronous copies go to the compute engine too, since a copy engine may give no timestamps.
+    ze_command_queue_desc_t queue = describeEngineOf(Queue::Kernel, found);
     commands = create("a command list", ze.zeCommandListDestroy, ze.zeCommandListCreateImmediate,
                       context.get(), found.device, &queue);
+    lists.emplace(found, context.get());
   }
 
   void load(const Manifest &manifest, const std::filesystem::path &bundle, void *) override {
@@ -79,6 +67,7 @@ public:
                      : ze.zeMemAllocDevice(context.get(), &onDevice, bytes, allocationAlignment,
                                            found.device, &memory),
           action);
+    std::scoped_lock lock(mutex);
     // Kernels are otherwise compiled with offsets of 32 bits.
     if (bytes > UINT32_MAX && !std::exchange(hasHugeBuffers, true) && module)
       buildKernels();
@@ -95,6 +84,44 @@ public:
   }
 
   DeviceTime launch(size_t index, const LaunchSizes &sizes, void *const *arguments) override {
+    std::scoped_lock lock(mutex);
+    ze_group_count_t grid = prepare(index, sizes, arguments);
+    const KernelInfo &kernel = kernels[index];
+    ze_kernel_handle_t handle = handles[index].get();
+    return execute("launch " + kernel.name, "finish " + kernel.name, [&] {
+      return kernel.prints ? launchAndFlush(handle, grid)
+                           : ze.zeCommandListAppendLaunchKernel(commands.get(), handle, &grid,
+                                                                done.get(), 0, nullptr);
+    });
+  }
+
+  std::shared_ptr<Event> startCopy(Queue queue, const Events &after, void *to, const void *from,
+                                   size_t bytes) override {
+    std::scoped_lock lock(mutex);
+    return lists->start(queue, after, "a copy", [&](auto list, auto... events) {
+      return ze.zeCommandListAppendMemoryCopy(list, to, from, bytes, events...);
+    });
+  }
+
+  std::shared_ptr<Event> startLaunch(Queue queue, const Events &after, size_t index,
+                                     const LaunchSizes &sizes, void *const *arguments) override {
+    std::scoped_lock lock(mutex);
+    ze_group_count_t grid = prepare(index, sizes, arguments);
+    return lists->start(queue, after, kernels[index].name, [&](auto list, auto... events) {
+      return ze.zeCommandListAppendLaunchKernel(list, handles[index].get(), &grid, events...);
+    });
+  }
+
+  KernelResources resourcesOf(size_t index, const LaunchSizes &sizes) const override {
+    ze_kernel_properties_t properties{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+    check(ze.zeKernelGetProperties(handles.at(index).get(), &properties), "describe a kernel");
+    return {.spillBytes = info.isGpu ? int64_t{properties.spillMemSize} : -1,
+            .workgroupBytes = sizes.totalWorkgroupBytes(kernels[index])};
+  }
+
+private:
+  /// Gives the kernel its arguments and block size, which a command copies, and returns the grid.
+  ze_group_count_t prepare(size_t index, const LaunchSizes &sizes, void *const *arguments) {
     const KernelInfo &kernel = kernels.at(index);
     ze_kernel_handle_t handle = handles[index].get();
     found.limits().check(sizes, sizes.totalWorkgroupBytes(kernel, bundle::vectorAlignment),
@@ -108,28 +135,14 @@ public:
     }
     check(ze.zeKernelSetGroupSize(handle, sizes.block[0], sizes.block[1], sizes.block[2]),
           "set the block size");
-    ze_group_count_t grid{static_cast<uint32_t>(sizes.grid[0]),
-                          static_cast<uint32_t>(sizes.grid[1]),
-                          static_cast<uint32_t>(sizes.grid[2])};
-    return execute("launch " + kernel.name, "finish " + kernel.name, [&] {
-      return kernel.prints ? launchAndFlush(handle, grid)
-                           : ze.zeCommandListAppendLaunchKernel(commands.get(), handle, &grid,
-                                                                done.get(), 0, nullptr);
-    });
+    return {static_cast<uint32_t>(sizes.grid[0]), static_cast<uint32_t>(sizes.grid[1]),
+            static_cast<uint32_t>(sizes.grid[2])};
   }
 
-  KernelResources resourcesOf(size_t index, const LaunchSizes &sizes) const override {
-    ze_kernel_properties_t properties{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
-    check(ze.zeKernelGetProperties(handles.at(index).get(), &properties), "describe a kernel");
-    return {.spillBytes = info.isGpu ? int64_t{properties.spillMemSize} : -1,
-            .workgroupBytes = sizes.totalWorkgroupBytes(kernels[index])};
-  }
-
-private:
   /// Launches a kernel through a command queue. The driver need not print a kernel's output until a
   /// queue is synchronized, and an immediate command list has none.
   ze_result_t launchAndFlush(ze_kernel_handle_t kernel, const ze_group_count_t &grid) const {
-    ze_command_queue_desc_t wanted = describeComputeQueue();
+    ze_command_queue_desc_t wanted = describeEngineOf(Queue::Kernel, found);
     auto queue = create("a command queue", ze.zeCommandQueueDestroy, ze.zeCommandQueueCreate,
                         context.get(), found.device, &wanted);
     ze_command_list_desc_t request{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, nullptr, wanted.ordinal};
@@ -164,33 +177,17 @@ private:
                        std::to_string(found.features.maxArgumentsSize));
   }
 
-  /// Builds the module and its kernels. Old kernels go first, since a module has to outlive them.
+  /// Builds the module and its kernels. Earlier ones are kept, since a queue may have yet to run
+  /// them.
   void buildKernels() {
-    handles.clear();
+    earlierHandles = std::exchange(handles, {});
+    earlierModule = std::move(module);
     module = build();
     for (const KernelInfo &kernel : kernels) {
       ze_kernel_desc_t request{ZE_STRUCTURE_TYPE_KERNEL_DESC, nullptr, 0, kernel.symbol.c_str()};
       handles.push_back(create("the kernel " + kernel.name, ze.zeKernelDestroy, ze.zeKernelCreate,
                                module.get(), &request));
     }
-  }
-
-  /// Copies go to the compute engine too, since a copy engine may give no timestamps.
-  ze_command_queue_desc_t describeComputeQueue() const {
-    uint32_t count = 0;
-    check(ze.zeDeviceGetCommandQueueGroupProperties(found.device, &count, nullptr), "list queues");
-    std::vector<ze_command_queue_group_properties_t> groups(
-        count, {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES});
-    check(ze.zeDeviceGetCommandQueueGroupProperties(found.device, &count, groups.data()),
-          "list queues");
-    ze_command_queue_desc_t queue{.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
-                                  .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
-    while (queue.ordinal < count &&
-           !(groups[queue.ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
-      ++queue.ordinal;
-    if (queue.ordinal == count)
-      throw RunError("the device has no queue that can run kernels");
-    return queue;
   }
 
   Owned<ze_module_handle_t> build() const {
@@ -247,9 +244,14 @@ private:
   Owned<ze_context_handle_t> context;
   Owned<ze_event_pool_handle_t> events;
   Owned<ze_event_handle_t> done;
+  Owned<ze_module_handle_t> earlierModule;
+  std::vector<Owned<ze_kernel_handle_t>> earlierHandles;
   Owned<ze_module_handle_t> module;
   std::vector<Owned<ze_kernel_handle_t>> handles;
   Owned<ze_command_list_handle_t> commands;
+  std::optional<CommandLists> lists;
+  /// This lock guards the kernels, whose arguments are state, and `lists`.
+  std::mutex mutex;
 };
 
 } // namespace

@@ -4,6 +4,8 @@
 
 #include <level_zero/ze_api.h>
 
+#include <functional>
+#include <memory>
 #include <string>
 
 namespace passlight::runtime {
@@ -24,7 +26,7 @@ constexpr const char *driverPackages =
   X(zeKernelSetGroupSize) X(zeKernelSetArgumentValue) X(zeKernelGetProperties)                     \
   X(zeDriverGetProperties) X(zeDriverGetExtensionProperties) X(zeCommandQueueCreate)               \
   X(zeCommandQueueDestroy) X(zeCommandQueueExecuteCommandLists) X(zeCommandQueueSynchronize)       \
-  X(zeCommandListCreate) X(zeCommandListClose)
+  X(zeCommandListCreate) X(zeCommandListClose) X(zeDeviceGetGlobalTimestamps)
 // clang-format on
 
 /// The Level Zero loader, opened at run time so that Passlight works without it.
@@ -40,5 +42,17 @@ struct LevelZeroApi {
 
 /// Throws RunError, saying what `action` was, unless the result is a success.
 void check(ze_result_t result, const std::string &action);
+
+template <typename Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<ze_result_t(Handle)>>;
+
+/// Calls a function whose last parameter receives a new handle.
+template <typename Handle, typename Create, typename... Arguments>
+Owned<Handle> create(const std::string &what, ze_result_t (*destroy)(Handle), Create function,
+                     Arguments... arguments) {
+  Handle handle = nullptr;
+  check(function(arguments..., &handle), "create " + what);
+  return {handle, destroy};
+}
 
 } // namespace passlight::runtime

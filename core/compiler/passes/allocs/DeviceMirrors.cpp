@@ -12,6 +12,7 @@
 #include "core/compiler/passes/allocs/DeviceMirrors.h"
 
 #include "core/compiler/analysis/SourceNames.h"
+#include "core/compiler/passes/common/AsyncTokens.h"
 #include "core/compiler/passes/common/ConstantTidier.h"
 #include "core/compiler/passes/common/IndexBuilder.h"
 #include "core/compiler/passes/common/Views.h"
@@ -120,8 +121,7 @@ public:
 
   void emit(const StagingGroup &group, Operation *last) {
     SmallVector<Value> sources(llvm::map_range(group, std::mem_fn(&StagedBuffer::source)));
-    if (auto launch = dyn_cast<gpu::LaunchOp>(group.front().first))
-      waitFor(launch.getAsyncDependencies());
+    waitForDependenciesOf(group.front().first);
 
     SmallVector<Value> mirrors;
     if (sources.size() == 1 && typeOf(sources[0]).getLayout().isIdentity())
@@ -143,12 +143,10 @@ public:
       }
       if (staged.copyBackAtEnd) {
         moveTo(staged.last->getNextNode(), staged.last);
-        waitForLaunch(staged.last);
         copy(mirror, staged.source);
       }
     }
     moveTo(end, last);
-    waitForLaunch(last);
     for (Value allocation : allocations)
       release(allocation);
     constants.tidy();
@@ -168,14 +166,17 @@ private:
     b.setLoc(cause->getLoc());
   }
 
-  void waitForLaunch(Operation *op) {
-    if (isa<gpu::LaunchOp>(op))
-      waitFor(op->getResults());
-  }
-
-  void waitFor(ValueRange tokens) {
-    if (!tokens.empty())
-      gpu::WaitOp::create(b, Type(), tokens);
+  /// Waits for all that the launches in the op may depend on, which may still be writing a source.
+  void waitForDependenciesOf(Operation *first) {
+    SetVector<Value> tokens;
+    first->walk([&](Operation *op) {
+      for (Value operand : op->getOperands())
+        if (isa<gpu::AsyncTokenType>(operand.getType()) && !first->isAncestor(ownerOpOf(operand)))
+          tokens.insert(operand);
+    });
+    if (findOpIn(first, isQueueCall))
+      tokens.insert(createQueueTail(b, Value()));
+    waitForTokens(b, tokens.getArrayRef());
   }
 
   Value allocate(Value source, MemRefType type, ValueRange sizes) {
@@ -350,6 +351,16 @@ void emitMirrors(ArrayRef<StagingGroup> groups, ClientApi api) {
     lasts.push_back(llvm::max_element(group, endsEarlier)->last);
   for (auto [group, last] : llvm::zip(groups, lasts))
     MirrorBuilder(group.front().first, api).emit(group, last);
+  // The copies back and the frees are synchronous, so the host waits for an asynchronous launch.
+  DenseSet<Operation *> awaited;
+  for (const StagingGroup &group : groups)
+    for (const StagedBuffer &staged : group)
+      for (const Capture &capture : staged.captures) {
+        Operation *launch = capture.launch;
+        ImplicitLocOpBuilder b(launch->getLoc(), launch->getNextNode());
+        if (awaited.insert(launch).second)
+          waitForTokens(b, launch->getResults());
+      }
 }
 
 } // namespace passlight::compiler

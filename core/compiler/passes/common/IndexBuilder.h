@@ -87,6 +87,14 @@ struct IndexBuilder : ImplicitLocOpBuilder {
     return indices;
   }
 
+  /// Builds the distance in elements from a memref's base buffer to the element at the indices.
+  Value offsetOf(memref::ExtractStridedMetadataOp metadata, ValueRange indices) {
+    Value offset = valueOf(metadata.getConstifiedMixedOffset());
+    for (auto [index, stride] : llvm::zip(indices, metadata.getConstifiedMixedStrides()))
+      offset = add(offset, multiply(index, valueOf(stride)));
+    return offset;
+  }
+
   /// Builds a loop, and leaves the builder in its body, which must yield the `carried` values.
   scf::ForOp enterLoop(Value lower, Value upper, Value step, ValueRange carried = {}) {
     auto loop = scf::ForOp::create(*this, lower, upper, step, carried);

@@ -28,9 +28,7 @@ bool usesDmaBuffer(Operation *root) {
 static Value viewFrom(IndexBuilder &b, Value buffer, ValueRange indices, ValueRange sizes,
                       Value stride) {
   auto metadata = memref::ExtractStridedMetadataOp::create(b, buffer);
-  Value offset = b.valueOf(metadata.getConstifiedMixedOffset());
-  for (auto [index, step] : llvm::zip(indices, metadata.getConstifiedMixedStrides()))
-    offset = b.add(offset, b.multiply(index, b.valueOf(step)));
+  Value offset = b.offsetOf(metadata, indices);
   SmallVector<OpFoldResult> strides{b.getIndexAttr(1)};
   if (sizes.size() == 2)
     strides.insert(strides.begin(), getAsOpFoldResult(stride));

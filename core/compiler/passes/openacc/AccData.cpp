@@ -327,7 +327,7 @@ void removeDataOps(ModuleOp module) {
 
 } // namespace
 
-LogicalResult lowerDataClauses(ModuleOp module) {
+FailureOr<bool> lowerDataClauses(ModuleOp module) {
   CallSiteAliases aliases(module);
   PresentTable table(module, aliases);
   reportAbsentData(module, table.blockingOp ? findAbsentData(module, aliases) : table.failedChecks,
@@ -344,7 +344,7 @@ LogicalResult lowerDataClauses(ModuleOp module) {
         << "data clauses make no copies, and insert-gpu-allocs will: " << table.obstacle;
   }
   removeDataOps(module);
-  return success();
+  return !table.blockingOp;
 }
 
 } // namespace passlight::compiler

@@ -8,7 +8,8 @@ namespace passlight::compiler {
 ///
 /// OpenACC looks variables up in a present table at run time. This function computes that table
 /// statically, within each function. Where it cannot, no variable gets a copy, as OpenACC allows on
-/// a device with host-shared memory, and insert-gpu-allocs does the copying.
-LogicalResult lowerDataClauses(ModuleOp module);
+/// a device with host-shared memory, and insert-gpu-allocs does the copying. Returns whether it
+/// could.
+FailureOr<bool> lowerDataClauses(ModuleOp module);
 
 } // namespace passlight::compiler

@@ -16,6 +16,7 @@
 #include "core/compiler/passes/openacc/AccData.h"
 #include "core/compiler/passes/openacc/AccParallelism.h"
 #include "core/compiler/passes/openacc/AccPrivates.h"
+#include "core/compiler/passes/openacc/AccQueues.h"
 #include "core/compiler/passes/openacc/DeviceRoutines.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -174,8 +175,13 @@ private:
     usePrivateNames(module);
     for (Operation *construct : constructs)
       addImplicitFirstprivates(construct, symbols);
-    if (failed(lowerDataClauses(module)))
+    AccQueueLowering queues(module);
+    bool hasDataClauses = findOpIn(module, isDataEntry);
+    FailureOr<bool> hasDeviceCopies = lowerDataClauses(module);
+    if (failed(hasDeviceCopies))
       return failure();
+    if (hasDataClauses && !*hasDeviceCopies)
+      queues.giveUp("without copies on the device, the host's writes could reach a running kernel");
     // Routines come first, since their atomics decide whether loops that call them are parallel.
     module.walk([&](FunctionOpInterface function) {
       if (!findOpIn(function, [](Operation *op) {
@@ -190,7 +196,10 @@ private:
         return failure();
     if (holdsAny<gpu::MemcpyOp>(module))
       protectCopiesFromReallocs(module);
-    return eraseRemainingAccOps(module);
+    if (failed(eraseRemainingAccOps(module)))
+      return failure();
+    queues.finish();
+    return success();
   }
 
   LogicalResult lowerConstruct(Operation *construct, SymbolTableCollection &symbols) const {

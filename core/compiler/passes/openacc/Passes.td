@@ -50,8 +50,7 @@ def AccToGpuLaunch : Pass<"acc-to-gpu-launch", "::mlir::ModuleOp"> {
     In `acc.parallel` and `acc.kernels`, each outermost `independent` loop becomes a launch with a thread
     for each iteration, and the code between such loops a launch of one thread, as does `acc.serial`. A
     reduction gathers up to 1,024 partial results with its recipe, and combines them in a fixed order.
-    Everything is synchronous. Variables must be ranked memrefs, and a routine cannot use a global that
-    the program writes.
+    Variables must be ranked memrefs, and a routine cannot use a global that the program writes.
 
     Private variables are made by their recipes' `init` and `copy` regions. In `acc.parallel` and `acc.serial`,
     a scalar (a memref of rank 0) with no clause is firstprivate, unless only a loop's reduction names it.
@@ -65,6 +64,11 @@ def AccToGpuLaunch : Pass<"acc-to-gpu-launch", "::mlir::ModuleOp"> {
     the module gets a copy of its own, as on a device with host-shared memory. `insert-gpu-allocs` then does the
     copying, as it does for arrays without a clause.
 
+    Under `async`, launches, copies and frees get tokens, and `wait` becomes `gpu.wait`. The runtime keeps each queue's
+    last token, for the calls `passlight_queue_tail` and `passlight_set_queue_tail`. The host waits for a construct with
+    an `if` clause or a negative queue, and for a value that one kernel passes to the next. Everything stays synchronous,
+    with a remark, if variables get no copies, a clause has a `device_type`, or the program sets the default queue.
+
     A `present` clause, `default(present)` or an `update` for data that is not on the device is a warning, and
     stops the program when it gets there. An argument of the entry is taken to be present, with a warning. So is,
     without one, data whose presence depends on a branch, a loop or an indirect call.
@@ -73,6 +77,6 @@ def AccToGpuLaunch : Pass<"acc-to-gpu-launch", "::mlir::ModuleOp"> {
     Option<"oneThread", "one-thread", "bool", "false", "Run every construct in one thread">
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
-                           "::mlir::gpu::GPUDialect", "::mlir::memref::MemRefDialect",
-                           "::mlir::scf::SCFDialect"];
+                           "::mlir::func::FuncDialect", "::mlir::gpu::GPUDialect",
+                           "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
 }

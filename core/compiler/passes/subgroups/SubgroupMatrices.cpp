@@ -66,9 +66,7 @@ private:
     int64_t leading = access.getLeadDimension().getSExtValue();
     bool isTransposed = access.getTranspose().has_value();
     auto metadata = memref::ExtractStridedMetadataOp::create(b, memref);
-    Value offset = metadata.getOffset();
-    for (auto [index, stride] : llvm::zip(access.getIndices(), metadata.getStrides()))
-      offset = b.add(offset, b.multiply(index, stride));
+    Value offset = b.offsetOf(metadata, access.getIndices());
     int64_t span = (type.getShape()[isTransposed] - 1) * leading + type.getShape()[!isTransposed];
     Value flat = memref::ReinterpretCastOp::create(
         b, metadata.getBaseBuffer(), OpFoldResult(offset),

@@ -50,8 +50,11 @@ class GeneratedTest : public QObject {
                         QMap<QString, int> &changes) {
     // Each of our passes is there twice, since a second run must change nothing.
     QStringList passes;
-    for (const QString &pass : program.passes)
+    for (const QString &pass : program.passes) {
       passes += QStringList(findPassGuide(pass.section('{', 0, 0)) ? 2 : 1, pass);
+      if (pass.startsWith("insert-gpu-allocs") && seed % 3 != 2)
+        passes += QStringList(2, "overlap-copies");
+    }
     DeviceInfo device = chooseDevice(session, program, seed);
     load(session, program.text.toUtf8(), passes.join(',').toStdString());
     if (!session.inputOutcome().ok())
@@ -101,7 +104,8 @@ private slots:
     QTest::newRow("xmx") << &generateShortMatmuls << QStringList{"matmul-to-xegpu"};
     QTest::newRow("xegpu") << &generateXeGpuKernels << QStringList{"lower-kernels"};
     QTest::newRow("launch") << &generateLaunches
-                            << QStringList{"insert-gpu-allocs", "propagate-abi-knowledge"};
+                            << QStringList{"insert-gpu-allocs", "overlap-copies",
+                                           "propagate-abi-knowledge"};
     QTest::newRow("openacc") << &generateOpenAcc
                              << QStringList{"acc-routine-to-gpu-func", "acc-to-gpu-launch"};
   }

@@ -25,7 +25,7 @@ TimelinePanel::TimelinePanel(Workbench &workbench)
   menu->setIcon(icon("export"));
   menu->addActions(exports);
   bar->addButton(menu->menuAction())->setPopupMode(QToolButton::InstantPopup);
-  stack(this, {bar, view});
+  stack(this, {bar, scrollArea});
   setFocusProxy(view);
 
   connect(view, &Chart::picked, this, [this](int span) {
@@ -53,6 +53,10 @@ void TimelinePanel::showRun() {
     return;
   const std::optional<PastRun> &run = workbench.runs().timedRun();
   view->showRun(run && !run->options.sanitize ? run->result.report : RunReport());
+  // The panel grows for the device's queues, and scrolls for more lanes than that.
+  constexpr int maxLanesInView = 6;
+  scrollArea->setMinimumHeight(
+      std::min(view->minimumHeight(), view->heightForLanes(maxLanesInView)));
   for (QAction *action : std::as_const(exports))
     action->setEnabled(!view->run().timeline.empty());
   followSelection();

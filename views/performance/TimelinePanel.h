@@ -26,6 +26,7 @@ private:
   Workbench &workbench;
   ElidedLabel *caption = named(new ElidedLabel, "timelineCaption");
   TimelineView *view = new TimelineView;
+  QWidget *scrollArea = view->wrapInScrollArea();
   QList<QAction *> exports;
 };
 

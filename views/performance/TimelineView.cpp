@@ -8,16 +8,21 @@
 
 namespace passlight::views {
 
-TimelineView::TimelineView() : Chart("Timeline") { setMinimumHeight(5 * fontMetrics().height()); }
+TimelineView::TimelineView() : Chart("Timeline") { showRun({}); }
 
 void TimelineView::showRun(RunReport shown) {
   report = std::move(shown);
   lanes = timelineLanesOf(report);
+  setMinimumHeight(heightForLanes(std::ssize(lanes)));
   endNs = 1;
   for (const TimelineSpan &span : report.timeline)
     endNs = std::max(endNs, static_cast<double>(span.startNs + span.durationNs));
   select(-1);
   fit();
+}
+
+int TimelineView::heightForLanes(int64_t count) const {
+  return static_cast<int>(count + 1) * (fontMetrics().height() + 3) + 3;
 }
 
 void TimelineView::setMarks(int line, bool stale) {

@@ -22,6 +22,25 @@ func.func @host(%a: !row, %x: !row) {
   return
 }
 
+// The host must not even read a host-shared buffer while a kernel does.
+// CHECK-LABEL: @shared
+// CHECK:      %[[KERNEL:.*]] = gpu.launch async
+// CHECK:      gpu.wait [%[[KERNEL]]]
+// CHECK-NEXT: memref.load
+func.func @shared(%a: !row, %x: !row) -> i32 {
+  %c1 = arith.constant 1 : index
+  %both = gpu.alloc host_shared () : !row
+  // expected-remark @below {{this copy can overlap the gpu.launch}}
+  gpu.memcpy %x, %a : !row, !row
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %own = memref.load %both[%tx] : !row
+    gpu.terminator
+  }
+  // expected-remark @below {{the host waits here}}
+  %value = memref.load %both[%c1] : !row
+  return %value : i32
+}
+
 // An alloca ends with its iteration, so the host waits there.
 // CHECK-LABEL: @stack
 // CHECK-NOT:  iter_args

@@ -86,9 +86,19 @@ bool mayEverOverlap(Value a, Value b, const FunctionAliases &aliases) {
          aliases.mayOverlap(a, b);
 }
 
+/// Returns whether the host's buffer may be in a host-shared allocation that the device uses. Some
+/// drivers move such an allocation as a whole, so the two must not use it at once in any way.
+bool sharesAllocation(const Access &onDevice, Value onHost, const FunctionAliases &aliases) {
+  for (Value root : aliases.rootsOf(onDevice.buffer))
+    for (Value other : aliases.rootsOf(onHost))
+      if ((isLaunch(onDevice.op) || isOnDevice(root)) && aliases.mayOverlap(root, other))
+        return true;
+  return false;
+}
+
 } // namespace
 
-Footprint::Footprint(Operation *op, ModuleSummary &summary) {
+Footprint::Footprint(Operation *op, ModuleSummary &summary) : isOnHost(!isDeviceWork(op)) {
   llvm::MapVector<Value, Effects> effects;
   op->walk([&](Operation *inner) {
     for (const Access &access : summary.accessesOf(inner))
@@ -110,7 +120,8 @@ bool footprintsConflict(const Footprint &first, const Footprint &second,
   };
   for (const Access &a : first.accesses)
     for (const Access &b : second.accesses)
-      if ((changes(a) || changes(b)) && !areApart(a.buffer, b.buffer))
+      if (((changes(a) || changes(b)) && !areApart(a.buffer, b.buffer)) ||
+          (second.isOnHost && sharesAllocation(a, b.buffer, aliases)))
         return true;
   return false;
 }

@@ -26,10 +26,6 @@ namespace passlight::compiler {
 
 namespace {
 
-bool isDeviceWork(Operation *op) {
-  return isLaunch(op) || isa<gpu::MemcpyOp, gpu::MemsetOp, gpu::DeallocOp>(op);
-}
-
 /// Returns whether the op is a loop that can go on before its iteration's work has ended. One with
 /// an alloca cannot, since the alloca ends with the iteration.
 bool canCarryTokens(Operation *op) {

@@ -22,7 +22,7 @@ def OverlapCopies : Pass<"overlap-copies", "::mlir::ModuleOp"> {
     ```
 
     Two ops conflict if their buffers may overlap, and one writes or frees its buffer. The host waits before an op of its own
-    that conflicts, before one that may reach any memory, such as a call of an unknown function, and at the end of a block.
+    that conflicts or uses the same host-shared buffer, before one that may reach any memory, such as a call of an unknown function, and at the end of a block.
     It also waits when 128 ops are outstanding.
 
     An `scf.for` carries a token for each op in it, which follows its own last iteration. Other ops of different iterations

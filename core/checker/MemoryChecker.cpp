@@ -246,7 +246,7 @@ void MemoryChecker::checkWaits(const Allocation &memory, int64_t offset, int64_t
                                AccessMode mode, const char *verb, OpId op) {
   if (speculation == Speculation::Full)
     return;
-  const WaitTracker::Range *other = waits.record({&memory, offset, offset + bytes, mode, op});
+  auto other = waits.record({&memory, offset, offset + bytes, mode, op});
   if (!other)
     return;
   report(FindingKind::MissingWait, true, {op, other->op}, {memory.name}, [&] {

@@ -6,6 +6,10 @@ namespace passlight::checker {
 
 void WaitTracker::findUnordered() {
   unordered = open.empty() ? pending : pending & ~open.back().preceding;
+  unorderedSlots.clear();
+  for (size_t slot = 0, count = unordered.count(); unorderedSlots.size() < count; ++slot)
+    if (unordered[slot])
+      unorderedSlots.push_back(slot);
 }
 
 void WaitTracker::beginTask(std::optional<DmaTag> tag) {
@@ -22,7 +26,7 @@ Token WaitTracker::endTask() {
   ended[slot] = std::move(open.back());
   open.pop_back();
   ended[slot].preceding.set(slot);
-  pending.set(slot, !ended[slot].ranges.empty() || ended[slot].tag);
+  pending.set(slot, !ended[slot].footprints.empty() || ended[slot].tag);
   findUnordered();
   return lastToken;
 }
@@ -59,51 +63,62 @@ Token WaitTracker::tailOfAllQueues() {
   return endTask();
 }
 
-static bool isOnChip(const WaitTracker::Range &range) {
-  return range.memory->space == MemorySpace::Private ||
-         range.memory->space == MemorySpace::Workgroup;
+static bool isOnChip(const Allocation &memory) {
+  return memory.space == MemorySpace::Private || memory.space == MemorySpace::Workgroup;
 }
 
 void WaitTracker::forgetOnChipMemory() {
   if (std::exchange(hasOnChipRanges, false))
     for (Task &task : ended)
-      std::erase_if(task.ranges, isOnChip);
+      std::erase_if(task.footprints, [](const Footprint &each) { return isOnChip(*each.memory); });
 }
 
-static void addRange(std::vector<WaitTracker::Range> &ranges, const WaitTracker::Range &added) {
-  constexpr size_t maxRanges = 64;
-  for (WaitTracker::Range &range : ranges) {
-    if (range.memory != added.memory || range.op != added.op || range.mode != added.mode ||
-        added.begin > range.end || added.end < range.begin)
-      continue;
-    range.begin = std::min(range.begin, added.begin);
-    range.end = std::max(range.end, added.end);
-    return;
+void WaitTracker::Footprint::add(int64_t begin, int64_t end) {
+  constexpr size_t maxRanges = 4096;
+  auto next = ranges.upper_bound(begin);
+  auto range = next == ranges.begin() ? ranges.end() : std::prev(next);
+  if (range == ranges.end() || range->second < begin) {
+    if (ranges.size() >= maxRanges)
+      return;
+    range = ranges.emplace_hint(next, begin, end);
   }
-  // Each op keeps some room, however scattered the accesses of the others are.
-  if (ranges.size() < maxRanges ||
-      std::ranges::count(ranges, added.op, &WaitTracker::Range::op) == 0)
-    ranges.push_back(added);
+  for (; next != ranges.end() && next->first <= end; next = ranges.erase(next))
+    end = std::max(end, next->second);
+  range->second = std::max(range->second, end);
 }
 
-const WaitTracker::Range *WaitTracker::record(const Range &access) {
-  if (!open.empty() && (open.back().tag || !isOnChip(access))) {
-    addRange(open.back().ranges, access);
-    hasOnChipRanges |= isOnChip(access);
+std::optional<WaitTracker::Range> WaitTracker::Footprint::findConflict(const Range &access) const {
+  if (memory != access.memory || (!writes(mode) && !writes(access.mode)) ||
+      (isAtomic(mode) && isAtomic(access.mode)))
+    return std::nullopt;
+  auto range = ranges.upper_bound(access.begin);
+  if (range != ranges.begin() && std::prev(range)->second > access.begin)
+    --range;
+  if (range == ranges.end() || range->first >= access.end)
+    return std::nullopt;
+  return Range{memory, range->first, range->second, mode, op};
+}
+
+std::optional<WaitTracker::Range> WaitTracker::record(const Range &access) {
+  bool onChip = isOnChip(*access.memory);
+  if (!open.empty() && (open.back().tag || !onChip) && access.begin < access.end) {
+    std::vector<Footprint> &footprints = open.back().footprints;
+    auto same = std::ranges::find_if(footprints, [&](const Footprint &each) {
+      return each.op == access.op && each.memory == access.memory && each.mode == access.mode;
+    });
+    if (same != footprints.end())
+      same->add(access.begin, access.end);
+    else if (constexpr size_t maxFootprints = 256; footprints.size() < maxFootprints)
+      footprints.push_back({access.memory, access.mode, access.op, {{access.begin, access.end}}});
+    hasOnChipRanges |= onChip;
   }
-  if (isOnChip(access) && !hasOnChipRanges)
-    return nullptr;
-  for (size_t slot = 0, left = unordered.count(); left > 0; ++slot) {
-    if (!unordered[slot])
-      continue;
-    --left;
-    for (const Range &other : ended[slot].ranges)
-      if (other.memory == access.memory && other.begin < access.end && access.begin < other.end &&
-          (writes(other.mode) || writes(access.mode)) &&
-          !(isAtomic(other.mode) && isAtomic(access.mode)))
-        return &other;
-  }
-  return nullptr;
+  if (onChip && !hasOnChipRanges)
+    return std::nullopt;
+  for (size_t slot : unorderedSlots)
+    for (const Footprint &other : ended[slot].footprints)
+      if (std::optional<Range> conflict = other.findConflict(access))
+        return conflict;
+  return std::nullopt;
 }
 
 } // namespace passlight::checker

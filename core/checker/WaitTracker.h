@@ -17,7 +17,8 @@ using DmaTag = std::pair<const void *, int64_t>;
 ///
 /// The checker sees an asynchronous op, or task, run to its end at once. The tracker then keeps
 /// what the task accessed, and the set of tasks that precede it, until the host waits for it. It
-/// keeps only the latest tasks, and a bounded number of ranges for each, so it can miss a conflict.
+/// keeps only the latest tasks, and a bounded number of ranges for each op, so it can miss a
+/// conflict.
 class WaitTracker {
 public:
   /// Bytes of one allocation that an op of a task has accessed.
@@ -29,7 +30,7 @@ public:
     OpId op;
   };
 
-  bool isIdle() const { return unordered.none() && open.empty(); }
+  bool isIdle() const { return unorderedSlots.empty() && open.empty(); }
   bool isInTask() const { return !open.empty(); }
 
   /// Begins a task, which follows all that its parent has waited for.
@@ -50,20 +51,32 @@ public:
   /// Forgets the accesses to workgroup and private memory, which ends with its workgroup.
   void forgetOnChipMemory();
 
-  /// Records an access, and returns one that it conflicts with, or null. Of the accesses to
+  /// Records an access, and returns one that it conflicts with, if any. Of the accesses to
   /// workgroup and private memory, only those of a DMA can be outstanding.
-  const Range *record(const Range &access);
+  std::optional<Range> record(const Range &access);
 
 private:
   static constexpr size_t maxTasks = 256;
   /// A set of tasks. Each has the bit of its token modulo maxTasks.
   using TaskSet = std::bitset<maxTasks>;
 
+  /// All the bytes of one allocation that one op of a task has accessed in one mode.
+  struct Footprint {
+    const Allocation *memory;
+    AccessMode mode;
+    OpId op;
+    /// The end of each range, by its beginning. No two ranges touch.
+    std::map<int64_t, int64_t> ranges;
+
+    void add(int64_t begin, int64_t end);
+    std::optional<Range> findConflict(const Range &access) const;
+  };
+
   struct Task {
     std::optional<DmaTag> tag;
     /// The tasks that have ended when this one has, which includes itself once it has a token.
     TaskSet preceding;
-    std::vector<Range> ranges;
+    std::vector<Footprint> footprints;
   };
 
   void waitFor(TaskSet tasks);
@@ -79,6 +92,8 @@ private:
   /// access.
   TaskSet pending;
   TaskSet unordered;
+  /// The members of `unordered`, which are faster to visit for each access.
+  std::vector<size_t> unorderedSlots;
 };
 
 } // namespace passlight::checker

@@ -43,7 +43,7 @@ private:
   Token lastToken = 0;
   /// The regions of each group that may still be running.
   std::map<Token, std::vector<Token>> groups;
-  std::deque<Slot> slots;
+  std::deque<Slot> threads;
 };
 
 } // namespace passlight::runtime

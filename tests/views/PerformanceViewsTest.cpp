@@ -68,6 +68,7 @@ private slots:
     ui.press({"Ctrl+5"});
     auto &view = ui.find<TimelineView>();
     WAIT_UNTIL(!view.run().timeline.empty());
+    WAIT_UNTIL(view.visibleRegion().boundingRect() == view.rect());
     view.repaint();
     std::map<TimelineLane, double> rows;
     for (int span = 0; span < std::ssize(view.run().timeline); ++span)

@@ -53,13 +53,22 @@ void TimelinePanel::showRun() {
     return;
   const std::optional<PastRun> &run = workbench.runs().timedRun();
   view->showRun(run && !run->options.sanitize ? run->result.report : RunReport());
-  // The panel grows for the device's queues, and scrolls for more lanes than that.
-  constexpr int maxLanesInView = 6;
-  scrollArea->setMinimumHeight(
-      std::min(view->minimumHeight(), view->heightForLanes(maxLanesInView)));
+  askForRoom();
   for (QAction *action : std::as_const(exports))
     action->setEnabled(!view->run().timeline.empty());
   followSelection();
+}
+
+void TimelinePanel::showEvent(QShowEvent *) {
+  // The panel has its size only after this event.
+  QMetaObject::invokeMethod(this, &TimelinePanel::askForRoom, Qt::QueuedConnection);
+}
+
+/// The panel grows for the lanes of an asynchronous run, and scrolls if there are very many.
+void TimelinePanel::askForRoom() {
+  int wanted = std::min(view->minimumHeight() * 6 / 5, 12 * fontMetrics().height());
+  if (isVisible() && view->run().overlap.samples > 0 && wanted > scrollArea->height())
+    emit roomWanted(wanted - scrollArea->height());
 }
 
 void TimelinePanel::followSelection() {

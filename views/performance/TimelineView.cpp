@@ -13,16 +13,13 @@ TimelineView::TimelineView() : Chart("Timeline") { showRun({}); }
 void TimelineView::showRun(RunReport shown) {
   report = std::move(shown);
   lanes = timelineLanesOf(report);
-  setMinimumHeight(heightForLanes(std::ssize(lanes)));
+  // The axis takes as much room as a lane.
+  setMinimumHeight(static_cast<int>(lanes.size() + 1) * (fontMetrics().height() + 2));
   endNs = 1;
   for (const TimelineSpan &span : report.timeline)
     endNs = std::max(endNs, static_cast<double>(span.startNs + span.durationNs));
   select(-1);
   fit();
-}
-
-int TimelineView::heightForLanes(int64_t count) const {
-  return static_cast<int>(count + 1) * (fontMetrics().height() + 3) + 3;
 }
 
 void TimelineView::setMarks(int line, bool stale) {

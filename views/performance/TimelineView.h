@@ -14,8 +14,6 @@ public:
 
   void showRun(RunReport shown);
   const RunReport &run() const { return report; }
-  /// Returns the least height at which that many lanes, and the axis, can be read.
-  int heightForLanes(int64_t count) const;
   /// Outlines the spans of the op at `line`, and greys all spans if the run is stale.
   void setMarks(int line, bool stale);
   /// Zooms around the selected span, or else around the middle.

@@ -131,6 +131,14 @@ void PanelLayout::setBuffersEnlarged(bool isEnlarged) {
   rows->setSizes(isEnlarged ? QList{2400, 6200, 1400} : rowsBeforeEnlarging);
 }
 
+void PanelLayout::enlargeMessages(int pixels) {
+  QList<int> sizes = rows->sizes();
+  int above = std::max(sizes[0] + sizes[1], 1);
+  pixels = std::min(pixels, above / 3);
+  int fromBuffers = pixels * sizes[1] / above;
+  rows->setSizes({sizes[0] - (pixels - fromBuffers), sizes[1] - fromBuffers, sizes[2] + pixels});
+}
+
 void PanelLayout::hideLowerArea() {
   lowerArea = nullptr;
   arrangeRows();

@@ -40,6 +40,8 @@ public:
   void setTabText(QWidget *panel, const QString &text);
 
   void setBuffersEnlarged(bool isEnlarged);
+  /// Makes the messages higher, at the cost of the areas above them.
+  void enlargeMessages(int pixels);
   /// Hides the buffers and the messages, for a presentation. Either comes back, alone, when needed.
   void setPresenting(bool isOn);
   void hideLowerArea();

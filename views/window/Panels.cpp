@@ -122,6 +122,7 @@ void Panels::addPerformancePanels() {
   measureMenu->addActions({times->startAction(), sweep->startAction()});
   measureMenu->addSeparator();
   measureMenu->addActions(timeline->menuActions());
+  connect(timeline, &TimelinePanel::roomWanted, this, &PanelLayout::enlargeMessages);
   connect(sweep, &SweepPanel::variantChosen, this,
           [this](const Pipeline &steps, const QString &title) {
             state.editor.replaceAll(steps, "Apply " + title);

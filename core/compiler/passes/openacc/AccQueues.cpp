@@ -63,17 +63,19 @@ bool isQueueDirective(Operation *op) {
              acc::EnterDataOp, acc::ExitDataOp, acc::WaitOp>(op);
 }
 
-/// Returns the directive that a data clause belongs to, or null: the next that uses an entry's
-/// result, or the last that has used an exit's variable.
+/// Returns the directive that a data clause belongs to, or null. A clause stands alone if the host
+/// does other work between an entry and the directive, or waits between the directive and an exit.
 Operation *directiveOfClause(Operation *clause) {
   bool isEntry = isDataEntry(clause);
-  Operation *found = nullptr;
-  for (Operation *user : acc::getAccVar(clause).getUsers())
-    if (isQueueDirective(user) && user->getBlock() == clause->getBlock() &&
-        (isEntry || user->isBeforeInBlock(clause)) &&
-        (!found || user->isBeforeInBlock(found) == isEntry))
-      found = user;
-  return !isEntry && isa_and_present<acc::EnterDataOp>(found) ? nullptr : found;
+  auto next = [&](Operation *op) { return isEntry ? op->getNextNode() : op->getPrevNode(); };
+  for (Operation *op = next(clause); op; op = next(op)) {
+    if (isQueueDirective(op) && llvm::is_contained(op->getOperands(), acc::getAccVar(clause)))
+      return !isEntry && isa<acc::EnterDataOp>(op) ? nullptr : op;
+    if (isEntry ? !isOfDialect(op, "acc") && !isMemoryEffectFree(op)
+                : isa<acc::WaitOp>(op) || holdsAny<acc::WaitOp>(op))
+      break;
+  }
+  return nullptr;
 }
 
 /// Returns why the op's queues cannot be followed, if they cannot.

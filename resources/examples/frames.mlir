@@ -2,7 +2,7 @@
 // While the device tone-maps one frame, the next is copied in and the last is copied out. See the Timeline.
 // Preset: overlap
 
-!frame = tensor<256x256xf32>
+!frame = tensor<512x512xf32>
 
 #same = affine_map<(i, j) -> (i, j)>
 #pixels = {indexing_maps = [#same, #same], iterator_types = ["parallel", "parallel"]}

@@ -53,7 +53,7 @@ QRectF TimelineView::plot() const {
   int labelWidth = 0;
   for (TimelineLane lane : lanes)
     labelWidth = std::max(labelWidth, fontMetrics().horizontalAdvance(toQt(lane.name())));
-  return QRectF(rect()).adjusted(labelWidth + 20, 2, -12, -fontMetrics().height() - 4);
+  return QRectF(rect()).adjusted(labelWidth + 20, 2, -24, -fontMetrics().height() - 4);
 }
 
 QRectF TimelineView::laneAt(size_t index) const {

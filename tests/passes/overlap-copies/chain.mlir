@@ -4,7 +4,7 @@
 // RUN: %with-test-driver %tools/same-everywhere %t %s
 // RUN: %with-test-driver %tools/same-everywhere %t %s -p overlap-copies
 // RUN: %with-test-driver %tools/same-everywhere %t %s -p gpu-kernel-outlining,lower-kernels,overlap-copies
-// RUN: passlight run %s -p overlap-copies --sanitize 2>&1 | not grep missing-wait
+// RUN: passlight run %s -p overlap-copies --sanitize 2>&1 | grep 'with 0 findings'
 
 !row = memref<64xi32>
 func.func @main(%a: !row, %b: !row, %out: !row) {
@@ -29,23 +29,23 @@ func.func @main(%a: !row, %b: !row, %out: !row) {
     %left = memref.load %x[%tx] : !row
     %right = memref.load %y[%tx] : !row
     %sum = arith.addi %left, %right : i32
-    memref.store %sum, %y[%tx] : !row
+    memref.store %sum, %x[%tx] : !row
     gpu.terminator
   }
   // CHECK: %[[FREE:.*]] = gpu.dealloc async [%[[ADD]]]
-  gpu.dealloc %x : !row
+  gpu.dealloc %y : !row
   // The host may read what a copy reads, and has to wait before it writes that.
   // CHECK-NEXT: memref.load
   // CHECK-NEXT: gpu.wait [%[[X]]]
   // CHECK-NEXT: memref.store
-  %first = memref.load %a[%c1] : !row
+  %first = memref.load %b[%c1] : !row
   // REMARK: chain.mlir:[[@LINE+1]]:3: remark: the host waits here: this op needs a buffer that the device uses
   memref.store %first, %a[%c0] : !row
   // CHECK-NEXT: %[[OUT:.*]] = gpu.memcpy async [%[[ADD]]]
   // CHECK-NEXT: %[[LAST:.*]] = gpu.dealloc async [%[[OUT]]]
   // CHECK-NEXT: gpu.wait [%[[FREE]], %[[LAST]]]
-  gpu.memcpy %out, %y : !row, !row
-  gpu.dealloc %y : !row
+  gpu.memcpy %out, %x : !row, !row
+  gpu.dealloc %x : !row
   return
 }
 // REMARK: chain.mlir:17:3: remark: this copy overlaps no kernel

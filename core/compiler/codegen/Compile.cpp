@@ -105,6 +105,7 @@ public:
         return failure();
       checkPreconditions(module, [&](Operation *op) { return originalPlaceOf(op).sourceLine; });
     }
+    hasForeignStreams = passesStreamsToLibrary(module);
     if (isInOrder())
       serializeAsyncOps(module, /*isSanitized=*/options.checks != nullptr);
     if (options.checks) {
@@ -140,7 +141,7 @@ public:
 
 private:
   bool isReference() const { return options.checkCode == CheckCode::Reference; }
-  bool isInOrder() const { return isReference() || options.checks; }
+  bool isInOrder() const { return isReference() || options.checks || hasForeignStreams; }
 
   /// Wraps each op's location with an id, so that lowered ops can be traced back to the op.
   void assignOpIds(AsmState &names, PlaceLookup placeOf) {
@@ -358,6 +359,7 @@ private:
   LlvmTarget host;
   LlvmTarget device;
   Manifest manifest;
+  bool hasForeignStreams = false;
   std::vector<OpPlace> placeById;
   std::vector<bool> isArithmeticById;
   DenseMap<Attribute, int> kernelIndices;

@@ -256,6 +256,14 @@ void makeGlobalAllocationsHostShared(ModuleOp module) {
 
 } // namespace
 
+bool passesStreamsToLibrary(ModuleOp module) {
+  return llvm::any_of(module.getOps<LLVM::LLVMFuncOp>(), [](LLVM::LLVMFuncOp function) {
+    StringRef name = function.getName();
+    return name.consume_front("mgpu") && !name.starts_with("Mem") && !name.starts_with("Stream") &&
+           !name.starts_with("Event");
+  });
+}
+
 LogicalResult lowerHost(ModuleOp module, const HostLoweringContext &context) {
   makeGlobalAllocationsHostShared(module);
   lowerDmasToCopies(module);

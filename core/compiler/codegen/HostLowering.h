@@ -16,6 +16,10 @@ struct HostLoweringContext {
   bool isInOrder;
 };
 
+/// Returns whether the module calls an mgpu* function that only a library has, such as a sparse
+/// one. That cannot use the runtime's streams, so the module has to run in order, with null ones.
+bool passesStreamsToLibrary(ModuleOp module);
+
 /// Lowers host code without gpu.modules to the LLVM dialect. GPU ops and copies become calls of the
 /// functions in core/runtime/HostApi.cpp.
 LogicalResult lowerHost(ModuleOp module, const HostLoweringContext &context);

@@ -30,7 +30,8 @@ private slots:
       HostClock::time_point origin = HostClock::now() + std::chrono::hours(1);
       auto add = [&](int site, TimelineLane lane, int startNs, int endNs) {
         using std::chrono::nanoseconds;
-        recording.addCommand(site, lane, {origin + nanoseconds(startNs), origin + nanoseconds(endNs)},
+        recording.addCommand(site, lane,
+                             {origin + nanoseconds(startNs), origin + nanoseconds(endNs)},
                              /*isTimedByDevice=*/true, /*continuesCall=*/false);
       };
       add(1, {Track::Kernel, 1}, 60, 150);

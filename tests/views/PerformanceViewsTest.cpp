@@ -65,9 +65,10 @@ private slots:
 
   void theTimelineHasALaneForEachQueue() {
     WindowDriver ui({.file = PASSLIGHT_TESTS "/formats/report-3.json"});
-    ui.press({"Ctrl+5"});
     auto &view = ui.find<TimelineView>();
     WAIT_UNTIL(!view.run().timeline.empty());
+    ui.settle();
+    ui.press({"Ctrl+5"});
     WAIT_UNTIL(view.visibleRegion().boundingRect() == view.rect());
     view.repaint();
     std::map<TimelineLane, double> rows;

@@ -13,7 +13,7 @@ void CommonOptions::declareShared(CLI::App &command) {
                                          "Passes, in the syntax of mlir-opt's --pass-pipeline");
   command
       .add_option("--preset", preset,
-                  "A pipeline by name: offload, overlap, tiled, dma, openacc, or your own")
+                  "A pipeline by name: offload, overlap, tiled, xmx, dma, openacc, or your own")
       ->excludes(text);
   command.add_option("--chip", chip,
                      "The chip whose limits passes and findings follow, such as dg2 or sm_90; "

@@ -1,12 +1,13 @@
 // In vector-compute mode each thread is a subgroup. Two of them swap rows through workgroup memory
 // at a named barrier, and then add them to one row atomically.
 // RUN: passlight run %s --sanitize | FileCheck %s
-// RUN: passlight run %s --device cpu | FileCheck %s
+// RUN: %with-test-driver %tools/same-everywhere %t %s --chip dg2
 
 // RUN: sed '/nbarrier_wait/d' %s >%t.mlir
 // RUN: not passlight run %t.mlir --sanitize 2>&1 | grep missing-barrier
 // RUN: sed 's/participants = arith.constant 2/participants = arith.constant 3/' %s >%t.mlir
 // RUN: not passlight run %t.mlir --sanitize 2>&1 | grep 'divergent-barrier.*too few subgroups arrive'
+// RUN: not passlight trace %t.mlir --chip pvc -p lower-kernels 2>&1 | grep "init_nbarrier' on pvc, unless all subgroups"
 
 // CHECK: ( -82, -81, -80, -79, -78, -77, -76, -75, -74, -73, -72, -71, -70, -69, -68, -67 )
 // CHECK-NEXT: ( -99, -98, -97, -96, -95, -94, -93, -92, -91, -90, -89, -88, -87, -86, -85, -84 )

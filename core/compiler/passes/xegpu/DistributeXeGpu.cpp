@@ -77,6 +77,8 @@ struct DistributeXeGpu : FalliblePass<impl::DistributeXeGpuBase<DistributeXeGpu>
       return failure();
     for (auto kernel : llvm::to_vector(module.getOps<gpu::GPUFuncOp>())) {
       SubgroupModel model = recordedSubgroupModel(kernel);
+      if (kernel.isKernel() && !stopsAtSubgroups)
+        replaceNamedBarriers(kernel);
       if (!kernel.isKernel() || model.level == KernelLevel::Lane || model.isVectorCompute())
         continue;
       if (std::optional<std::string> obstacle = findObstacle(kernel, model))

@@ -6,6 +6,9 @@
 
 namespace passlight::compiler {
 
+/// Replaces the kernel's named barriers by plain ones, if its whole workgroup takes part in each.
+void replaceNamedBarriers(gpu::GPUFuncOp kernel);
+
 // These are in ToSubgroups.cpp.
 
 /// Returns the threads in a workgroup of each launch of the kernel, with zero for an unknown

@@ -101,7 +101,7 @@ bool expandXeId(Operation *op) {
 
 /// Expands a named barrier into calls of the CPU's runtime.
 bool expandNamedBarrier(Operation *op) {
-  if (!isa<xegpu::InitNbarrierOp, xegpu::NbarrierArriveOp, xegpu::NbarrierWaitOp>(op))
+  if (!isNamedBarrierOp(op))
     return false;
   SubgroupBuilder b(op);
   Type storage = storageTypeOfDescriptor(xegpu::NbarrierType::get(b.getContext()));
@@ -214,6 +214,10 @@ private:
                      expandXeMatrixProduct(op, options) || expandXeId(op) ||
                      (onHost && expandNamedBarrier(op))))
       return success();
+    if (isNamedBarrierOp(op))
+      problem = "on " + std::string(target.name) +
+                ", unless all subgroups of a workgroup take part in each named barrier; the cpu "
+                "device runs it";
     return emitError(op->getLoc()) << "there is no lowering for '" << op->getName() << "' "
                                    << problem.value_or("on a GPU; the cpu device runs it");
   }

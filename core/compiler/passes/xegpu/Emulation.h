@@ -29,6 +29,8 @@ bool expandXeMemoryOp(Operation *op, const EmulationOptions &options);
 /// Expands an xegpu.dpas or an xevm.mma.
 bool expandXeMatrixProduct(Operation *op, const EmulationOptions &options);
 
+bool isNamedBarrierOp(Operation *op);
+
 /// Makes all threads of the kernel return at once, but for those whose `id` is zero.
 void leaveToFirst(FunctionOpInterface kernel, function_ref<Value(SubgroupBuilder &)> id);
 

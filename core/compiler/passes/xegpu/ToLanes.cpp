@@ -12,7 +12,8 @@ namespace passlight::compiler {
 namespace {
 
 bool isHint(Operation *op) {
-  return isa<xegpu::PrefetchNdOp, xegpu::PrefetchOp, xegpu::ConvertLayoutOp>(op);
+  return isa<xegpu::PrefetchNdOp, xegpu::PrefetchOp, xegpu::ConvertLayoutOp,
+             xegpu::AllocNbarrierOp>(op);
 }
 
 /// Removes what tells upstream's passes how to distribute a kernel, and the hints to the caches.

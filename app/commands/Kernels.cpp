@@ -32,7 +32,7 @@ ExitStatus describeKernels(const KernelsOptions &options) {
   Job job(options, options.file, DeviceInfo{.target = chip});
   if (!job.chosenStage())
     return job.fail(toJson({}, chip));
-  RunOptions settings = job.requireEntry({.entry = options.entry, .limits = options.limits});
+  RunOptions settings = job.requireEntry({.call = {options.entry}, .limits = options.limits});
   Session &session = job.session();
   auto code = job.awaitAndReport(
       compileForChip(session, session.input(), session.pipeline(), settings, chip));

@@ -164,7 +164,7 @@ ExitStatus runProgram(const RunCommandOptions &options) {
   settings = job.withWorkspaceEntry(settings);
   // The run will need the entry's signature, which can be computed while the passes run.
   if (job.hasParsed())
-    job.session().stages().front()->reference()->describeEntry(settings.entry);
+    job.session().stages().front()->reference()->describeEntry(settings.call.entry);
   Stage *stage = job.chosenStage();
   if (!stage)
     return job.fail(toJson({}, device, job));

@@ -223,16 +223,16 @@ bool Job::requireParse() {
 }
 
 RunOptions Job::withWorkspaceEntry(RunOptions settings) const {
-  if (workspace && settings.entry.empty() && settings.arguments.empty()) {
-    settings.entry = workspace->entry;
-    settings.arguments = workspace->arguments;
+  if (workspace && settings.call.entry.empty() && settings.call.arguments.empty()) {
+    settings.call.entry = workspace->entry;
+    settings.call.arguments = workspace->arguments;
   }
   return settings;
 }
 
 RunOptions Job::requireEntry(RunOptions settings) {
   settings = withWorkspaceEntry(std::move(settings));
-  awaitOrThrow(ownSession.stages().front()->reference()->describeEntry(settings.entry));
+  awaitOrThrow(ownSession.stages().front()->reference()->describeEntry(settings.call.entry));
   return settings;
 }
 

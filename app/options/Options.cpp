@@ -21,7 +21,7 @@ void CommonOptions::declareShared(CLI::App &command) {
   command
       .add_option("--subgroup-size", subgroupSize,
                   "The lanes of a subgroup, where neither the kernel nor the chip fixes that")
-      ->check(CLI::IsMember({1, 2, 4, 8, 16, 32}));
+      ->check(CLI::IsMember(std::vector(subgroupSizes.begin(), subgroupSizes.end())));
   auto addLimit = [&](const char *flag, auto &limit, auto largest, const char *description) {
     CLI::Validator range = CLI::Range(largest).description("");
     command.add_option(flag, limit, description)->check(range)->capture_default_str();

@@ -60,10 +60,7 @@ struct EntryOptions : CommonOptions {
 
   void declareEntry(CLI::App &command);
   RunOptions toRunOptions() const {
-    return {.entry = entry,
-            .arguments = arguments,
-            .sharedLibraries = sharedLibraries,
-            .limits = limits};
+    return {.call = {entry, arguments, sharedLibraries}, .limits = limits};
   }
 };
 

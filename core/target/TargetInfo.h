@@ -90,6 +90,9 @@ struct TargetInfo {
   }
 };
 
+/// The subgroup sizes that the user can choose. Each chip has some of them, and the CPU has all.
+inline constexpr std::array subgroupSizes{1, 2, 4, 8, 16, 32};
+
 /// Returns the table of chips: the CPU, and then Intel's and NVIDIA's GPUs.
 std::span<const TargetInfo> chips();
 /// Returns the chip of that name, or throws an InputError that lists all chips.

@@ -37,8 +37,8 @@ private slots:
              "builtin.module(func.func(cse),canonicalize{max-iterations=3})");
     QCOMPARE(ui.passNames().size(), 3);
     QCOMPARE(printPipeline(*workbench.session().pinnedPipeline()), "builtin.module(cse)");
-    QCOMPARE(workbench.runner().settings().entry, "twice");
-    QCOMPARE(workbench.runner().settings().arguments, std::vector<std::string>{"0=1.5"});
+    QCOMPARE(workbench.runner().settings().call.entry, "twice");
+    QCOMPARE(workbench.runner().settings().call.arguments, std::vector<std::string>{"0=1.5"});
     QCOMPARE(workbench.selection().row(), 1);
     QVERIFY(ui.diff().selectedText().contains("arith.addf"));
     QCOMPARE(notesOf(ui), "One <b>exp</b> goes.\nGröße: \"2\"");

@@ -8,7 +8,7 @@ namespace passlight::views {
 
 static void addSubgroupSizes(QMenu &menu, DeviceList &devices) {
   auto *group = new QActionGroup(&menu);
-  for (int size : {0, 1, 2, 4, 8, 16, 32}) {
+  auto add = [&](int size) {
     QAction *choice =
         menu.addAction(size > 0 ? QString::number(size) : "The Chip's &Usual Size", &devices,
                        [&devices, size] { devices.chooseSubgroupSize(size); });
@@ -21,7 +21,9 @@ static void addSubgroupSizes(QMenu &menu, DeviceList &devices) {
     };
     follow();
     QObject::connect(&devices, &DeviceList::changed, &menu, follow);
-  }
+  };
+  add(0);
+  std::ranges::for_each(subgroupSizes, add);
 }
 
 ChipMenu::ChipMenu(DeviceList &devices, QWidget *parent) : QMenu(parent) {

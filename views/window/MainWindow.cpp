@@ -59,7 +59,7 @@ void MainWindow::start(const StartUp &startUp) {
   state.devices().chooseChip(startUp.chip);
   state.devices().chooseSubgroupSize(startUp.subgroupSize);
   RunOptions runSettings = state.runner().settings();
-  runSettings.sharedLibraries = startUp.sharedLibraries;
+  runSettings.call.sharedLibraries = startUp.sharedLibraries;
   state.runner().setSettings(runSettings);
   state.devices().refresh();
   document.setAllowUnregisteredDialects(startUp.allowUnregisteredDialects);

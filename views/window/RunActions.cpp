@@ -120,14 +120,14 @@ void RunActions::editSettings() {
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setMinimumWidth(520);
 
-  auto *entry = new QLineEdit(toQt(options.entry));
+  auto *entry = new QLineEdit(toQt(options.call.entry));
   entry->setPlaceholderText("main, or the only public function");
-  auto *arguments = new QPlainTextEdit(QString::fromStdString(join(options.arguments, "\n")));
+  auto *arguments = new QPlainTextEdit(QString::fromStdString(join(options.call.arguments, "\n")));
   arguments->setPlaceholderText(
       "One on each line: 0=64x32, 1=2.5, 2=weights.npy or 3=signs. Other arguments are generated.");
   arguments->setTabChangesFocus(true);
   arguments->setFixedHeight(5 * dialog->fontMetrics().height());
-  auto *libraries = new QLineEdit(QString::fromStdString(join(options.sharedLibraries, ",")));
+  auto *libraries = new QLineEdit(QString::fromStdString(join(options.call.sharedLibraries, ",")));
   libraries->setPlaceholderText("libA.so, libB.so, with functions that the program calls");
   auto *repeats = new QSpinBox;
   repeats->setRange(-1, 1'000'000);
@@ -162,14 +162,14 @@ void RunActions::editSettings() {
 
   connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
   connect(buttons, &QDialogButtonBox::accepted, this, [=, this] {
-    RunOptions chosen{.entry = entry->text().trimmed().toStdString(),
+    RunOptions chosen{.call = {entry->text().trimmed().toStdString()},
                       .repeats = repeats->value(),
                       .check = check->isChecked(),
                       .limits = {seconds->value(), memory->value()}};
     for (const QString &line : arguments->toPlainText().split('\n', Qt::SkipEmptyParts))
-      chosen.arguments.push_back(line.toStdString());
+      chosen.call.arguments.push_back(line.toStdString());
     for (const QString &path : libraries->text().trimmed().split(',', Qt::SkipEmptyParts))
-      chosen.sharedLibraries.push_back(path.trimmed().toStdString());
+      chosen.call.sharedLibraries.push_back(path.trimmed().toStdString());
     workbench.runner().setSettings(chosen);
     workbench.session().setLimits(chosen.limits);
     dialog->accept();

@@ -12,10 +12,8 @@ static std::optional<Finding> firstRaceAmong(const std::vector<Finding> &finding
 /// Kernels that are lowered for a GPU do not run on the CPU, and lowering changes no race.
 RaceSearch::RaceSearch(Stage *stage, const RunOptions &given)
     : stage(stage ? stage->lastRunnableAs(KernelFormat::Cpu) : nullptr),
-      options{.entry = given.entry,
+      options{.call = given.call,
               .repeats = 0,
-              .arguments = given.arguments,
-              .sharedLibraries = given.sharedLibraries,
               .sanitize = true,
               .findsOnlyRaces = true,
               .limits = given.limits},

@@ -50,10 +50,8 @@ static Comparison withInputs(Comparison comparison, const InputSet &set, bool ha
 ResultChecker::ResultChecker(Stage *input, const RunOptions &given, QObject *parent)
     : QObject(parent), input(input ? input->reference() : nullptr),
       inputIndex(input ? input->reference()->index() : 0),
-      options{.entry = given.entry,
+      options{.call = given.call,
               .repeats = 0,
-              .arguments = given.arguments,
-              .sharedLibraries = given.sharedLibraries,
               .keepValues = true,
               .limits = given.limits,
               .raceSeconds = given.raceSeconds,
@@ -67,7 +65,7 @@ Future<bool> ResultChecker::compile() {
   reference = *bundle.value;
   if (!reference.outcome.ok())
     co_return reference.outcome;
-  sets = chooseInputSets(reference.manifest.entry, options.arguments);
+  sets = chooseInputSets(reference.manifest.entry, options.call.arguments);
   co_return true;
 }
 

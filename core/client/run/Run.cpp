@@ -159,7 +159,7 @@ Future<bool> Run::prepare() {
                                "cannot create the folder " + gathered.bundle.toStdString());
   if (!inputStage)
     co_return stageReplaced();
-  Result<EntrySignature> entry = co_await inputStage->describeEntry(options.entry);
+  Result<EntrySignature> entry = co_await inputStage->describeEntry(options.call.entry);
   if (!entry.value) {
     // An entry that is there but has an unusable type is reported at its line.
     const Diagnostic *error = firstError(entry.outcome.diagnostics);
@@ -285,9 +285,9 @@ void Run::launch() {
                   "--threads-workgroup=" + QString::number(options.threads->workgroup)};
   if (!options.saveDirectory.isEmpty())
     arguments += "--save=" + options.saveDirectory;
-  for (const std::string &argument : options.arguments)
+  for (const std::string &argument : options.call.arguments)
     arguments += QString::fromStdString("--arg=" + argument);
-  for (const std::string &library : options.sharedLibraries)
+  for (const std::string &library : options.call.sharedLibraries)
     arguments += QString::fromStdString("--shared-libs=" + library);
   arguments += QDir(gathered.bundle).absolutePath();
 

@@ -14,17 +14,24 @@ class ResultChecker;
 /// Lists the devices through passlight-run, so that a driver's crash or hang is harmless here.
 Future<std::vector<DeviceInfo>> findDevices(QObject *context, bool asksDrivers = true);
 
-struct RunOptions {
-  DeviceInfo device;
+/// What a run calls, and with what. Runs whose results are compared must have the same.
+struct EntryCall {
   /// The function to call. If this is empty, it is `main` or the only public function.
   std::string entry;
-  /// The number of timed repeats. If this is negative, passlight-run chooses.
-  int repeats = -1;
   /// The entry's arguments, each as "N=VALUE".
   std::vector<std::string> arguments;
   /// The user's libraries with functions that the program calls. They are code that gets run, so
   /// they must never be taken from a file.
   std::vector<std::string> sharedLibraries;
+
+  bool operator==(const EntryCall &) const = default;
+};
+
+struct RunOptions {
+  DeviceInfo device;
+  EntryCall call;
+  /// The number of timed repeats. If this is negative, passlight-run chooses.
+  int repeats = -1;
   /// The folder to export the bundle to, which is then built for any CPU of this architecture.
   QString bundleDirectory;
   QString saveDirectory;
@@ -53,7 +60,7 @@ struct RunOptions {
   /// Returns these options with `more` after their own arguments.
   RunOptions withArguments(const std::vector<std::string> &more) const {
     RunOptions extended = *this;
-    extended.arguments.insert(extended.arguments.end(), more.begin(), more.end());
+    extended.call.arguments.insert(extended.call.arguments.end(), more.begin(), more.end());
     return extended;
   }
 };

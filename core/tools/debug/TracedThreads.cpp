@@ -18,12 +18,8 @@ std::string TracedThreads::explainEmptiness() const {
 
 Future<TracedThreads> traceThreads(QObject &owner, Stage *stage, RunOptions options,
                                    ThreadChoice choice) {
-  RunOptions sanitized{.entry = options.entry,
-                       .arguments = options.arguments,
-                       .sharedLibraries = options.sharedLibraries,
-                       .sanitize = true,
-                       .threads = choice,
-                       .limits = options.limits};
+  RunOptions sanitized{
+      .call = options.call, .sanitize = true, .threads = choice, .limits = options.limits};
   Result<RunResult> ran = co_await runOnce(stage, sanitized, &owner);
   Future<TracedThreads> reading = inBackground(&owner, [run = ran.value, choice] {
     TracedThreads traced{choice};

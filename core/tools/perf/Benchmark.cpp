@@ -26,11 +26,8 @@ std::string Measurement::describeChangeFrom(const Measurement &before, Measure m
 
 /// The search for races is short, since the programs that are timed are large and many.
 Benchmark::Benchmark(Stage *input, RunOptions given)
-    : options(std::move(given)), checker(input, {.entry = options.entry,
-                                                 .arguments = options.arguments,
-                                                 .sharedLibraries = options.sharedLibraries,
-                                                 .limits = options.limits,
-                                                 .raceSeconds = 1}) {
+    : options(std::move(given)),
+      checker(input, {.call = options.call, .limits = options.limits, .raceSeconds = 1}) {
   options.variant = RunVariant::Compared;
   options.keepValues = options.countWork = true;
   options.check = options.sanitize = options.measurePeakRates = false;

@@ -191,7 +191,7 @@ Future<ChipCode> compileForChip(QObject &context, Stage::Input input, Pipeline p
   CrossCompiler compiler;
   input.target.chip = chip;
   RunOptions compiling{
-      .device = {.target = chip}, .entry = options.entry, .limits = options.limits};
+      .device = {.target = chip}, .call = {options.call.entry}, .limits = options.limits};
   Result<RunResult> compiled = co_await compiler.compile(input, pipeline, compiling);
   if (!compiled.value)
     co_return compiled.outcome;

@@ -78,11 +78,11 @@ Workspace WorkspaceFile::snapshot() const {
                       .subgroupSize = session.target().subgroupSize,
                       .pipeline = session.isLog() ? Pipeline() : session.pipeline(),
                       .pinned = session.pinnedPipeline(),
-                      .entry = workbench.runner().settings().entry,
+                      .entry = workbench.runner().settings().call.entry,
                       .notes = notesText.toStdString(),
                       .selection = {workbench.selection().row(), workbench.selection().line()}};
   workspace.toolchain.revision = 0;
-  workspace.arguments = workbench.runner().settings().arguments;
+  workspace.arguments = workbench.runner().settings().call.arguments;
   return workspace;
 }
 
@@ -115,8 +115,8 @@ void WorkspaceFile::load(Workspace workspace, const Source &input, bool isUnsave
   session.setPipeline(workspace.pipeline);
   session.pin(workspace.pinned);
   RunOptions runSettings = workbench.runner().settings();
-  runSettings.entry = workspace.entry;
-  runSettings.arguments = workspace.arguments;
+  runSettings.call.entry = workspace.entry;
+  runSettings.call.arguments = workspace.arguments;
   workbench.runner().setSettings(runSettings);
   notesText = QString::fromStdString(workspace.notes);
   select(workspace.selection);

@@ -14,8 +14,7 @@ void ThreadWatch::choose(ThreadChoice chosen) {
 }
 
 void ThreadWatch::follow(Stage *displayed, const RunOptions &options) {
-  bool isSame = stage == displayed && settings.entry == options.entry &&
-                settings.arguments == options.arguments &&
+  bool isSame = stage == displayed && settings.call == options.call &&
                 (displayed || latest.outcome.status == Status::Skipped);
   stage = displayed;
   settings = options;

@@ -1,5 +1,7 @@
 #include "core/compiler/passes/reductions/Combiner.h"
 
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+
 namespace passlight::compiler {
 
 static bool isMinOrMax(Operation *op) {
@@ -191,6 +193,21 @@ bool Combiner::reassociatesFloats() const {
 SmallVector<unsigned> Combiner::findComparedFloats() const {
   return llvm::filter_to_vector(
       selections, [&](unsigned result) { return isa<FloatType>(yields[result].getType()); });
+}
+
+std::optional<SmallVector<gpu::AllReduceOperation>> Combiner::asSubgroupReductions() const {
+  if (isOrdered())
+    return std::nullopt;
+  SmallVector<gpu::AllReduceOperation> operations;
+  for (Value result : yields) {
+    std::optional<vector::CombiningKind> kind = linalg::getCombinerOpKind(result.getDefiningOp());
+    std::optional operation =
+        kind ? gpu::symbolizeAllReduceOperation(stringifyCombiningKind(*kind)) : std::nullopt;
+    if (!operation || result.getType().isIndex())
+      return std::nullopt;
+    operations.push_back(*operation);
+  }
+  return operations;
 }
 
 SmallVector<Value> Combiner::combine(OpBuilder &b, ValueRange left, ValueRange right) const {

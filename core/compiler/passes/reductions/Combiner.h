@@ -31,6 +31,9 @@ public:
   /// hold where one of their elements is NaN.
   SmallVector<unsigned> findComparedFloats() const;
 
+  /// Returns the gpu.subgroup_reduce that computes each result, or nothing if any has none.
+  std::optional<SmallVector<gpu::AllReduceOperation>> asSubgroupReductions() const;
+
   /// Builds the combination of two partial results, of which `left` covers the earlier elements.
   SmallVector<Value> combine(OpBuilder &b, ValueRange left, ValueRange right) const;
 

@@ -4,7 +4,8 @@ def MapReductions : Pass<"map-reductions", "::mlir::ModuleOp"> {
     Takes each linalg op on memrefs that has a reduction loop, but for a `linalg.matmul` or `linalg.batch_matmul` of
     several rows and columns. It also takes an `scf.parallel` that only loads and reduces, if no loop is around it.
     Each result is a *row*. Several threads reduce a part of the row each,
-    and combine those through workgroup memory. A few long rows are split among workgroups too, and a second
+    and combine those: within a subgroup by `gpu.subgroup_reduce` or `gpu.shuffle`, and between subgroups through
+    workgroup memory. A few long rows are split among workgroups too, and a second
     launch combines them. Short rows, such as the windows of a pooling, get one thread each.
 
     The fill before it shares its launch. So do the ops after it that work on the same rows, so that a softmax or a layer

@@ -89,7 +89,10 @@ RowLayout chooseLayout(int64_t rows, int64_t length, bool isContiguous, bool may
                        : enoughThreads / 4 / rows;
   wanted = isContiguous ? std::clamp(wanted, subgroupSize, threads)
                         : std::min(wanted, threads / rowsWithin(subgroupSize));
-  layout.lanes = floorPower(std::min(wanted, length / minPerLane));
+  // On the CPU, each step of a subgroup's reduction switches between the fibers of all its lanes.
+  // Half as many lanes make up for that.
+  int64_t divisor = target.vendor == Vendor::None && isContiguous ? 2 : 1;
+  layout.lanes = floorPower(std::min(wanted, length / minPerLane) / divisor);
   if (length <= (isContiguous ? 2 : 8) * minPerLane)
     layout.lanes = 1;
   layout.hasLanesAlongX &= layout.lanes > 1;

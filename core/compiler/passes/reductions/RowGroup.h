@@ -20,6 +20,13 @@ struct RowLayout {
   /// The number of workgroups that share each row. Above 1, a second launch combines their results.
   int64_t splits = 1;
 
+  /// Returns the difference between the numbers of two neighbouring threads of a row.
+  int64_t laneStride() const { return hasLanesAlongX ? 1 : rows; }
+  /// Returns how many of a row's threads are in one subgroup of that size.
+  int64_t clusterWithin(int64_t subgroupSize) const {
+    return std::clamp<int64_t>(subgroupSize / laneStride(), 1, lanes);
+  }
+
   /// Returns the sizes or indices of a buffer with a slot for each row and lane. The dimension
   /// along x comes last, so that neighbouring threads use neighbouring slots.
   template <typename T>

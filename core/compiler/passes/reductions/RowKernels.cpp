@@ -1,12 +1,14 @@
 // Builds the kernel of a row group. For each reduction, it does this:
 //
-//   each lane combines its share of the row, and stores that in workgroup memory
+//   each lane combines its share of the row
+//   each cluster combines those, with gpu.subgroup_reduce or gpu.shuffle
+//   the first lane of each cluster stores that in workgroup memory
 //   gpu.barrier
-//   one lane in 16 combines the results of 16
-//   gpu.barrier
-//   the first lane combines those with the initial value, and stores the result
+//   the row's first lane combines those with the initial value, and stores the result
 //
-// A partial result begins as its first element, so no combiner needs a neutral element.
+// A cluster is the lanes of a row that are in one subgroup. A row that is one cluster needs no
+// workgroup memory. A partial result begins as its first element, so no combiner needs a neutral
+// element.
 
 #include "core/compiler/passes/reductions/RowKernels.h"
 
@@ -51,17 +53,18 @@ class RowKernelBuilder {
 public:
   RowKernelBuilder(IndexBuilder host, const RowLayout &layout, ValueRange rowSizes,
                    StringRef computes)
-      : b(host), layout(layout) {
+      : b(host), layout(layout),
+        clusterSize(layout.clusterWithin(targetOf(b.getBlock()->getParentOp()).subgroupSize)) {
     Value rows = b.product(rowSizes);
     Value perWorkgroup = b.constant(layout.rows);
+    WorkgroupSize size = layout.hasLanesAlongX ? WorkgroupSize{layout.lanes, layout.rows}
+                                               : WorkgroupSize{layout.rows, layout.lanes};
     WorkgroupLaunch workgroups =
-        launchWorkgroups(b, {b.constant(layout.splits), b.divideUp(rows, perWorkgroup)},
-                         layout.hasLanesAlongX ? WorkgroupSize{layout.lanes, layout.rows}
-                                               : WorkgroupSize{layout.rows, layout.lanes});
+        launchWorkgroups(b, {b.constant(layout.splits), b.divideUp(rows, perWorkgroup)}, size);
     launch = workgroups.op;
     launch->setAttr(computesAttribute, b.getStringAttr(computes));
     split = workgroups.ids[0];
-    gpu::KernelDim3 thread = launch.getThreadIds();
+    gpu::KernelDim3 thread = clusterSize > 1 ? idsBySubgroup(size) : launch.getThreadIds();
     lane = layout.lanes == 1 ? b.constant(0) : layout.hasLanesAlongX ? thread.x : thread.y;
     localRow = layout.hasLanesAlongX ? thread.y : thread.x;
     rowNumber = b.add(b.multiply(workgroups.ids[1], perWorkgroup), localRow);
@@ -112,6 +115,19 @@ public:
   }
 
 private:
+  /// Numbers the threads subgroup by subgroup, since Level Zero's driver chooses which threads form
+  /// one. Only a workgroup's last subgroup can lack lanes, so the numbers have no gaps.
+  gpu::KernelDim3 idsBySubgroup(WorkgroupSize size) {
+    Type index = b.getIndexType();
+    subgroupSize = gpu::SubgroupSizeOp::create(b, index, IntegerAttr());
+    Value first = b.multiply(gpu::SubgroupIdOp::create(b, index, IntegerAttr()), subgroupSize);
+    Value number = b.add(first, gpu::LaneIdOp::create(b, index, IntegerAttr()));
+    if (size.y == 1)
+      return {number, b.constant(0)};
+    Value x = b.remainder(number, b.constant(size.x));
+    return {x, b.divide(number, b.constant(size.x))};
+  }
+
   Values load(ValueRange buffers, ValueRange indices) {
     return llvm::map_to_vector(
         buffers, [&](Value buffer) -> Value { return memref::LoadOp::create(b, buffer, indices); });
@@ -181,6 +197,13 @@ private:
     return values;
   }
 
+  Values combine(const SizedOp &op, ValueRange left, ValueRange right) {
+    Values combined = op.combiner->combine(b, left, right);
+    if (combined.size() < right.size())
+      combined.push_back(arith::OrIOp::create(b, left.back(), right.back()));
+    return combined;
+  }
+
   /// Combines the values at `first` and at each step after it. There must be at least one.
   Values combineRange(const SizedOp &op, Value first, Value end, int64_t step, ValuesAt valuesAt) {
     OpBuilder::InsertionGuard guard(b);
@@ -188,27 +211,88 @@ private:
     Value stride = b.constant(step);
     scf::ForOp loop = b.enterLoop(b.add(first, stride), end, stride, start);
     Values next = valuesAt(loop.getInductionVar());
-    Values combined = op.combiner->combine(b, loop.getRegionIterArgs(), next);
-    if (combined.size() < next.size())
-      combined.push_back(arith::OrIOp::create(b, loop.getRegionIterArgs().back(), next.back()));
-    scf::YieldOp::create(b, combined);
+    scf::YieldOp::create(b, combine(op, loop.getRegionIterArgs(), next));
     return loop.getResults();
+  }
+
+  /// Builds a partial result where the condition holds, and zeros in the other lanes.
+  Values computeIf(const SizedOp &op, Value condition, function_ref<Values()> compute) {
+    if (!condition)
+      return compute();
+    OpBuilder::InsertionGuard guard(b);
+    auto choice = scf::IfOp::create(b, op.partialTypes(), condition, /*withElseRegion=*/true);
+    b.setInsertionPointToStart(choice.thenBlock());
+    scf::YieldOp::create(b, compute());
+    b.setInsertionPointToStart(choice.elseBlock());
+    scf::YieldOp::create(
+        b, llvm::map_to_vector(op.partialTypes(), [&](Type type) { return b.zeroOf(type); }));
+    return choice.getResults();
+  }
+
+  Value shuffleDown(Value value, Value offset, Value width) {
+    Type type = value.getType();
+    Value bits = type.isIndex() ? b.castIndex(value, b.getI64Type()) : value;
+    bits =
+        gpu::ShuffleOp::create(b, bits, offset, width, gpu::ShuffleMode::DOWN).getShuffleResult();
+    return type.isIndex() ? b.castIndex(bits, type) : bits;
+  }
+
+  /// Combines neighbours, then neighbouring pairs, and so on, which keeps the order of the lanes.
+  /// Only the first lane of a cluster gets a right result, which covers the `active` lanes.
+  Values combineByShuffles(const SizedOp &op, ValueRange own, Value cluster, Value active) {
+    OpBuilder::InsertionGuard guard(b);
+    Value width = b.castIndex(subgroupSize, b.getI32Type());
+    Values start{b.constant(1)};
+    llvm::append_range(start, own);
+    auto loop = scf::WhileOp::create(b, ValueRange(start).getTypes(), start, nullptr, nullptr);
+    b.setInsertionPointToStart(loop.getBeforeBody());
+    scf::ConditionOp::create(b, b.isBelow(loop.getBeforeArguments()[0], cluster),
+                             loop.getBeforeArguments());
+    b.setInsertionPointToStart(loop.getAfterBody());
+    Value distance = loop.getAfterArguments()[0];
+    Values left(loop.getAfterArguments().drop_front());
+    Value offset =
+        b.castIndex(b.multiply(distance, b.constant(layout.laneStride())), b.getI32Type());
+    Values right =
+        llvm::map_to_vector(left, [&](Value value) { return shuffleDown(value, offset, width); });
+    Value hasRight = b.isBelow(b.add(lane, distance), active);
+    Values next{b.add(distance, distance)};
+    for (auto [combined, alone] : llvm::zip(combine(op, left, right), left))
+      next.push_back(arith::SelectOp::create(b, hasRight, combined, alone));
+    scf::YieldOp::create(b, next);
+    return loop.getResults().drop_front();
+  }
+
+  /// Leaves the result of each cluster in its first lane, and returns the size of a cluster.
+  ///
+  /// The kernel may be lowered for another chip than this pass saw. The cluster of a
+  /// gpu.subgroup_reduce then raises the subgroup size to what it needs. A shuffle cannot, so its
+  /// cluster follows the size that the kernel gets.
+  Value combineClusters(const SizedOp &op, Values &partial, Value active) {
+    if (clusterSize == 1)
+      return b.constant(1);
+    auto operations = op.combiner->asSubgroupReductions();
+    if (operations && getConstantIntValue(active) == layout.lanes) {
+      for (auto [value, operation] : llvm::zip(partial, *operations))
+        value = gpu::SubgroupReduceOp::create(b, value, operation, /*uniform=*/true,
+                                              std::optional<uint32_t>(clusterSize),
+                                              static_cast<uint32_t>(layout.laneStride()));
+      return b.constant(clusterSize);
+    }
+    Value cluster = b.min(b.atLeast(b.divide(subgroupSize, b.constant(layout.laneStride())), 1),
+                          b.constant(layout.lanes));
+    partial = combineByShuffles(op, partial, cluster, active);
+    return cluster;
   }
 
   /// Shares the positions from `begin` to `end` among the lanes. Unless there are none, the first
   /// lane then runs `use` on their combination.
   void reduce(const SizedOp &op, Value begin, Value end, ValuesAt valuesAt,
               function_ref<void(ValueRange)> use) {
-    constexpr int64_t fanIn = 16;
     Value count = b.atLeast(b.subtract(end, begin), 0);
     if (layout.lanes == 1)
       return b.buildIf(b.both(hasRow, b.isBelow(lane, count)),
                        [&] { use(combineRange(op, begin, end, 1, valuesAt)); });
-    SmallVector<int64_t> shape = layout.slotOrder(layout.rows, layout.lanes);
-    Values slots;
-    for (Type type : op.partialTypes())
-      slots.push_back(addWorkgroupBuffer(launch, shape, type, b.getLoc()));
-    auto slotAt = [&](Value at) { return load(slots, layout.slotOrder(localRow, at)); };
 
     // The elements are distributed cyclically, so that loads coalesce, unless their order matters.
     bool isOrdered = op.combiner->isOrdered();
@@ -217,24 +301,30 @@ private:
     Value active = b.min(b.divideUp(count, share), lanes);
     Value isActive =
         getConstantIntValue(active) == layout.lanes ? Value() : b.isBelow(lane, active);
-    b.buildIf(b.both(hasRow, isActive), [&] {
+    Values partial = computeIf(op, b.both(hasRow, isActive), [&] {
       Value first = b.add(begin, b.multiply(lane, share));
-      store(combineRange(op, first, isOrdered ? b.min(b.add(first, share), end) : end,
-                         isOrdered ? 1 : layout.lanes, valuesAt),
-            slots, layout.slotOrder(localRow, lane));
+      return combineRange(op, first, isOrdered ? b.min(b.add(first, share), end) : end,
+                          isOrdered ? 1 : layout.lanes, valuesAt);
     });
-    addBarrierIf(true);
-    bool hasTwoLevels = layout.lanes > fanIn;
-    if (hasTwoLevels) {
-      Value first = b.multiply(lane, b.constant(fanIn));
-      b.buildIf(b.both(hasRow, b.isBelow(first, active)), [&] {
-        store(combineRange(op, first, b.min(b.add(first, b.constant(fanIn)), active), 1, slotAt),
-              slots, layout.slotOrder(localRow, first));
-      });
-      addBarrierIf(true);
+    Value cluster = combineClusters(op, partial, active);
+    int64_t maxClusters = layout.lanes / getConstantIntValue(cluster).value_or(1);
+    Value hasElements = isActive ? b.isBelow(b.constant(0), active) : Value();
+    if (maxClusters == 1) {
+      b.buildIf(b.both(onFirstLane(), hasElements), [&] { use(partial); });
+      haveLanesWorked = hasFirstLaneWorked = true;
+      return;
     }
-    b.buildIf(b.both(onFirstLane(), b.isBelow(b.constant(0), active)), [&] {
-      use(combineRange(op, b.constant(0), active, hasTwoLevels ? fanIn : 1, slotAt));
+
+    Values slots;
+    for (Type type : op.partialTypes())
+      slots.push_back(
+          addWorkgroupBuffer(launch, layout.slotOrder(layout.rows, maxClusters), type, b.getLoc()));
+    b.buildIf(b.isBelow(b.remainder(lane, cluster), b.constant(1)),
+              [&] { store(partial, slots, layout.slotOrder(localRow, b.divide(lane, cluster))); });
+    addBarrierIf(true);
+    b.buildIf(b.both(onFirstLane(), hasElements), [&] {
+      use(combineRange(op, b.constant(0), b.divideUp(active, cluster), 1,
+                       [&](Value at) { return load(slots, layout.slotOrder(localRow, at)); }));
     });
     hasFirstLaneWorked = true;
   }
@@ -257,6 +347,9 @@ private:
 
   IndexBuilder b;
   RowLayout layout;
+  /// The size of a cluster on the target. If it is 1, the kernel has no subgroup ops.
+  int64_t clusterSize;
+  Value subgroupSize;
   gpu::LaunchOp launch;
   Value split;
   Value lane;

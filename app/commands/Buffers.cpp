@@ -187,7 +187,7 @@ OrderedJson toJson(const BufferGraph &graph, const MemoryReport &report, const J
       item["reads"] = reader.accessedBy(id, EdgeKind::Read);
       item["writes"] = reader.accessedBy(id, EdgeKind::Write);
       json["kernels"].push_back(item);
-    } else if (node.kind != NodeKind::HostCode) {
+    } else if (!isCode(node.kind)) {
       item.update({{"type", node.detail},
                    {"origin", node.origin},
                    {"space", node.space},
@@ -230,8 +230,10 @@ void printFunction(const BufferGraph &graph, const Job &job) {
       add(node, "view    " + node.label + ": " + node.detail + " of " +
                     reader.labels(reader.buffersBehind(id)));
     else
-      add(node, (node.kind == NodeKind::Kernel ? "kernel  " : "host    ") + node.label +
-                    ": reads " + reader.labels(reader.accessedBy(id, EdgeKind::Read)) +
+      add(node, (node.kind == NodeKind::Kernel ? "kernel  "
+                 : node.kind == NodeKind::Fill ? "fill    "
+                                               : "host    ") +
+                    node.label + ": reads " + reader.labels(reader.accessedBy(id, EdgeKind::Read)) +
                     "; writes " + reader.labels(reader.accessedBy(id, EdgeKind::Write)));
   }
   for (const GraphEdge &edge : graph.edges)

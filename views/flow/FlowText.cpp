@@ -26,6 +26,8 @@ QString subtitleOf(const FlowColumn &column) {
   const FlowStep &step = *column.step;
   if (step.kind == StepKind::Kernel)
     return step.detail.empty() ? "kernel" : toQt(step.detail);
+  if (step.kind == StepKind::Fill)
+    return "on the device";
   return step.kind == StepKind::Copy ? toQt(step.name) : "on the host";
 }
 

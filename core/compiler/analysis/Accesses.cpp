@@ -4,6 +4,7 @@
 #include "core/compiler/analysis/QueueCalls.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/XeGPU/IR/XeGPU.h"
 
 namespace passlight::compiler {
 
@@ -37,6 +38,18 @@ static bool callsRunnerPrint(Operation *op) {
   return callee && callee.isExternal();
 }
 
+/// XeGPU's accesses declare their effects on all memory. They reach only the memref or descriptor
+/// that they are given, unless they take an address in its place.
+static std::optional<Effects> effectsOfXeAccess(Operation *op) {
+  bool reads =
+      isa<xegpu::LoadNdOp, xegpu::LoadGatherOp, xegpu::LoadMatrixOp, xegpu::AtomicRMWOp>(op);
+  bool writes =
+      isa<xegpu::StoreNdOp, xegpu::StoreScatterOp, xegpu::StoreMatrixOp, xegpu::AtomicRMWOp>(op);
+  if ((reads || writes) && llvm::any_of(op->getOperands(), isBuffer))
+    return Effects{reads, writes};
+  return std::nullopt;
+}
+
 /// Returns the effects of the ops that declare none, or too few, but are known by name.
 static std::optional<Effects> knownEffectsOf(Operation *op) {
   StringRef name = op->getName().getStringRef();
@@ -51,7 +64,7 @@ static std::optional<Effects> knownEffectsOf(Operation *op) {
     return Effects();
   if (isa<memref::ReallocOp>(op))
     return Effects{.reads = true, .frees = true};
-  return std::nullopt;
+  return effectsOfXeAccess(op);
 }
 
 static bool hasUndeclaredEffects(Operation *op) {

@@ -113,7 +113,8 @@ private:
 
   void addOp(Operation *op, int64_t repeats) {
     auto isSeparateStep = [](Operation *inner) {
-      return isLaunch(inner) || copyOperandsOf(inner) || isa<memref::AllocOp, gpu::AllocOp>(inner);
+      return isLaunch(inner) || copyOperandsOf(inner) ||
+             isa<memref::AllocOp, gpu::AllocOp, gpu::MemsetOp>(inner);
     };
     if (!isLaunch(op) && findOpIn(op, isSeparateStep)) {
       int64_t count = executionCountOf(op);
@@ -195,7 +196,9 @@ private:
       step.key = keyFor(step.place, "copy " + source.type + " " + nameOf(laneOf(source.space)));
     } else {
       GraphNode node = describeCode(op, function);
-      step.kind = isLaunch(op) ? StepKind::Kernel : StepKind::HostCode;
+      step.kind = isLaunch(op)             ? StepKind::Kernel
+                  : isa<gpu::MemsetOp>(op) ? StepKind::Fill
+                                           : StepKind::HostCode;
       step.name = isMergeable ? "loads and stores" : node.label;
       step.detail = node.detail;
       step.key = keyFor(step.place, "code");

@@ -64,7 +64,8 @@ private:
       return launch;
     if (function->getParentOfType<gpu::GPUModuleOp>())
       return function;
-    while (!isLaunch(op) && op->getParentOp() != function && !holdsLaunch(op->getParentOp()))
+    while (!isLaunch(op) && !isa<gpu::MemsetOp>(op) && op->getParentOp() != function &&
+           !holdsLaunch(op->getParentOp()))
       op = op->getParentOp();
     return isSingleAccess(op) ? function : op;
   }

@@ -80,6 +80,8 @@ GraphNode describeCode(Operation *op, FunctionOpInterface function) {
     return kernel(kernelNameOf(launch), launch);
   if (op->getParentOfType<gpu::GPUModuleOp>())
     return {NodeKind::Kernel, function.getName().str(), "kernel body"};
+  if (isa<gpu::MemsetOp>(op))
+    return {NodeKind::Fill, "gpu.memset", "on the device"};
   if (op == function)
     return {NodeKind::HostCode, "loads and stores", "host code"};
   if (auto call = dyn_cast<func::CallOp>(op))

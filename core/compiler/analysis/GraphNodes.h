@@ -14,7 +14,7 @@ GraphNode describeBuffer(Value value, const BufferAnalysis &analysis, AsmState &
 
 /// Returns whether the op is too small for a node of its own, as a load or a store is.
 inline bool isSingleAccess(Operation *op) {
-  return !isLaunch(op) && op->getNumRegions() == 0 && !isa<CallOpInterface>(op);
+  return !isLaunch(op) && op->getNumRegions() == 0 && !isa<CallOpInterface, gpu::MemsetOp>(op);
 }
 
 /// Describes a launch, a piece of host code, or (if `op` is the function) its top-level accesses.

@@ -173,8 +173,17 @@ private:
 
   // VectorOps.cpp
   void accessVector(VectorTransferOpInterface transfer);
-  std::optional<SmallVector<int64_t>> lanesOf(Value vector);
   bool accessLanes(Operation *op, Value buffer, ValueRange indices, Value mask, Value offsets);
+
+  // IntegerVectors.cpp
+  class VectorEvaluator;
+  /// Returns the elements of a vector of integers in row-major order, or a scalar as one element,
+  /// if they are all known.
+  std::optional<SmallVector<int64_t>> lanesOf(Value vector);
+
+  // XeGpuOps.cpp
+  class XeGpuInterpreter;
+  bool interpretXeGpuOp(Operation *op);
 
   // LinalgOps.cpp
   std::optional<SmallVector<Scalar>> checkedLoopBoundsOf(linalg::LinalgOp op);

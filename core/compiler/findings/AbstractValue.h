@@ -54,10 +54,27 @@ struct View {
 /// the shapes differ, or there would be too many ranges.
 std::optional<SmallVector<CopyRange>> copyRangesBetween(const View &from, const View &to);
 
+/// The place in an allocation that one of XeGPU's descriptors stands for.
+struct Descriptor {
+  /// The offset of the matrix, or of the base of a scattered descriptor, in the allocation.
+  int64_t firstByte = 0;
+  /// Whether `firstByte` is known. The other fields are of use without it.
+  bool hasKnownBase = false;
+  /// The matrix of a block descriptor, in elements.
+  Scalar height;
+  Scalar width;
+  Scalar pitch;
+  /// The row and the column of a block, or the offset of each chunk of a scattered descriptor.
+  SmallVector<Scalar, 2> offsets;
+};
+
 struct AbstractValue {
   Scalar scalar;
   /// The memref, or null for another type or a buffer that the interpreter no longer tracks.
+  /// For a descriptor it is the whole allocation.
   std::shared_ptr<const View> view;
+  /// The place of a descriptor within `view`, or null if that is unknown.
+  std::shared_ptr<const Descriptor> descriptor;
 };
 
 inline AbstractValue asValue(View view) {

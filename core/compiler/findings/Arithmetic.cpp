@@ -1,5 +1,6 @@
 // AbstractInterpreter's evaluation of indices and conditions.
 
+#include "core/compiler/analysis/Buffers.h"
 #include "core/compiler/findings/AbstractInterpreter.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -215,8 +216,8 @@ bool AbstractInterpreter::interpretArithmetic(Operation *op) {
     at(result) = {*answer};
     return true;
   }
-  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>) ||
-      llvm::any_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>) || isOfDialect(op, "gpu") ||
+  if (llvm::any_of(op->getOperandTypes(), isBufferType) ||
+      llvm::any_of(op->getResultTypes(), isBufferType) || isOfDialect(op, "gpu") ||
       !isMemoryEffectFree(op))
     return false;
   if (!isSmallInteger(result.getType()))

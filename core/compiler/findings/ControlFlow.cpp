@@ -56,8 +56,8 @@ void AbstractInterpreter::run(Operation *op) {
 }
 
 void AbstractInterpreter::dispatch(Operation *op) {
-  if (interpretArithmetic(op) || interpretMemoryOp(op) || interpretViewOp(op) ||
-      interpretKernelOp(op))
+  if (interpretXeGpuOp(op) || interpretArithmetic(op) || interpretMemoryOp(op) ||
+      interpretViewOp(op) || interpretKernelOp(op))
     return;
   // Each loop or launch that is not inside another has a budget of its own.
   bool isOutermost = deadline == 0 && !isa<func::CallOp, func::CallIndirectOp, scf::IfOp>(op);
@@ -178,7 +178,8 @@ AbstractValues AbstractInterpreter::join(ArrayRef<AbstractValue> first,
                                          ArrayRef<AbstractValue> second) {
   AbstractValues joined;
   for (auto [a, b] : llvm::zip(first, second)) {
-    bool isSame = a.view == b.view && (a.view || a.scalar == b.scalar);
+    bool isSame =
+        a.view == b.view && a.descriptor == b.descriptor && (a.view || a.scalar == b.scalar);
     joined.push_back(isSame ? a : AbstractValue{unknown()});
     if (a.view && b.view && a.view->memory == b.view->memory && !isSame) {
       View either{a.view->memory, a.view->elementBytes};

@@ -188,6 +188,7 @@ void AbstractInterpreter::loop(Operation *op, ArrayRef<Dimension> dimensions, Va
     for (AbstractValue &value : carried) {
       havoc(context.effectsOf(op).written.empty() ? AbstractValue() : value);
       value.scalar = unknown();
+      value.descriptor = nullptr;
     }
     checker.isOnAssumedPath |= swapsBuffers;
     if (kernel && kernel->phases && context.effectsOf(op).hasBarrier)

@@ -37,28 +37,11 @@ void AbstractInterpreter::accessVector(VectorTransferOpInterface transfer) {
   accessView(transfer, box, mode, /*coversView=*/true);
 }
 
-/// Returns the lanes of a constant vector, or of a mask whose length is known.
-std::optional<SmallVector<int64_t>> AbstractInterpreter::lanesOf(Value vector) {
-  auto type = cast<VectorType>(vector.getType());
-  if (type.getRank() != 1 || type.isScalable())
-    return std::nullopt;
-  if (DenseIntElementsAttr constant; matchPattern(vector, m_Constant(&constant)))
-    return llvm::map_to_vector<6>(constant, [](const APInt &lane) { return lane.getSExtValue(); });
-  Scalar length = unknown();
-  if (auto mask = vector.getDefiningOp<vector::ConstantMaskOp>())
-    length = {mask.getMaskDimSizes()[0]};
-  else if (auto dynamicMask = vector.getDefiningOp<vector::CreateMaskOp>())
-    length = scalarOf(dynamicMask.getOperand(0));
-  if (!length.isKnown())
-    return std::nullopt;
-  SmallVector<int64_t> lanes(std::clamp<int64_t>(length.value, 0, type.getNumElements()), 1);
-  lanes.resize(type.getNumElements());
-  return lanes;
-}
-
 /// Accesses each active lane, at `offsets` or contiguously. Returns false if a lane is unknown.
 bool AbstractInterpreter::accessLanes(Operation *op, Value buffer, ValueRange indices, Value mask,
                                       Value offsets) {
+  if (cast<VectorType>(mask.getType()).getRank() != 1)
+    return false;
   std::optional<SmallVector<int64_t>> maskLanes = lanesOf(mask);
   std::optional<SmallVector<int64_t>> offsetLanes = offsets ? lanesOf(offsets) : maskLanes;
   SmallVector<Scalar, 4> start = scalarsOf(indices);

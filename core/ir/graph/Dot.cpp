@@ -54,7 +54,7 @@ std::string describeCopy(const GraphEdge &edge) {
 /// Kernels are orange and host code is grey. Memory is blue on the host, green on the device, teal
 /// if it is host-shared, violet in a workgroup, and otherwise pink.
 uint32_t fillColorOf(const GraphNode &node) {
-  if (node.kind == NodeKind::Kernel || node.kind == NodeKind::Group)
+  if (node.kind == NodeKind::Kernel || node.kind == NodeKind::Group || node.kind == NodeKind::Fill)
     return 0xffe2b8;
   if (node.kind == NodeKind::HostCode)
     return 0xe9e9ec;
@@ -90,11 +90,11 @@ static std::string labelWithNote(std::vector<std::string> lines, int line,
 
 static void writeNode(std::ostream &out, const GraphNode &node, size_t index,
                       const GraphNotes &notes) {
-  constexpr const char *stylesByKind[] = {"filled", "filled,dashed", "filled,rounded,bold",
-                                          "filled,rounded", "filled,rounded,bold"};
-  bool isCode = node.kind == NodeKind::Kernel || node.kind == NodeKind::HostCode;
+  constexpr const char *stylesByKind[] = {
+      "filled",         "filled,dashed",       "filled,rounded,bold",
+      "filled,rounded", "filled,rounded,bold", "filled,rounded"};
   out << "    n" << index
-      << " [label=" << labelWithNote(describeNode(node), isCode ? node.line : 0, notes)
+      << " [label=" << labelWithNote(describeNode(node), isCode(node.kind) ? node.line : 0, notes)
       << ", style=\"" << stylesByKind[static_cast<int>(node.kind)] << "\", fillcolor=\"#"
       << std::hex << std::setw(6) << std::setfill('0') << fillColorOf(node) << std::dec << "\"];\n";
 }

@@ -12,9 +12,7 @@ namespace {
 
 constexpr int noNode = -1;
 
-bool isStep(const GraphNode &node) {
-  return node.kind == NodeKind::Kernel || node.kind == NodeKind::HostCode;
-}
+bool isStep(const GraphNode &node) { return isCode(node.kind); }
 
 class OverviewBuilder {
 public:

@@ -12,7 +12,13 @@ namespace passlight::protocol {
 constexpr int64_t dynamicSize = -1;
 
 /// A Group stands for several kernels or pieces of host code, and occurs only in an overview.
-enum class NodeKind : uint8_t { Buffer, View, Kernel, HostCode, Group };
+/// A fill is a gpu.memset, which the device runs without a kernel of the program's.
+enum class NodeKind : uint8_t { Buffer, View, Kernel, HostCode, Group, Fill };
+
+/// Returns whether such a node reads and writes buffers.
+inline bool isCode(NodeKind kind) {
+  return kind == NodeKind::Kernel || kind == NodeKind::HostCode || kind == NodeKind::Fill;
+}
 
 struct GraphNode {
   NodeKind kind = NodeKind::Buffer;

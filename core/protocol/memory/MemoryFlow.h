@@ -47,7 +47,7 @@ inline bool containsLine(const LineRanges &ranges, int line) {
       ranges, [line](auto range) { return line >= range.first && line <= range.second; });
 }
 
-enum class StepKind : uint8_t { Kernel, HostCode, Copy };
+enum class StepKind : uint8_t { Kernel, HostCode, Copy, Fill };
 
 struct FlowStep {
   /// A key that identifies the step across stages.

@@ -33,6 +33,7 @@ constexpr Subcommand subcommands[] = {
     {"kernels", "Compile the kernels for a chip: registers, spills, SPIR-V, PTX, ISA",
      declareKernels},
     {"threads", "Show which thread of a workgroup touches each element", declareThreads},
+    {"layouts", "Show which subgroup and lane hold each element of an XeGPU tile", declareLayouts},
     {"history", "Follow an op through the stages, or name the pass behind each line",
      declareHistory},
     {"rewrites", "List the patterns that changed the IR within a pass", declareRewrites},

@@ -28,6 +28,7 @@ Action declareSweep(CLI::App &command);
 Action declareTimes(CLI::App &command);
 Action declareKernels(CLI::App &command);
 Action declareThreads(CLI::App &command);
+Action declareLayouts(CLI::App &command);
 Action declareHistory(CLI::App &command);
 Action declareRewrites(CLI::App &command);
 Action declareAdvise(CLI::App &command);

@@ -6,6 +6,7 @@
 #include "core/protocol/engine/Debugging.h"
 #include "core/protocol/engine/Requests.h"
 #include "core/protocol/engine/StageSummary.h"
+#include "core/protocol/layout/TileLayout.h"
 #include "core/protocol/memory/MemoryFlow.h"
 #include "core/protocol/pipeline/PassCatalog.h"
 #include "core/protocol/pipeline/PipelineText.h"
@@ -166,6 +167,11 @@ PASSLIGHT_JSON(ByteTotal, known, mayBeMore, mayBeLess)
 PASSLIGHT_JSON(MemoryReport, functions, tensorWrites, findings, hasLoweredKernels, workgroupBudget,
                bytesCopied, peakBytes, functionNames, busiestFunction)
 PASSLIGHT_JSON(DeepFindings, findings, unseenLines, inexactLines)
+PASSLIGHT_JSON(LayoutLevel, count, grid, strides, block)
+PASSLIGHT_JSON(TileLayout, names, role, element, attribute, shape, problem, subgroups, instruction,
+               lanes)
+PASSLIGHT_JSON(OpLayouts, op, place, tiles)
+PASSLIGHT_JSON(LayoutReport, ops)
 PASSLIGHT_JSON(CheckedOp, name, place, buffers)
 PASSLIGHT_JSON(CheckedBuffer, name, op, space, elementBytes, shape, isGlobal, isOnStack,
                isInitialized, mayBeSlow, element)

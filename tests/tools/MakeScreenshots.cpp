@@ -4,6 +4,7 @@
 #include "tests/support/WindowDriver.h"
 #include "views/common/Theme.h"
 #include "views/performance/AxisField.h"
+#include "views/threads/LayoutView.h"
 #include "views/threads/ThreadsView.h"
 
 #include <QApplication>
@@ -97,6 +98,18 @@ static void showTeaching() {
   save(ui, "presenting");
 }
 
+static void showLayouts() {
+  WindowDriver ui(
+      {.file = PASSLIGHT_TESTS "/../docs/examples/xegpu-gemm.mlir",
+       .pipeline = parsePipeline("gpu.module(xegpu-wg-to-sg-distribute,xegpu-blocking)")});
+  ui.settle(2);
+  ui.selectPass("input");
+  ui.window.workbench().selection().selectLine(ui.lineWith("xegpu.dpas"));
+  ui.press({"Ctrl+9"});
+  waitFor([&] { return ui.find<LayoutView>().isVisible(); }, "the layouts");
+  save(ui, "layouts");
+}
+
 static void makeScreenshots() {
   {
     WindowDriver ui;
@@ -131,6 +144,7 @@ static void makeScreenshots() {
   showPerformance();
   showLog();
   showTeaching();
+  showLayouts();
   applyColorScheme(ColorScheme::Dark);
   QDir::setCurrent(PASSLIGHT_TESTS "/cli/Inputs");
   WindowDriver ui({.file = "crashes.mlir",

@@ -2,6 +2,8 @@
 
 #include "views/common/Theme.h"
 
+#include <QApplication>
+
 namespace passlight::views {
 
 ThreadsPanel::ThreadsPanel(Workbench &workbench) : workbench(workbench) {
@@ -11,15 +13,19 @@ ThreadsPanel::ThreadsPanel(Workbench &workbench) : workbench(workbench) {
     emit aboutToStart();
     this->workbench.threads().setOn(isOn);
     emit wanted();
-    view->setFocus();
+    setFocus();
   };
   trace = newAction(this, icon("threads"), "Trace T&hreads", {"Shift+F6"}, toggleTracing);
   trace->setCheckable(true);
   trace->setEnabled(false);
   phaseBar = makePhaseBar();
-  stack(this, {makeChoiceBar(), phaseBar, view});
-  layout()->addWidget(verdict);
-  setFocusProxy(view);
+  auto *tracePage = new QWidget;
+  stack(tracePage, {makeChoiceBar(), phaseBar, view});
+  tracePage->layout()->addWidget(verdict);
+  tracePage->setFocusProxy(view);
+  pages->addWidget(tracePage);
+  pages->addWidget(layouts = new LayoutsPanel(workbench, trace));
+  stack(this, {pages});
 
   connect(view, &ThreadsView::stepped, this,
           [this](int direction) { phase->setValue(phase->value() + direction); });
@@ -30,6 +36,7 @@ ThreadsPanel::ThreadsPanel(Workbench &workbench) : workbench(workbench) {
     verdict->showMessage(Severity::Remark, description);
     this->workbench.selection().selectLine(line);
   });
+  connect(layouts, &LayoutsPanel::layoutsChanged, this, &ThreadsPanel::choosePage);
   connect(&workbench.display(), &StageDisplay::changed, this, &ThreadsPanel::followStage);
   connect(&workbench.threads(), &ThreadWatch::changed, this, &ThreadsPanel::showTrace);
   showTrace();
@@ -82,8 +89,18 @@ void ThreadsPanel::followStage() {
   trace->setEnabled(!stages.empty() || trace->isChecked());
   bool hasStage =
       isVisible() && !shown.isLoading && shown.stage >= 0 && shown.stage < std::ssize(stages);
-  workbench.threads().follow(hasStage ? stages[shown.stage] : nullptr,
-                             workbench.runner().options());
+  Stage *stage = hasStage ? stages[shown.stage] : nullptr;
+  workbench.threads().follow(stage, workbench.runner().options());
+  layouts->follow(stage);
+}
+
+void ThreadsPanel::choosePage() {
+  bool hadFocus = isAncestorOf(QApplication::focusWidget());
+  QWidget *before = pages->currentWidget();
+  pages->setCurrentIndex(layouts->hasLayouts() && !trace->isChecked() ? 1 : 0);
+  setFocusProxy(pages->currentWidget());
+  if (hadFocus && pages->currentWidget() != before)
+    setFocus();
 }
 
 void ThreadsPanel::showMessage(const QString &text) {
@@ -98,6 +115,7 @@ void ThreadsPanel::showMessage(const QString &text) {
 void ThreadsPanel::showTrace() {
   const auto &[outcome, traced] = workbench.threads().result();
   trace->setChecked(workbench.threads().isOn());
+  choosePage();
   if (!traced && outcome.status != Status::Pending) {
     kernel->setEnabled(false);
     workgroup->setEnabled(false);

@@ -3,15 +3,18 @@
 #include "core/workbench/Workbench.h"
 #include "views/common/Banner.h"
 #include "views/common/PanelBar.h"
+#include "views/threads/LayoutsPanel.h"
 #include "views/threads/ThreadsView.h"
 
 #include <QComboBox>
 #include <QSlider>
 #include <QSpinBox>
+#include <QStackedWidget>
 
 namespace passlight::views {
 
 /// Shows the elements that a workgroup's threads access in the displayed stage, between barriers.
+/// While tracing is off, it shows the layouts of a stage that has any.
 class ThreadsPanel : public QWidget {
   Q_OBJECT
 
@@ -33,12 +36,15 @@ private:
   QWidget *makeChoiceBar();
   QWidget *makePhaseBar();
   void followStage();
+  void choosePage();
   void showTrace();
   void showMessage(const QString &text);
   void showPhase();
 
   Workbench &workbench;
   QAction *trace = nullptr;
+  QStackedWidget *pages = new QStackedWidget;
+  LayoutsPanel *layouts = nullptr;
   ThreadsView *view = new ThreadsView;
   Banner *verdict = named(new Banner, "threadVerdict");
   ElidedLabel *phaseTitle = named(new ElidedLabel, "phaseTitle");

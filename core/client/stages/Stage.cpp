@@ -192,6 +192,11 @@ Future<RaceRisk> Stage::raceRisk() {
                 [this] { return askFor<RaceRisk>(this, {{"kind", RequestKind::RaceRisk}}); });
 }
 
+Future<LayoutReport> Stage::layouts() {
+  return cached(cachedLayouts,
+                [this] { return askFor<LayoutReport>(this, {{"kind", RequestKind::Layouts}}); });
+}
+
 Future<MemoryReport> Stage::analysis() {
   return cached(cachedAnalysis, [this] {
     return summaryFuture.andThen(this, [this](const auto &) {
@@ -269,6 +274,8 @@ int64_t Stage::cachedBytes() const {
                static_cast<int64_t>(sizeof(DiffRow) + sizeof(Change) + 4 * sizeof(OpIndex));
   if (const BufferGraph *graph = valueIn(cachedGraph))
     bytes += std::ssize(graph->nodes) * bytesPerRecord;
+  if (const LayoutReport *report = valueIn(cachedLayouts))
+    bytes += std::ssize(report->ops) * 4 * bytesPerRecord;
   return bytes;
 }
 
@@ -278,6 +285,7 @@ void Stage::forgetAnswers() {
   cachedDiff.reset();
   cachedSelfDiff.reset();
   cachedGraph.reset();
+  cachedLayouts.reset();
   // The diff of a following stage holds this stage's listing too.
   for (Stage *next : findChildren<Stage *>(Qt::FindDirectChildrenOnly))
     next->cachedDiff.reset();

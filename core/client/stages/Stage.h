@@ -6,6 +6,7 @@
 #include "core/protocol/engine/Debugging.h"
 #include "core/protocol/engine/StageSummary.h"
 #include "core/protocol/engine/TargetChoice.h"
+#include "core/protocol/layout/TileLayout.h"
 #include "core/protocol/memory/MemoryFlow.h"
 #include "core/protocol/memory/RaceRisk.h"
 #include "core/protocol/run/Bundle.h"
@@ -107,6 +108,7 @@ public:
   /// Returns the memory report, which for each new fault tells which earlier stages have it too.
   Future<MemoryReport> memory();
   Future<RaceRisk> raceRisk();
+  Future<LayoutReport> layouts();
   Future<EntrySignature> describeEntry(const std::string &name);
 
   struct BundleRequest {
@@ -185,6 +187,7 @@ private:
   std::optional<Future<DeepFindings>> cachedDeepAnalysis;
   std::optional<Future<MemoryReport>> cachedMemory;
   std::optional<Future<RaceRisk>> cachedRaceRisk;
+  std::optional<Future<LayoutReport>> cachedLayouts;
   std::map<std::string, std::optional<Future<EntrySignature>>> cachedEntries;
 };
 

@@ -1,6 +1,7 @@
 #include "core/compiler/engine/Requests.h"
 
 #include "core/compiler/analysis/DiagnosticKinds.h"
+#include "core/compiler/analysis/Layouts.h"
 #include "core/compiler/analysis/MemoryReports.h"
 #include "core/compiler/codegen/Compile.h"
 #include "core/compiler/codegen/EntryPoint.h"
@@ -101,6 +102,9 @@ public:
       return replyWithPrinted(findMemoryFaultsDeeply);
     case RequestKind::RaceRisk:
       return reply(assessRaceRisk(*stage.module));
+    case RequestKind::Layouts:
+      return mayHaveLayouts(*stage.module) ? replyWithPrinted(describeLayouts)
+                                           : reply(LayoutReport());
     case RequestKind::DescribeEntry:
       return replyWithEntry();
     case RequestKind::Compile:

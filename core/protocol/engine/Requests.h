@@ -32,6 +32,7 @@ enum class RequestKind : uint8_t {
   Compile,
   DeepFindings,
   RaceRisk,
+  Layouts,
 };
 
 struct InputFile {

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "views/threads/LayoutPicture.h"
+
+#include <QAbstractScrollArea>
+
+namespace passlight::views {
+
+/// Shows a LayoutPicture as large as it fits, until the user zooms in on it.
+class LayoutView : public QAbstractScrollArea {
+  Q_OBJECT
+
+public:
+  static constexpr double zoomStep = 1.5;
+
+  LayoutView();
+
+  void showTiles(std::vector<TileLayout> tiles, OwnerKind ownerKind);
+  /// Leaves the elements of all other subgroups or lanes blank, unless `owner` is allOwners.
+  void showOnly(int owner);
+  const LayoutPicture &picture() const { return drawing; }
+  /// Returns where a point of the picture is in the viewport.
+  QPoint toViewport(QPointF position) const { return position.toPoint() - scrolledBy(); }
+
+  void zoomBy(double factor) { zoomAt(viewport()->rect().center(), factor); }
+  void fit();
+
+  /// Returns the whole picture, at the size at which it fits the view.
+  std::string toSvg() const;
+
+signals:
+  void ownerPicked(int owner);
+  void elementPicked(const QString &description);
+
+protected:
+  void paintEvent(QPaintEvent *event) override;
+  void resizeEvent(QResizeEvent *event) override;
+  void changeEvent(QEvent *event) override;
+  void wheelEvent(QWheelEvent *event) override;
+  void keyPressEvent(QKeyEvent *event) override;
+  void mousePressEvent(QMouseEvent *event) override;
+  void mouseMoveEvent(QMouseEvent *event) override;
+
+private:
+  QPoint scrolledBy() const;
+  void zoomAt(QPoint anchor, double factor);
+  void updateScrollBars();
+  /// Returns the lines that say what is at a point of the viewport.
+  QStringList describe(QPoint position) const;
+
+  OwnerKind kind = OwnerKind::Subgroup;
+  LayoutPicture drawing{{}, kind, font()};
+  int only = LayoutPicture::allOwners;
+  /// The size of the cells when the picture fits, below which there is no zooming out.
+  double fittedCellSize = 1;
+  /// The point of the picture that a drag keeps under the pointer.
+  QPoint grabbed;
+};
+
+} // namespace passlight::views

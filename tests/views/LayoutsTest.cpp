@@ -79,6 +79,7 @@ private slots:
     QVERIFY((pointOf(view, sums, {100, 150}) - point).manhattanLength() <= 2);
     ui.press({"0"});
     QCOMPARE(view.picture().cellSize(), fitted);
+    WAIT_UNTIL_EQUAL(view.viewport()->size(), view.size());
 
     ui.trigger("Export the Layouts as SVG…");
     QString file = ui.saveAs("layouts.svg");

@@ -33,6 +33,10 @@ QPoint LayoutView::scrolledBy() const {
   return {horizontalScrollBar()->value(), verticalScrollBar()->value()};
 }
 
+QPointF LayoutView::toPicture(QPoint pixel) const {
+  return pixel + scrolledBy() + QPointF(0.5, 0.5);
+}
+
 void LayoutView::updateScrollBars() {
   QSize whole = drawing.size().toSize();
   auto update = [this](QScrollBar *bar, int length, int room) {
@@ -40,8 +44,10 @@ void LayoutView::updateScrollBars() {
     bar->setPageStep(room);
     bar->setSingleStep(2 * fontMetrics().height());
   };
-  update(horizontalScrollBar(), whole.width(), viewport()->width());
-  update(verticalScrollBar(), whole.height(), viewport()->height());
+  // Otherwise each bar would stay because of the room that the other takes.
+  QSize room = whole.boundedTo(maximumViewportSize()) == whole ? whole : viewport()->size();
+  update(horizontalScrollBar(), whole.width(), room.width());
+  update(verticalScrollBar(), whole.height(), room.height());
   viewport()->update();
 }
 
@@ -52,7 +58,7 @@ void LayoutView::fit() {
 }
 
 void LayoutView::zoomAt(QPoint anchor, double factor) {
-  QPointF before = anchor + scrolledBy();
+  QPointF before = toPicture(anchor);
   QSizeF size = drawing.size();
   std::optional<LayoutPicture::Element> element = drawing.elementAt(before);
   drawing.setCellSize(std::max(drawing.cellSize() * factor, fittedCellSize));
@@ -67,10 +73,10 @@ void LayoutView::zoomAt(QPoint anchor, double factor) {
 
 QStringList LayoutView::describe(QPoint position) const {
   QStringList lines;
-  if (std::optional<int> owner = drawing.ownerAt(position + scrolledBy()))
+  if (std::optional<int> owner = drawing.ownerAt(toPicture(position)))
     lines += QString(kind == OwnerKind::Lane ? "Lane %1" : "Subgroup %1").arg(*owner) +
              ". Click to see it alone.";
-  else if (std::optional element = drawing.elementAt(position + scrolledBy()))
+  else if (std::optional element = drawing.elementAt(toPicture(position)))
     for (const std::string &line : drawing.tiles()[element->tile].describeElement(element->index))
       lines += asSentence(toQt(line));
   return lines;
@@ -131,9 +137,9 @@ void LayoutView::keyPressEvent(QKeyEvent *event) {
 
 void LayoutView::mousePressEvent(QMouseEvent *event) {
   grabbed = event->pos() + scrolledBy();
-  if (std::optional<int> owner = drawing.ownerAt(grabbed))
+  if (std::optional<int> owner = drawing.ownerAt(toPicture(event->pos())))
     emit ownerPicked(*owner);
-  else if (drawing.elementAt(grabbed))
+  else if (drawing.elementAt(toPicture(event->pos())))
     emit elementPicked(describe(event->pos()).join(". ") + '.');
 }
 

@@ -3,6 +3,7 @@
 #include "views/threads/LayoutPicture.h"
 
 #include <QAbstractScrollArea>
+#include <QtMath>
 
 namespace passlight::views {
 
@@ -20,7 +21,9 @@ public:
   void showOnly(int owner);
   const LayoutPicture &picture() const { return drawing; }
   /// Returns where a point of the picture is in the viewport.
-  QPoint toViewport(QPointF position) const { return position.toPoint() - scrolledBy(); }
+  QPoint toViewport(QPointF position) const {
+    return QPoint(qFloor(position.x()), qFloor(position.y())) - scrolledBy();
+  }
 
   void zoomBy(double factor) { zoomAt(viewport()->rect().center(), factor); }
   void fit();
@@ -43,6 +46,8 @@ protected:
 
 private:
   QPoint scrolledBy() const;
+  /// Returns the point of the picture at the middle of a pixel of the viewport.
+  QPointF toPicture(QPoint pixel) const;
   void zoomAt(QPoint anchor, double factor);
   void updateScrollBars();
   /// Returns the lines that say what is at a point of the viewport.

@@ -90,7 +90,7 @@ RowLayout chooseLayout(int64_t rows, int64_t length, bool isContiguous, bool may
   wanted = isContiguous ? std::clamp(wanted, subgroupSize, threads)
                         : std::min(wanted, threads / rowsWithin(subgroupSize));
   // On the CPU, each step of a subgroup's reduction switches between the fibers of all its lanes.
-  // Half as many lanes make up for that.
+  // Half as many threads make up for that.
   int64_t divisor = target.vendor == Vendor::None && isContiguous ? 2 : 1;
   layout.lanes = floorPower(std::min(wanted, length / minPerLane) / divisor);
   if (length <= (isContiguous ? 2 : 8) * minPerLane)
@@ -100,7 +100,8 @@ RowLayout chooseLayout(int64_t rows, int64_t length, bool isContiguous, bool may
   if (maySplit && areRowsKnown && layout.lanes > 1 && length / layout.lanes > maxPerLane &&
       rows * layout.lanes * 4 <= enoughThreads)
     layout.splits =
-        std::min(length / layout.lanes / (2 * minPerLane), enoughThreads / (rows * layout.lanes));
+        std::min(length / layout.lanes / (2 * minPerLane), enoughThreads / (rows * layout.lanes)) /
+        divisor;
   PASSLIGHT_ASSERT(layout.lanes * layout.rows <= target.maxThreads, "a workgroup fits the target");
   PASSLIGHT_DEBUG("map-reductions") << rows << " rows of " << length << " get " << layout.lanes
                                     << " lanes and " << layout.splits << " splits";

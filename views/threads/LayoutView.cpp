@@ -98,7 +98,10 @@ std::string LayoutView::toSvg() const {
   painter.fillRect(whole, palette().base());
   fitted.paint(painter, whole, only);
   painter.end();
-  return file.data().toStdString();
+  // QSvgGenerator does not write that a gradient repeats, which the stripes of shared blocks do.
+  return file.buffer()
+      .replace("<linearGradient ", R"(<linearGradient spreadMethod="repeat" )")
+      .toStdString();
 }
 
 void LayoutView::paintEvent(QPaintEvent *) {

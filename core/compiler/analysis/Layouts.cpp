@@ -127,9 +127,11 @@ private:
       return {};
     std::string field = prefix + "_layout = " + formatIndex(grid.vec());
     LayoutLevel level{1};
-    for (int64_t size : grid)
-      if (size < 1 || (level.count *= size) > maxOwners)
+    for (int64_t size : grid) {
+      level.count *= size;
+      if (level.count < 1 || level.count > maxOwners)
         throw InputError(field + " does not have 1 to " + std::to_string(maxOwners) + " members");
+    }
     for (auto [dimension, size, stride] : llvm::enumerate(grid, stridesIn(grid))) {
       if (llvm::is_contained(slicedDimensions, dimension))
         continue;

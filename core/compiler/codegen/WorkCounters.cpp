@@ -92,6 +92,29 @@ std::optional<SetVector<Instruction *>> findControlFlow(llvm::Function &kernel) 
   return needed;
 }
 
+/// Computes a lane's and a subgroup's id from the thread's. Level Zero's driver may form its
+/// subgroups otherwise, which changes no total.
+void expandSubgroupIds(llvm::Function &kernel, int64_t subgroupSize) {
+  for (llvm::CallInst *call : instructionsOf<llvm::CallInst>(kernel)) {
+    bool isLane = calleeNameOf(*call) == "_Z22get_sub_group_local_id";
+    if (subgroupSize == 0 || (!isLane && calleeNameOf(*call) != "_Z16get_sub_group_id"))
+      continue;
+    LlvmBuilder b(call);
+    llvm::Value *thread = b.getInt64(0);
+    for (unsigned axis : {2, 1, 0}) {
+      auto read = [&](StringRef name) {
+        return callByName(b, name, b.getInt64Ty(), b.getInt32(axis));
+      };
+      thread = b.CreateMul(thread, read("_Z14get_local_sizej"));
+      thread = b.CreateAdd(thread, read("_Z12get_local_idj"));
+    }
+    llvm::Value *size = b.getInt64(subgroupSize);
+    llvm::Value *id = isLane ? b.CreateURem(thread, size) : b.CreateUDiv(thread, size);
+    call->replaceAllUsesWith(b.CreateTrunc(id, call->getType()));
+    call->eraseFromParent();
+  }
+}
+
 /// Reduces the kernel to its control flow, and makes it add its flops and bytes to `totals`.
 /// Returns false, and changes nothing, if that control flow depends on memory.
 bool turnIntoCounter(llvm::Function &kernel, llvm::GlobalVariable &totals) {
@@ -159,6 +182,7 @@ makeWorkCounters(const llvm::Module &module, ArrayRef<KernelInfo> kernels, const
   std::vector<KernelInfo> counted;
   for (const KernelInfo &info : kernels) {
     llvm::Function &kernel = *counters->getFunction(info.symbol);
+    expandSubgroupIds(kernel, info.subgroupSize);
     // Above the level of a lane, vectors are in buffers, whose bytes would count as traffic.
     if (info.level != KernelLevel::Lane || !turnIntoCounter(kernel, totals))
       continue;

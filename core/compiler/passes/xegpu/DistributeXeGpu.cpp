@@ -72,8 +72,7 @@ struct DistributeXeGpu : FalliblePass<impl::DistributeXeGpuBase<DistributeXeGpu>
     gpu::GPUModuleOp module = getOperation();
     if (!findOpIn(module, isXeOp))
       return success();
-    inlineCallsWithLargeVectors(module);
-    if (failed(recordSubgroupModels(module)))
+    if (failed(prepareXeFunctions(module)))
       return failure();
     for (auto kernel : llvm::to_vector(module.getOps<gpu::GPUFuncOp>())) {
       SubgroupModel model = recordedSubgroupModel(kernel);

@@ -148,8 +148,7 @@ struct EmulateXeGpu : FalliblePass<impl::EmulateXeGpuBase<EmulateXeGpu>> {
     gpu::GPUModuleOp module = getOperation();
     if (!findOpIn(module, isXeOp))
       return success();
-    inlineCallsWithLargeVectors(module);
-    if (failed(recordSubgroupModels(module)))
+    if (failed(prepareXeFunctions(module)))
       return failure();
     SmallVector<Operation *> ops;
     module.walk([&](Operation *op) {

@@ -40,6 +40,12 @@ void expandLargeVectors(FunctionOpInterface function);
 /// Inlines the functions that take or return such vectors, so that those can stay in buffers.
 void inlineCallsWithLargeVectors(gpu::GPUModuleOp module);
 
+/// Readies a module for the builders, which need each function's SubgroupModel.
+inline LogicalResult prepareXeFunctions(gpu::GPUModuleOp module) {
+  inlineCallsWithLargeVectors(module);
+  return recordSubgroupModels(module);
+}
+
 /// Reports an op that expandLargeVectors() has left, and that LLVM would take minutes to compile.
 LogicalResult checkVectorSizes(FunctionOpInterface function);
 

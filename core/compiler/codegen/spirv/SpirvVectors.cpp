@@ -32,13 +32,11 @@ BytePlace originOfByte(BytePlace place) {
       return place;
     uint64_t width = bytesOfType(op->getType()->getScalarType());
     auto *index = dyn_cast<llvm::ConstantInt>(op->getOperand(op->getNumOperands() - 1));
-    if (isa<llvm::BitCastInst>(op))
-      place.value = op->getOperand(0);
-    else if (!index || width == 0)
+    if (!isa<llvm::BitCastInst>(op) && (!index || width == 0))
       return place;
-    else if (isa<llvm::ExtractElementInst>(op))
+    if (isa<llvm::ExtractElementInst>(op))
       place = {op->getOperand(0), index->getZExtValue() * width + place.offset};
-    else if (place.offset / width == index->getZExtValue())
+    else if (isa<llvm::InsertElementInst>(op) && place.offset / width == index->getZExtValue())
       place = {op->getOperand(1), place.offset % width};
     else
       place.value = op->getOperand(0);
@@ -117,7 +115,8 @@ void restoreMatrixOperands(llvm::Module &module, const LlvmTarget &target) {
     hasDpas = true;
     for (llvm::Use &operand : call.args()) {
       llvm::Value *whole = takeFromOrigin(operand, b);
-      if (whole || (whole = mergePhis(operand)))
+      whole = whole ? whole : mergePhis(operand);
+      if (whole)
         operand.set(whole);
     }
     return nullptr;

@@ -1,6 +1,7 @@
 // AbstractInterpreter's handling of XeGPU's descriptors and accesses. It reaches the elements that
 // the code of emulate-xegpu does, so that the analysis and the sanitizer agree.
 
+#include "core/compiler/analysis/XeGpuBlocks.h"
 #include "core/compiler/findings/AbstractInterpreter.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -223,11 +224,8 @@ private:
     int64_t lanes = std::max<int64_t>(kernel.subgroups.size, 1);
     bool hasRows = type.getRank() > 1;
     auto load = dyn_cast<xegpu::LoadNdOp>(op);
-    bool isTransposed =
-        hasRows && load && load.getTranspose() && !llvm::is_sorted(*load.getTranspose());
-    int64_t packing = hasRows && load && load.getPacked()
-                          ? std::max<int64_t>(32 / type.getElementTypeBitWidth(), 1)
-                          : 1;
+    bool isTransposed = hasRows && load && isTransposing(load);
+    int64_t packing = hasRows && load && load.getPacked() ? packingOf(type) : 1;
     int64_t columns = isTransposed ? type.getDimSize(0) : type.getShape().back();
     int64_t width = hasRows ? static_cast<int64_t>(llvm::PowerOf2Ceil(columns)) : lanes;
     int64_t perRow = std::max<int64_t>(width / lanes, 1);

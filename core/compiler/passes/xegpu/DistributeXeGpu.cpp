@@ -1,8 +1,7 @@
 // Takes XeGPU kernels from the level of a workgroup or a subgroup to that of a lane.
 //
-//   %a = xegpu.load_nd %desc : ... -> vector<8x16xf32>   =>   %a = xegpu.load_nd ... ->
-//   vector<8xf32> %b = arith.addf %a, %a : vector<8x16xf32>                 %b = arith.addf %a, %a
-//   : vector<8xf32>
+//   %a = xegpu.load_nd %desc -> vector<8x16xf32>   =>   %a = xegpu.load_nd %desc -> vector<8xf32>
+//   %b = arith.addf %a, %a : vector<8x16xf32>           %b = arith.addf %a, %a : vector<8xf32>
 //
 // Upstream's xegpu-subgroup-distribute needs a layout and a pattern for every op, and fails on most
 // real kernels. Here an op without a distributed form still runs: every lane computes all of it, or

@@ -188,8 +188,7 @@ private:
     if (level == KernelLevel::Subgroup && size > 1 && barrier && !onHost)
       return emitError(barrier->getLoc())
              << "on a GPU, all lanes have to reach a barrier, but only the first runs a kernel "
-                "that "
-                "distribute-xegpu has left at subgroup level; use the cpu device";
+                "that distribute-xegpu has left at subgroup level; use the cpu device";
     Operation *id = findOpIn(function, llvm::IsaPred<gpu::SubgroupIdOp, gpu::ThreadIdOp>);
     if (level == KernelLevel::Workgroup && id && !id->use_empty())
       return emitError(id->getLoc())

@@ -12,6 +12,12 @@ namespace passlight::compiler {
 /// The most elements of a lane's fragment. A larger one could never stay in registers.
 constexpr int64_t maxFragmentElements = 256;
 
+/// Returns the shape of a vector, which is empty for a scalar.
+inline ArrayRef<int64_t> shapeOf(Value value) {
+  auto vector = dyn_cast<VectorType>(value.getType());
+  return vector ? vector.getShape() : ArrayRef<int64_t>();
+}
+
 struct EmulationOptions {
   bool checksBlocks = false;
   bool isForGpu = false;

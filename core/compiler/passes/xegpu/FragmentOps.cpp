@@ -1,27 +1,18 @@
 // Rewrites an op on a subgroup's tiles as ops on each lane's fragments. Blocks are cut into strips
 // of 16 columns, and a dpas into the shapes of the instruction.
 //
-//   %d = xegpu.dpas %a, %b : vector<16x16xf16>, ...  =>  %d0 = xegpu.dpas %a0, %b : vector<8xf16>,
-//   ...
-//                                                        %d1 = xegpu.dpas %a1, %b : vector<8xf16>,
-//                                                        ...
+//   %d = xegpu.dpas %a, %b : vector<16x16xf16>   =>   %d0 = xegpu.dpas %a0, %b : vector<8xf16>
+//                                                     %d1 = xegpu.dpas %a1, %b : vector<8xf16>
 
+#include "core/compiler/analysis/XeGpuBlocks.h"
 #include "core/compiler/passes/xegpu/Distribution.h"
 #include "core/compiler/passes/xegpu/Fragments.h"
+#include "core/compiler/passes/xegpu/NativeInstructions.h"
 
 namespace passlight::compiler {
 namespace {
 
 constexpr int64_t lanes = xeSubgroupSize;
-
-/// Returns how many elements of the type fill 32 bits, as the packed (VNNI) layout has them.
-int64_t packingOf(Type shaped) {
-  return std::max<int64_t>(32 / getElementTypeOrSelf(shaped).getIntOrFloatBitWidth(), 1);
-}
-
-bool isTransposing(xegpu::LoadNdOp load) {
-  return load.getTranspose() && !llvm::is_sorted(*load.getTranspose());
-}
 
 /// Returns the run for a value that a loop or a branch passes on, or nothing to leave it uniform.
 /// A short vector is mostly the result of a reduction, which every lane needs all of.
@@ -238,9 +229,7 @@ private:
     Value right = b.fragmentOf(dpas.getRhs(), packing);
     // The sums keep 32 bits from one instruction to the next, as they do within one.
     Type narrow = signlessTypeOf(type.getElementType());
-    Type wide = narrow.getIntOrFloatBitWidth() >= 32 ? narrow
-                : narrow.isFloat()                   ? Type(b.getF32Type())
-                                                     : b.getI32Type();
+    Type wide = MatrixProduct{.resultType = type}.sumType();
     Value start =
         dpas.getAcc() ? b.convert(b.signless(b.fragmentOf(dpas.getAcc(), 1)), wide) : Value();
     SmallVector<FragmentPart> parts;

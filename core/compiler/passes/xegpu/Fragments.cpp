@@ -25,19 +25,14 @@ struct Element {
   int64_t index = 0;
 };
 
-ArrayRef<int64_t> dimensionsOf(Value value) {
-  auto vector = dyn_cast<VectorType>(value.getType());
-  return vector ? vector.getShape() : ArrayRef<int64_t>();
-}
-
 Element elementAt(Value vector, ArrayRef<int64_t> indices) {
-  return {vector, linearize(indices, computeStrides(dimensionsOf(vector)))};
+  return {vector, linearize(indices, computeStrides(shapeOf(vector)))};
 }
 
 /// Returns the element of a slice of `whole` that starts at `origin`, and spans its last
 /// dimensions.
 Element elementOfSlice(Value whole, SmallVector<int64_t> origin, ArrayRef<int64_t> indices) {
-  origin.resize(dimensionsOf(whole).size());
+  origin.resize(shapeOf(whole).size());
   for (auto [first, index] : llvm::zip(MutableArrayRef(origin).take_back(indices.size()), indices))
     first += index;
   return elementAt(whole, origin);
@@ -47,8 +42,8 @@ Element elementOfSlice(Value whole, SmallVector<int64_t> origin, ArrayRef<int64_
 Element elementAfterInsertion(Value part, Value whole, SmallVector<int64_t> origin,
                               ArrayRef<int64_t> indices) {
   origin.resize(indices.size());
-  SmallVector<int64_t> sizes(indices.size() - dimensionsOf(part).size(), 1);
-  llvm::append_range(sizes, dimensionsOf(part));
+  SmallVector<int64_t> sizes(indices.size() - shapeOf(part).size(), 1);
+  llvm::append_range(sizes, shapeOf(part));
   SmallVector<int64_t> inPart;
   for (auto [index, first, size] : llvm::zip(indices, origin, sizes)) {
     if (index < first || index >= first + size)
@@ -60,7 +55,7 @@ Element elementAfterInsertion(Value part, Value whole, SmallVector<int64_t> orig
 
 /// Returns the element of an operand that an op which only moves elements takes for its result.
 Element sourceOf(Operation *op, int64_t index) {
-  SmallVector<int64_t> at = delinearize(index, computeStrides(dimensionsOf(op->getResult(0))));
+  SmallVector<int64_t> at = delinearize(index, computeStrides(shapeOf(op->getResult(0))));
   Value first = op->getOperand(0);
   return TypeSwitch<Operation *, Element>(op)
       .Case([&](vector::TransposeOp transpose) {
@@ -68,7 +63,7 @@ Element sourceOf(Operation *op, int64_t index) {
                          applyPermutation(at, invertPermutationVector(transpose.getPermutation())));
       })
       .Case([&](vector::BroadcastOp) {
-        ArrayRef<int64_t> shape = dimensionsOf(first);
+        ArrayRef<int64_t> shape = shapeOf(first);
         SmallVector<int64_t> indices(ArrayRef(at).take_back(shape.size()));
         for (auto [each, size] : llvm::zip(indices, shape))
           each %= size;
@@ -91,10 +86,10 @@ Element sourceOf(Operation *op, int64_t index) {
       .Case([&](vector::ShuffleOp shuffle) {
         // A negative index asks for poison, for which any element will do.
         at[0] = std::max<int64_t>(shuffle.getMask()[at[0]], 0);
-        int64_t count = dimensionsOf(first).empty() ? 1 : dimensionsOf(first)[0];
+        int64_t count = shapeOf(first).empty() ? 1 : shapeOf(first)[0];
         Value source = at[0] < count ? first : shuffle.getV2();
         at[0] -= at[0] < count ? 0 : count;
-        return dimensionsOf(source).empty() ? Element{source} : elementAt(source, at);
+        return shapeOf(source).empty() ? Element{source} : elementAt(source, at);
       })
       .Case([&](vector::InterleaveOp) { return Element{op->getOperand(index % 2), index / 2}; })
       .Default([&](Operation *) { return Element{first, index}; });
@@ -215,7 +210,7 @@ Value FragmentBuilder::fragmentOf(Value tile, int64_t run) {
   for (int64_t position : llvm::seq(type.getNumElements())) {
     LaneSource source = findLaneSource(tile, position, run)
                             .value_or(LaneSource{tile, indexInTile(0, position, run), run});
-    if (source.stride == 0 && dimensionsOf(source.vector).size() == 1 &&
+    if (source.stride == 0 && shapeOf(source.vector).size() == 1 &&
         elementCountOf(source.vector) <= maxFragmentElements) {
       inFragments[source.vector].emplace_back(source.index, position);
       continue;

@@ -25,11 +25,6 @@ struct IsLarge {
   }
 };
 
-ArrayRef<int64_t> shapeOf(Value value) {
-  auto vector = dyn_cast<VectorType>(value.getType());
-  return vector ? vector.getShape() : ArrayRef<int64_t>();
-}
-
 class LargeVectorExpander {
 public:
   explicit LargeVectorExpander(Operation *op) : op(op), b(op) {}

@@ -4,6 +4,7 @@
 // of its offsets, followed by its base address. A mem_desc becomes its address.
 
 #include "core/compiler/analysis/Buffers.h"
+#include "core/compiler/analysis/XeGpuBlocks.h"
 #include "core/compiler/codegen/Rewriting.h"
 #include "core/compiler/passes/lowering/KernelModules.h"
 #include "core/compiler/passes/xegpu/Emulation.h"
@@ -167,15 +168,14 @@ private:
     BlockShape shape{type.getRank() > 1 ? type.getDimSize(0) : 0, type.getShape().back(),
                      type.getArrayLength(), isTransposed && type.getRank() > 1};
     if (isPacked && type.getRank() > 1)
-      shape.packing = std::max<int64_t>(32 / type.getElementTypeBitWidth(), 1);
+      shape.packing = packingOf(type);
     VectorBuffer values = bufferFor(access.getValue());
     transfer(surfaceOf(access.getTensorDesc(), access.getMixedOffsets()), shape, values);
     return resultIn(values);
   }
 
   Value build(xegpu::LoadNdOp load) {
-    std::optional<ArrayRef<int64_t>> order = load.getTranspose();
-    return transferNd(load, order && !llvm::is_sorted(*order), load.getPacked().has_value());
+    return transferNd(load, isTransposing(load), load.getPacked().has_value());
   }
 
   Value build(xegpu::StoreNdOp store) { return transferNd(store, false, false); }

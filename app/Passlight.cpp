@@ -32,6 +32,8 @@ constexpr Subcommand subcommands[] = {
     {"times", "Time each stage, to show which pass won or lost the time", declareTimes},
     {"kernels", "Compile the kernels for a chip: registers, spills, SPIR-V, PTX, ISA",
      declareKernels},
+    {"profile", "Count transactions, bank conflicts, divergence and occupancy for a chip",
+     declareProfile},
     {"threads", "Show which thread of a workgroup touches each element", declareThreads},
     {"layouts", "Show which subgroup and lane hold each element of an XeGPU tile", declareLayouts},
     {"history", "Follow an op through the stages, or name the pass behind each line",

@@ -27,6 +27,7 @@ Action declareRun(CLI::App &command);
 Action declareSweep(CLI::App &command);
 Action declareTimes(CLI::App &command);
 Action declareKernels(CLI::App &command);
+Action declareProfile(CLI::App &command);
 Action declareThreads(CLI::App &command);
 Action declareLayouts(CLI::App &command);
 Action declareHistory(CLI::App &command);

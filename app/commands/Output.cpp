@@ -1,5 +1,7 @@
 #include "app/commands/Output.h"
 
+#include "core/protocol/run/RunTables.h"
+
 namespace passlight::app {
 
 OrderedJson toJson(const std::vector<Finding> &findings, const Job &job, int stage) {
@@ -50,14 +52,29 @@ OrderedJson toJson(const Measurement &measurement, const Measurement &before, Me
           {"over_budget", measurement.isOverBudget},
           {"whole", toJson(measurement.report.whole)},
           {"kernels", toJson(measurement.report.kernels)},
+          {"estimate_ns", orNull(measurement.estimate.medianNs)},
           {"change", nameOf(measurement.changeFrom(before, measure))}};
 }
 
-std::string describeMeasurements(const std::string &deviceName, Measure measure) {
+std::string describeMeasurements(const std::string &deviceName, const DeviceInfo &device,
+                                 Measure measure) {
   if (deviceName.empty())
-    return "Nothing was timed.\n\n";
+    return measure == Measure::Estimate ? "Nothing was estimated.\n\n" : "Nothing was timed.\n\n";
+  if (measure == Measure::Estimate)
+    return "Estimates of the kernels on the " + deviceName +
+           ", from counts. Nothing was timed, and no result was checked.\n\n";
   return std::string(measure == Measure::Whole ? "The whole run" : "Kernels") + " on " +
-         deviceName + ", as medians with their spread\n\n";
+         deviceName + ", as medians with their spread\n" +
+         (device.isCpu() ? cpuTimesCaveat + std::string(": try --by estimate --chip NAME.\n")
+                         : "") +
+         '\n';
+}
+
+TargetInfo requireGpuChip(const TargetChoice &target) {
+  if (target.resolve().vendor == Vendor::None)
+    throw InputError("profiles and estimates are for a GPU; choose one with --chip, such as sm_90 "
+                     "or dg2. 'passlight devices --chips' lists them");
+  return target.resolve();
 }
 
 } // namespace passlight::app

@@ -21,6 +21,10 @@ OrderedJson toJson(const Timing &timing);
 /// The "change" in the result is relative to `before`.
 OrderedJson toJson(const Measurement &measurement, const Measurement &before, Measure measure);
 
-std::string describeMeasurements(const std::string &deviceName, Measure measure);
+std::string describeMeasurements(const std::string &deviceName, const DeviceInfo &device,
+                                 Measure measure);
+
+/// Returns the chip that profiles and estimates are for. Throws InputError unless it is a GPU.
+TargetInfo requireGpuChip(const TargetChoice &target);
 
 } // namespace passlight::app

@@ -49,6 +49,7 @@ OrderedJson toJson(const TimedEvent &event, const Job &job) {
   if (const KernelResources &resources = event.launch.resources;
       event.site.kind == EventKind::Kernel)
     item.update({{"flops", orNull(event.flops, -1)},
+                 {"memory_bytes", orNull(event.memoryBytes, -1)},
                  {"grid", event.launch.grid},
                  {"block", event.launch.block},
                  {"workgroup_bytes", resources.workgroupBytes},

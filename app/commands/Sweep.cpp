@@ -28,22 +28,24 @@ OrderedJson toJson(const Sweep &sweep, const Pipeline &pipeline, Measure measure
           {"best", best ? OrderedJson(best - sweep.variants().data()) : OrderedJson()}};
 }
 
-void printTable(const Sweep &sweep, const Pipeline &pipeline, Measure measure) {
+void printTable(const Sweep &sweep, const Pipeline &pipeline, const DeviceInfo &device,
+                Measure measure) {
   const Variant *best = sweep.best(measure);
-  std::vector<std::vector<std::string>> rows{{"", "variant", "time", "change", ""}};
+  std::vector<std::vector<std::string>> rows{
+      {"", "variant", measure == Measure::Estimate ? "estimate" : "time", "change", ""}};
   auto addRow = [&](const char *mark, const std::string &title, const Measurement &measurement) {
     rows.push_back({measurement.isOverBudget ? "over budget" : mark, title,
                     measurement.describe(measure),
                     &measurement == &sweep.baseline()
                         ? ""
                         : measurement.describeChangeFrom(sweep.baseline(), measure),
-                    measurement.detail.substr(0, measurement.detail.find('\n'))});
+                    measurement.remark()});
   };
   addRow("", "as it is", sweep.baseline());
   for (const Variant &variant : sweep.variants())
     addRow(&variant == best ? "best" : "", sweep.titleOf(variant), variant.measurement);
-  std::cout << describeMeasurements(sweep.deviceName(), measure) << formatColumns(rows, "llrll")
-            << '\n'
+  std::cout << describeMeasurements(sweep.deviceName(), device, measure)
+            << formatColumns(rows, "llrll") << '\n'
             << sweep.conclude(measure) << '\n';
   if (best)
     std::cout << printPipeline(sweep.appliedTo(pipeline, *best)) << '\n';
@@ -54,6 +56,8 @@ ExitStatus runSweep(const SweepOptions &options) {
   Job job(options, options.file, settings.device);
   job.checkOutputFile(options.csvFile, options.arguments);
   job.requireNoLog();
+  if (settings.profile)
+    requireGpuChip(job.session().target());
   OrderedJson noVariants{{"variants", OrderedJson::array()}, {"best", nullptr}};
   if (!job.requireParse())
     return job.fail(noVariants);
@@ -77,14 +81,16 @@ ExitStatus runSweep(const SweepOptions &options) {
   if (options.json)
     printJson(toJson(sweep, pipeline, options.measure));
   else if (options.csvFile.empty() || !isStandardOutput(options.csvFile))
-    printTable(sweep, pipeline, options.measure);
+    printTable(sweep, pipeline, settings.device, options.measure);
   if (!options.csvFile.empty())
     writeOutput(options.csvFile, sweep.toCsv(options.measure));
   auto anyIs = [&](MeasurementStatus status) {
     return std::ranges::any_of(sweep.variants(),
                                [&](auto &each) { return each.measurement.status == status; });
   };
-  return anyIs(MeasurementStatus::Right) && !anyIs(MeasurementStatus::Wrong) ? Success : Fault;
+  bool hasTime =
+      settings.profile ? sweep.best(options.measure) != nullptr : anyIs(MeasurementStatus::Right);
+  return hasTime && !anyIs(MeasurementStatus::Wrong) ? Success : Fault;
 }
 
 } // namespace

@@ -7,7 +7,9 @@ namespace {
 
 ExitStatus timeStages(const TimingOptions &options) {
   RunOptions settings = options.toTimedRunOptions();
-  Job job(options, options.file, settings.device);
+  Job job(options, options.file, settings.profile ? std::nullopt : std::optional(settings.device));
+  if (settings.profile)
+    requireGpuChip(job.session().target());
   if (!job.requireParse())
     return job.fail({{"stages", OrderedJson::array()}});
   settings = job.requireEntry(settings);
@@ -18,7 +20,8 @@ ExitStatus timeStages(const TimingOptions &options) {
 
   std::string deviceName;
   OrderedJson stages = OrderedJson::array();
-  std::vector<std::vector<std::string>> rows{{"stage", "time", "change", ""}};
+  std::vector<std::vector<std::string>> rows{
+      {"stage", settings.profile ? "estimate" : "time", "change", ""}};
   for (int index = 0; const Measurement &measurement : times.measurements()) {
     int previous = predecessorOf(times.measurements(), index, options.measure);
     Measurement before = previous < 0 ? Measurement() : times.measurements()[previous];
@@ -26,16 +29,18 @@ ExitStatus timeStages(const TimingOptions &options) {
     stages.push_back({{"index", index}, {"pass", job.passAsJson(index)}});
     stages.back().update(app::toJson(measurement, before, options.measure));
     rows.push_back({job.titleOf(index++), measurement.describe(options.measure),
-                    measurement.describeChangeFrom(before, options.measure),
-                    measurement.detail.substr(0, measurement.detail.find('\n'))});
+                    measurement.describeChangeFrom(before, options.measure), measurement.remark()});
   }
   printResult(options.json, {{"device_name", deviceName}, {"stages", stages}},
-              describeMeasurements(deviceName, options.measure) + formatColumns(rows, "lrll") +
-                  '\n' + times.conclude(options.measure) + '\n');
+              describeMeasurements(deviceName, settings.device, options.measure) +
+                  formatColumns(rows, "lrll") + '\n' + times.conclude(options.measure) + '\n');
   auto anyIs = [&](MeasurementStatus status) {
     return std::ranges::count(times.measurements(), status, &Measurement::status) > 0;
   };
-  bool isRight = anyIs(MeasurementStatus::Right) && !anyIs(MeasurementStatus::Wrong);
+  int end = static_cast<int>(times.measurements().size());
+  bool hasTime = settings.profile ? predecessorOf(times.measurements(), end, options.measure) >= 0
+                                  : anyIs(MeasurementStatus::Right);
+  bool isRight = hasTime && !anyIs(MeasurementStatus::Wrong);
   return job.chosenStage() && isRight ? Success : Fault;
 }
 

@@ -189,6 +189,8 @@ PASSLIGHT_JSON(KernelParameter, kind, bytes)
 PASSLIGHT_JSON_OPTIONAL(KernelInfo, name, symbol, parameters, hasBarriers, prints, usesF64,
                         unalignedSymbol, requiredBlock, subgroupSize, level, usesXeInstructions)
 PASSLIGHT_JSON_OPTIONAL(Manifest, version, target, entry, sites, kernels, generatedConstants)
+PASSLIGHT_JSON(KernelResources, registers, spillBytes, workgroupBytes)
+PASSLIGHT_JSON(LaunchFacts, grid, block, resources)
 PASSLIGHT_JSON(DeviceInfo, id, name, isGpu, problem, details, target)
 
 } // namespace passlight::protocol

@@ -123,7 +123,7 @@ void copyElements(const DenseArray &array, const int64_t *from, const int64_t *t
 
 std::vector<DenseArray> prepareArguments(const EntrySignature &entry,
                                          const std::vector<std::string> &assignments,
-                                         int64_t memoryLimit) {
+                                         int64_t memoryLimit, bool fillsBuffers) {
   std::vector<GivenArgument> given = parseGivenArguments(entry, assignments);
   auto forEachArgument = [&](const auto &step) {
     for (size_t at = 0; at < given.size(); ++at) {
@@ -144,7 +144,7 @@ std::vector<DenseArray> prepareArguments(const EntrySignature &entry,
     arrays[at].shape = shapeOf(spec, given[at]);
     total += bytesToHold(spec, arrays[at].shape);
     // The program gets a copy of each argument, so that every repeat starts from the same values.
-    if (2 * total > static_cast<double>(memoryLimit))
+    if (fillsBuffers && 2 * total > static_cast<double>(memoryLimit))
       throw InputError(describe(arrays[at].shape, spec.element) +
                        " is too large: with it the arguments take " + formatQuantity(total, "B") +
                        ", a run needs twice that, and the memory limit is " +
@@ -152,7 +152,9 @@ std::vector<DenseArray> prepareArguments(const EntrySignature &entry,
   });
   forEachArgument([&](size_t at, const ValueSpec &spec) {
     const std::string &value = given[at].value;
-    if (value.ends_with(".npy"))
+    if (spec.isBuffer && !fillsBuffers)
+      arrays[at].type = findElementType(spec.element);
+    else if (value.ends_with(".npy"))
       arrays[at] = readAs(*findElementType(spec.element), value);
     else if (!value.empty())
       arrays[at] = filledWith(spec, arrays[at].shape, value);
@@ -184,9 +186,11 @@ EntrySlots toSlots(const ValueSpec &spec, const DenseArray &array, Execution &ex
   size_t bytes = (spec.offset + span) * array.type->bytes;
   void *memory =
       spec.onDevice ? execution.allocateHostShared(bytes) : execution.allocateOnHost(bytes, 1);
-  std::memset(memory, 0, bytes);
   slots[0] = slots[1] = reinterpret_cast<int64_t>(memory);
   slots[2] = spec.offset;
+  if (execution.skipsData)
+    return slots;
+  std::memset(memory, 0, bytes);
   copyElements(array, dense.data(), slots.data(), execution);
   return slots;
 }

@@ -14,9 +14,10 @@ inline const MemRefDescriptor &asDescriptor(const int64_t *firstSlot) {
 
 /// Returns the contents of each argument: as an "N=VALUE" says, or else generated from a fixed
 /// seed. Throws InputError, and does so before it allocates if they exceed `memoryLimit` bytes.
+/// Without `fillsBuffers`, a buffer gets its shape and no bytes.
 std::vector<DenseArray> prepareArguments(const EntrySignature &entry,
                                          const std::vector<std::string> &assignments,
-                                         int64_t memoryLimit = INT64_MAX);
+                                         int64_t memoryLimit = INT64_MAX, bool fillsBuffers = true);
 
 /// Copies the array into fresh memory with the layout that `spec` asks for.
 EntrySlots toSlots(const ValueSpec &spec, const DenseArray &array, Execution &execution);

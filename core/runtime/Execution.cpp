@@ -225,6 +225,8 @@ void Execution::enqueue(int64_t site, Token *stream, Addresses used,
 }
 
 void Execution::transfer(const Transfer &work, Token *stream) {
+  if (skipsData)
+    return;
   bool isFromDevice = isOnDevice(work.from);
   bool isToDevice = isOnDevice(work.to);
   bool needsDevice = !device.isHost() && (isFromDevice || isToDevice);
@@ -330,6 +332,10 @@ void Execution::launch(int64_t site, size_t kernel, const LaunchSizes &sizes,
   if (sizes.blockCount() == 0 || sizes.threadCount() == 0)
     return measure(site, Track::Kernel, [] { return 0; });
   const KernelInfo &info = manifest.kernels.at(kernel);
+  if (profileLaunch) {
+    profileLaunch(site, kernel, sizes, arguments);
+    return setRunningSite(0);
+  }
   std::vector<const void *> pointers = pointersAmong(info, arguments);
   if (!device.isHost() &&
       !std::ranges::all_of(pointers, [&](const void *each) { return isOnDevice(each); }))

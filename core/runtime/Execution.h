@@ -90,6 +90,11 @@ public:
   RegionThreads regions{recording};
   /// The log that records each launch, or null.
   LaunchLog *launches = nullptr;
+  /// If this is set, it takes the place of each launch.
+  std::function<void(int64_t site, size_t kernel, const LaunchSizes &, void *const *arguments)>
+      profileLaunch;
+  /// Whether copies and fills are left out, because nothing depends on the values in buffers.
+  bool skipsData = false;
   /// Whether freed blocks are kept for a while, so that a second free cannot hit a new block.
   bool quarantines = false;
   /// Whether new device memory holds zeros, as a GPU's new pages do. Some of Intel's tests count on

@@ -5,6 +5,7 @@
 #include "core/runtime/Sanitizer.h"
 #include "core/runtime/Variant.h"
 #include "core/runtime/cpu/CpuDevice.h"
+#include "core/runtime/profile/Profiler.h"
 #include "core/support/InputError.h"
 
 #include <dlfcn.h>
@@ -97,12 +98,27 @@ int64_t usableBytes(int64_t memoryMiB) {
                                             : bytes);
 }
 
+/// Returns the profiler of a bundle with tracers. Beside times, it is about the device's own chip.
+std::optional<Profiler> makeProfiler(const RunSettings &settings, const Manifest &manifest,
+                                     const Device &device) {
+  std::filesystem::path file = settings.bundle / bundle::tracePlanFile;
+  if (settings.profileFile.empty() && !exists(file))
+    return std::nullopt;
+  TracePlan plan = parseTracePlan(file, readBundleFile(file));
+  if (!settings.profileFile.empty())
+    return Profiler(std::move(plan), manifest,
+                    settings.profilesExactly ? Profiler::Effort::Exact : Profiler::Effort::Sampled);
+  plan.chip = device.info.target;
+  return Profiler(std::move(plan), manifest, Profiler::Effort::Traffic);
+}
+
 class Runner {
 public:
   Runner(const RunSettings &settings, const Manifest &manifest, Device &device, RunReport &report)
       : settings(settings), manifest(manifest), device(device), report(report),
+        profiler(makeProfiler(settings, manifest, device)),
         arguments(prepareArguments(manifest.entry, settings.arguments,
-                                   usableBytes(settings.memoryMiB))) {}
+                                   usableBytes(settings.memoryMiB), !skipsData())) {}
 
   void run() {
     if (std::filesystem::path file = settings.bundle / bundle::checkPlanFile; exists(file)) {
@@ -112,6 +128,8 @@ public:
     }
     std::set<std::string> unsaved = prepareSaveFolder();
     runOnce(/*isFirst=*/true);
+    if (!settings.profileFile.empty())
+      return writeOutput(settings.profileFile, printProfile(profiler->profile()));
     if (sanitizer)
       sanitizer->addResultsTo(report, /*hasEnded=*/true);
     for (const SavedValue &value : report.saved)
@@ -128,11 +146,13 @@ public:
     restartTimer(0);
     std::string hostName = sanitizer ? report.device.name : listCpu().front().name;
     samples.fill(report, hostName, [&](int64_t site, TimedEvent &event) {
-      launches.describe(site, device, library.get(), event);
+      launches.describe(site, device, library.get(), profiler ? &*profiler : nullptr, event);
     });
   }
 
 private:
+  bool skipsData() const { return profiler && profiler->needsNoData(); }
+
   /// Returns the names of the files that the run may save.
   std::set<std::string> prepareSaveFolder() const {
     if (settings.saveDirectory.empty())
@@ -167,10 +187,16 @@ private:
     library.reset();
     int64_t loadNs = timeOnHost([&] {
       library = loadHostLibrary(settings.bundle);
-      device.load(manifest, settings.bundle, library.get());
+      if (!skipsData())
+        device.load(manifest, settings.bundle, library.get());
     });
     auto *entry = reinterpret_cast<BundleEntry *>(dlsym(library.get(), bundle::entrySymbol));
     Execution execution(device, manifest);
+    execution.skipsData = skipsData();
+    if (!settings.profileFile.empty())
+      execution.profileLaunch = [this](auto... launch) {
+        profiler->launch(launch..., device, library.get());
+      };
     EntrySlots inputs;
     for (size_t at = 0; at < arguments.size(); ++at) {
       const ValueSpec &spec = manifest.entry.arguments[at];
@@ -185,7 +211,7 @@ private:
 
     execution.launches = isFirst ? &launches : nullptr;
     execution.quarantines = isFirst;
-    execution.zeroesDeviceMemory = isFirst && device.isHost();
+    execution.zeroesDeviceMemory = isFirst && device.isHost() && !skipsData();
     // A GPU's driver prints past the C library, so the places of the host's values are not known.
     std::optional<OutputRecorder> recorder;
     if (isFirst && !settings.printedFile.empty() &&
@@ -231,6 +257,7 @@ private:
   const Manifest &manifest;
   Device &device;
   RunReport &report;
+  std::optional<Profiler> profiler;
   std::vector<DenseArray> arguments;
   OutputFolder saveFolder{settings.saveDirectory, OutputFolder::Kind::Arrays};
   std::optional<Sanitizer> sanitizer;

@@ -24,6 +24,9 @@ struct RunSettings {
   /// The file in which a sanitized bundle writes the trace of `threads`, or empty.
   std::filesystem::path threadsFile;
   ThreadChoice threads;
+  /// The file for the profile of a bundle that was compiled for one, or empty.
+  std::filesystem::path profileFile;
+  bool profilesExactly = false;
   /// Whether a sanitized bundle looks for nothing but a race, and ends at the first.
   bool findsOnlyRaces = false;
   /// The most memory that the arguments may need. Zero leaves only the limits of the machine.

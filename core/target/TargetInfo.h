@@ -32,8 +32,30 @@ struct CoreResources {
   int subgroups = 0;
   int64_t registerBytes = 0;
   int64_t workgroupBytes = 0;
+  int workgroups = 0;
+  /// Each resident workgroup that waits at barriers takes one of these.
+  int barriers = 0;
+  /// The workgroup memory that the driver takes for each workgroup.
+  int64_t reservedBytes = 0;
+  /// NVIDIA's chips allocate workgroup memory in multiples of this.
+  int64_t allocationBytes = 0;
 
   bool operator==(const CoreResources &) const = default;
+};
+
+/// One product that is built on a chip. Estimates and the model of the caches are for this product.
+struct GpuProduct {
+  std::string_view name;
+  int cores = 0;
+  int megahertz = 0;
+  /// The f32 multiply-adds that a core does in each cycle.
+  int fmaLanes = 0;
+  int memoryGigabytesPerSecond = 0;
+  /// The size of a core's L1 cache, of which its workgroup memory is a part.
+  int64_t l1KiB = 0;
+  int64_t l2MiB = 0;
+
+  bool operator==(const GpuProduct &) const = default;
 };
 
 /// A range of PCI device ids, with both ends included.
@@ -77,6 +99,7 @@ struct TargetInfo {
   int transactionBytes = 0;
   /// Workgroup memory has this many banks, each four bytes wide.
   int banks = 0;
+  GpuProduct product;
 
   /// Intel's chips are recognized by these ids.
   std::array<PciIds, 2> pciIds{};

@@ -232,15 +232,11 @@ Future<EntrySignature> Stage::describeEntry(const std::string &name) {
 }
 
 Future<Manifest> Stage::compile(const BundleRequest &bundle, QObject *owner) {
-  Json request{{"kind", RequestKind::Compile},
-               {"directory", bundle.directory},
-               {"target", bundle.format},
-               {"entry", bundle.entry},
-               {"portable", bundle.portable},
-               {"sanitize", bundle.sanitize},
-               {"countsWork", bundle.countsWork},
-               {"checkCode", bundle.checkCode},
-               {"progressFile", bundle.progressFile}};
+  Json request{{"kind", RequestKind::Compile},    {"directory", bundle.directory},
+               {"target", bundle.format},         {"entry", bundle.entry},
+               {"portable", bundle.portable},     {"sanitize", bundle.sanitize},
+               {"countsWork", bundle.countsWork}, {"tracing", bundle.tracing},
+               {"checkCode", bundle.checkCode},   {"progressFile", bundle.progressFile}};
   // Compiling is many passes, so a limit that is tight for one pass does not apply.
   Limits limits = engine.limits;
   if (limits.seconds > 0)

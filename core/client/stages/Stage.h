@@ -118,6 +118,7 @@ public:
     bool portable = false;
     bool sanitize = false;
     bool countsWork = false;
+    Tracing tracing = Tracing::None;
     CheckCode checkCode = CheckCode::None;
     /// If not empty, the engine adds a line to this file as it begins each step.
     std::string progressFile;

@@ -5,6 +5,7 @@
 
 #include "core/compiler/analysis/DebugLog.h"
 #include "core/compiler/analysis/Subgroups.h"
+#include "core/compiler/analysis/Target.h"
 #include "core/compiler/codegen/AsyncOps.h"
 #include "core/compiler/codegen/Constants.h"
 #include "core/compiler/codegen/EntryPoint.h"
@@ -17,6 +18,9 @@
 #include "core/compiler/codegen/ReferenceChecks.h"
 #include "core/compiler/codegen/WorkCounters.h"
 #include "core/compiler/codegen/cpu/CpuKernels.h"
+#include "core/compiler/codegen/tracers/HostData.h"
+#include "core/compiler/codegen/tracers/OpMarks.h"
+#include "core/compiler/codegen/tracers/Tracers.h"
 #include "core/compiler/passes/allocs/RegionDialect.h"
 #include "core/compiler/passes/lowering/KernelModules.h"
 #include "core/compiler/passes/lowering/LowerKernels.h"
@@ -25,6 +29,7 @@
 #include "core/support/Assert.h"
 
 #include "llvm/Linker/Linker.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 namespace passlight::compiler {
 namespace {
@@ -81,7 +86,8 @@ public:
   BundleCompiler(ModuleOp module, const CompileOptions &options)
       : module(module), options(options), host(LlvmTarget::host(options.portable, isReference())),
         device(backend.createTarget(options.portable)),
-        manifest{.target = options.format, .entry = options.entry} {}
+        manifest{.target = isForProfile() ? KernelFormat::Cpu : options.format,
+                 .entry = options.entry} {}
 
   FailureOr<Manifest> run(FunctionOpInterface entry, AsmState &names, PlaceLookup placeOf) {
     assignOpIds(names, placeOf);
@@ -121,6 +127,8 @@ public:
     if (failed(runPassPipeline(module,
                                pipeline + "lower-kernels{target=" + nameOf(options.format) + "}")))
       return failure();
+    if (isForProfile())
+      options.traces->needsNoData = !hostDependsOnData(module);
     auto sources = llvm::to_vector(module.getOps<gpu::GPUModuleOp>());
     for (auto [at, source] : llvm::enumerate(sources)) {
       options.reportProgress("translating kernel " + Twine(at + 1) + " of " +
@@ -141,7 +149,11 @@ public:
 
 private:
   bool isReference() const { return options.checkCode == CheckCode::Reference; }
-  bool isInOrder() const { return isReference() || options.checks || hasForeignStreams; }
+  bool isForProfile() const { return options.tracing == Tracing::ForProfile; }
+  bool isTraced() const { return options.tracing != Tracing::None; }
+  bool isInOrder() const {
+    return isReference() || options.checks || isForProfile() || hasForeignStreams;
+  }
 
   /// Wraps each op's location with an id, so that lowered ops can be traced back to the op.
   void assignOpIds(AsmState &names, PlaceLookup placeOf) {
@@ -149,10 +161,14 @@ private:
       options.checks->workgroupBudget = workgroupBudgetAt(module);
       options.checks->dynamicWorkgroupBudget = workgroupBudgetAt(module, /*isDynamic=*/true);
     }
+    if (isTraced())
+      options.traces->chip = targetOf(module);
     module.walk<WalkOrder::PreOrder>([&](Operation *op) {
       op->setLoc(OpaqueLoc::get(placeById.size(), TypeID::get<OpPlace>(), op->getLoc()));
       placeById.push_back(placeOf(op));
       isArithmeticById.push_back(isOfDialect(op, "arith") || isOfDialect(op, "llvm"));
+      if (isTraced())
+        stageOps.push_back(StageOp::of(op, placeById.back()));
       if (options.checks)
         options.checks->ops.push_back(
             {op->getName().getStringRef().str(), placeById.back(), bufferNamesAt(op, names)});
@@ -241,6 +257,8 @@ private:
       KernelInfo info = manifest.kernels[first];
       info.name = kernelNameOf(name.getRootReference(), name.getLeafReference());
       manifest.kernels.push_back(std::move(info));
+      if (isTraced())
+        options.traces->kernels.push_back(options.traces->kernels[first]);
     }
   }
 
@@ -254,12 +272,16 @@ private:
     if (options.checks)
       instrumentAccesses(source, opIdOf);
     SmallVector<LLVM::LLVMFuncOp> functions = llvmKernelsOf(source);
-    if (reuseIdenticalKernels(source, functions))
+    // A profile gives each kernel's counts to its own ops.
+    if (!isForProfile() && reuseIdenticalKernels(source, functions))
       return success();
+    if (isTraced())
+      markOps(source, opIdOf);
     std::unique_ptr<llvm::Module> translated =
         backend.runsOnHost() ? translateForCpu(source) : device.translate(source, context);
     if (!translated)
       return failure();
+    attachOpMarks(*translated);
     // Upstream's lowering calls printf by its mangled name, and ours by its plain one.
     if (llvm::Function *printf = translated->getFunction(openCLPrintfName))
       printf->setName("printf");
@@ -310,13 +332,52 @@ private:
     return success();
   }
 
+  /// Turns the kernels into tracers for the CPU. The kernels themselves stay beside those only if
+  /// some count depends on what they compute.
+  LogicalResult compileForProfile() {
+    TracePlan &plan = *options.traces;
+    host.adopt(*kernels);
+    std::vector<KernelInfo> entries =
+        addTracers(*kernels, manifest.kernels, stageOps, backend.runsOnHost(), host, plan);
+    plan.needsNoData &= llvm::none_of(plan.kernels, std::mem_fn(&TracedKernel::dependsOnData));
+    if (entries.size() < manifest.kernels.size() || !(plan.needsNoData || backend.runsOnHost()))
+      return emitError(module.getLoc())
+             << "these kernels cannot be profiled: "
+             << (backend.runsOnHost() ? "one calls itself, or makes an indirect call"
+                                      : "they are lowered for a GPU, and need to run on the CPU");
+    if (!plan.needsNoData)
+      entries.insert(entries.begin(), manifest.kernels.begin(), manifest.kernels.end());
+    llvm::Error error = cpuBackend().serialize(*kernels, entries, host, options.directory);
+    if (!plan.needsNoData)
+      llvm::copy(ArrayRef(entries).take_front(manifest.kernels.size()), manifest.kernels.begin());
+    return reportIfError(std::move(error));
+  }
+
+  /// Adds the functions that count the kernels' work and their traffic to `counters`.
+  LogicalResult compileCounters() {
+    if (options.countsWork)
+      if (llvm::Error error = makeWorkCounters(*kernels, manifest.kernels, host).moveInto(counters))
+        return reportIfError(std::move(error));
+    if (!isTraced())
+      return success();
+    std::unique_ptr<llvm::Module> tracers = llvm::CloneModule(*kernels);
+    removeOpMarks(*kernels);
+    host.adopt(*tracers);
+    std::vector<KernelInfo> entries = addTracers(*tracers, manifest.kernels, stageOps,
+                                                 /*canCompute=*/false, host, *options.traces);
+    if (failed(reportIfError(addCpuEntries(*tracers, entries, host))))
+      return failure();
+    return link(counters, std::move(tracers));
+  }
+
   /// Serializes the kernels. Those for the CPU stay in `kernels`, to go into the host library.
   LogicalResult compileKernels() {
     if (!kernels)
       return success();
-    if (options.countsWork)
-      if (llvm::Error error = makeWorkCounters(*kernels, manifest.kernels, host).moveInto(counters))
-        return reportIfError(std::move(error));
+    if (isForProfile())
+      return compileForProfile();
+    if (failed(compileCounters()))
+      return failure();
     llvm::Error error = backend.serialize(*kernels, manifest.kernels, device, options.directory);
     if (!backend.runsOnHost())
       kernels.reset();
@@ -338,6 +399,10 @@ private:
     if (!translated || failed(reportIfError(addBundleEntry(*translated, manifest.entry))) ||
         failed(link(translated, std::move(kernels))))
       return failure();
+    // A profile takes each buffer to begin where an allocation on a GPU would.
+    for (llvm::GlobalVariable &global : translated->globals())
+      if (isForProfile() && !global.hasAppendingLinkage())
+        global.setAlignment(llvm::Align(256));
     if (options.checkCode != CheckCode::None)
       fillUndefinedValues(*translated);
     if (isReference()) {
@@ -362,6 +427,7 @@ private:
   bool hasForeignStreams = false;
   std::vector<OpPlace> placeById;
   std::vector<bool> isArithmeticById;
+  std::vector<StageOp> stageOps;
   DenseMap<Attribute, int> kernelIndices;
   /// The index of the first kernel of the first module with each identity.
   std::map<KernelIdentity, size_t> firstKernels;
@@ -380,6 +446,8 @@ FailureOr<Manifest> compileBundle(ModuleOp module, const CompileOptions &options
   if (!entry)
     return failure();
   CompileOptions current = options;
+  if (options.tracing == Tracing::ForProfile)
+    current.format = loweredFormatOf(module).value_or(KernelFormat::Cpu);
   // A pass such as buffer-results-to-out-params changes what the entry takes.
   if (isa<func::FuncOp>(entry) && (entry.getNumArguments() != options.entry.arguments.size() ||
                                    entry.getNumResults() != options.entry.results.size())) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/compiler/analysis/Buffers.h"
-#include "core/protocol/run/Bundle.h"
+#include "core/protocol/profile/TracePlan.h"
 #include "core/protocol/run/RunVariant.h"
 
 namespace passlight::compiler {
@@ -19,6 +19,9 @@ struct CompileOptions {
   /// Whether the bundle gets the functions of WorkCounters.h.
   bool countsWork = false;
   CheckCode checkCode = CheckCode::None;
+  Tracing tracing = Tracing::None;
+  /// The plan that describes the tracers, which is needed unless `tracing` is None.
+  TracePlan *traces = nullptr;
   /// A callback for each step as it begins, in words such as "optimizing".
   std::function<void(const Twine &)> reportProgress;
 };

@@ -1,6 +1,6 @@
 #include "core/compiler/codegen/WorkCounters.h"
 
-#include "core/compiler/codegen/Rewriting.h"
+#include "core/compiler/codegen/KernelSlices.h"
 #include "core/compiler/codegen/cpu/CpuKernels.h"
 #include "core/compiler/passes/lowering/KernelModules.h"
 #include "core/compiler/passes/subgroups/SubgroupPrimitives.h"
@@ -62,63 +62,24 @@ MemoryAccess accessOf(Instruction &instruction) {
           call->getArgOperand(stores + 1)};
 }
 
-bool dependsOnMemory(Instruction &instruction) {
-  if (auto *call = dyn_cast<llvm::CallInst>(&instruction)) {
-    llvm::Function *callee = call->getCalledFunction();
-    bool isPure = callee && callee->isIntrinsic() && !callee->isTargetIntrinsic() &&
-                  callee->doesNotAccessMemory();
-    return !isPure && !readsThreadIds(calleeNameOf(*call));
-  }
-  return instruction.mayReadFromMemory() ||
-         (isa<llvm::PtrToIntInst, llvm::ICmpInst>(instruction) &&
-          instruction.getOperand(0)->getType()->isPtrOrPtrVectorTy());
-}
-
-/// Returns the backward slice of the terminators and the masks, or nothing if it reads memory.
-std::optional<SetVector<Instruction *>> findControlFlow(llvm::Function &kernel) {
-  SetVector<Instruction *> needed;
-  auto need = [&](llvm::Value *value) {
-    if (auto *instruction = dyn_cast_or_null<Instruction>(value))
-      needed.insert(instruction);
-  };
+/// Returns the backward slice of the terminators and the masks, or nothing if it depends on memory.
+/// A counter is given no pointers, so the slice must not depend on those either.
+std::optional<Slice> findControlFlow(llvm::Function &kernel) {
+  SmallVector<llvm::Value *> masks;
   for (Instruction &instruction : llvm::instructions(kernel))
-    need(instruction.isTerminator() ? &instruction : accessOf(instruction).mask);
-  // NOLINTNEXTLINE(modernize-loop-convert): the list grows during the loop.
-  for (size_t next = 0; next < needed.size(); ++next) {
-    if (dependsOnMemory(*needed[next]))
-      return std::nullopt;
-    llvm::for_each(needed[next]->operand_values(), need);
-  }
-  return needed;
-}
-
-/// Computes a lane's and a subgroup's id from the thread's. Level Zero's driver may form its
-/// subgroups otherwise, which changes no total.
-void expandSubgroupIds(llvm::Function &kernel, int64_t subgroupSize) {
-  for (llvm::CallInst *call : instructionsOf<llvm::CallInst>(kernel)) {
-    bool isLane = calleeNameOf(*call) == "_Z22get_sub_group_local_id";
-    if (subgroupSize == 0 || (!isLane && calleeNameOf(*call) != "_Z16get_sub_group_id"))
-      continue;
-    LlvmBuilder b(call);
-    llvm::Value *thread = b.getInt64(0);
-    for (unsigned axis : {2, 1, 0}) {
-      auto read = [&](StringRef name) {
-        return callByName(b, name, b.getInt64Ty(), b.getInt32(axis));
-      };
-      thread = b.CreateMul(thread, read("_Z14get_local_sizej"));
-      thread = b.CreateAdd(thread, read("_Z12get_local_idj"));
-    }
-    llvm::Value *size = b.getInt64(subgroupSize);
-    llvm::Value *id = isLane ? b.CreateURem(thread, size) : b.CreateUDiv(thread, size);
-    call->replaceAllUsesWith(b.CreateTrunc(id, call->getType()));
-    call->eraseFromParent();
-  }
+    masks.push_back(accessOf(instruction).mask);
+  std::optional<Slice> slice = sliceWithControlFlow(kernel, masks);
+  auto usesPointer = [](Instruction *each) {
+    return isa<llvm::PtrToIntInst, llvm::ICmpInst>(each) &&
+           each->getOperand(0)->getType()->isPtrOrPtrVectorTy();
+  };
+  return slice && llvm::none_of(*slice, usesPointer) ? slice : std::nullopt;
 }
 
 /// Reduces the kernel to its control flow, and makes it add its flops and bytes to `totals`.
 /// Returns false, and changes nothing, if that control flow depends on memory.
 bool turnIntoCounter(llvm::Function &kernel, llvm::GlobalVariable &totals) {
-  std::optional<SetVector<Instruction *>> needed = findControlFlow(kernel);
+  std::optional<Slice> needed = findControlFlow(kernel);
   if (!needed)
     return false;
   SmallVector<Instruction *> original = instructionsOf(kernel);
@@ -158,13 +119,7 @@ bool turnIntoCounter(llvm::Function &kernel, llvm::GlobalVariable &totals) {
     for (unsigned at = 0; isa<llvm::ReturnInst>(instruction) && at < locals.size(); ++at)
       addTo(b.CreateConstGEP1_32(i64, &totals, at), b.CreateLoad(i64, locals[at]));
   }
-  for (Instruction *instruction : original) {
-    if (needed->contains(instruction))
-      continue;
-    instruction->replaceAllUsesWith(llvm::PoisonValue::get(instruction->getType()));
-    instruction->eraseFromParent();
-  }
-  kernel.setAttributes({});
+  eraseOutsideSlice(kernel, original, *needed);
   return true;
 }
 

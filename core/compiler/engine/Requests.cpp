@@ -201,9 +201,9 @@ private:
     return reply(report);
   }
 
-  static void writeJson(const std::string &directory, const char *name, const Json &json) {
+  static void writeFile(const std::string &directory, const char *name, const std::string &text) {
     std::ofstream file(directory + "/" + name);
-    if (!(file << toText(json, 1) << '\n').flush())
+    if (!(file << text << '\n').flush())
       throw InputError("cannot write " + std::string(name) + " in " + directory);
   }
 
@@ -217,13 +217,16 @@ private:
     registerAllToLLVMIRTranslations(translations);
     stage.context.appendDialectRegistry(translations);
     CheckPlan checks;
+    TracePlan traces;
     CompileOptions options{request.at("directory"),
                            request.at("target"),
                            request.at("entry"),
                            request.at("portable"),
                            request.at("sanitize") ? &checks : nullptr,
                            request.at("countsWork"),
-                           request.at("checkCode")};
+                           request.at("checkCode"),
+                           request.at("tracing"),
+                           &traces};
     options.reportProgress =
         [path = request.at("progressFile").get<std::string>()](const Twine &step) {
           if (!path.empty())
@@ -236,9 +239,11 @@ private:
         compileBundle(*stage.module, options, printed.names(), placesIn(printed));
     if (failed(manifest))
       return failure();
-    writeJson(options.directory, bundle::manifestFile, *manifest);
+    writeFile(options.directory, bundle::manifestFile, toText(Json(*manifest), 1));
     if (options.checks)
-      writeJson(options.directory, bundle::checkPlanFile, checks);
+      writeFile(options.directory, bundle::checkPlanFile, toText(Json(checks), 1));
+    if (options.tracing != Tracing::None)
+      writeFile(options.directory, bundle::tracePlanFile, printTracePlan(traces));
     return reply(*manifest);
   }
 

@@ -23,6 +23,10 @@ constexpr const char *peakRatesFolder = "roofs";
 /// That function adds a block's flops and bytes to the two integers at `countsSymbol`.
 constexpr const char *counterSuffix = "_work";
 constexpr const char *countsSymbol = "passlight_counts";
+/// A kernel's symbol with this suffix names its tracer. A bundle with tracers has this plan of
+/// them.
+constexpr const char *tracerSuffix = "_trace";
+constexpr const char *tracePlanFile = "traces.json";
 /// The check plan, which only a bundle that is instrumented for the sanitizer has.
 constexpr const char *checkPlanFile = "checks.json";
 constexpr const char *entrySymbol = "passlight_entry";
@@ -33,6 +37,12 @@ constexpr int vectorAlignment = 16;
 /// Without this flag, Intel's compiler approximates f32 division, and floor(n / n) can be 0.
 constexpr const char *spirvBuildFlags = "-ze-fp32-correctly-rounded-divide-sqrt";
 } // namespace bundle
+
+/// The tracers that a bundle gets. `ForTraffic` adds those that need no data to a bundle that is to
+/// be timed. `ForProfile` makes a bundle for the CPU that has all of them, and serves only to
+/// profile.
+enum class Tracing : uint8_t { None, ForTraffic, ForProfile };
+PASSLIGHT_ENUM_NAMES(Tracing, "none", "traffic", "profile")
 
 enum class EventKind : uint8_t { Kernel, Copy, Alloc, Host };
 PASSLIGHT_ENUM_NAMES(EventKind, "kernel", "copy", "alloc", "host")

@@ -15,9 +15,7 @@ static void from_json(const Json &json, TimelineSpan &span) {
 }
 
 PASSLIGHT_JSON(Timing, medianNs, lowNs, highNs, samples, driftPercent)
-PASSLIGHT_JSON(KernelResources, registers, spillBytes, workgroupBytes)
-PASSLIGHT_JSON(LaunchFacts, grid, block, resources)
-PASSLIGHT_JSON(TimedEvent, site, time, calls, measuredOn, bytes, flops, launch)
+PASSLIGHT_JSON(TimedEvent, site, time, calls, measuredOn, bytes, flops, memoryBytes, launch)
 PASSLIGHT_JSON(PeakRates, flopsPerSecond, bytesPerSecond)
 PASSLIGHT_JSON(SavedValue, file, name, space, place)
 PASSLIGHT_JSON(RunReport, device, repeats, events, whole, kernels, overlap, compileNs, loadNs,

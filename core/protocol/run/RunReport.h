@@ -63,6 +63,9 @@ struct TimedEvent {
   /// its loads and stores in global memory, whether or not a cache serves them.
   int64_t bytes = -1;
   int64_t flops = -1;
+  /// A kernel's bytes that go to or from the device's memory, by the profiler's model of the
+  /// caches.
+  int64_t memoryBytes = -1;
   LaunchFacts launch;
 
   double perSecond(int64_t amount) const {

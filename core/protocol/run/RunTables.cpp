@@ -44,15 +44,32 @@ std::string describeSizes(const std::array<int64_t, 3> &sizes) {
   return join(parts, "×");
 }
 
+std::optional<RooflinePoint> rooflinePointOf(const TimedEvent &event, const PeakRates &peakRates) {
+  if (event.flops <= 0 || event.memoryBytes < 0 || !peakRates.areKnown())
+    return std::nullopt;
+  double flopsPerSecond = std::min(event.perSecond(event.flops), peakRates.flopsPerSecond);
+  double bytesPerSecond = event.perSecond(std::max<int64_t>(event.memoryBytes, 1));
+  return RooflinePoint{flopsPerSecond / std::min(bytesPerSecond, peakRates.bytesPerSecond),
+                       flopsPerSecond, bytesPerSecond > peakRates.bytesPerSecond};
+}
+
 std::string describeBound(const TimedEvent &event, const PeakRates &peakRates) {
-  if (event.bytes < 0)
+  if (event.flops < 0 && event.memoryBytes < 0)
     return "work not counted";
   if (!peakRates.areKnown())
     return {};
   double ofCompute = event.perSecond(event.flops) / peakRates.flopsPerSecond;
-  double ofMemory = event.perSecond(event.bytes) / peakRates.bytesPerSecond;
+  double ofMemory = event.perSecond(event.memoryBytes) / peakRates.bytesPerSecond;
+  if (ofMemory > 1)
+    return "at the memory roof, or in a cache";
+  if (ofCompute > 1)
+    return "at the roof for f32";
+  // With one of the counts, it is not known which roof is the nearer.
   return std::to_string(std::lround(100 * std::max(ofCompute, ofMemory))) + "% of " +
-         (ofCompute > ofMemory ? "compute" : "memory");
+         (ofCompute > ofMemory ? "compute" : "memory") +
+         (event.memoryBytes < 0 ? ", traffic not counted"
+          : event.flops < 0     ? ", flops not counted"
+                                : "");
 }
 
 std::vector<std::string> kernelRowOf(const TimedEvent &event, const RunReport &report) {
@@ -61,7 +78,7 @@ std::vector<std::string> kernelRowOf(const TimedEvent &event, const RunReport &r
           event.time.describe() +
               (event.measuredOn == report.device.name ? "" : ", timed on " + event.measuredOn),
           describeRate(event, event.flops, "FLOP/s"),
-          describeRate(event, event.bytes, "B/s"),
+          describeRate(event, event.memoryBytes, "B/s"),
           describeBound(event, report.peakRates),
           describeSizes(event.launch.grid),
           describeSizes(event.launch.block),
@@ -113,9 +130,13 @@ std::string formatTimingTable(const RunReport &report, std::optional<Grouping> g
     for (const TimedEvent &event : report.events)
       addRow({std::to_string(event.site.line), nameOf(event.site.kind)}, event.time.medianNs,
              event.time.describeSpread(), event.calls, event.site.name, event.measuredOn);
+  std::string caveat =
+      report.device.isCpu() && report.kernels.samples > 0
+          ? std::string(cpuTimesCaveat) + ": 'passlight profile' counts what a GPU would do.\n"
+          : "";
   return "Ran on " + report.device.id + ": " + report.device.name + ", " + describeMethod(report) +
          "\n\n" + formatColumns(rows, grouping ? "rrrrrrl" : "rlrrrrl") + '\n' +
-         describeTotals(report) + '\n' + describeReturn(report);
+         describeTotals(report) + '\n' + caveat + describeReturn(report);
 }
 
 std::vector<Traffic> totalTrafficOf(const RunReport &report) {

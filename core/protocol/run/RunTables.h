@@ -6,6 +6,23 @@
 
 namespace passlight::protocol {
 
+/// This goes with all times from the `cpu` device, on which workgroup memory and barriers only
+/// cost.
+constexpr const char *cpuTimesCaveat = "CPU times do not predict a GPU's";
+
+/// A kernel's place on the roofline, which is never above a roof.
+struct RooflinePoint {
+  /// The flops for each byte of traffic past the caches.
+  double intensity = 0;
+  double flopsPerSecond = 0;
+  /// Whether the kernel was too fast for the modelled traffic, so that some of its data must have
+  /// been in a cache from before. The point then has the most traffic that the roof allows.
+  bool isCached = false;
+};
+
+/// Returns nothing if the kernel has no flops, or if its traffic or the roofs are not known.
+std::optional<RooflinePoint> rooflinePointOf(const TimedEvent &event, const PeakRates &peakRates);
+
 /// Returns a text such as "median of 10 runs after a warm-up".
 std::string describeMethod(const RunReport &report);
 

@@ -50,7 +50,14 @@ private:
   std::vector<context::stack_context> stacks;
 };
 
-enum class ThreadState : uint8_t { Ready, AtSubgroupOp, AtBarrier, AtNamedBarrier, Finished };
+enum class ThreadState : uint8_t {
+  Ready,
+  AtSubgroupOp,
+  AtBarrier,
+  AtNamedBarrier,
+  Paused,
+  Finished
+};
 
 /// The value that a lane offers to the others at a subgroup op.
 struct Offer {
@@ -93,7 +100,8 @@ public:
       threads.push_back({number});
   }
 
-  void run(KernelEntry *entry, void *const *arguments, const ThreadIds &block) {
+  void run(KernelEntry *entry, void *const *arguments, const ThreadIds &block,
+           const std::function<void()> &onPause) {
     current = this;
     for (size_t at = 0; at < threads.size(); ++at) {
       GpuThread &thread = threads[at];
@@ -114,11 +122,13 @@ public:
         sanitizer->beginPhase();
       for (size_t first = 0; first < threads.size(); first += size)
         runSubgroup(std::span(threads).subspan(first, std::min(size, threads.size() - first)));
-    } while (releaseNamedBarriers() || releaseBarrier());
+    } while (releasePaused(onPause) || releaseNamedBarriers() || releaseBarrier());
   }
 
   /// The scheduler of the block that this core is running.
   static inline thread_local BlockScheduler *current = nullptr;
+
+  static inline thread_local StackPool stacks;
 
   /// Suspends the running thread until the scheduler releases it.
   void wait(ThreadState state) {
@@ -154,14 +164,29 @@ private:
       for (GpuThread &lane : lanes)
         if (lane.state == ThreadState::Ready)
           resume(lane);
-    } while (lanesPerSubgroup > 0 && releaseSubgroupOp(lanes));
+    } while (lanesPerSubgroup > 0 && !hasPaused(lanes) && releaseSubgroupOp(lanes));
+  }
+
+  static bool hasPaused(std::span<GpuThread> lanes) {
+    return std::ranges::find(lanes, ThreadState::Paused, &GpuThread::state) != lanes.end();
+  }
+
+  bool releasePaused(const std::function<void()> &onPause) {
+    if (!onPause || !hasPaused(threads))
+      return false;
+    onPause();
+    for (GpuThread &thread : threads)
+      if (thread.state == ThreadState::Paused)
+        thread.state = ThreadState::Ready;
+    return true;
   }
 
   void resume(GpuThread &thread) {
     running = &thread;
+    runningFiber = running - threads.data();
     if (sanitizer)
       sanitizer->switchToThread(thread.number);
-    StackBounds own = switchToStack(stacks.boundsOf(&thread - threads.data()));
+    StackBounds own = switchToStack(stacks.boundsOf(runningFiber));
     context::fiber suspended = std::move(thread.other).resume();
     thread.other = std::move(suspended);
     switchToStack(own);
@@ -249,8 +274,6 @@ private:
                                                    first->number, thread.number);
   }
 
-  static inline thread_local StackPool stacks;
-
   /// The number of threads that run in each subgroup, or zero if the kernel has no subgroup ops.
   int64_t lanesPerSubgroup;
   Sanitizer *sanitizer = Sanitizer::current();
@@ -264,8 +287,15 @@ private:
 } // namespace
 
 void runBlockAsFibers(const KernelInfo &kernel, KernelEntry *entry, void *const *arguments,
-                      const ThreadIds &block) {
-  BlockScheduler(kernel, block).run(entry, arguments, block);
+                      const ThreadIds &block, const std::function<void()> &onPause) {
+  BlockScheduler(kernel, block).run(entry, arguments, block, onPause);
+}
+
+void pauseFiber() { BlockScheduler::current->wait(ThreadState::Paused); }
+
+bool isOnFiberStack(size_t fiber, uintptr_t address) {
+  auto [lowest, bytes] = BlockScheduler::stacks.boundsOf(fiber);
+  return address - lowest < bytes;
 }
 
 // The functions that compiled kernels call. Their names and signatures are part of the bundle

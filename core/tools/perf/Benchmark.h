@@ -4,8 +4,9 @@
 
 namespace passlight::tools {
 
-/// The time by which runs are compared: that of the whole run, or that of its kernels.
-enum class Measure : uint8_t { Whole, Kernels };
+/// The time by which stages are compared: that of the whole run, that of its kernels, or the
+/// estimate of its kernels for the target chip.
+enum class Measure : uint8_t { Whole, Kernels, Estimate };
 
 enum class MeasurementStatus : uint8_t {
   Pending,
@@ -15,10 +16,13 @@ enum class MeasurementStatus : uint8_t {
   Wrong,
   /// A pass failed, or the stage does not run.
   Fails,
+  /// The stage was profiled. It has an estimate and no time, and its result was not computed.
+  Estimated,
 };
-PASSLIGHT_ENUM_NAMES(MeasurementStatus, "pending", "right", "unchecked", "wrong-result", "fails")
+PASSLIGHT_ENUM_NAMES(MeasurementStatus, "pending", "right", "unchecked", "wrong-result", "fails",
+                     "estimated")
 
-/// A timed run of a stage, checked against the input.
+/// A timed run of a stage, checked against the input, or else an estimate for the stage.
 struct Measurement {
   MeasurementStatus status = MeasurementStatus::Pending;
   /// The reason why the status is not Right, or else why the stage is over budget.
@@ -27,13 +31,30 @@ struct Measurement {
   bool isOverBudget = false;
   /// The report, which has times only if the status is Right or Unchecked.
   RunReport report;
+  /// The estimate has one sample and no spread if the stage launches a kernel, and else none.
+  Timing estimate;
+  /// The part of the GPU that bounds the kernel with the largest estimate, in words.
+  std::string bottleneck;
 
   const Timing &time(Measure measure) const {
-    return measure == Measure::Whole ? report.whole : report.kernels;
+    return measure == Measure::Estimate ? estimate
+           : measure == Measure::Whole  ? report.whole
+                                        : report.kernels;
   }
-  /// Returns the time with its spread, or the status if there is no time.
+  /// Returns whether the time may be compared with others, and chosen as the best.
+  bool isRanked(Measure measure) const {
+    return time(measure).samples > 0 &&
+           (status == MeasurementStatus::Right || status == MeasurementStatus::Estimated);
+  }
+  /// Returns the time with its spread, an estimate marked as one, or the status if there is
+  /// neither.
   std::string describe(Measure measure) const;
-  /// Returns how the time has changed, which is Unknown unless both results are right.
+  /// Returns the first line of `detail`, or else the bottleneck of an estimate.
+  std::string remark() const {
+    return detail.empty() && !bottleneck.empty() ? "bound by " + bottleneck
+                                                 : detail.substr(0, detail.find('\n'));
+  }
+  /// Returns how the time has changed, which is Unknown unless both are ranked.
   TimeChange changeFrom(const Measurement &before, Measure measure) const;
   /// Returns changeFrom() in words, or an empty string if that is Unknown.
   std::string describeChangeFrom(const Measurement &before, Measure measure) const;
@@ -41,7 +62,8 @@ struct Measurement {
 
 /// Times stages of one input, which is run only once to check them all. Ask for one at a time, so
 /// that they do not take each other's cores. If the input runs past the time limit, as a large
-/// matmul's loops do, the first stage that runs takes its place.
+/// matmul's loops do, the first stage that runs takes its place. With RunOptions::profile, it
+/// estimates the stages instead, and neither runs nor checks them.
 class Benchmark : public QObject {
 public:
   Benchmark(Stage *input, RunOptions given);
@@ -52,6 +74,8 @@ public:
   std::string caveat() const;
 
 private:
+  Future<Measurement> estimate(Stage *stage);
+
   RunOptions options;
   ResultChecker checker;
   /// This run takes the place of an input that is too slow, and is null otherwise.

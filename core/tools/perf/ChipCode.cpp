@@ -56,8 +56,8 @@ ChipCode withKernelLines(ChipCode code) {
 /// Fills in a ChipCode by running a vendor's tools in the bundle's folder.
 class Inspector : public QObject {
 public:
-  Inspector(const TargetInfo &chip, const RunResult &compiled)
-      : chip(chip), folder(compiled.bundle) {
+  Inspector(const TargetInfo &chip, const RunResult &compiled, bool wantsTexts)
+      : chip(chip), folder(compiled.bundle), wantsTexts(wantsTexts) {
     for (const KernelInfo &kernel : compiled.manifest.kernels)
       code.kernels.push_back({kernel.name, kernel.symbol});
   }
@@ -115,7 +115,8 @@ private:
   }
 
   Future<bool> inspectPtx() {
-    code.portable = textOf(co_await read(bundle::ptxFile));
+    if (wantsTexts)
+      code.portable = textOf(co_await read(bundle::ptxFile));
     QStringList arguments{"-v", "-arch", QString::fromUtf8(chip.name), bundle::ptxFile,
                           "-o", "chip"};
     Result<QString> log = co_await run(ptxas, arguments, /*withErrors=*/true);
@@ -127,13 +128,15 @@ private:
       kernel.resources.spillBytes = numberAfter(section, "(\\d+) bytes spill stores", -1);
     }
     arguments = QStringList{"--print-code", "chip"};
-    code.isa = textOf(co_await run(nvdisasm, arguments));
+    if (wantsTexts)
+      code.isa = textOf(co_await run(nvdisasm, arguments));
     co_return true;
   }
 
   Future<bool> inspectSpirv() {
     QStringList arguments{bundle::spirvFile};
-    code.portable = textOf(co_await run(spirvDis, arguments));
+    if (wantsTexts)
+      code.portable = textOf(co_await run(spirvDis, arguments));
     arguments = QStringList{"compile", "-spirv_input", "-file", bundle::spirvFile};
     arguments += {"-device", QString::fromUtf8(chip.name), "--format", "zebin"};
     arguments += {"-output", "chip", "-output_no_suffix", "-options", bundle::spirvBuildFlags};
@@ -161,6 +164,8 @@ private:
       kernel.resources.spillBytes = numberAfter(
           section, R"(type: +scratch\s+usage: +\w+\s+size: +(\d+))", section.isEmpty() ? -1 : 0);
     }
+    if (!wantsTexts)
+      co_return true;
     for (const QString &symbol : symbols) {
       arguments = QStringList{"-d", "-p=" + QString::fromUtf8(chip.isa), symbol};
       step = co_await run(iga, arguments);
@@ -173,6 +178,7 @@ private:
 
   TargetInfo chip;
   QDir folder;
+  bool wantsTexts;
 };
 
 } // namespace
@@ -195,12 +201,25 @@ Future<ChipCode> compileForChip(QObject &context, Stage::Input input, Pipeline p
   Result<RunResult> compiled = co_await compiler.compile(input, pipeline, compiling);
   if (!compiled.value)
     co_return compiled.outcome;
-  Inspector inspector(chip, *compiled.value);
+  Inspector inspector(chip, *compiled.value, /*wantsTexts=*/true);
   if (!inspector.code.kernels.empty())
     co_await inspector.inspect();
   Future<ChipCode> indexing =
       inBackground(&context, [code = inspector.code] { return withKernelLines(code); });
   co_return co_await indexing;
+}
+
+Future<ChipCode> findResources(QObject &context, Stage *stage, RunOptions options,
+                               TargetInfo chip) {
+  RunOptions compiling{
+      .device = {.target = chip}, .call = {options.call.entry}, .limits = options.limits};
+  Result<RunResult> compiled = co_await compileOnce(stage, compiling, &context);
+  if (!compiled.value->outcome.ok())
+    co_return compiled.value->outcome;
+  Inspector inspector(chip, *compiled.value, /*wantsTexts=*/false);
+  if (!inspector.code.kernels.empty())
+    co_await inspector.inspect();
+  co_return inspector.code;
 }
 
 } // namespace passlight::tools

@@ -32,4 +32,7 @@ struct ChipCode {
 Future<ChipCode> compileForChip(QObject &context, Stage::Input input, Pipeline pipeline,
                                 RunOptions options, TargetInfo chip);
 
+/// Works like compileForChip(), but on a stage that is there, and leaves the texts out.
+Future<ChipCode> findResources(QObject &context, Stage *stage, RunOptions options, TargetInfo chip);
+
 } // namespace passlight::tools

@@ -25,8 +25,7 @@ Future<bool> StageTimes::timeAll() {
 
 int predecessorOf(const std::vector<Measurement> &measurements, int index, Measure measure) {
   while (--index >= 0)
-    if (measurements[index].status == MeasurementStatus::Right &&
-        measurements[index].time(measure).samples > 0)
+    if (measurements[index].isRanked(measure))
       break;
   return index;
 }
@@ -62,8 +61,13 @@ std::string StageTimes::conclude(Measure measure) const {
     sentences.push_back("Stage " + std::to_string(wrong - measured.begin()) +
                         " has a wrong result, and so no time.");
   if (!sentences.empty())
-    return benchmark.caveat() + join(sentences, " ");
+    return (measure == Measure::Estimate ? "By the estimates: " : benchmark.caveat()) +
+           join(sentences, " ");
   int lastTimed = predecessorOf(measured, static_cast<int>(measured.size()), measure);
+  if (measure == Measure::Estimate)
+    return predecessorOf(measured, lastTimed, measure) < 0
+               ? "No two stages have kernels with an estimate, so none are compared."
+               : "No pass changes the estimate by more than 5%.";
   return predecessorOf(measured, lastTimed, measure) < 0
              ? "No two stages are both checked and timed, so none are compared."
              : "No pass changes the time by more than the noise.";

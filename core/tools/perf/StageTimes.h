@@ -4,7 +4,7 @@
 
 namespace passlight::tools {
 
-/// Returns the index of the last measurement before `index` that is right and has a time, or -1.
+/// Returns the index of the last measurement before `index` that is ranked, or -1.
 int predecessorOf(const std::vector<Measurement> &measurements, int index, Measure measure);
 
 /// Times each stage in turn, to show which pass won or lost the time. Deleting this object stops

@@ -113,8 +113,7 @@ const Variant *Sweep::best(Measure measure) const {
   const Variant *fastest = nullptr;
   for (const Variant &variant : combinations) {
     const Timing &time = variant.measurement.time(measure);
-    if (variant.measurement.status == MeasurementStatus::Right &&
-        !variant.measurement.isOverBudget && time.samples > 0 &&
+    if (variant.measurement.isRanked(measure) && !variant.measurement.isOverBudget &&
         (!fastest || time.medianNs < fastest->measurement.time(measure).medianNs))
       fastest = &variant;
   }
@@ -123,10 +122,13 @@ const Variant *Sweep::best(Measure measure) const {
 
 std::string Sweep::conclude(Measure measure) const {
   const Variant *fastest = best(measure);
+  bool isEstimate = measure == Measure::Estimate;
+  if (!fastest && isEstimate)
+    return "There is no best: no variant launches a kernel and is within budget.";
   if (!fastest)
     return "There is no best: no variant is timed, within budget, and known to be right.";
-  std::string text =
-      caveat + "Best: " + titleOf(*fastest) + ", " + fastest->measurement.describe(measure) + ".";
+  std::string text = caveat + (isEstimate ? "Best by estimate, and not checked: " : "Best: ") +
+                     titleOf(*fastest) + ", " + fastest->measurement.describe(measure) + ".";
   if (fastest->measurement.changeFrom(fastest->measurement, measure) == TimeChange::Unknown)
     return text + " With so few repeats, that may well be noise.";
   if (std::string change = fastest->measurement.describeChangeFrom(asGiven, measure);
@@ -136,7 +138,8 @@ std::string Sweep::conclude(Measure measure) const {
     return &other != fastest &&
            other.measurement.changeFrom(fastest->measurement, measure) == TimeChange::None;
   });
-  return ties ? text + " Within the noise of it: " + countOf(ties, "other") + "." : text;
+  std::string near = isEstimate ? " Within 5% of it: " : " Within the noise of it: ";
+  return ties ? text + near + countOf(ties, "other") + "." : text;
 }
 
 std::string Sweep::deviceName() const {
@@ -150,8 +153,10 @@ std::string Sweep::toCsv(Measure measure) const {
   std::vector<std::string> cells;
   for (const SweepAxis &axis : variedAxes)
     cells.push_back(axis.title());
-  cells.insert(cells.end(),
-               {"status", "over_budget", "median_ns", "spread_ns", "change", "device", "detail"});
+  // An estimate has a column of another name, so that no script takes it for a measurement.
+  bool isEstimate = measure == Measure::Estimate;
+  cells.insert(cells.end(), {"status", "over_budget", isEstimate ? "estimate_ns" : "median_ns",
+                             "spread_ns", "change", "device", "detail"});
   std::string text = formatCsvRow(cells);
   for (const auto &[choices, measurement] : combinations) {
     cells.clear();
@@ -161,7 +166,7 @@ std::string Sweep::toCsv(Measure measure) const {
     cells.insert(cells.end(),
                  {nameOf(measurement.status), measurement.isOverBudget ? "true" : "false",
                   time.samples ? std::to_string(time.medianNs) : "",
-                  time.samples ? std::to_string(time.spreadNs()) : "",
+                  time.samples && !isEstimate ? std::to_string(time.spreadNs()) : "",
                   nameOf(measurement.changeFrom(asGiven, measure)), measurement.report.device.name,
                   measurement.detail});
     text += formatCsvRow(cells);

@@ -1,0 +1,35 @@
+#include "core/compiler/codegen/tracers/HostData.h"
+
+#include "core/compiler/analysis/Buffers.h"
+#include "core/compiler/analysis/Copies.h"
+
+namespace passlight::compiler {
+
+static bool isPrintedOnly(Operation *op) {
+  return op->getNumResults() > 0 && llvm::all_of(op->getUsers(), llvm::IsaPred<vector::PrintOp>);
+}
+
+static bool usesData(Operation *op, SymbolTableCollection &symbols) {
+  if (auto call = dyn_cast<CallOpInterface>(op)) {
+    auto callee = dyn_cast_or_null<FunctionOpInterface>(call.resolveCallableInTable(&symbols));
+    if (!callee || !callee.isExternal() || callee.getName().starts_with("print"))
+      return false;
+    return llvm::any_of(op->getOperandTypes(),
+                        llvm::IsaPred<BaseMemRefType, LLVM::LLVMPointerType>);
+  }
+  return hasEffect<MemoryEffects::Read>(op) && !isa<gpu::LaunchFuncOp>(op) && !copyOperandsOf(op) &&
+         !isPrintedOnly(op);
+}
+
+bool hostDependsOnData(ModuleOp module) {
+  SymbolTableCollection symbols;
+  return module
+      .walk<WalkOrder::PreOrder>([&](Operation *op) {
+        if (isa<gpu::GPUModuleOp>(op))
+          return WalkResult::skip();
+        return usesData(op, symbols) ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+} // namespace passlight::compiler

@@ -1,0 +1,22 @@
+#pragma once
+
+// Carries the ids of a kernel's accesses and branches through the translation to LLVM IR, which
+// keeps no other trace of an op.
+
+#include "core/compiler/codegen/Instrumentation.h"
+#include "core/compiler/codegen/Rewriting.h"
+
+namespace passlight::compiler {
+
+/// Puts a call with the op's id before each access and each terminator of a lowered gpu.module.
+void markOps(gpu::GPUModuleOp module, OpIdFn opIdOf);
+
+/// Turns those calls into metadata, which survives inlining and hinders no optimization.
+void attachOpMarks(llvm::Module &module);
+
+/// Returns the id of the op that an access or a terminator comes from, or -1.
+int32_t markedOpOf(const llvm::Instruction &instruction);
+
+void removeOpMarks(llvm::Module &module);
+
+} // namespace passlight::compiler

@@ -54,7 +54,11 @@ QStringList finishingPasses(Writer &w) {
   return {
       Writer::format("insert-gpu-allocs{client-api=opencl host-shared={}}",
                      w.oneOf({"true", "false"})),
-      "gpu-launch-sink-index-computations", "gpu-kernel-outlining", "lower-kernels",
+      "swap-thread-axes",
+      w.oneOf<QString>({"pad-workgroup-tiles", "pad-workgroup-tiles{elements=3}"}),
+      "gpu-launch-sink-index-computations",
+      "gpu-kernel-outlining",
+      "lower-kernels",
       w.oneOf<QString>({"propagate-abi-knowledge", "propagate-abi-knowledge{check-at-launch}"})};
 }
 

@@ -3,6 +3,7 @@
 include "mlir/Pass/PassBase.td"
 
 include "core/compiler/passes/allocs/Passes.td"
+include "core/compiler/passes/coalescing/Passes.td"
 include "core/compiler/passes/dma/Passes.td"
 include "core/compiler/passes/loops/Passes.td"
 include "core/compiler/passes/lowering/Passes.td"

@@ -6,6 +6,7 @@
 #include "core/protocol/run/Timeline.h"
 #include "core/runtime/Sanitizer.h"
 #include "core/runtime/StackOverflow.h"
+#include "core/runtime/remote/Server.h"
 
 #include <CLI/CLI.hpp>
 
@@ -166,8 +167,9 @@ int run(const RunSettings &settings, bool skipsPeakRates) {
 void checkOutputs(const RunSettings &settings) {
   InputPaths inputs;
   for (const char *folder : {".", bundle::peakRatesFolder})
-    for (const char *name : {bundle::manifestFile, bundle::hostFile, bundle::spirvFile,
-                             bundle::ptxFile, bundle::originFile, bundle::checkPlanFile})
+    for (const char *name :
+         {bundle::manifestFile, bundle::hostFile, bundle::spirvFile, bundle::ptxFile,
+          bundle::originFile, bundle::checkPlanFile, bundle::tracePlanFile})
       inputs.push_back(settings.bundle / folder / name);
   for (const std::string &assignment : settings.arguments)
     inputs.push_back(assignment.substr(assignment.find('=') + 1));
@@ -184,6 +186,7 @@ int runCommandLine(int argc, char **argv) {
   RunSettings settings;
   bool listOnly = false;
   bool skipsDrivers = false;
+  int silenceSeconds = 0;
   bool skipsPeakRates = false;
   CLI::Option *bundle = app.add_option("BUNDLE", settings.bundle, "The bundle's folder");
   app.add_option("--device", settings.device,
@@ -208,6 +211,8 @@ int runCommandLine(int argc, char **argv) {
       ->group("")
       ->check(CLI::NonNegativeNumber);
   app.add_option("--threads-workgroup", settings.threads.workgroup)->group("");
+  app.add_option("--profile-file", settings.profileFile)->group("");
+  app.add_flag("--profile-exactly", settings.profilesExactly)->group("");
   app.add_option("--memory-limit", settings.memoryMiB)->group("");
   app.add_option("--variant", settings.variant)
       ->group("")
@@ -218,15 +223,20 @@ int runCommandLine(int argc, char **argv) {
   app.add_flag("--for-passlight", outputs.isForPasslight)->group("");
   app.add_flag("--list-devices", listOnly)->group("");
   app.add_flag("--no-drivers", skipsDrivers)->group("");
+  CLI::Option *serve = app.add_option("--serve", silenceSeconds)->group("");
   app.set_version_flag("--version", PASSLIGHT_VERSION);
   try {
     app.parse(argc, argv);
-    if (!listOnly && !*bundle)
+    if (!listOnly && !*serve && !*bundle)
       throw CLI::RequiredError("BUNDLE");
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
+  if (*serve) {
+    serveRemoteClient(argv[0], silenceSeconds);
+    return 0;
+  }
   checkOutputs(settings);
   if (const std::string &path = outputs.reportPath; outputs.isForPasslight) {
     outputs.reportFile = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);

@@ -1,5 +1,6 @@
 #include "app/commands/Output.h"
 
+#include "core/client/run/RemoteRunner.h"
 #include "core/tools/perf/SelfTest.h"
 
 namespace passlight::app {
@@ -9,28 +10,54 @@ struct DevicesOptions {
   bool json = false;
   bool selfTest = false;
   bool listsChips = false;
+  std::string machine;
   std::vector<std::string> tested;
 };
 
-OrderedJson toJson(const std::vector<DeviceInfo> &devices) {
+/// Returns the devices of the machine with this URL, or those of this machine if it is empty.
+std::vector<DeviceInfo> devicesOf(const std::string &machine) {
+  QObject context;
+  Result<std::vector<DeviceInfo>> found =
+      await(machine.empty() ? findDevices(&context)
+                            : findRemoteDevices(context, RemoteAddress::parse(machine)));
+  if (!found.value)
+    throw InputError(found.outcome.errorMessage());
+  return *found.value;
+}
+
+/// Returns the device that a run would take among those of one machine.
+const DeviceInfo &defaultAmong(const std::vector<DeviceInfo> &devices, const std::string &machine) {
+  return machine.empty() ? defaultDevice(devices)
+                         : RemoteAddress::parse(machine).findAmong(devices);
+}
+
+OrderedJson toJson(const std::vector<DeviceInfo> &devices, const std::string &defaultId) {
   OrderedJson list = OrderedJson::array();
   for (const DeviceInfo &device : devices)
     list.push_back({{"id", device.id},
                     {"name", device.name},
                     {"available", device.available()},
-                    {"default", device.id == defaultDevice(devices).id},
+                    {"default", device.id == defaultId},
                     {"problem", orNull(device.problem)},
                     {"details", device.details},
                     {"chip", device.target.name}});
   return list;
 }
 
-ExitStatus runSelfTest(const std::vector<DeviceInfo> &devices, const DevicesOptions &options) {
+ExitStatus runSelfTest(std::vector<DeviceInfo> devices, const DevicesOptions &options) {
+  std::ptrdiff_t defaultIndex = &defaultAmong(devices, options.machine) - devices.data();
+  std::vector<std::string> tested = options.tested;
+  if (!options.machine.empty() && !RemoteAddress::parse(options.machine).device.empty())
+    tested.push_back(options.machine);
   std::vector<std::string> ids;
-  for (const std::string &id : options.tested) {
-    const DeviceInfo &device = findDevice(devices, id);
+  for (std::string id : tested) {
+    if (!options.machine.empty() && !isRemote(id))
+      id.insert(0, RemoteAddress::parse(options.machine).machineUrl() + '/');
+    DeviceInfo device = isRemote(id) ? defaultAmong(devicesOf(id), id) : findDevice(devices, id);
     device.requireAvailable();
     ids.push_back(device.id);
+    if (std::ranges::count(devices, device.id, &DeviceInfo::id) == 0)
+      devices.push_back(device);
   }
   SelfTest test(devices, ids);
   QObject::connect(&test, &SelfTest::progressed, showProgress);
@@ -41,7 +68,10 @@ ExitStatus runSelfTest(const std::vector<DeviceInfo> &devices, const DevicesOpti
     rows.push_back({{"device", row.device}, {"example", row.example}, {"preset", row.preset}});
     rows.back().update(app::toJson(row.measurement, {}, Measure::Kernels));
   }
-  printResult(options.json, {{"devices", toJson(devices)}, {"self_test", rows}}, test.report());
+  const std::vector<DeviceInfo> &listed = test.anonymousDevices();
+  printResult(options.json,
+              {{"devices", toJson(listed, listed[defaultIndex].id)}, {"self_test", rows}},
+              test.report());
   if (!passed.value)
     std::cerr << "passlight: error: " << passed.outcome.errorMessage() << '\n';
   return passed.value && *passed.value ? Success : Fault;
@@ -84,16 +114,19 @@ ExitStatus listChips(bool asJson) {
 ExitStatus listDevices(const DevicesOptions &options) {
   if (options.listsChips)
     return listChips(options.json);
-  QObject context;
-  std::vector<DeviceInfo> devices = *await(findDevices(&context)).value;
+  std::vector<DeviceInfo> devices = devicesOf(options.machine);
   if (options.selfTest)
     return runSelfTest(devices, options);
+  std::string defaultId = defaultAmong(devices, options.machine).id;
+  size_t width = 14;
+  for (const DeviceInfo &device : devices)
+    width = std::max(width, device.id.size() + 2);
   std::ostringstream text;
   for (const DeviceInfo &device : devices)
-    text << std::left << std::setw(14) << device.id
+    text << std::left << std::setw(static_cast<int>(width)) << device.id
          << (device.available() ? device.name : "not available: " + device.problem)
-         << (device.id == defaultDevice(devices).id ? "  (default)" : "") << '\n';
-  printResult(options.json, {{"devices", toJson(devices)}}, text.str());
+         << (device.id == defaultId ? "  (default)" : "") << '\n';
+  printResult(options.json, {{"devices", toJson(devices, defaultId)}}, text.str());
   return Success;
 }
 
@@ -101,11 +134,13 @@ ExitStatus listDevices(const DevicesOptions &options) {
 
 Action declareDevices(CLI::App &command) {
   auto options = std::make_shared<DevicesOptions>();
+  command.add_option("MACHINE", options->machine,
+                     "Another machine, as ssh://[USER@]HOST[:PORT]; default: this one");
   command.add_flag("--json", options->json, "Print one JSON object");
   command.add_flag("--self-test", options->selfTest,
                    "Run the examples on each GPU against cpu, and print a report to send us");
   command.add_flag("--chips", options->listsChips, "List the chips that --chip takes")
-      ->excludes("--self-test");
+      ->excludes("--self-test", "MACHINE");
   command.add_option("--device", options->tested, "Test only this device")->needs("--self-test");
   return [options] { return listDevices(*options); };
 }

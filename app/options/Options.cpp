@@ -2,6 +2,7 @@
 
 #include "app/options/Job.h"
 #include "core/client/files/UserPresets.h"
+#include "core/client/run/RemoteRunner.h"
 
 namespace passlight::app {
 
@@ -91,7 +92,8 @@ void EntryOptions::declareEntry(CLI::App &command) {
 void TimingOptions::declareTiming(CLI::App &command) {
   command.add_option(
       "--device", device,
-      "cpu, level-zero, cuda, or another that 'devices' lists; default: a GPU if there is one");
+      "cpu, level-zero, cuda, another that 'devices' lists, or ssh://HOST/DEVICE in another "
+      "machine; default: a GPU if there is one");
   declareEntry(command);
   command.add_option("--repeat", repeats, "Timed runs after the first; default: until stable")
       ->check(CLI::Range(0, 1'000'000).description(""));
@@ -102,20 +104,37 @@ void TimingOptions::declareMeasure(CLI::App &command) {
       .add_option_function<std::string>(
           "--by",
           [this](const std::string &name) {
-            measure = name == "whole" ? Measure::Whole : Measure::Kernels;
+            measure = name == "estimate" ? Measure::Estimate
+                      : name == "whole"  ? Measure::Whole
+                                         : Measure::Kernels;
           },
-          "Compare the time of the whole run, which is the default, or of its kernels")
-      ->check(CLI::IsMember({"whole", "kernels"}));
+          "Compare the time of the whole run (the default) or of its kernels, or with no GPU "
+          "their estimate for --chip")
+      ->check(CLI::IsMember({"whole", "kernels", "estimate"}));
 }
 
 RunOptions TimingOptions::toTimedRunOptions(bool needsDevice) const {
   RunOptions options = toRunOptions();
   options.repeats = repeats;
+  if (measure == Measure::Estimate) {
+    if (!device.empty() || repeats >= 0)
+      throw InputError("--by estimate runs on no device, so it takes no --device or --repeat");
+    options.profile = ProfileMode::Sampled;
+    return options;
+  }
   if (device == options.device.id)
     return options;
   QObject context;
-  std::vector<DeviceInfo> devices = *await(findDevices(&context)).value;
-  options.device = device.empty() ? defaultDevice(devices) : findDevice(devices, device);
+  if (isRemote(device)) {
+    RemoteAddress address = RemoteAddress::parse(device);
+    Result<std::vector<DeviceInfo>> found = await(findRemoteDevices(context, address));
+    if (!found.value)
+      throw InputError(found.outcome.errorMessage());
+    options.device = address.findAmong(*found.value);
+  } else {
+    std::vector<DeviceInfo> devices = *await(findDevices(&context)).value;
+    options.device = device.empty() ? defaultDevice(devices) : findDevice(devices, device);
+  }
   if (needsDevice)
     options.device.requireAvailable();
   return options;

@@ -23,7 +23,7 @@ MainWindow::MainWindow(const StartUp &startUp)
     : editor(new PipelineEditor(state, document, this)),
       saving(new SaveActions(document, workspace, this)),
       files(new FileActions(state, document, *editor, *saving, settings, this)),
-      runs(new RunActions(state, document, this)),
+      runs(new RunActions(state, document, settings, this)),
       toolchain(new ToolchainAction(state.session(), this)),
       panels(new Panels({state, document, workspace, player, *editor})),
       presentation(new Presentation(state, *panels, *this)) {

@@ -1,7 +1,9 @@
 #include "views/window/RunActions.h"
 
+#include "core/client/run/RemoteAddress.h"
 #include "views/performance/SelfTestDialog.h"
 #include "views/window/ChipMenu.h"
+#include "views/window/RemoteDialog.h"
 
 #include <QActionGroup>
 #include <QCheckBox>
@@ -15,16 +17,21 @@
 
 namespace passlight::views {
 
-RunActions::RunActions(Workbench &workbench, Document &document, QWidget *window)
+static bool canSanitizeOn(const DeviceInfo &device) {
+  return device.isCpu() && !isRemote(device.id);
+}
+
+RunActions::RunActions(Workbench &workbench, Document &document, Settings &settings,
+                       QWidget *window)
     : QObject(window), menu(new QMenu("&Run", window)),
       devices(new QMenu("Looking for devices…", window)),
       chips(new ChipMenu(workbench.devices(), window)), workbench(workbench), document(document),
-      window(window) {
+      settings(settings), window(window) {
   sanitize->setCheckable(true);
   sanitize->setToolTip("Run on the CPU with checks for memory faults, and count bytes instead of "
                        "measuring time (F6)");
   connect(sanitize, &QAction::toggled, this, [this](bool isOn) {
-    if (isOn && !this->workbench.devices().chosen().isCpu())
+    if (isOn && !canSanitizeOn(this->workbench.devices().chosen()))
       this->workbench.devices().choose({});
   });
   runAll->setToolTip("Run and time the last stage that succeeded (F5)");
@@ -88,8 +95,20 @@ static QAction *newExplanationEntry(const QString &text, QObject *parent) {
 void RunActions::listDevices() {
   devices->clear();
   auto *group = new QActionGroup(devices);
+  std::string lastMachine;
   for (const DeviceInfo &device : workbench.devices().all()) {
-    QString title = toQt(device.id + ": " + device.name).replace("&", "&&");
+    std::string id = withoutMachine(device.id);
+    std::string machine = device.id.substr(0, device.id.size() - id.size());
+    // Why another machine lacks a kind of GPU matters only if it has none at all.
+    auto isGpuBesideIt = [&](const DeviceInfo &other) {
+      return other.id.starts_with(machine) && other.available() && !other.isCpu();
+    };
+    if (isRemote(device.id) && !device.available() &&
+        std::ranges::any_of(workbench.devices().all(), isGpuBesideIt))
+      continue;
+    if (std::exchange(lastMachine, machine) != machine)
+      devices->addSeparator();
+    QString title = toQt(id + ": " + device.name).replace("&", "&&");
     title += device.available() ? "" : " (not available)";
     QAction *choice =
         devices->addAction(title, this, [this, device] { workbench.devices().choose(device); });
@@ -103,13 +122,28 @@ void RunActions::listDevices() {
       devices->setTitle(title);
     }
   }
-  sanitize->setChecked(sanitize->isChecked() && workbench.devices().chosen().isCpu());
+  sanitize->setChecked(sanitize->isChecked() && canSanitizeOn(workbench.devices().chosen()));
   devices->addSeparator();
+  listMachines();
   devices->addAction("&Look Again", &workbench.devices(), &DeviceList::refresh);
   devices->addAction("Self-&Test…", this, [this] {
     emit workbench.runner().aboutToTime();
     (new SelfTestDialog(workbench.devices().all(), window))->open();
   });
+}
+
+/// Offers the remembered machines. Nothing connects to one until the user picks it here.
+void RunActions::listMachines() {
+  auto openDialog = [this] {
+    auto *dialog = new RemoteDialog(workbench.devices(), settings, window);
+    dialog->open();
+    return dialog;
+  };
+  for (const QString &url : settings.remoteMachines())
+    if (!workbench.devices().hasMachine(url.toStdString()))
+      devices->addAction("Connect to " + QString(url).replace("&", "&&"), this,
+                         [=] { openDialog()->connectTo(url); });
+  devices->addAction("&Add a GPU in Another Machine…", this, openDialog);
 }
 
 /// Opens the window's counterpart of the flags of `passlight run`.

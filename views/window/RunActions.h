@@ -2,6 +2,7 @@
 
 #include "core/client/files/Document.h"
 #include "core/workbench/Workbench.h"
+#include "core/workbench/files/Settings.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
@@ -14,7 +15,7 @@ class RunActions : public QObject {
   Q_OBJECT
 
 public:
-  RunActions(Workbench &workbench, Document &document, QWidget *window);
+  RunActions(Workbench &workbench, Document &document, Settings &settings, QWidget *window);
 
   QMenu *const menu;
   /// The menu of devices, whose title names the chosen one.
@@ -36,11 +37,13 @@ private:
 
   void request(Request wanted);
   void listDevices();
+  void listMachines();
   void startIfReady();
   void editSettings();
 
   Workbench &workbench;
   Document &document;
+  Settings &settings;
   QWidget *window;
   Request pending = Request::None;
 };

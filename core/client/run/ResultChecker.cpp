@@ -187,6 +187,8 @@ Future<Comparison> ResultChecker::checkSet(InputSet set, Candidate *candidate) {
   Result<RunResult> actual = co_await running;
   if (racy.value)
     co_return racy;
+  if (actual.value->isDeviceLost)
+    co_return Comparison{Verdict::Inconclusive, actual.value->outcome.errorMessage()};
   if (actual.value->outcome.ok() && candidate->seconds == 0)
     candidate->seconds = actual.value->seconds;
 

@@ -1,6 +1,8 @@
 #include "core/client/run/Run.h"
 
+#include "core/client/run/RemoteAddress.h"
 #include "core/client/run/ResultChecker.h"
+#include "core/client/run/RunnerProcess.h"
 #include "core/client/stages/EngineStage.h"
 #include "core/protocol/Json.h"
 #include "core/protocol/run/ReportFile.h"
@@ -34,6 +36,11 @@ static std::shared_ptr<QTemporaryDir> makeScratchIn(const QString &folder) {
 
 static Outcome stageReplaced() {
   return Outcome::failure(Status::Skipped, "the stage was replaced before it could run");
+}
+
+/// Returns whether the bundle may run on a CPU that lacks the extensions of this machine's.
+static bool needsPortableCode(const RunOptions &options) {
+  return !options.bundleDirectory.isEmpty() || isRemote(options.device.id);
 }
 
 Future<std::vector<DeviceInfo>> findDevices(QObject *context, bool asksDrivers) {
@@ -113,10 +120,14 @@ void Run::updateActivity() {
 }
 
 void Run::setUpFiles() {
+  // The sanitizer and the profiler only simulate, which another machine would do no better.
+  if (options.sanitize || options.profile)
+    options.device.id = withoutMachine(options.device.id);
   if (options.saveDirectory.isEmpty() && (options.check || options.keepValues))
     options.saveDirectory = scratch->filePath("saved");
   gathered.savedIn = options.saveDirectory.toStdString();
   gathered.threadsFile = scratch->filePath("threads");
+  gathered.profileFile = scratch->filePath("profile");
   gathered.printedFile = scratch->filePath("printed");
   gathered.scratch = scratch;
   if (options.check)
@@ -170,13 +181,16 @@ Future<bool> Run::prepare() {
     co_return stageReplaced();
 
   bool isExported = !options.bundleDirectory.isEmpty();
+  bool countsWork = options.countWork && !options.sanitize;
+  Tracing tracing = countsWork ? Tracing::ForTraffic : Tracing::None;
   QFileInfo progress(scratch->filePath("progress"));
   Stage::BundleRequest request{.directory = QDir(gathered.bundle).absolutePath().toStdString(),
                                .format = options.device.target.format,
                                .entry = *entry.value,
-                               .portable = isExported,
+                               .portable = needsPortableCode(options),
                                .sanitize = options.sanitize,
-                               .countsWork = options.countWork && !options.sanitize,
+                               .countsWork = countsWork,
+                               .tracing = options.profile ? Tracing::ForProfile : tracing,
                                .checkCode = checkCode(),
                                .progressFile = progress.absoluteFilePath().toStdString()};
   QElapsedTimer clock;
@@ -222,7 +236,7 @@ Future<Manifest> Run::compilePeakRates() {
   Stage::BundleRequest request{.directory = folder.path().toStdString(),
                                .format = options.device.target.format,
                                .entry = *entry.value,
-                               .portable = !options.bundleDirectory.isEmpty(),
+                               .portable = needsPortableCode(options),
                                .countsWork = true};
   co_return co_await last->compile(request, &probe);
 }
@@ -266,70 +280,67 @@ Future<bool> Run::exportBundle() {
 void Run::launch() {
   if (isFinished())
     return;
-  QStringList arguments{"--for-passlight", "--report", scratch->filePath("report")};
-  arguments += {"--device", QString::fromStdString(options.device.id)};
-  arguments += {"--timeout", QString::number(options.limits.seconds)};
-  arguments += {"--memory-limit", QString::number(options.limits.memoryMiB)};
-  arguments += {"--variant", QString::number(static_cast<int>(options.variant))};
+  QStringList flags{"--timeout", QString::number(options.limits.seconds)};
+  flags += {"--variant", QString::number(static_cast<int>(options.variant))};
   if (!options.measurePeakRates)
-    arguments += "--no-roofs";
+    flags += "--no-roofs";
   if (options.findsOnlyRaces)
-    arguments += "--only-races";
-  if (options.check || options.keepValues)
-    arguments += "--printed-file=" + gathered.printedFile;
+    flags += "--only-races";
   if (options.repeats >= 0)
-    arguments += {"--repeat", QString::number(options.repeats)};
+    flags += {"--repeat", QString::number(options.repeats)};
   if (options.threads)
-    arguments += {"--threads-file=" + gathered.threadsFile,
-                  "--threads-launch=" + QString::number(options.threads->launch),
-                  "--threads-workgroup=" + QString::number(options.threads->workgroup)};
-  if (!options.saveDirectory.isEmpty())
-    arguments += "--save=" + options.saveDirectory;
-  for (const std::string &argument : options.call.arguments)
-    arguments += QString::fromStdString("--arg=" + argument);
-  for (const std::string &library : options.call.sharedLibraries)
-    arguments += QString::fromStdString("--shared-libs=" + library);
-  arguments += QDir(gathered.bundle).absolutePath();
+    flags += {"--threads-file=" + gathered.threadsFile,
+              "--threads-launch=" + QString::number(options.threads->launch),
+              "--threads-workgroup=" + QString::number(options.threads->workgroup)};
+  if (options.profile)
+    flags += "--profile-file=" + gathered.profileFile;
+  if (options.profile == ProfileMode::Exact)
+    flags += "--profile-exactly";
+  RunnerJob job{.device = options.device.id,
+                .flags = flags,
+                .bundle = QDir(gathered.bundle).absolutePath(),
+                .entry = gathered.manifest.entry,
+                .call = options.call,
+                .reportFile = scratch->filePath("report"),
+                .printedFile = options.check || options.keepValues ? gathered.printedFile : "",
+                .saveDirectory = options.saveDirectory,
+                .memoryMiB = options.limits.memoryMiB};
 
-  qCDebug(runLog) << "passlight-run" << arguments;
+  qCDebug(runLog) << "passlight-run" << job.commandLine();
   gathered.hasStarted = true;
   runClock.start();
-  runner = new ChildProcess(this);
-  QProcess *process = &runner->process();
-  process->setStandardInputFile(QProcess::nullDevice());
-  connect(process, &QProcess::readyReadStandardOutput, this, [this, process] {
-    QByteArray output = process->readAllStandardOutput();
+  runner = startRunner(job, this);
+  connect(runner, &RunnerProcess::printed, this, [this](const QByteArray &output) {
     size_t room = maxOutputBytes - gathered.output.size();
     gathered.output.append(output.constData(), std::min<size_t>(output.size(), room));
     emit printed(output);
   });
-  connect(process, &QProcess::readyReadStandardError, this, [this, process] {
+  connect(runner, &RunnerProcess::logged, this, [this](const QByteArray &output) {
     constexpr size_t maxLogBytes = 256 << 10;
     std::string &log = gathered.outcome.log;
-    log += process->readAllStandardError().toStdString();
+    log += output.toStdString();
     log.erase(0, log.size() - std::min(log.size(), maxLogBytes));
   });
-  runner->onEnd([this] { collect(); });
-  // passlight-run keeps the time itself, since the limit is for each of its repeats.
-  runner->start("passlight-run", arguments, {.seconds = 0, .memoryMiB = options.limits.memoryMiB});
+  runner->exit().then(this, [this](const Result<RunnerExit> &exit) {
+    if (exit.value)
+      collect(exit.value);
+    else
+      finish(exit.outcome);
+  });
 }
 
-static Outcome outcomeOfRunner(const ChildProcess &runner, Limits limits) {
-  const QProcess &process = runner.process();
-  if (runner.exceededLimit() != Status::Ok)
-    return limits.explain(runner.exceededLimit());
-  if (process.error() == QProcess::FailedToStart)
-    return Outcome::failure(Status::Crash, "cannot start: " + process.errorString().toStdString());
-  int code = process.exitCode();
-  if (process.exitStatus() == QProcess::NormalExit)
-    return Outcome::failure(Status::Crash, "exited with status " + std::to_string(code));
-  if (code == SIGALRM)
+static Outcome outcomeOfRunner(const RunnerExit &exit, Limits limits) {
+  if (exit.exceededLimit != Status::Ok)
+    return limits.explain(exit.exceededLimit);
+  if (exit.signal == 0)
+    return Outcome::failure(Status::Crash, "exited with status " + std::to_string(exit.status));
+  if (exit.signal == SIGALRM)
     return limits.explain(Status::Hang);
-  return Outcome::failure(Status::Crash, std::string("crashed: ") + strsignal(code));
+  return Outcome::failure(Status::Crash, std::string("crashed: ") + strsignal(exit.signal));
 }
 
-Outcome Run::explainDeath() const {
-  Outcome outcome = outcomeOfRunner(*runner, options.limits);
+Outcome Run::explainDeath(const RunnerExit &exit) const {
+  Outcome outcome = outcomeOfRunner(exit, options.limits);
   Diagnostic &error = outcome.diagnostics.front();
   error.message.insert(0, "the program ");
   // A signal leaves "SITE LINE CAUSE" in place of the report.
@@ -346,18 +357,23 @@ Outcome Run::explainDeath() const {
   return outcome;
 }
 
-void Run::collect() {
+void Run::collect(const std::shared_ptr<const RunnerExit> &exit) {
   gathered.seconds = static_cast<double>(runClock.nsecsElapsed()) / 1e9;
+  if (!exit->problem.empty()) {
+    gathered.badCall = true;
+    gathered.isDeviceLost = exit->isDeviceLost;
+    return finish(Outcome::failure(Status::Error, exit->problem));
+  }
   // With its timeline, a report may take megabytes.
   inBackground(this, [path = scratch->filePath("report")] {
     return parseReportFile("the report", contentsOf(path)).report;
-  }).then(this, [this](const Result<RunReport> &read) {
+  }).then(this, [this, exit](const Result<RunReport> &read) {
     if (!read.value)
-      return finish(explainDeath());
+      return finish(explainDeath(*exit));
     RunReport &report = gathered.report = *read.value;
     report.compileNs = compileNs;
     gathered.badCall = report.badCall;
-    bool hasCrashed = runner->process().exitCode() == programFaultStatus;
+    bool hasCrashed = exit->status == programFaultStatus;
     if (!report.error.empty())
       return finish({hasCrashed ? Status::Crash : Status::Error,
                      {{Severity::Error, report.error, report.errorSite.sourceLine}}});

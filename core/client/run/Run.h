@@ -10,6 +10,8 @@
 namespace passlight::client {
 
 class ResultChecker;
+class RunnerProcess;
+struct RunnerExit;
 
 /// Lists the devices through passlight-run, so that a driver's crash or hang is harmless here.
 Future<std::vector<DeviceInfo>> findDevices(QObject *context, bool asksDrivers = true);
@@ -27,6 +29,9 @@ struct EntryCall {
   bool operator==(const EntryCall &) const = default;
 };
 
+/// Whether a profile may sample the workgroups of a large grid, or executes all of them.
+enum class ProfileMode : uint8_t { Sampled, Exact };
+
 struct RunOptions {
   DeviceInfo device;
   EntryCall call;
@@ -41,11 +46,13 @@ struct RunOptions {
   bool sanitize = false;
   /// The workgroup whose threads a sanitized run traces.
   std::optional<ThreadChoice> threads;
+  /// If this is set, the run profiles the kernels for the stage's chip, and takes no times.
+  std::optional<ProfileMode> profile;
   /// Whether a sanitized run looks only for races, and ends at the first.
   bool findsOnlyRaces = false;
   /// Whether to save the values in a folder that lasts as long as the result.
   bool keepValues = false;
-  /// Whether to count each kernel's flops and bytes.
+  /// Whether to count each kernel's flops, its bytes, and its traffic past the caches.
   bool countWork = false;
   /// Whether to measure the device's peak rates too, if the program has kernels.
   bool measurePeakRates = false;
@@ -69,6 +76,8 @@ struct RunResult {
   Outcome outcome;
   /// Whether the failure is the fault of the call: its entry, its arguments or its device.
   bool badCall = false;
+  /// Whether the device's machine was lost or never reached, which says nothing about the program.
+  bool isDeviceLost = false;
   /// Whether the stage was compiled and the program began.
   bool hasStarted = false;
   Manifest manifest;
@@ -84,6 +93,7 @@ struct RunResult {
   std::filesystem::path savedIn;
   QString bundle;
   QString threadsFile;
+  QString profileFile;
   QString printedFile;
   /// The temporary folder. The paths in this result are valid while it lives.
   std::shared_ptr<QTemporaryDir> scratch;
@@ -122,8 +132,8 @@ private:
   Future<Manifest> compilePeakRates();
   Future<bool> exportBundle();
   void launch();
-  void collect();
-  Outcome explainDeath() const;
+  void collect(const std::shared_ptr<const RunnerExit> &exit);
+  Outcome explainDeath(const RunnerExit &exit) const;
   void finish(Outcome outcome);
 
   QPointer<Stage> stage;
@@ -137,7 +147,7 @@ private:
   QElapsedTimer wholeClock;
   QString currentActivity;
   QPointer<ResultChecker> checker;
-  ChildProcess *runner = nullptr;
+  RunnerProcess *runner = nullptr;
   RunResult gathered;
 };
 

@@ -178,7 +178,7 @@ private:
   }
 
   void store(std::string_view bytes) {
-    if (!received.write(bytes.data(), std::ssize(bytes)).flush())
+    if (!(received << bytes).flush())
       failWithErrno("cannot write " + absolute(receivedPath).string());
   }
 

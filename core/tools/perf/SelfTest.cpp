@@ -2,6 +2,7 @@
 
 #include "core/client/Session.h"
 #include "core/client/files/Library.h"
+#include "core/client/run/RemoteAddress.h"
 #include "core/support/qt/Coroutine.h"
 
 #include <QSysInfo>
@@ -12,14 +13,38 @@ static bool isRight(const SelfTest::Row &row) {
   return row.measurement.status == MeasurementStatus::Right;
 }
 
+/// Calls the other machines "remote-1" and so on, since the report names no host or user.
+static std::vector<DeviceInfo> anonymize(std::vector<DeviceInfo> devices) {
+  std::map<std::string, size_t> numbers;
+  for (DeviceInfo &device : devices) {
+    if (!isRemote(device.id))
+      continue;
+    RemoteAddress address = RemoteAddress::parse(device.id);
+    size_t number = numbers.try_emplace(address.machineUrl(), numbers.size() + 1).first->second;
+    device.id = "remote-" + std::to_string(number) + '/' + address.device;
+    device.name.resize(device.name.size() - address.qualifyName("").size());
+  }
+  return devices;
+}
+
+/// Returns whether a text names the machine of a remote device, as a failed connection's does.
+static bool namesMachineOf(const DeviceInfo &device, const std::string &text) {
+  if (!isRemote(device.id))
+    return false;
+  std::string name = ' ' + RemoteAddress::parse(device.id).machineName();
+  return text.find(name + ' ') != npos || text.find(name + ':') != npos;
+}
+
 SelfTest::SelfTest(std::vector<DeviceInfo> all, std::vector<std::string> chosen)
-    : devices(std::move(all)) {
-  for (const DeviceInfo &device : chosen.empty() ? devices : std::vector<DeviceInfo>())
-    if (device.available() && (!device.isCpu() || chosen.empty()))
-      chosen.push_back(device.id);
-  for (const std::string &device : chosen)
+    : devices(std::move(all)), anonymous(anonymize(devices)) {
+  for (bool takesCpu : {false, true})
+    for (const DeviceInfo &device : chosen.empty() ? devices : std::vector<DeviceInfo>())
+      if (device.available() && device.isCpu() == takesCpu)
+        chosen.push_back(device.id);
+  for (const std::string &id : chosen)
     for (const Example &example : examples())
-      results.push_back({device, example.name.toStdString(), example.preset.toStdString()});
+      results.push_back({anonymous[&findDevice(devices, id) - devices.data()].id,
+                         example.name.toStdString(), example.preset.toStdString()});
   done = runAll();
 }
 
@@ -32,7 +57,7 @@ Future<bool> SelfTest::runAll() {
       co_return pipeline.outcome;
     emit progressed(QString::fromStdString(row.example + " on " + row.device));
     session.clearInput();
-    const DeviceInfo &device = findDevice(devices, row.device);
+    const DeviceInfo &device = devices[&findDevice(anonymous, row.device) - anonymous.data()];
     session.setTarget({.device = device.target});
     session.setPipeline(*pipeline.value);
     session.setInput({findExample(row.example.c_str()).source});
@@ -46,6 +71,10 @@ Future<bool> SelfTest::runAll() {
                         {.device = device, .repeats = device.isCpu() || device.isGpu ? 5 : 0});
     Result<Measurement> measurement = co_await benchmark.of(*last.value);
     row.measurement = *measurement.value;
+    // The message of ssh may name the user and the address too, so it stays out of the report.
+    if (namesMachineOf(device, row.measurement.detail))
+      co_return Outcome::failure(Status::Error,
+                                 std::exchange(row.measurement.detail, "the connection failed"));
   }
   co_return std::ranges::all_of(results, isRight);
 }
@@ -56,7 +85,7 @@ std::string SelfTest::report() const {
                          .arg(QSysInfo::prettyProductName(), QSysInfo::kernelVersion(),
                               QSysInfo::currentCpuArchitecture())
                          .toStdString();
-  for (const DeviceInfo &device : devices)
+  for (const DeviceInfo &device : anonymous)
     text += device.id + ": " +
             (device.available() ? device.name : "not available: " + device.problem) +
             (device.details.empty() ? "" : "\n  " + device.details) + '\n';

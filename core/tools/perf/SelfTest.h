@@ -10,6 +10,7 @@ class SelfTest : public QObject {
 
 public:
   struct Row {
+    /// The device's id among anonymousDevices().
     std::string device;
     std::string example;
     std::string preset;
@@ -22,6 +23,8 @@ public:
   /// Returns whether all results were right.
   const Future<bool> &result() const { return done; }
   const std::vector<Row> &rows() const { return results; }
+  /// Returns the devices in their given order, with a number in place of each other machine's name.
+  const std::vector<DeviceInfo> &anonymousDevices() const { return anonymous; }
   /// Returns the report so far, which names no user, host or path.
   std::string report() const;
 
@@ -32,6 +35,7 @@ private:
   Future<bool> runAll();
 
   std::vector<DeviceInfo> devices;
+  std::vector<DeviceInfo> anonymous;
   std::vector<Row> results;
   Future<bool> done;
 };

@@ -19,6 +19,11 @@ public:
   QStringList recentFiles() const { return store.value("recentFiles").toStringList(); }
   void addRecentFile(const QString &path);
 
+  /// Returns the URLs of the machines that the user has connected to, with the latest first.
+  QStringList remoteMachines() const { return store.value("remoteMachines").toStringList(); }
+  void addRemoteMachine(const QString &url);
+  void removeRemoteMachine(const QString &url);
+
   /// Returns the stored colour scheme or part of the layout, or a null value if there is none.
   QVariant windowState(const QString &key) const { return store.value("window/" + key); }
   void setWindowState(const QString &key, const QVariant &value) { set("window/" + key, value); }

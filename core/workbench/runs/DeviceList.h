@@ -4,8 +4,8 @@
 
 namespace passlight::workbench {
 
-/// The devices of this machine, and the user's choice of a device and of a target chip. Together
-/// these two decide the session's target.
+/// The devices of this machine and of those that the user has added, and the user's choice of a
+/// device and of a target chip. Together these two decide the session's target.
 class DeviceList : public QObject {
   Q_OBJECT
 
@@ -14,12 +14,20 @@ public:
 
   /// Returns the devices, of which there are none until refresh() has finished.
   const std::vector<DeviceInfo> &all() const { return devices; }
-  /// Looks for devices, and then chooses the best.
+  /// Looks for this machine's devices, and then chooses the best, unless a remote one is chosen.
   void refresh();
+  /// Connects to the machine at `address`, adds its devices, and chooses the one that the address
+  /// names or else the best. Returns the machine's URL. Deleting `context` cancels this. Call it
+  /// only for the user's own action, and never for an address from a file.
+  Future<std::string> addMachine(const std::string &address, QObject *context);
+  /// Returns whether addMachine() has added the machine with this URL.
+  bool hasMachine(const std::string &url) const;
+  void removeMachine(const std::string &url);
 
   const DeviceInfo &chosen() const { return current; }
   /// Chooses a device, which need not be on this machine. A choice made before the first refresh()
-  /// has finished overrides its choice.
+  /// has finished overrides its choice. A remote device that addMachine() has not added stands for
+  /// this machine's device of its kind.
   void choose(const DeviceInfo &device);
 
   const std::optional<TargetInfo> &chosenChip() const { return session.target().chip; }
@@ -37,6 +45,7 @@ private:
   Session &session;
   std::vector<DeviceInfo> devices;
   DeviceInfo current;
+  bool hasLocalDevices = false;
   bool wasChosenEarly = false;
 };
 

@@ -1,5 +1,6 @@
 #include "core/workbench/runs/StageRunner.h"
 
+#include "core/client/run/RemoteAddress.h"
 #include "core/workbench/Logging.h"
 #include "core/workbench/runs/CostOverlay.h"
 
@@ -81,7 +82,7 @@ void StageRunner::importReport(const RunReport &report, const TargetChoice &targ
   if (!report.error.empty())
     outcome = {Status::Error, {{Severity::Error, report.error, report.errorSite.sourceLine}}};
   DeviceInfo device = report.device;
-  device.id = backEndOf(device.id);
+  device.id = backEndOf(withoutMachine(device.id));
   device.target = target.device.value_or(device.target);
   devices.choose(device);
   devices.chooseChip(target.chip);

@@ -129,7 +129,7 @@ private:
   }
 
   /// Adds the accesses of an op that becomes loops, in which each lane walks through its operands.
-  void addWholeOperands(Operation *op, Execution execution) {
+  void addWholeOperands(Operation *op, const Execution &execution) {
     auto isRanked = [](Value operand) { return isa<MemRefType>(operand.getType()); };
     auto structured = dyn_cast<linalg::LinalgOp>(op);
     for (Value buffer : llvm::make_filter_range(op->getOperands(), isRanked)) {
@@ -179,8 +179,9 @@ private:
       view.strides.clear();
       for (OpFoldResult stride : recast.getMixedStrides())
         view.strides.push_back(evaluator.evaluate(stride).front());
-    } else if (type && !(buffer.getDefiningOp<memref::CastOp>() &&
-                         std::ssize(view.strides) == type.getRank())) {
+    } else if (type && (!buffer.getDefiningOp<memref::CastOp>() ||
+                        std::ssize(view.strides) != type.getRank())) {
+      // A cast keeps its source's strides, which its own type may hide.
       view.strides = stridesOrGuess(type);
     }
     return view;

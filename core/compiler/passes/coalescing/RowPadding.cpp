@@ -169,8 +169,9 @@ private:
 
 RowPadding::RowPadding(Value buffer, ArrayRef<Value> paddable) {
   views.insert(buffer);
-  for (size_t next = 0; next < views.size(); ++next)
-    follow(views[next], paddable);
+  // Following a view adds others to the set.
+  for (size_t next = 0; next < views.size();)
+    follow(views[next++], paddable);
 }
 
 void RowPadding::refuse(const std::string &reason) {

@@ -1,12 +1,15 @@
 #include "core/workbench/DisplayedCosts.h"
 
 #include "core/protocol/run/RunTables.h"
+#include "core/tools/profile/ProfileText.h"
+#include "core/workbench/profile/CountOverlay.h"
 
 namespace passlight::workbench {
 
 DisplayedCosts::DisplayedCosts(const Session &session, Selection &selection, StageDisplay &display,
-                               const RunHistory &runs)
-    : display(display), runs(runs) {
+                               const RunHistory &runs, const ProfileWatch &profiles)
+    : display(display), runs(runs), profiles(profiles) {
+  connect(&profiles, &ProfileWatch::changed, this, &DisplayedCosts::refreshCounts);
   connect(&session, &Session::stagesReplaced, this, &DisplayedCosts::refresh);
   connect(&session, &Session::inputChecked, this, &DisplayedCosts::refresh);
   connect(&display, &StageDisplay::loaded, this, &DisplayedCosts::refresh);
@@ -31,7 +34,8 @@ void DisplayedCosts::refresh() {
   if (const std::optional<PastRun> &run = runs.timedRun()) {
     const RunReport &report = run->result.report;
     costs.isStale = !runs.isCurrent(*run);
-    costs.isTraffic = report.isSanitized;
+    costs.kind = report.isSanitized ? CostKind::Traffic : CostKind::Times;
+    costs.hasCpuTimes = isTimedOnCpu(report);
     costs.caption =
         "Stage " + std::to_string(run->stageIndex) +
         (report.isSanitized ? ", counted in a sanitized run"
@@ -42,6 +46,33 @@ void DisplayedCosts::refresh() {
       costs.byLine = placeCosts(report, *run->listing, *listing);
   }
   emit changed();
+  emit gutterChanged();
+}
+
+static CostOverlay overlayOf(const DisplayedProfile &shown, bool isStale) {
+  CostOverlay overlay{.kind = CostKind::Counts, .isStale = isStale};
+  const Profile *profile = shown.profile.value.get();
+  overlay.isPending = shown.profile.outcome.status == Status::Pending;
+  if (!profile || profile->kernels.empty())
+    return overlay;
+  if (!shown.isOfDisplayedStage) {
+    overlay.caption = "at stage " + std::to_string(profile->stage) +
+                      ", since the lowered kernels' paths depend on data.";
+    return overlay;
+  }
+  std::string change = shown.changes ? shown.changes->summarize() : "";
+  overlay.byLine = placeCounts(*profile, shown.changes.get());
+  overlay.caption = "per request, on the " + describeProduct(profile->chip) + ". " +
+                    (change.empty() ? "Click one to see its worst request." : change);
+  return overlay;
+}
+
+void DisplayedCosts::refreshCounts() {
+  std::optional<CostOverlay> next;
+  if (profiles.state() == ProfileWatch::State::Following)
+    next = overlayOf(profiles.current(), profiles.isStale());
+  if (std::exchange(counts, std::move(next)) != counts)
+    emit gutterChanged();
 }
 
 } // namespace passlight::workbench

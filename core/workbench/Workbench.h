@@ -2,7 +2,7 @@
 
 #include "core/workbench/DisplayedCosts.h"
 #include "core/workbench/DisplayedFindings.h"
-#include "core/workbench/runs/StageRunner.h"
+#include "core/workbench/profile/ProfileWatch.h"
 #include "core/workbench/runs/ThreadWatch.h"
 
 namespace passlight::workbench {
@@ -14,6 +14,8 @@ public:
 
   Session &session() { return parts.session; }
   const Session &session() const { return parts.session; }
+  /// Returns whether the target is a GPU, which profiles and estimates need.
+  bool hasGpuTarget() const { return session().target().resolve().vendor != Vendor::None; }
   const MemoryHistory &memory() const { return parts.memory; }
   const PipelineRows &rows() const { return parts.rows; }
   Selection &selection() { return parts.selection; }
@@ -28,6 +30,7 @@ public:
   const RunHistory &runs() const { return parts.runs; }
   ThreadWatch &threads() { return parts.threads; }
   const ThreadWatch &threads() const { return parts.threads; }
+  ProfileWatch &profiles() { return parts.profiles; }
 
 private:
   /// The parts receive a signal in the order of their declarations, after the parts that they use.
@@ -40,9 +43,9 @@ private:
     DeviceList devices{session};
     RunHistory runs{session, devices};
     DisplayedFindings findings{memory, display, runs};
-    DisplayedCosts costs{session, selection, display, runs};
-
     StageRunner runner{session, devices, runs};
+    ProfileWatch profiles{session, selection, display, runner};
+    DisplayedCosts costs{session, selection, display, runs, profiles};
     ThreadWatch threads;
   } parts;
 };

@@ -14,7 +14,7 @@
 namespace passlight::test {
 
 constexpr int offloadPasses = 19;
-constexpr int tiledPasses = 29;
+constexpr int tiledPasses = 30;
 constexpr int dmaPasses = 22;
 
 /// Returns the start-up options for the docs' faulty program, with the offload preset.

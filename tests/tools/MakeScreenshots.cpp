@@ -37,9 +37,14 @@ static void showFlow(const StartUp &startUp, const QString &pass, const QString 
 static void showPerformance() {
   WindowDriver ui({.example = "perceptron"});
   ui.settle(tiledPasses);
-  for (const char *keys : {"Ctrl+6", "Ctrl+5", "F5"})
-    ui.press({keys});
-  ui.settle();
+  // The first run, without register tiles, becomes the roofline's baseline.
+  for (int run = 0; run < 2; ++run) {
+    ui.tickPass("register-tiles");
+    ui.settle();
+    for (const char *keys : {"Ctrl+6", "Ctrl+5", "F5"})
+      ui.press({keys});
+    ui.settle();
+  }
   ui.choose(ui.find<QComboBox>("Chip"), "dg2");
   waitFor([&] { return ui.textOf("kernelResources").contains("registers"); }, "the chip's code");
   save(ui, "kernels");
@@ -52,6 +57,15 @@ static void showPerformance() {
   ui.press({"Ctrl+Shift+R"});
   waitFor([&] { return ui.textOf("sweepVerdict").startsWith("Best"); }, "the sweep");
   save(ui, "sweep");
+}
+
+static void showProfile() {
+  WindowDriver ui({.example = "naive-transpose", .chip = findChip("sm_90")});
+  ui.settle(offloadPasses);
+  ui.selectPass("cse");
+  ui.press({"F4"});
+  waitFor([&] { return ui.window.findChild<QWidget *>("remedy") != nullptr; }, "a remedy");
+  save(ui, "profile");
 }
 
 static void showLog() {
@@ -142,6 +156,7 @@ static void makeScreenshots() {
     save(ui, "values");
   }
   showPerformance();
+  showProfile();
   showLog();
   showTeaching();
   showLayouts();

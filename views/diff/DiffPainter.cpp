@@ -64,13 +64,36 @@ void DiffPainter::paintCell(int y, const DiffRow &row, bool isAfter, bool isSele
   if (auto cost = overlay.byLine.find(cell.line); isAfter && cost != overlay.byLine.end()) {
     QRect track(area.left() + metrics.numberWidth, y + 1, metrics.timeWidth - 8,
                 metrics.rowHeight - 2);
-    paintTimeBar(painter, track, cost->second.share, overlay.isStale);
+    if (overlay.kind == CostKind::Counts)
+      paintCountBar(track, cost->second);
+    else
+      paintTimeBar(painter, track, cost->second.share, overlay.isStale);
     painter.drawText(track.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter,
                      toQt(cost->second.text));
     painter.setFont(codeFont());
   }
   area.setLeft(metrics.textLeft(isAfter));
   paintText(area, row, isAfter);
+}
+
+/// Fills the wasted share of a count, or outlines an estimate with dashes. Like paintTimeBar(), it
+/// leaves the pen and the font ready for the label.
+void DiffPainter::paintCountBar(const QRect &track, const LineCost &count) {
+  const Theme &theme = Theme::current();
+  if (count.isEstimate) {
+    painter.setPen(QPen(theme.dimText, 1, Qt::DashLine));
+    painter.drawRect(track.adjusted(0, 0, -1, -1));
+  } else {
+    painter.fillRect(track, tint(overlay.isStale ? theme.dimText : theme.accent, 0.16));
+    painter.fillRect(track.adjusted(0, 0, -qRound(track.width() * (1 - count.share)), 0),
+                     tint(overlay.isStale ? theme.dimText : theme.removed, 0.42));
+  }
+  // The arrow of the code font is so small that "8 → 1" could be read as a fraction.
+  QFont font = QApplication::font();
+  font.setItalic(overlay.isStale);
+  font.setBold(count.share >= 1.0 / 3);
+  painter.setFont(font);
+  painter.setPen(overlay.isStale ? theme.dimText : theme.value);
 }
 
 /// Returns the line on the other side that a changed line is compared with, or 0.

@@ -14,7 +14,7 @@ struct DiffMetrics {
   int rowHeight = 1;
   double characterWidth = 1;
   int numberWidth = 0;
-  /// The width of the gutter with times, or zero if there are none.
+  /// The width of the gutter with costs, or zero if there are none.
   int timeWidth = 0;
   /// The width of the gutter that names each line's last pass, or zero if that is hidden.
   int blameWidth = 0;
@@ -46,6 +46,7 @@ public:
 
 private:
   void paintCell(int y, const DiffRow &row, bool isAfter, bool isSelected);
+  void paintCountBar(const QRect &track, const LineCost &count);
   int counterpartOf(const DiffRow &row, bool isAfter) const;
   void paintText(const QRect &area, const DiffRow &row, bool isAfter);
   void paintWord(double x, int y, const QString &word, const QColor &color);

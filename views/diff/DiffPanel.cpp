@@ -31,6 +31,7 @@ DiffPanel::DiffPanel(Workbench &workbench) : workbench(workbench) {
   row->setSpacing(0);
   row->addWidget(beforeBar);
   row->addWidget(afterBar, 1);
+  timesBanner->layout()->addWidget(cpuCaveat);
   stack(this, {bars, statistics, rowBanner, timesBanner, makeFindBar(), view});
   setFocusProxy(view);
 
@@ -49,7 +50,8 @@ DiffPanel::DiffPanel(Workbench &workbench) : workbench(workbench) {
           [this](int line) { view->showLine(lineOnScreen(line)); });
   connect(&workbench.display(), &StageDisplay::changed, this, &DiffPanel::showStage);
   connect(&workbench.findings(), &DisplayedFindings::changed, this, &DiffPanel::showFindings);
-  connect(&workbench.costs(), &DisplayedCosts::changed, this, &DiffPanel::showTimes);
+  connect(&workbench.costs(), &DisplayedCosts::gutterChanged, this, &DiffPanel::showCosts);
+  connect(view, &DiffView::countClicked, this, &DiffPanel::profileWanted);
   connect(&workbench.runner(), &StageRunner::stateChanged, this, [this] {
     hasSelectedHotspot = hasSelectedHotspot && !this->workbench.runner().isRunning();
   });
@@ -249,25 +251,43 @@ void DiffPanel::showFindings() {
                     std::move(newFindingLines));
 }
 
-void DiffPanel::showTimes() {
-  const CostOverlay &overlay = workbench.costs().overlay();
+void DiffPanel::explainCosts(const CostOverlay &overlay) {
+  bool hasCounts = overlay.kind == CostKind::Counts;
+  const Profile *profile = workbench.profiles().current().profile.value.get();
+  if (hasCounts && profile && overlay.byLine.empty() && !overlay.caption.empty())
+    timesBanner->showMessage(
+        Severity::Note, toQt(overlay.title()), "Show That Stage",
+        [this, stage = profile->stage] { workbench.selection().selectStage(stage); });
+  else if (overlay.isPending)
+    timesBanner->showMessage(Severity::Note, "Counts: profiling…");
+  else if (overlay.byLine.empty())
+    timesBanner->hide();
+  else if (hasCounts && overlay.isStale)
+    timesBanner->showMessage(Severity::Note, "Counts are out of date: the input does not parse.");
+  else if (hasCounts)
+    timesBanner->showMessage(Severity::Remark, toQt(overlay.title()));
+  else if (overlay.isStale)
+    timesBanner->showMessage(
+        Severity::Note, QString(overlay.kind == CostKind::Traffic ? "Byte counts" : "Times") +
+                            " are out of date. They were measured for: " + toQt(overlay.caption) +
+                            ".");
+  else
+    timesBanner->showMessage(Severity::Remark, toQt(overlay.title()) + ".");
+  cpuCaveat->setVisible(overlay.hasCpuTimes);
+}
+
+void DiffPanel::showCosts() {
+  const CostOverlay &overlay = workbench.costs().gutter();
   CostOverlay onScreen = overlay;
   onScreen.byLine.clear();
   for (const auto &[line, cost] : overlay.byLine)
     onScreen.byLine[lineOnScreen(line)] = cost;
   view->setOverlay(onScreen);
-  if (overlay.byLine.empty())
-    timesBanner->hide();
-  else if (overlay.isStale)
-    timesBanner->showMessage(Severity::Note, QString(overlay.isTraffic ? "Byte counts" : "Times") +
-                                                 " are out of date. They were measured for: " +
-                                                 toQt(overlay.caption) + ".");
-  else
-    timesBanner->showMessage(Severity::Remark, toQt(overlay.title()) + ".");
+  explainCosts(overlay);
 
   // When new times first appear, this selects the first certain fault, or else the slowest line.
-  if (overlay.isStale || overlay.byLine.empty() || workbench.runner().isRunning() ||
-      std::exchange(hasSelectedHotspot, true))
+  if (overlay.kind == CostKind::Counts || overlay.isStale || overlay.byLine.empty() ||
+      workbench.runner().isRunning() || std::exchange(hasSelectedHotspot, true))
     return;
   const std::vector<Finding> &found = workbench.runs().timedRun()->result.report.findings;
   if (auto fault = std::ranges::find_if(found, &Finding::isSureFault); fault != found.end())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "views/common/Banner.h"
+#include "views/common/CpuCaveat.h"
 #include "views/common/PanelBar.h"
 #include "views/diff/DiffChoices.h"
 #include "views/diff/DiffView.h"
@@ -10,7 +11,7 @@
 
 namespace passlight::views {
 
-/// Shows what the selected pass changed, with the last run's times in the gutter.
+/// Shows what the selected pass changed, with the last run's times or a profile in the gutter.
 class DiffPanel : public QWidget {
   Q_OBJECT
 
@@ -22,6 +23,8 @@ public:
 signals:
   void sourceRequested(int sourceLine);
   void toolchainRequested();
+  /// Asks for the Profile panel, because a count was clicked.
+  void profileWanted();
   void failed(const QString &message);
   /// Asks to be made visible, because one of the panel's actions was used.
   void wanted();
@@ -35,7 +38,8 @@ private:
   void explainInput();
   void explainRow();
   void showFindings();
-  void showTimes();
+  void showCosts();
+  void explainCosts(const CostOverlay &overlay);
   void showBlame();
   /// Maps a line of the stage's default listing to the one on screen, whose print style may differ.
   int lineOnScreen(int line) const;
@@ -49,6 +53,7 @@ private:
   DiffChoices *choices = new DiffChoices(workbench, this);
   Banner *rowBanner = named(new Banner, "rowBanner");
   Banner *timesBanner = named(new Banner, "timesBanner");
+  CpuCaveat *cpuCaveat = new CpuCaveat;
   QLineEdit *findField = named(new QLineEdit, "find");
   QMenu *diffMenu = new QMenu("&Diff", this);
   LatestRequest blameRequest;

@@ -100,8 +100,11 @@ void DiffView::placeFindings() {
   folding.setFindings(notes, rows);
 }
 
-void DiffView::setOverlay(const CostOverlay &times) {
-  costOverlay = times;
+void DiffView::setOverlay(const CostOverlay &costs) {
+  costOverlay = costs;
+  costColumns = 11;
+  for (const auto &[line, cost] : costOverlay.byLine)
+    costColumns = std::max(costColumns, static_cast<int>(toQt(cost.text).size()) + 1);
   std::vector<int> rows;
   for (const auto &[line, time] : costOverlay.byLine)
     if (hasRow(line))
@@ -117,7 +120,9 @@ void DiffView::updateMetrics() {
   metrics.characterWidth = font.horizontalAdvance('x');
   int digits = static_cast<int>(QString::number(diff ? diff->rows.size() : 0).size());
   metrics.numberWidth = qCeil((std::max(digits, 2) + 5) * metrics.characterWidth);
-  metrics.timeWidth = costOverlay.byLine.empty() ? 0 : qCeil(11 * metrics.characterWidth) + 8;
+  metrics.timeWidth = costOverlay.byLine.empty() && !costOverlay.isPending
+                          ? 0
+                          : qCeil(costColumns * metrics.characterWidth) + 8;
   metrics.blameWidth = blame ? qCeil(20 * metrics.characterWidth) : 0;
   metrics.width = viewport()->width();
   metrics.dividerX =
@@ -289,7 +294,12 @@ void DiffView::mousePressEvent(QMouseEvent *event) {
     folding.unfold(*item);
     updateMetrics();
   } else {
+    int line = diff->rows[item->row].after.line;
+    bool isOnCount = costOverlay.kind == CostKind::Counts && costOverlay.byLine.contains(line) &&
+                     rectOfCost(line).contains(event->pos());
     pickRow(item->row, event->pos().x() < metrics.dividerX);
+    if (isOnCount)
+      emit countClicked();
   }
 }
 
@@ -404,6 +414,11 @@ QStringList DiffView::noteTexts() const {
 QRect DiffView::rectOfLine(int line) const {
   int y = (folding.itemOf(rowOfLine.at(line)) - verticalScrollBar()->value()) * metrics.rowHeight;
   return {metrics.dividerX, y, metrics.width - metrics.dividerX, metrics.rowHeight};
+}
+
+QRect DiffView::rectOfCost(int line) const {
+  return {metrics.dividerX + metrics.numberWidth, rectOfLine(line).top(), metrics.timeWidth,
+          metrics.rowHeight};
 }
 
 } // namespace passlight::views

@@ -29,8 +29,8 @@ public:
   void setBlame(std::function<QString(int line)> passAt, QString passOfStage);
   QString blameAt(int line) const { return blame && line > 0 ? blame(line) : QString(); }
   void setFolded(bool fold);
-  /// Shows times in the gutter, and unfolds the lines that have one.
-  void setOverlay(const CostOverlay &times);
+  /// Shows costs in the gutter, and unfolds the lines that have one.
+  void setOverlay(const CostOverlay &costs);
   const CostOverlay &overlay() const { return costOverlay; }
   /// Marks the lines of the findings, and unfolds `newFindingLines`. The findings refer to
   /// `listing`, which may be another printing of the new side.
@@ -50,8 +50,9 @@ public:
   QStringList unfoldedText(bool isAfter) const;
   /// Returns the notes that are not folded away, each followed by a tab and the line below it.
   QStringList noteTexts() const;
-  /// rectOfLine(), pointOf() and valueAt() use viewport coordinates.
+  /// rectOfLine(), rectOfCost(), pointOf() and valueAt() use viewport coordinates.
   QRect rectOfLine(int line) const;
+  QRect rectOfCost(int line) const;
   QPoint pointOf(int line, int column) const;
   std::optional<ValueMention> valueAt(QPoint position) const;
 
@@ -62,6 +63,8 @@ signals:
   void valueHovered(const passlight::views::ValueMention &value, QPoint globalPosition);
   /// Reports a Ctrl+click on a value.
   void valueClicked(const passlight::views::ValueMention &value);
+  /// Reports a click on a count in the gutter, after linePicked().
+  void countClicked();
   /// Reports the new left edge of the new side.
   void dividerMoved(int x);
 
@@ -107,6 +110,8 @@ private:
   bool isFolded = true;
   Folding folding;
   CostOverlay costOverlay;
+  /// The width of the gutter with costs, in characters.
+  int costColumns = 0;
   DiffMetrics metrics;
   StaticTextCache textCache{4096};
   int currentRow = -1;

@@ -84,7 +84,8 @@ void FlowPanel::addFilters(PanelBar *bar) {
 void FlowPanel::showSummary() {
   const CostOverlay &overlay = workbench.costs().overlay();
   if (const FlowLayout *flow = view->flowLayout())
-    summary->setText(summarize(*flow) + (overlay.isTraffic ? "" : summarySuffixOf(overlay)));
+    summary->setText(summarize(*flow) +
+                     (overlay.kind == CostKind::Traffic ? "" : summarySuffixOf(overlay)));
   else
     summary->setText(tensors->isHidden() ? "" : tensors->summary());
 }

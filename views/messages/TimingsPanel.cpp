@@ -45,6 +45,7 @@ TimingsPanel::TimingsPanel(Workbench &workbench) : workbench(workbench) {
   grouping->addItems({"Not grouped", "By source op", "By kind"});
   grouping->setAccessibleName("Group the times");
   grouping->setToolTip("Add up the times of each op of the input, or of each kind of kernel");
+  summary->layout()->addWidget(cpuCaveat);
   auto *top = new QWidget;
   auto *row = new QHBoxLayout(top);
   row->setContentsMargins(0, 0, 4, 0);
@@ -69,6 +70,7 @@ void TimingsPanel::showStaleness() {
     colors.setColor(QPalette::Text, Theme::current().dimText);
   table->setPalette(colors);
   table->headerItem()->setText(Name, isStale ? "Event (out of date)" : "Event");
+  cpuCaveat->setVisible(workbench.costs().overlay().hasCpuTimes);
 }
 
 void TimingsPanel::showSummary() {

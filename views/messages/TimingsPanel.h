@@ -3,6 +3,7 @@
 #include "core/protocol/run/TimingGroups.h"
 #include "core/workbench/Workbench.h"
 #include "views/common/Banner.h"
+#include "views/common/CpuCaveat.h"
 #include "views/common/PanelBar.h"
 
 #include <QComboBox>
@@ -24,6 +25,7 @@ private:
 
   Workbench &workbench;
   Banner *summary = named(new Banner, "timingSummary");
+  CpuCaveat *cpuCaveat = new CpuCaveat(/*hasTwoLines=*/true);
   QComboBox *grouping = named(new QComboBox, "timingGrouping");
   QTreeWidget *table = new QTreeWidget;
 };

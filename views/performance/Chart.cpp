@@ -126,6 +126,24 @@ QString labelOfTime(double nanoseconds) {
   return nanoseconds == 0 ? "0" : toQt(formatDuration(std::llround(nanoseconds)));
 }
 
+std::function<QString(double)> axisLabelsFor(Measure measure) {
+  // A tick is not rounded as an estimate is, since two ticks could then have the same label.
+  return [measure](double nanoseconds) {
+    return (measure == Measure::Estimate && nanoseconds > 0 ? "≈ " : "") + labelOfTime(nanoseconds);
+  };
+}
+
+QString describeBottleneck(const Measurement &measurement) {
+  return measurement.bottleneck.empty() ? "" : toQt("bound by " + measurement.bottleneck);
+}
+
+QString describeOrigin(const std::string &device, Measure measure) {
+  if (device.empty())
+    return {};
+  return toQt(measure == Measure::Estimate ? "Estimated for the " + device + ", not measured"
+                                           : "Timed on " + device);
+}
+
 Scale scaleFor(const std::vector<const Measurement *> &measurements, Measure measure, double from,
                double to) {
   double min = std::numeric_limits<double>::infinity();

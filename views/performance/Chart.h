@@ -22,15 +22,18 @@ struct Scale {
   std::vector<double> ticks(double spacing) const;
 };
 
-/// The choice between comparing the times of whole runs and those of their kernels.
+/// The choice between comparing the times of whole runs, those of their kernels, and estimates.
 class MeasureBox : public QComboBox {
 public:
   MeasureBox() {
-    addItems({"Whole run", "Kernels only"});
-    setAccessibleName("What is timed");
+    addItems({"Whole run", "Kernels only", "Estimate"});
+    setObjectName("measure");
+    setAccessibleName("What to rank by");
+    setToolTip("An estimate is computed from a profile for the target chip, and needs no GPU.");
   }
 
   Measure measure() const { return static_cast<Measure>(currentIndex()); }
+  bool isEstimate() const { return measure() == Measure::Estimate; }
 };
 
 /// A plot of numbered items, which have tool tips and can be picked by mouse or arrow keys.
@@ -75,6 +78,12 @@ private:
 };
 
 QString labelOfTime(double nanoseconds);
+/// Returns the function that labels an axis of times, or of estimates.
+std::function<QString(double)> axisLabelsFor(Measure measure);
+/// Returns what bounds an estimate, or nothing for a measured time.
+QString describeBottleneck(const Measurement &measurement);
+/// Returns "Timed on" or "Estimated for" with the device, or nothing if that is not known yet.
+QString describeOrigin(const std::string &device, Measure measure);
 
 /// Returns a scale that covers all the measurements that have a time. It is linear from zero, or
 /// logarithmic if the shortest time would otherwise be too small to see.

@@ -8,15 +8,21 @@
 namespace passlight::views {
 
 KernelsPanel::KernelsPanel(Workbench &workbench) : workbench(workbench) {
+  pin = newAction(this, icon("pin"), "Pi&n the Run as Baseline", {},
+                  [this] { this->workbench.runs().setPinned(pin->isChecked()); });
+  pin->setCheckable(true);
+  pin->setIconText("Pin");
   auto *bar = new PanelBar;
   bar->add(caption, 1);
+  bar->add(cpuCaveat);
+  bar->addButton(pin)->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   table->setHeaderLabels(QStringList(kernelColumns.begin(), kernelColumns.end()));
   makeFlatList(table);
   table->header()->setStretchLastSection(false);
   table->header()->resizeSections(QHeaderView::ResizeToContents);
   table->setMinimumHeight(3 * fontMetrics().height());
   stack(this,
-        {bar, split(Qt::Vertical, {table, split(Qt::Horizontal, {roofline, code}, {3600, 6400})},
+        {bar, split(Qt::Vertical, {table, split(Qt::Horizontal, {roofline, code}, {4000, 6000})},
                     {2000, 8000})});
   setFocusProxy(table);
   onRowPicked(table, this, [this](QTreeWidgetItem *item) {
@@ -27,6 +33,7 @@ KernelsPanel::KernelsPanel(Workbench &workbench) : workbench(workbench) {
   connect(roofline, &Chart::picked, this,
           [this](int index) { table->setCurrentItem(table->topLevelItem(index)); });
   connect(&workbench.runner(), &StageRunner::stateChanged, this, &KernelsPanel::showRun);
+  connect(&workbench.runs(), &RunHistory::pinnedRunChanged, this, &KernelsPanel::showBaseline);
   connect(&workbench.costs(), &DisplayedCosts::changed, this, &KernelsPanel::showCaption);
   showRun();
 }
@@ -40,6 +47,23 @@ void KernelsPanel::showCaption() {
   const CostOverlay &overlay = workbench.costs().overlay();
   caption->setText(
       kernels.empty() ? "" : toQt((overlay.isStale ? "Out of date. " : "") + overlay.caption));
+  cpuCaveat->setVisible(!kernels.empty() && overlay.hasCpuTimes);
+}
+
+void KernelsPanel::showBaseline() {
+  const RunHistory &runs = workbench.runs();
+  const std::optional<BaselineRun> &pinned = runs.pinnedRun();
+  pin->setChecked(pinned.has_value());
+  pin->setEnabled(pinned || !kernels.empty());
+  pin->setToolTip(pinned ? plainToolTip(QString("Unpin the run of stage %1 on %2")
+                                            .arg(pinned->stageIndex)
+                                            .arg(toQt(pinned->report.device.name)))
+                         : "Keep this run on the roofline, to compare later runs with");
+  const BaselineRun *baseline = runs.baseline();
+  if (!baseline)
+    return roofline->showBaseline({}, {});
+  roofline->showBaseline(baseline->report.events,
+                         pinned && baseline == &*pinned ? "pinned run" : "previous run");
 }
 
 void KernelsPanel::showRun() {
@@ -54,6 +78,7 @@ void KernelsPanel::showRun() {
   std::ranges::sort(kernels, std::greater(),
                     [](const TimedEvent &event) { return event.time.medianNs; });
   roofline->showKernels(kernels, kernels.empty() ? PeakRates() : run->result.report.peakRates);
+  showBaseline();
   showCaption();
   QSignalBlocker blocker(table);
   table->clear();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/common/CpuCaveat.h"
 #include "views/performance/KernelCodeView.h"
 #include "views/performance/Roofline.h"
 
@@ -12,13 +13,18 @@ class KernelsPanel : public QWidget {
 public:
   explicit KernelsPanel(Workbench &workbench);
 
+  QAction *pinAction() const { return pin; }
+
 private:
   void showRun();
   void showCaption();
+  void showBaseline();
   void showKernel(int index);
 
   Workbench &workbench;
   ElidedLabel *caption = named(new ElidedLabel, "kernelsCaption");
+  CpuCaveat *cpuCaveat = new CpuCaveat;
+  QAction *pin = nullptr;
   QTreeWidget *table = new QTreeWidget;
   Roofline *roofline = new Roofline;
   KernelCodeView *code = new KernelCodeView(workbench);

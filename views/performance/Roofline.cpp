@@ -1,19 +1,11 @@
 #include "views/performance/Roofline.h"
 
-#include "core/protocol/run/RunTables.h"
+#include "core/support/Text.h"
 #include "views/common/Theme.h"
 
 #include <cmath>
 
 namespace passlight::views {
-
-/// Returns the kernel's FLOP per byte and per second, or nothing if it has no FLOP or no bytes.
-static std::optional<QPointF> pointOf(const TimedEvent &kernel) {
-  if (kernel.flops <= 0 || kernel.bytes <= 0)
-    return std::nullopt;
-  return QPointF(static_cast<double>(kernel.flops) / static_cast<double>(kernel.bytes),
-                 kernel.perSecond(kernel.flops));
-}
 
 void Roofline::showKernels(std::vector<TimedEvent> timed, const PeakRates &measured) {
   kernels = std::move(timed);
@@ -21,17 +13,71 @@ void Roofline::showKernels(std::vector<TimedEvent> timed, const PeakRates &measu
   select(-1);
 }
 
-QString Roofline::describe(int kernel) const {
-  const TimedEvent &event = kernels[kernel];
-  return toQt(event.site.name + '\n' + describeRate(event, event.flops, "FLOP/s") + ", " +
-              describeRate(event, event.bytes, "B/s") + '\n' + describeBound(event, peakRates) +
-              "\nTimed on " + event.measuredOn);
+void Roofline::showBaseline(std::vector<TimedEvent> events, const QString &title) {
+  baseline = std::move(events);
+  std::erase_if(baseline, [this](const TimedEvent &event) {
+    return event.site.kind != EventKind::Kernel || !rooflinePointOf(event, peakRates);
+  });
+  baselineTitle = title;
+  update();
 }
 
-void Roofline::paintPeakRates(QPainter &painter, const Scale &xScale, const Scale &yScale) const {
+/// Returns the baseline's only kernel of the same name, or else from the same line of the input.
+const TimedEvent *Roofline::earlierOf(const TimedEvent &kernel) const {
+  auto onlyWith = [&](const auto &keyOf) {
+    bool isUnique = std::ranges::count(baseline, keyOf(kernel), keyOf) == 1;
+    return isUnique ? &*std::ranges::find(baseline, keyOf(kernel), keyOf) : nullptr;
+  };
+  const TimedEvent *namesake = onlyWith([](const TimedEvent &each) { return each.site.name; });
+  return namesake || kernel.site.sourceLine == 0
+             ? namesake
+             : onlyWith([](const TimedEvent &each) { return each.site.sourceLine; });
+}
+
+static QString describePoint(const TimedEvent &kernel, const RooflinePoint &point) {
+  return toQt(describeRate(kernel, kernel.flops, "FLOP/s")) +
+         (point.isCached ? ", at least " : ", ") + toQt(formatQuantity(point.intensity, "FLOP")) +
+         " per byte";
+}
+
+QString Roofline::describe(int kernel) const {
+  const TimedEvent &event = kernels[kernel];
+  QStringList lines{toQt(event.site.name)};
+  if (std::optional<RooflinePoint> point = rooflinePointOf(event, peakRates)) {
+    lines << describePoint(event, *point) << toQt(describeBound(event, peakRates));
+    if (point->isCached)
+      lines += "Some of its data must have been in a cache from before.";
+  }
+  if (const TimedEvent *earlier = earlierOf(event))
+    lines += "In the " + baselineTitle + ": " +
+             describePoint(*earlier, *rooflinePointOf(*earlier, peakRates));
+  return lines.join('\n') + "\nTimed on " + toQt(event.measuredOn);
+}
+
+void Roofline::fitScales(const QRectF &plot) {
+  double ridge = peakRates.flopsPerSecond / peakRates.bytesPerSecond;
+  xScale = {ridge / 30, ridge * 10, plot.left(), plot.right(), true};
+  yScale = {peakRates.flopsPerSecond / 40, peakRates.flopsPerSecond * 1.8, plot.bottom(),
+            plot.top(), true};
+  for (const std::vector<TimedEvent> *run : {&kernels, &baseline}) {
+    for (const TimedEvent &kernel : *run) {
+      if (std::optional<RooflinePoint> point = rooflinePointOf(kernel, peakRates)) {
+        xScale.low = std::min(xScale.low, point->intensity / 2);
+        xScale.high = std::max(xScale.high, point->intensity * 2);
+        yScale.low = std::min(yScale.low, point->flopsPerSecond / 2);
+      }
+    }
+  }
+}
+
+QPointF Roofline::pixelOf(const RooflinePoint &point) const {
+  return {xScale.pixelOf(point.intensity), yScale.pixelOf(point.flopsPerSecond)};
+}
+
+void Roofline::paintPeakRates(QPainter &painter) const {
   auto limitAt = [&](double intensity) {
-    double limit = std::min(peakRates.flopsPerSecond, intensity * peakRates.bytesPerSecond);
-    return QPointF(xScale.pixelOf(intensity), yScale.pixelOf(limit));
+    return pixelOf(
+        {intensity, std::min(peakRates.flopsPerSecond, intensity * peakRates.bytesPerSecond)});
   };
   QPolygonF roof{limitAt(std::max(xScale.low, yScale.low / peakRates.bytesPerSecond)),
                  limitAt(peakRates.flopsPerSecond / peakRates.bytesPerSecond),
@@ -40,11 +86,85 @@ void Roofline::paintPeakRates(QPainter &painter, const Scale &xScale, const Scal
   painter.drawPolyline(roof);
   QString top = toQt(formatQuantity(peakRates.flopsPerSecond, "FLOP/s"));
   painter.drawText(roof[2] - QPointF(fontMetrics().horizontalAdvance(top), 5), top);
+  QString slope = toQt(formatQuantity(peakRates.bytesPerSecond, "B/s"));
   painter.save();
-  painter.translate(roof[0]);
+  painter.translate(QLineF(roof[0], roof[1]).center());
   painter.rotate(-QLineF(roof[0], roof[1]).angle());
-  painter.drawText(QPointF(16, -5), toQt(formatQuantity(peakRates.bytesPerSecond, "B/s")));
+  painter.drawText(QPointF(-fontMetrics().horizontalAdvance(slope) / 2.0, -7), slope);
   painter.restore();
+}
+
+static void paintEarlierPoint(QPainter &painter, QPointF center) {
+  painter.fillRect(QRectF(center - QPointF(4, 4), QSizeF(8, 8)), Theme::current().dimText);
+}
+
+/// A kernel whose data was in a cache is a triangle that points to where it may really lie.
+static void paintCurrentPoint(QPainter &painter, QPointF center, bool isCached, bool isSelected) {
+  const Theme &theme = Theme::current();
+  painter.setPen(isSelected ? QPen(theme.value, 2) : QPen(tint(theme.time, 0)));
+  painter.setBrush(theme.time);
+  if (isCached)
+    painter.drawPolygon(QPolygonF({{-2, -6}, {9, 0}, {-2, 6}}).translated(center));
+  else
+    painter.drawEllipse(center, 5, 5);
+}
+
+void Roofline::paintBaseline(QPainter &painter) const {
+  const Theme &theme = Theme::current();
+  for (const TimedEvent &kernel : baseline)
+    paintEarlierPoint(painter, pixelOf(*rooflinePointOf(kernel, peakRates)));
+  painter.setPen(QPen(theme.dimText, 1.3));
+  painter.setBrush(theme.dimText);
+  for (const TimedEvent &kernel : kernels) {
+    std::optional<RooflinePoint> point = rooflinePointOf(kernel, peakRates);
+    const TimedEvent *earlier = earlierOf(kernel);
+    if (!point || !earlier)
+      continue;
+    QLineF move(pixelOf(*rooflinePointOf(*earlier, peakRates)), pixelOf(*point));
+    painter.drawLine(move);
+    if (move.length() < 20)
+      continue;
+    QTransform alongMove = QTransform::fromTranslate(move.x2(), move.y2()).rotate(-move.angle());
+    painter.drawPolygon(alongMove.map(QPolygonF({{-7, 0}, {-14, -3}, {-14, 3}})));
+  }
+}
+
+void Roofline::paintKernel(QPainter &painter, int kernel, const RooflinePoint &point) {
+  QPointF center = pixelOf(point);
+  place(kernel, QRectF(center - QPointF(10, 10), QSizeF(20, 20)));
+  paintCurrentPoint(painter, center, point.isCached, kernel == selected());
+  if (kernel != selected())
+    return;
+  QString name = toQt(kernels[kernel].site.name);
+  double nameWidth = fontMetrics().horizontalAdvance(name);
+  double offset = center.x() + nameWidth + 10 < width() ? 10 : -10 - nameWidth;
+  painter.drawText(center + QPointF(offset, fontMetrics().height() * 0.8), name);
+}
+
+/// Paints the legend in the upper left corner, which the roofs leave empty.
+void Roofline::paintLegend(QPainter &painter, const QRectF &plot) const {
+  double line = fontMetrics().height();
+  QPointF mark(plot.left() + 8, plot.top() + line / 2);
+  auto addEntry = [&](const QString &text) {
+    QRectF label(mark + QPointF(11, -line / 2),
+                 QSizeF(fontMetrics().horizontalAdvance(text) + 4, line));
+    painter.fillRect(label, palette().base());
+    painter.setPen(Theme::current().dimText);
+    painter.drawText(label, Qt::AlignCenter, text);
+    mark.ry() += line;
+  };
+  if (!baseline.empty()) {
+    paintCurrentPoint(painter, mark, /*isCached=*/false, /*isSelected=*/false);
+    addEntry("this run");
+    paintEarlierPoint(painter, mark);
+    addEntry(baselineTitle);
+  }
+  if (std::ranges::any_of(kernels, [this](const TimedEvent &kernel) {
+        return rooflinePointOf(kernel, peakRates).value_or(RooflinePoint()).isCached;
+      })) {
+    paintCurrentPoint(painter, mark - QPointF(2, 0), /*isCached=*/true, /*isSelected=*/false);
+    addEntry("data in a cache");
+  }
 }
 
 void Roofline::paintChart(QPainter &painter) {
@@ -52,45 +172,28 @@ void Roofline::paintChart(QPainter &painter) {
     return paintHint(painter, rect(),
                      "The roofline appears once kernels have run, and the device's peak "
                      "rates have been measured.");
-  const Theme &theme = Theme::current();
   double line = fontMetrics().height();
-  QRectF plot = QRectF(rect()).adjusted(fontMetrics().horizontalAdvance("100 GFLOP/s") + 16, line,
-                                        -16, -2 * line - 8);
-  double ridge = peakRates.flopsPerSecond / peakRates.bytesPerSecond;
-  Scale xScale{ridge / 30, ridge * 10, plot.left(), plot.right(), true};
-  Scale yScale{peakRates.flopsPerSecond / 40, peakRates.flopsPerSecond * 1.8, plot.bottom(),
-               plot.top(), true};
-  for (const TimedEvent &kernel : kernels) {
-    if (std::optional<QPointF> point = pointOf(kernel)) {
-      for (auto [scale, value] : {std::pair(&xScale, point->x()), {&yScale, point->y()}}) {
-        scale->low = std::min(scale->low, value / 2);
-        scale->high = std::max(scale->high, value * 2);
-      }
-    }
-  }
+  auto unplaced = std::ranges::count_if(
+      kernels, [this](const TimedEvent &kernel) { return !rooflinePointOf(kernel, peakRates); });
+  QRectF plot = QRectF(rect()).adjusted(fontMetrics().horizontalAdvance("100 GFLOP/s") + 16,
+                                        line / 2, -16, -(unplaced > 0 ? 3 : 2) * line - 8);
+  fitScales(plot);
   paintGrid(painter, plot, xScale, Qt::Horizontal,
             [](double tick) { return QString::number(tick); });
   paintGrid(painter, plot, yScale, Qt::Vertical,
             [](double tick) { return toQt(formatQuantity(tick, "FLOP/s")); });
-  painter.drawText(QRectF(0, plot.bottom() + line + 3, width(), line), Qt::AlignCenter,
-                   "FLOP per byte of global memory");
-  paintPeakRates(painter, xScale, yScale);
-  for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
-    std::optional<QPointF> point = pointOf(kernels[kernel]);
-    if (!point)
-      continue;
-    QPointF center(xScale.pixelOf(point->x()), yScale.pixelOf(point->y()));
-    place(kernel, QRectF(center - QPointF(10, 10), QSizeF(20, 20)));
-    painter.setPen(kernel == selected() ? QPen(theme.value, 2) : QPen(tint(theme.time, 0)));
-    painter.setBrush(theme.time);
-    painter.drawEllipse(center, 5, 5);
-    if (kernel != selected())
-      continue;
-    QString name = toQt(kernels[kernel].site.name);
-    double nameWidth = fontMetrics().horizontalAdvance(name);
-    double offset = center.x() + nameWidth + 10 < width() ? 10 : -10 - nameWidth;
-    painter.drawText(center + QPointF(offset, line * 0.8), name);
-  }
+  QRectF title(4, plot.bottom() + line + 3, width() - 8, line);
+  paintElided(painter, title, Qt::AlignCenter, "FLOP per byte of traffic past the caches");
+  if (unplaced > 0)
+    paintElided(painter, title.translated(0, line), Qt::AlignCenter,
+                "Not shown: " + toQt(countOf(unplaced, "kernel")) +
+                    " with no FLOP or unknown traffic");
+  paintPeakRates(painter);
+  paintLegend(painter, plot);
+  paintBaseline(painter);
+  for (int kernel = 0; kernel < std::ssize(kernels); ++kernel)
+    if (std::optional<RooflinePoint> point = rooflinePointOf(kernels[kernel], peakRates))
+      paintKernel(painter, kernel, *point);
 }
 
 } // namespace passlight::views

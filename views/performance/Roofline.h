@@ -1,10 +1,12 @@
 #pragma once
 
+#include "core/protocol/run/RunTables.h"
 #include "views/performance/Chart.h"
 
 namespace passlight::views {
 
-/// Plots each kernel's FLOP/s against its FLOP per byte, under the device's peak rates.
+/// Plots each kernel's FLOP/s against its FLOP per byte of traffic past the caches, under the
+/// device's peak rates. An arrow leads to each kernel from its place in an earlier run.
 class Roofline : public Chart {
   Q_OBJECT
 
@@ -12,16 +14,29 @@ public:
   Roofline() : Chart("Roofline") {}
 
   void showKernels(std::vector<TimedEvent> timed, const PeakRates &measured);
+  /// Shows the kernels among the events of an earlier run on the same device.
+  void showBaseline(std::vector<TimedEvent> events, const QString &title);
   QString describe(int kernel) const override;
 
 protected:
   void paintChart(QPainter &painter) override;
 
 private:
-  void paintPeakRates(QPainter &painter, const Scale &xScale, const Scale &yScale) const;
+  const TimedEvent *earlierOf(const TimedEvent &kernel) const;
+  void fitScales(const QRectF &plot);
+  QPointF pixelOf(const RooflinePoint &point) const;
+  void paintPeakRates(QPainter &painter) const;
+  void paintBaseline(QPainter &painter) const;
+  void paintKernel(QPainter &painter, int kernel, const RooflinePoint &point);
+  void paintLegend(QPainter &painter, const QRectF &plot) const;
 
   std::vector<TimedEvent> kernels;
   PeakRates peakRates;
+  /// The earlier run's kernels, without those that have no place on the chart.
+  std::vector<TimedEvent> baseline;
+  QString baselineTitle;
+  Scale xScale;
+  Scale yScale;
 };
 
 } // namespace passlight::views

@@ -10,7 +10,8 @@ void StageChart::showMeasurements(QStringList stageTitles,
   titles = std::move(stageTitles);
   measurements = std::move(stageMeasurements);
   measure = by;
-  setMinimumHeight(static_cast<int>(measurements.size() + 2) * fontMetrics().height());
+  setMinimumHeight(static_cast<int>(measurements.size() + 2 + (by == Measure::Estimate)) *
+                   fontMetrics().height());
   update();
 }
 
@@ -22,9 +23,12 @@ const Measurement &StageChart::measurementBefore(int stage) const {
 
 QString StageChart::describe(int stage) const {
   const Measurement &measurement = measurements[stage];
-  QStringList lines{titles[stage], toQt(measurement.describe(measure)),
+  QStringList lines{titles[stage],
+                    toQt(measurement.describe(measure)),
                     toQt(measurement.describeChangeFrom(measurementBefore(stage), measure)),
-                    toQt(measurement.report.device.name), toQt(measurement.detail)};
+                    describeBottleneck(measurement),
+                    describeOrigin(measurement.report.device.name, measure),
+                    toQt(measurement.detail)};
   lines.removeAll("");
   return lines.join('\n');
 }
@@ -48,9 +52,14 @@ void StageChart::paintBar(QPainter &painter, int stage, const QRectF &row,
   auto xOf = [&](int64_t nanoseconds) { return scale.pixelOf(static_cast<double>(nanoseconds)); };
   QRectF bar = row.adjusted(0, row.height() * 0.16, 0, -row.height() * 0.16);
   bar.setRight(std::max(xOf(time.medianNs), bar.left() + 2));
-  painter.fillRect(bar, tint(color, isSignificant ? 0.65 : 0.35));
-  painter.setPen(theme.value);
-  painter.drawLine(QLineF(xOf(time.lowNs), row.center().y(), xOf(time.highNs), row.center().y()));
+  if (measure == Measure::Estimate) {
+    painter.setPen(QPen(color, 1, Qt::DashLine));
+    painter.drawRect(QRectF(bar.toRect()).adjusted(0.5, 0.5, -0.5, -0.5));
+  } else {
+    painter.fillRect(bar, tint(color, isSignificant ? 0.65 : 0.35));
+    painter.setPen(theme.value);
+    painter.drawLine(QLineF(xOf(time.lowNs), row.center().y(), xOf(time.highNs), row.center().y()));
+  }
   if (isSignificant)
     text += ", " + toQt(measurement.describeChangeFrom(measurementBefore(stage), measure));
   else if (measurement.status == MeasurementStatus::Unchecked)
@@ -63,8 +72,11 @@ void StageChart::paintBar(QPainter &painter, int stage, const QRectF &row,
 void StageChart::paintChart(QPainter &painter) {
   if (measurements.empty())
     return paintHint(painter, rect(),
-                     "Time Every Stage (Ctrl+R) checks and times each stage, and shows "
-                     "which passes made the program faster or slower.");
+                     measure == Measure::Estimate
+                         ? "Estimate Every Stage (Ctrl+R) profiles each stage for the target chip, "
+                           "and shows which passes should make its kernels faster or slower."
+                         : "Time Every Stage (Ctrl+R) checks and times each stage, and shows "
+                           "which passes made the program faster or slower.");
   const Theme &theme = Theme::current();
   double line = fontMetrics().height();
   double titleWidth = 0;
@@ -74,14 +86,20 @@ void StageChart::paintChart(QPainter &painter) {
     all.push_back(&measurements[stage]);
   }
   auto count = static_cast<double>(measurements.size());
-  double rowHeight = std::min(1.7 * line, (height() - 1.8 * line) / count);
+  bool isEstimate = measure == Measure::Estimate;
+  double rowHeight = std::min(1.7 * line, (height() - (isEstimate ? 2.8 : 1.8) * line) / count);
   QRectF plot(titleWidth, 0.4 * line, width() - titleWidth, rowHeight * count);
-  double right = plot.right() - fontMetrics().horizontalAdvance("000 ms ±00%, 0.00× as slow");
+  double right =
+      plot.right() - fontMetrics().horizontalAdvance(isEstimate ? "≈ 000 ms, about 0.00× as slow"
+                                                                : "000 ms ±00%, 0.00× as slow");
   Scale scale = scaleFor(all, measure, plot.left(), std::max(right, plot.left() + 40));
   if (selected() >= 0 && selected() < titles.size())
     painter.fillRect(QRectF(0, plot.top() + selected() * rowHeight, width(), rowHeight),
                      tint(theme.accent, 0.14));
-  paintGrid(painter, plot, scale, Qt::Horizontal, labelOfTime);
+  paintGrid(painter, plot, scale, Qt::Horizontal, axisLabelsFor(measure));
+  if (isEstimate)
+    painter.drawText(QRectF(plot.left(), plot.bottom() + line + 2, plot.width(), line),
+                     Qt::AlignCenter, "estimated time of the kernels");
   for (int stage = 0; stage < titles.size(); ++stage) {
     QRectF row(0, plot.top() + stage * rowHeight, width(), rowHeight);
     place(stage, row);

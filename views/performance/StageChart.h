@@ -4,7 +4,8 @@
 
 namespace passlight::views {
 
-/// Plots a bar for each stage's time, coloured by whether its pass made it faster or slower.
+/// Plots a bar for each stage's time, coloured by whether its pass made it faster or slower. The
+/// bar of an estimate is hollow and dashed.
 class StageChart : public Chart {
   Q_OBJECT
 

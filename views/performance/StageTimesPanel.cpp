@@ -13,10 +13,15 @@ StageTimesPanel::StageTimesPanel(Workbench &workbench) : workbench(workbench) {
   bar->add(measure);
   device->setContentsMargins(8, 0, 0, 0);
   bar->add(device, 1);
-  stack(this, {bar, verdict, chart->wrapInScrollArea()});
+  bar->add(cpuCaveat);
+  pages->addWidget(chart->wrapInScrollArea());
+  pages->addWidget(chipOffer);
+  stack(this, {bar, verdict, pages});
   setFocusProxy(chart);
 
   connect(measure, &QComboBox::currentIndexChanged, this, &StageTimesPanel::refresh);
+  connect(&workbench.devices(), &DeviceList::changed, this, &StageTimesPanel::refresh);
+  connect(chipOffer, &ChipOffer::chosen, this, &StageTimesPanel::start);
   connect(chart, &Chart::picked, this, [this](int stage) {
     if (!isStale)
       this->workbench.selection().selectStage(stage);
@@ -42,6 +47,8 @@ StageTimesPanel::StageTimesPanel(Workbench &workbench) : workbench(workbench) {
 void StageTimesPanel::start() {
   emit aboutToStart();
   emit wanted();
+  if (lacksChip())
+    return;
   Session &session = workbench.session();
   if (session.inputOutcome().status == Status::Pending) {
     connect(&session, &Session::inputChecked, this, &StageTimesPanel::start,
@@ -55,10 +62,13 @@ void StageTimesPanel::start() {
   titles.clear();
   for (int stage = 0; stage < std::ssize(session.stages()); ++stage)
     titles += titleOfStage(workbench, stage);
-  times = std::make_unique<StageTimes>(session.stages(), workbench.runner().options());
+  areEstimates = measure->isEstimate();
+  const StageRunner &runner = workbench.runner();
+  times = std::make_unique<StageTimes>(session.stages(), areEstimates ? runner.estimatingOptions()
+                                                                      : runner.options());
   auto showActivity = [this](const QString &activity) {
+    status = activity;
     refresh();
-    verdict->showMessage(Severity::Note, activity + "…", "Stop", [this] { stop("Stopped."); });
   };
   showActivity("Starting");
   connect(times.get(), &StageTimes::progressed, this, showActivity);
@@ -67,21 +77,34 @@ void StageTimesPanel::start() {
 
 void StageTimesPanel::stop(const QString &why) {
   times.reset();
+  status = why;
   refresh();
-  verdict->showMessage(Severity::Warning, why, "Time Again", [this] { start(); });
-  verdict->setVisible(!measurements.empty());
 }
 
 void StageTimesPanel::refresh() {
   if (times)
     measurements = times->measurements();
-  chart->showMeasurements(titles, measurements, measure->measure());
+  Measure by = measure->measure();
+  QString verb = measure->isEstimate() ? "Estimate" : "Time";
+  timeAll->setIconText(verb + " Every Stage");
+  pages->setCurrentIndex(lacksChip());
+  // Times and estimates never share the chart, so results of the other kind are kept but hidden.
+  bool isShown = areEstimates == measure->isEstimate() && !measurements.empty() && !lacksChip();
+  chart->showMeasurements(titles, isShown ? measurements : std::vector<Measurement>(), by);
   auto timed = std::ranges::find_if(measurements, [](const Measurement &measurement) {
-    return measurement.report.whole.samples > 0;
+    return !measurement.report.device.name.empty();
   });
-  device->setText(timed == measurements.end() ? "" : "Timed on " + toQt(timed->report.device.name));
-  if (times && times->result().isReady())
-    verdict->showMessage(Severity::Remark, toQt(times->conclude(measure->measure())));
+  bool hasDevice = isShown && timed != measurements.end();
+  device->setText(hasDevice ? describeOrigin(timed->report.device.name, by) : "");
+  cpuCaveat->setVisible(hasDevice && !areEstimates && isTimedOnCpu(timed->report));
+  if (times && !times->result().isReady())
+    verdict->showMessage(Severity::Note, status + "…", "Stop", [this] { stop("Stopped."); });
+  else if (!isShown)
+    verdict->hide();
+  else if (times)
+    verdict->showMessage(Severity::Remark, toQt(times->conclude(by)));
+  else
+    verdict->showMessage(Severity::Warning, status, verb + " Again", [this] { start(); });
 }
 
 } // namespace passlight::views

@@ -22,7 +22,7 @@ QString SweepChart::describe(int variant) const {
   const Measurement &measurement = measurementOf(variant);
   QString change = toQt(measurement.describeChangeFrom(sweep->baseline(), measure));
   QStringList lines{toQt(sweep->titleOf(sweep->variants()[variant])),
-                    toQt(measurement.describe(measure)),
+                    toQt(measurement.describe(measure)), describeBottleneck(measurement),
                     change.isEmpty() ? "" : "compared with the original pipeline:  " + change,
                     (measurement.isOverBudget ? "over budget: " : "") + toQt(measurement.detail)};
   lines.removeAll("");
@@ -61,7 +61,8 @@ void SweepChart::paintColumnTitles(QPainter &painter, const QRectF &plot) const 
                    Qt::AlignCenter, toQt(axis.title()));
 }
 
-/// Paints a variant: hollow if it is over budget or unchecked, and as a cross if it has no time.
+/// Paints a variant: hollow if it is over budget or unchecked, as a hollow diamond if it is an
+/// estimate, and as a cross if it has no time.
 void SweepChart::paintPoint(QPainter &painter, int variant, QPointF center, const QColor &color) {
   const Theme &theme = Theme::current();
   const Measurement &measurement = measurementOf(variant);
@@ -73,7 +74,10 @@ void SweepChart::paintPoint(QPainter &painter, int variant, QPointF center, cons
   painter.setPen(QPen(color, 1.8));
   bool isBest = &sweep->variants()[variant] == best && !measurement.isOverBudget;
   QString label = isBest ? "best" : measurement.isOverBudget ? "over budget" : "";
-  if (measurement.time(measure).samples > 0) {
+  if (measurement.time(measure).samples > 0 && isEstimate()) {
+    painter.setBrush(tint(color, 0));
+    painter.drawPolygon(QPolygonF({{0, -5.5}, {5.5, 0}, {0, 5.5}, {-5.5, 0}}).translated(center));
+  } else if (measurement.time(measure).samples > 0) {
     bool isHollow = measurement.isOverBudget || measurement.status != MeasurementStatus::Right;
     painter.setBrush(isHollow ? tint(color, 0) : color);
     painter.drawEllipse(center, 4, 4);
@@ -92,17 +96,22 @@ void SweepChart::paintLines(QPainter &painter) {
                           theme.symbol, theme.changed, theme.dimText};
   double line = fontMetrics().height();
   double legendWidth = rowCount() > 1 ? widestRowTitle() + 36 : 0;
-  QRectF plot = QRectF(rect()).adjusted(4.4 * line, line, -legendWidth - 12, -2 * line - 10);
+  QRectF plot =
+      QRectF(rect()).adjusted((isEstimate() ? 5 : 4.4) * line, (isEstimate() ? 2 : 1) * line,
+                              -legendWidth - 12, -2 * line - 10);
   Scale scale = scaleOver(plot.bottom(), plot.top());
   auto yOf = [&](int64_t nanoseconds) { return scale.pixelOf(static_cast<double>(nanoseconds)); };
-  paintGrid(painter, plot, scale, Qt::Vertical, labelOfTime);
+  paintGrid(painter, plot, scale, Qt::Vertical, axisLabelsFor(measure));
+  if (isEstimate())
+    painter.drawText(QPointF(8, 1.1 * line), "estimated time of the kernels");
   paintColumnTitles(painter, plot);
   if (const Timing &original = sweep->baseline().time(measure); original.samples > 0) {
-    painter.setPen(QPen(theme.dimText, 1, Qt::DashLine));
+    painter.setPen(QPen(theme.dimText, 1, Qt::DotLine));
     painter.drawLine(
         QLineF(plot.left(), yOf(original.medianNs), plot.right(), yOf(original.medianNs)));
     painter.drawText(QPointF(plot.left() + 4, yOf(original.medianNs) - 4), "original pipeline");
   }
+  Qt::PenStyle lineStyle = isEstimate() ? Qt::DashLine : Qt::SolidLine;
   for (int row = 0; row < rowCount(); ++row) {
     const QColor &color = colors[row % colors.size()];
     std::optional<QPointF> before;
@@ -111,7 +120,7 @@ void SweepChart::paintLines(QPainter &painter) {
       const Timing &time = measurementOf(variant).time(measure);
       QPointF center(plot.left() + (column + 0.5) * plot.width() / columnCount(),
                      time.samples > 0 ? yOf(time.medianNs) : plot.top() + row * line);
-      painter.setPen(QPen(color, 1.5));
+      painter.setPen(QPen(color, 1.5, lineStyle));
       if (time.samples > 0)
         painter.drawLine(QLineF(center.x(), yOf(time.lowNs), center.x(), yOf(time.highNs)));
       if (before && time.samples > 0)
@@ -124,10 +133,40 @@ void SweepChart::paintLines(QPainter &painter) {
     if (rowCount() == 1)
       continue;
     QRectF entry(plot.right() + 12, plot.top() + row * (line + 4), legendWidth, line);
-    painter.fillRect(QRectF(entry.left(), entry.center().y() - 1.5, 16, 3), color);
+    painter.setPen(QPen(color, isEstimate() ? 1.5 : 3, lineStyle, Qt::FlatCap));
+    painter.drawLine(
+        QLineF(entry.left(), entry.center().y(), entry.left() + 16, entry.center().y()));
     painter.setPen(theme.value);
     painter.drawText(entry.adjusted(22, 0, 0, 0), Qt::AlignVCenter, titleOfRow(row));
   }
+}
+
+/// Fills a cell of the heat map. The cell of an estimate is pale, in a dashed frame of its
+/// colour.
+static void paintCell(QPainter &painter, const QRectF &cell, const QColor &color, bool isEstimate) {
+  if (!isEstimate)
+    return painter.fillRect(cell, color);
+  QRect frame = cell.toRect().adjusted(2, 2, -2, -2);
+  painter.fillRect(frame, tint(color, 0.18));
+  painter.setPen(QPen(color, 2, Qt::DashLine, Qt::FlatCap, Qt::MiterJoin));
+  painter.drawRect(frame);
+}
+
+/// Returns a cell's colour: green if it ties with the best, and else stronger for a slower variant.
+QColor SweepChart::heatOf(const Measurement &measurement, double slowestNs) const {
+  const Theme &theme = Theme::current();
+  const Timing &time = measurement.time(measure);
+  if (!best || time.samples == 0)
+    return theme.bar;
+  // The frame of an estimate needs a stronger colour than an area does.
+  double boost = isEstimate() ? 0.28 : 0;
+  if (&measurement == &best->measurement ||
+      measurement.changeFrom(best->measurement, measure) == TimeChange::None)
+    return tint(theme.good, 0.3 + 2 * boost);
+  auto bestNs = static_cast<double>(best->measurement.time(measure).medianNs);
+  double heat = std::log(static_cast<double>(time.medianNs) / bestNs) /
+                std::log(std::max(2.0, slowestNs / bestNs));
+  return tint(theme.time, 0.12 + boost + 0.6 * std::clamp(heat, 0.0, 1.0));
 }
 
 void SweepChart::paintHeatMap(QPainter &painter) {
@@ -138,8 +177,7 @@ void SweepChart::paintHeatMap(QPainter &painter) {
               std::min(plot.height() / rowCount(), 4 * line));
   plot.setSize({size.width() * columnCount(), size.height() * rowCount()});
   paintColumnTitles(painter, plot);
-  auto bestNs = static_cast<double>(best ? best->measurement.time(measure).medianNs : 1);
-  double maxSlowdown = std::max(2.0, scaleOver(0, 1).high / bestNs);
+  double slowestNs = scaleOver(0, 1).high;
   for (int variant = 0; variant < std::ssize(sweep->variants()); ++variant) {
     const Measurement &measurement = measurementOf(variant);
     int row = variant / columnCount();
@@ -152,16 +190,8 @@ void SweepChart::paintHeatMap(QPainter &painter) {
                        Qt::AlignRight | Qt::AlignVCenter, titleOfRow(row));
     cell.adjust(1, 1, -1, -1);
     bool isBest = &sweep->variants()[variant] == best;
-    QColor fill = theme.bar;
     const Timing &time = measurement.time(measure);
-    if (best && time.samples > 0) {
-      double heat = std::log(static_cast<double>(time.medianNs) / bestNs) / std::log(maxSlowdown);
-      bool isTied =
-          isBest || measurement.changeFrom(best->measurement, measure) == TimeChange::None;
-      fill = isTied ? tint(theme.good, 0.3)
-                    : tint(theme.time, 0.12 + 0.6 * std::clamp(heat, 0.0, 1.0));
-    }
-    painter.fillRect(cell, fill);
+    paintCell(painter, cell, heatOf(measurement, slowestNs), isEstimate() && time.samples > 0);
     if (measurement.isOverBudget)
       painter.fillRect(cell, QBrush(tint(theme.dimText, 0.45), Qt::BDiagPattern));
     QString text = toQt(measurement.describe(measure));
@@ -180,8 +210,9 @@ void SweepChart::paintHeatMap(QPainter &painter) {
 void SweepChart::paintChart(QPainter &painter) {
   if (!sweep)
     paintHint(painter, rect(),
-              "Choose what to vary, and start the sweep (Ctrl+Shift+R). Each variant is checked "
-              "against the input, and then timed.");
+              QString("Choose what to vary, and start the sweep (Ctrl+Shift+R). Each variant is ") +
+                  (isEstimate() ? "profiled for the target chip, and its time is estimated."
+                                : "checked against the input, and then timed."));
   else if (style == Style::Lines)
     paintLines(painter);
   else

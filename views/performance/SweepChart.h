@@ -6,6 +6,7 @@
 namespace passlight::views {
 
 /// Plots a sweep's variants. The last axis is horizontal, and the others make the lines or rows.
+/// Estimates have hollow points, dashed lines and dashed cells.
 class SweepChart : public Chart {
   Q_OBJECT
 
@@ -23,6 +24,7 @@ protected:
 
 private:
   int columnCount() const { return static_cast<int>(sweep->axes().back().values.size()); }
+  bool isEstimate() const { return measure == Measure::Estimate; }
   int rowCount() const { return static_cast<int>(sweep->variants().size()) / columnCount(); }
   const Measurement &measurementOf(int variant) const {
     return sweep->variants()[variant].measurement;
@@ -33,6 +35,7 @@ private:
   void paintColumnTitles(QPainter &painter, const QRectF &plot) const;
   void paintLines(QPainter &painter);
   void paintPoint(QPainter &painter, int variant, QPointF center, const QColor &color);
+  QColor heatOf(const Measurement &measurement, double slowestNs) const;
   void paintHeatMap(QPainter &painter);
 
   const Sweep *sweep = nullptr;

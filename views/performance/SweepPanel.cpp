@@ -22,9 +22,13 @@ SweepPanel::SweepPanel(Workbench &workbench) : workbench(workbench) {
     connect(field, &AxisField::entered, this, &SweepPanel::start);
   }
   bar->addButton(sweepAll)->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  stack(this, {bar, makeResultBar(), verdict, chart->wrapInScrollArea()});
+  pages->addWidget(chart->wrapInScrollArea());
+  pages->addWidget(chipOffer);
+  verdict->layout()->addWidget(cpuCaveat);
+  stack(this, {bar, makeResultBar(), verdict, pages});
   setFocusProxy(chart);
 
+  connect(&workbench.devices(), &DeviceList::changed, this, &SweepPanel::refresh);
   connect(chart, &Chart::picked, this, &SweepPanel::refresh);
   connect(chart, &Chart::activated, applySelected, &QAction::trigger);
   connect(&workbench.runner(), &StageRunner::aboutToTime, this,
@@ -72,6 +76,8 @@ void SweepPanel::offerAxes() {
 void SweepPanel::start() {
   emit aboutToStart();
   emit wanted();
+  if (lacksChip())
+    return;
   workbench.session().catalog().then(this, [this](const Result<PassCatalog> &catalog) {
     if (!catalog.value)
       return verdict->showMessage(Severity::Error, toQt(catalog.outcome.errorMessage()));
@@ -89,11 +95,17 @@ void SweepPanel::start() {
   });
 }
 
+RunOptions SweepPanel::optionsOfSweep() const {
+  return areEstimates ? workbench.runner().estimatingOptions() : workbench.runner().options();
+}
+
 void SweepPanel::begin(std::vector<SweepAxis> axes) {
   emit workbench.runner().aboutToTime();
   const Session &session = workbench.session();
+  areEstimates = measure->isEstimate();
   sweep = std::make_unique<Sweep>(session.input(), session.pipeline(), std::move(axes),
-                                  workbench.runner().options());
+                                  optionsOfSweep());
+  isOnCpu = workbench.devices().chosen().isCpu();
   whyStopped.clear();
   chart->select(-1);
   style->setCurrentIndex(sweep->axes().size() > 1);
@@ -112,18 +124,26 @@ void SweepPanel::stop(const QString &why) {
 
 void SweepPanel::refresh() {
   Measure by = measure->measure();
-  chart->showSweep(sweep.get(), by, static_cast<SweepChart::Style>(style->currentIndex()));
-  save->setEnabled(sweep != nullptr);
-  bool isCurrent = sweep && sweep->isAbout(workbench.session(), workbench.devices().chosen());
+  pages->setCurrentIndex(lacksChip());
+  // Times and estimates never share the chart, so a sweep of the other kind is kept but hidden.
+  bool isShown = sweep && areEstimates == measure->isEstimate() && !lacksChip();
+  chart->showSweep(isShown ? sweep.get() : nullptr, by,
+                   static_cast<SweepChart::Style>(style->currentIndex()));
+  save->setEnabled(isShown);
+  bool isCurrent = isShown && sweep->isAbout(workbench.session(), optionsOfSweep().device);
   applySelected->setEnabled(isCurrent && chart->selected() >= 0);
-  QString device = sweep ? toQt(sweep->deviceName()) : "";
   QStringList parts{
-      device.isEmpty() ? "" : "Timed on " + device,
+      isShown ? describeOrigin(sweep->deviceName(), by) : "",
       applySelected->isEnabled() ? chart->describe(chart->selected()).replace('\n', ", ") : ""};
   parts.removeAll("");
   caption->setText(parts.join(" · "));
-  if (!sweep)
-    return;
+  cpuCaveat->setVisible(isShown && !areEstimates && isOnCpu);
+  if (sweep)
+    showVerdict(isShown, isCurrent);
+}
+
+void SweepPanel::showVerdict(bool isShown, bool isCurrent) {
+  Measure by = measure->measure();
   const Result<bool> &result = sweep->result().result();
   const std::vector<Variant> &variants = sweep->variants();
   if (result.outcome.failed())
@@ -132,10 +152,15 @@ void SweepPanel::refresh() {
     auto done = std::ranges::count_if(variants, [](const Variant &variant) {
       return variant.measurement.status != MeasurementStatus::Pending;
     });
-    return verdict->showMessage(
-        Severity::Note, QString("%1 of %2 variants are timed…").arg(done).arg(variants.size()),
-        "Stop", [this] { stop("Stopped."); });
+    return verdict->showMessage(Severity::Note,
+                                QString("%1 of %2 variants are %3…")
+                                    .arg(done)
+                                    .arg(variants.size())
+                                    .arg(areEstimates ? "estimated" : "timed"),
+                                "Stop", [this] { stop("Stopped."); });
   }
+  if (!isShown)
+    return verdict->hide();
   if (!isCurrent)
     return verdict->showMessage(Severity::Warning,
                                 "Out of date: the input, the pipeline or the device has changed.",

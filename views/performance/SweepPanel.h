@@ -2,13 +2,18 @@
 
 #include "core/workbench/Workbench.h"
 #include "views/common/Banner.h"
+#include "views/common/CpuCaveat.h"
 #include "views/common/PanelBar.h"
 #include "views/performance/AxisField.h"
 #include "views/performance/SweepChart.h"
+#include "views/profile/ChipOffer.h"
+
+#include <QStackedWidget>
 
 namespace passlight::views {
 
-/// Varies one or two options of the pipeline, plots the times, and applies a variant.
+/// Varies one or two options of the pipeline, plots the times or the estimates, and applies a
+/// variant.
 class SweepPanel : public QWidget {
   Q_OBJECT
 
@@ -30,6 +35,9 @@ private:
   void begin(std::vector<SweepAxis> axes);
   void stop(const QString &why);
   void refresh();
+  void showVerdict(bool isShown, bool isCurrent);
+  bool lacksChip() const { return measure->isEstimate() && !workbench.hasGpuTarget(); }
+  RunOptions optionsOfSweep() const;
   void apply(const Variant &variant);
 
   Workbench &workbench;
@@ -40,9 +48,15 @@ private:
   MeasureBox *measure = new MeasureBox;
   QComboBox *style = new QComboBox;
   ElidedLabel *caption = named(new ElidedLabel, "sweepCaption");
+  CpuCaveat *cpuCaveat = new CpuCaveat(/*hasTwoLines=*/true);
   Banner *verdict = named(new Banner, "sweepVerdict");
   SweepChart *chart = new SweepChart;
+  ChipOffer *chipOffer = new ChipOffer(workbench.devices(), "An estimate is for a particular GPU.");
+  QStackedWidget *pages = new QStackedWidget;
   std::unique_ptr<Sweep> sweep;
+  bool areEstimates = false;
+  /// Whether the chosen device was `cpu` when the sweep began.
+  bool isOnCpu = false;
   /// The reason why the sweep was stopped, or an empty string if it was not.
   QString whyStopped;
 };

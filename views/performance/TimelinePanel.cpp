@@ -13,6 +13,7 @@ TimelinePanel::TimelinePanel(Workbench &workbench)
               addExport("Export the Timeline as &CSV…", "timeline.csv", "CSV (*.csv)")} {
   auto *bar = new PanelBar;
   bar->add(caption, 1);
+  bar->add(cpuCaveat);
   for (QAction *action :
        {newAction(this, icon("minus"), "Zoom Out", {"-"}, [this] { view->zoomBy(0.5); }),
         newAction(this, icon("plus"), "Zoom In", {"+"}, [this] { view->zoomBy(2); }),
@@ -77,6 +78,7 @@ void TimelinePanel::followSelection() {
   size_t spans = view->run().timeline.size();
   bool showsRunStage = run && workbench.display().current().stage == run->stageIndex;
   view->setMarks(showsRunStage ? workbench.selection().line() : 0, overlay.isStale);
+  cpuCaveat->setVisible(overlay.hasCpuTimes && spans > 0);
   if (!run || spans == 0)
     return caption->setText("");
   QString text = QString("The last run of stage %1").arg(run->stageIndex);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/workbench/Workbench.h"
+#include "views/common/CpuCaveat.h"
 #include "views/common/PanelBar.h"
 #include "views/performance/TimelineView.h"
 
@@ -30,6 +31,7 @@ private:
   void followSelection();
 
   Workbench &workbench;
+  CpuCaveat *cpuCaveat = new CpuCaveat;
   ElidedLabel *caption = named(new ElidedLabel, "timelineCaption");
   TimelineView *view = new TimelineView;
   QWidget *scrollArea = view->wrapInScrollArea();

@@ -131,6 +131,15 @@ void PipelineEditor::replaceAll(const Pipeline &steps, const QString &descriptio
   });
 }
 
+void PipelineEditor::replaceAndSelect(const Pipeline &resolved, const QString &description,
+                                      int stageIndex) {
+  ++replacements;
+  int row = 0;
+  for (int stage = 0; stage < stageIndex && row < std::ssize(resolved);)
+    stage += resolved[row++].enabled;
+  apply(description, resolved, row);
+}
+
 /// Returns whether the command must wait for the user to agree to its toolchain, and asks if so. A
 /// user who has chosen a compiler already is taken to mean that one.
 bool PipelineEditor::needsConsent(const OptCommand &command, const std::function<void()> &retry) {

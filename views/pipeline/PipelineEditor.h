@@ -35,6 +35,8 @@ public:
   void expand(int row);
   /// Replaces all passes. With `isStored`, the pipeline is saved elsewhere, as a preset is.
   void replaceAll(const Pipeline &steps, const QString &description, bool isStored = false);
+  /// Replaces all passes by ones that the engine has checked, and selects one of the new stages.
+  void replaceAndSelect(const Pipeline &resolved, const QString &description, int stageIndex);
   void load(const Pipeline &steps, const QString &description) {
     replaceAll(steps, description, /*isStored=*/true);
   }

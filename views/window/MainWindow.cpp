@@ -126,7 +126,8 @@ void MainWindow::buildToolBar() {
   bar->addSeparator();
   addMenu(runs->chips);
   addMenu(runs->devices);
-  bar->addActions({runs->runAll, runs->stop, runs->sanitize, panels->stages->checkAction()});
+  bar->addActions({runs->runAll, runs->stop, runs->sanitize, panels->stages->checkAction(),
+                   panels->profileAction});
   bar->hide();
   connect(&document, &Document::opened, bar, &QWidget::show, Qt::SingleShotConnection);
 }
@@ -162,6 +163,7 @@ void MainWindow::followPanels() {
 
 void MainWindow::showOpened(bool bringsPipeline) {
   state.threads().setOn(false);
+  state.profiles().setOn(false);
   state.runner().reset();
   DiffSettings diff = state.display().diffSettings();
   state.display().setDiffSettings({.style = diff.style, .isUnified = diff.isUnified});

@@ -7,6 +7,8 @@
 
 namespace passlight::views {
 
+static QList<int> rowsWithDetails() { return {4300, 3500, 5700}; }
+
 PanelLayout::PanelLayout() {
   for (auto [tabs, name] : {std::pair(code, "Upper panels"), {messages, "Lower panels"}}) {
     tabs->setDocumentMode(true);
@@ -16,7 +18,12 @@ PanelLayout::PanelLayout() {
     tabs->setMinimumSize(200, 80);
   }
   stack(this, {columns});
-  connect(code, &QTabWidget::currentChanged, this, &PanelLayout::arrangeRows);
+  connect(code, &QTabWidget::currentChanged, this, [this] {
+    if (charts.contains(code->currentWidget()) && details.contains(messages->currentWidget()))
+      messages->setCurrentIndex(0);
+    arrangeRows();
+  });
+  connect(messages, &QTabWidget::currentChanged, this, &PanelLayout::arrangeDetails);
 }
 
 void PanelLayout::add(QWidget *panel, Area area, const QString &title, const QKeySequence &key) {
@@ -45,7 +52,9 @@ void PanelLayout::add(QWidget *panel, Area area, const QString &title, const QKe
   default:
     if (area == Area::Chart)
       charts += panel;
-    (area == Area::Messages ? messages : code)->addTab(panel, name);
+    if (area == Area::Details)
+      details += panel;
+    (area == Area::Messages || area == Area::Details ? messages : code)->addTab(panel, name);
   }
 }
 
@@ -65,13 +74,29 @@ void PanelLayout::arrangeRows() {
   if (!buffers)
     return;
   buffers->setVisible(!charts.contains(code->currentWidget()) &&
+                      !details.contains(messages->currentWidget()) &&
                       (!isPresenting() || lowerArea == buffers));
   messages->setVisible(!isPresenting() || lowerArea == messages);
 }
 
+void PanelLayout::arrangeDetails() {
+  bool hasDetails = details.contains(messages->currentWidget());
+  if (hasDetails == !rowsBeforeDetails.isEmpty())
+    return;
+  if (hasDetails && charts.contains(code->currentWidget()))
+    code->setCurrentIndex(0);
+  if (hasDetails)
+    rowsBeforeDetails = rows->saveState();
+  arrangeRows();
+  if (hasDetails)
+    rows->setSizes(rowsWithDetails());
+  else
+    rows->restoreState(std::exchange(rowsBeforeDetails, {}));
+}
+
 void PanelLayout::reset() {
   arrangeColumns();
-  rows->setSizes({4600, 3500, 1900});
+  rows->setSizes(rowsBeforeDetails.isEmpty() ? QList{4600, 3500, 1900} : rowsWithDetails());
 }
 
 void PanelLayout::restore(const Settings &settings) {
@@ -88,6 +113,8 @@ void PanelLayout::store(Settings &settings) const {
   for (QSplitter *splitter : findChildren<QSplitter *>())
     if (!splitter->objectName().isEmpty())
       settings.setWindowState(splitter->objectName(), splitter->saveState());
+  if (!rowsBeforeDetails.isEmpty())
+    settings.setWindowState(rows->objectName(), rowsBeforeDetails);
 }
 
 QTabWidget *PanelLayout::tabsOf(QWidget *panel) const {
@@ -107,10 +134,12 @@ void PanelLayout::showPanel(QWidget *panel) {
   }
   if (area == buffers && charts.contains(code->currentWidget()))
     code->setCurrentIndex(0);
+  if (area == buffers && details.contains(messages->currentWidget()))
+    messages->setCurrentIndex(0);
   lowerArea = area;
   arrangeRows();
   if (isPresenting())
-    rows->setSizes({5200, 4800, 2600});
+    rows->setSizes(details.contains(panel) ? rowsWithDetails() : QList{5200, 4800, 2600});
 }
 
 bool PanelLayout::isInFront(QWidget *panel) const {

@@ -20,8 +20,9 @@ namespace passlight::views {
 class PanelLayout : public QWidget {
 public:
   /// The places for a panel. `Code` and `Messages` have tabs, and the others hold one panel each. A
-  /// `Chart` is a tab of `Code` that also takes the room of the buffers.
-  enum class Area : uint8_t { Pipeline, Code, Chart, Buffers, Messages, Lesson };
+  /// `Chart` is a tab of `Code` that also takes the room of the buffers, and `Details` is a tab of
+  /// `Messages` that does so. Only one panel can have that room at a time.
+  enum class Area : uint8_t { Pipeline, Code, Chart, Buffers, Messages, Details, Lesson };
 
   PanelLayout();
 
@@ -51,12 +52,17 @@ private:
   bool isPresenting() const { return !statesBeforePresenting.isEmpty(); }
   void arrangeColumns();
   void arrangeRows();
+  void arrangeDetails();
 
   QTabWidget *code = new QTabWidget;
   QTabWidget *messages = new QTabWidget;
   QWidget *buffers = nullptr;
   QWidget *lessonArea = nullptr;
   QList<QWidget *> charts;
+  QList<QWidget *> details;
+  /// The state of `rows` from before a `Details` panel came to the front, or empty if none is
+  /// there.
+  QByteArray rowsBeforeDetails;
   /// The area that a presentation shows under the code: `buffers`, `messages` or null.
   QWidget *lowerArea = nullptr;
   QSplitter *rows = named(split(Qt::Vertical, {code, messages}, {}), "rows");

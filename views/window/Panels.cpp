@@ -12,6 +12,7 @@
 #include "views/performance/StageTimesPanel.h"
 #include "views/performance/SweepPanel.h"
 #include "views/performance/TimelinePanel.h"
+#include "views/profile/ProfilePanel.h"
 #include "views/threads/ThreadsPanel.h"
 #include "views/values/ValuesPanel.h"
 
@@ -40,6 +41,7 @@ Panels::Panels(const State &state) : state(state) {
   addResultPanels();
   addDebugPanels();
   addPerformancePanels();
+  addProfilePanel();
   addTeachingPanels();
   connect(&state.document, &Document::editsNeeded, this, &Panels::applyEdits);
   connect(&state.document, &Document::opened, this, [this] {
@@ -78,7 +80,8 @@ void Panels::addMainPanels() {
   connect(problems, &ProblemsPanel::countsChanged, this, [this](int errors, int warnings) {
     setTabText(problems,
                errors + warnings ? QString("Problems (%1)").arg(errors + warnings) : "Problems");
-    if (errors > std::exchange(knownErrors, errors))
+    // Findings come and go while stages are analysed, which must not take the profile away.
+    if (errors > std::exchange(knownErrors, errors) && !isInFront(findChild<ProfilePanel *>()))
       showPanel(problems);
   });
 }
@@ -116,10 +119,10 @@ void Panels::addDebugPanels() {
 
 void Panels::addPerformancePanels() {
   auto *timeline = place(new TimelinePanel(workbench), Area::Messages, "Time&line", {"Ctrl+5"});
-  place(new KernelsPanel(workbench), Area::Chart, "&Kernels", {"Ctrl+6"});
+  auto *kernels = place(new KernelsPanel(workbench), Area::Chart, "&Kernels", {"Ctrl+6"});
   auto *times = place(new StageTimesPanel(workbench), Area::Chart, "Time by Sta&ge", {"Ctrl+7"});
   auto *sweep = place(new SweepPanel(workbench), Area::Chart, "Sw&eep", {"Ctrl+8"});
-  measureMenu->addActions({times->startAction(), sweep->startAction()});
+  measureMenu->addActions({times->startAction(), sweep->startAction(), kernels->pinAction()});
   measureMenu->addSeparator();
   measureMenu->addActions(timeline->menuActions());
   connect(timeline, &TimelinePanel::roomWanted, this, &PanelLayout::enlargeMessages);
@@ -127,6 +130,17 @@ void Panels::addPerformancePanels() {
           [this](const Pipeline &steps, const QString &title) {
             state.editor.replaceAll(steps, "Apply " + title);
           });
+}
+
+/// This must follow the panels that show times, since their caveats lead to the profile.
+void Panels::addProfilePanel() {
+  auto *profile =
+      place(new ProfilePanel(workbench, state.editor), Area::Details, "Pro&file", {"Shift+F4"});
+  profileAction = profile->switchAction();
+  measureMenu->insertAction(measureMenu->actions().front(), profileAction);
+  connect(diff, &DiffPanel::profileWanted, profile, &ProfilePanel::wanted);
+  for (CpuCaveat *caveat : findChildren<CpuCaveat *>())
+    connect(caveat, &CpuCaveat::clicked, profile, &ProfilePanel::switchOn);
 }
 
 void Panels::addTeachingPanels() {

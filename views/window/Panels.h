@@ -38,6 +38,7 @@ public:
   BuffersPanel *buffers = nullptr;
   StageCheckPanel *stages = nullptr;
   LessonPanel *lesson = nullptr;
+  QAction *profileAction = nullptr;
   QList<QAction *> runActions;
   QMenu *measureMenu = new QMenu("&Measure", this);
   QMenu *debugMenu = new QMenu("Debu&g", this);
@@ -49,6 +50,7 @@ private:
   void addResultPanels();
   void addDebugPanels();
   void addPerformancePanels();
+  void addProfilePanel();
   void addTeachingPanels();
   void showDiff() { showPanel(diff); }
   void showSource(int line, int column = 1);

@@ -14,7 +14,7 @@ LineCost CostOverlay::sumOver(const std::vector<std::pair<int, int>> &lineRanges
       sum.share += at->second.share;
     }
   }
-  sum.text = isTraffic ? formatBytes(sum.amount) : formatDuration(sum.amount);
+  sum.text = kind == CostKind::Traffic ? formatBytes(sum.amount) : formatDuration(sum.amount);
   return sum;
 }
 
@@ -24,6 +24,8 @@ std::string labelOf(const LineCost &cost) {
 }
 
 std::string describeCost(const LineCost &cost, const CostOverlay &overlay) {
+  if (overlay.kind == CostKind::Counts)
+    return cost.detail + (overlay.isStale ? "\nOut of date: the input does not parse" : "");
   return labelOf(cost) + " of the run" + cost.detail +
          (overlay.isStale ? "\nOut of date: run again" : "");
 }

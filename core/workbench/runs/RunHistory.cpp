@@ -16,12 +16,37 @@ bool RunHistory::isCurrent(const PastRun &run) const {
          run.options.device.id == devices.chosen().id;
 }
 
+/// Returns the times of a run, or nothing if it has none that may be compared.
+static std::optional<BaselineRun> baselineOf(const std::optional<PastRun> &run) {
+  if (!run || run->options.sanitize || run->hasWrongResult())
+    return std::nullopt;
+  return BaselineRun{{.device = run->result.report.device, .events = run->result.report.events},
+                     run->stageIndex};
+}
+
+const BaselineRun *RunHistory::baseline() const {
+  for (const std::optional<BaselineRun> *run : {&pinned, &previous})
+    if (timed && *run && (*run)->report.device.name == timed->result.report.device.name &&
+        (run != &pinned || !isTimedRunPinned))
+      return &**run;
+  return nullptr;
+}
+
+void RunHistory::setPinned(bool isPinned) {
+  pinned = isPinned ? baselineOf(timed) : std::nullopt;
+  isTimedRunPinned = pinned.has_value();
+  emit pinnedRunChanged();
+}
+
 void RunHistory::add(PastRun run) {
   last = std::move(run);
   if (!last->result.outcome.ok() || !last->listing)
     return emit changed();
   if (timed && timed->options.sanitize)
     earlierSanitized = timed;
+  if (std::optional<BaselineRun> times = baselineOf(timed))
+    previous = std::move(times);
+  isTimedRunPinned = false;
   comparisonText.clear();
   cancelComparison();
   if (std::optional<PastRun> earlier = std::exchange(timed, last))
@@ -32,6 +57,7 @@ void RunHistory::add(PastRun run) {
 
 void RunHistory::clear() {
   last = timed = earlierSanitized = std::nullopt;
+  previous = pinned = std::nullopt;
   comparisonText.clear();
   cancelComparison();
   emit changed();

@@ -19,6 +19,12 @@ struct PastRun {
   }
 };
 
+/// The times of an earlier run, which the roofline shows beside the current ones.
+struct BaselineRun {
+  RunReport report;
+  int stageIndex = 0;
+};
+
 /// The recent runs that the panels show and compare.
 class RunHistory : public QObject {
   Q_OBJECT
@@ -32,6 +38,12 @@ public:
   const std::optional<PastRun> &timedRun() const { return timed; }
   /// Returns the last sanitized run before timedRun(), to compare traffic with.
   const std::optional<PastRun> &earlierSanitizedRun() const { return earlierSanitized; }
+  /// Returns the pinned run, or else the timed run before timedRun(). It passes over a run from
+  /// another device, and timedRun() itself, and returns null if that leaves none.
+  const BaselineRun *baseline() const;
+  /// Pins timedRun() as the baseline of later runs, or drops the pinned run.
+  void setPinned(bool isPinned);
+  const std::optional<BaselineRun> &pinnedRun() const { return pinned; }
   /// Returns how timedRun() differs from the timed run before it, or an empty string.
   const std::string &comparison() const { return comparisonText; }
   /// Returns whether the input, the pipeline and the device are still those of the run.
@@ -50,6 +62,7 @@ signals:
   /// Emitted after changed() when the new run has become timedRun().
   void timedRunAdded(const PastRun &run);
   void comparisonChanged();
+  void pinnedRunChanged();
 
 private:
   void compareWith(const PastRun &earlier);
@@ -59,6 +72,9 @@ private:
   std::optional<PastRun> last;
   std::optional<PastRun> timed;
   std::optional<PastRun> earlierSanitized;
+  std::optional<BaselineRun> previous;
+  std::optional<BaselineRun> pinned;
+  bool isTimedRunPinned = false;
   std::string comparisonText;
   LatestRequest comparing;
   std::string culpritPass;

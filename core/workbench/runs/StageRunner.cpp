@@ -13,11 +13,24 @@ StageRunner::StageRunner(Session &session, DeviceList &devices, RunHistory &hist
   connect(&session, &Session::stagesReplaced, this, &StageRunner::finishImport);
 }
 
+void StageRunner::setSettings(RunOptions settings) {
+  chosen = std::move(settings);
+  emit settingsChanged();
+}
+
 RunOptions StageRunner::options() const {
   RunOptions options = chosen;
   options.device = devices.chosen();
   options.limits = session.engine().limits;
   return options;
+}
+
+RunOptions StageRunner::estimatingOptions() const {
+  // A target that follows the device would be lost without that device.
+  return {.device = devices.chosenChip() ? DeviceInfo() : devices.chosen(),
+          .call = chosen.call,
+          .profile = ProfileMode::Sampled,
+          .limits = session.engine().limits};
 }
 
 void StageRunner::run(int stageIndex) {

@@ -13,10 +13,12 @@ public:
 
   /// Returns the user's choices for everything that runs the program, such as the entry function.
   const RunOptions &settings() const { return chosen; }
-  void setSettings(RunOptions settings) { chosen = std::move(settings); }
+  void setSettings(RunOptions settings);
   void setSanitized(bool isSanitized) { chosen.sanitize = isSanitized; }
   /// Returns settings() with the session's device and limits.
   RunOptions options() const;
+  /// Returns the options with which a sweep estimates times for the target, and needs no GPU.
+  RunOptions estimatingOptions() const;
 
   /// Runs the stage. If it is lowered for a chosen chip of another kind than the device, the last
   /// stage before that lowering runs in its place.
@@ -33,6 +35,7 @@ public:
   void reset();
 
 signals:
+  void settingsChanged();
   /// Emitted before anything is timed. Background work should pause, and other measurements stop.
   void aboutToTime();
   /// Emitted when a run has begun or ended, and after reset().

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/workbench/profile/ProfileChanges.h"
+
+#include <QTreeWidget>
+
+namespace passlight::views {
+
+/// Lists the counts of one kernel's accesses, and under them those of its branches.
+class CountTable : public QTreeWidget {
+  Q_OBJECT
+
+public:
+  CountTable();
+
+  /// Shows a kernel, which must live until the next call. `changes` may be null.
+  void showKernel(const KernelProfile &shown, const TargetInfo &chip,
+                  const ProfileChanges *changes);
+  /// Selects the most wasteful row of a line without a signal, unless that line is selected
+  /// already. Returns whether the line has a row.
+  bool selectLine(int line);
+
+  /// These describe the selected row, and return zero or null if it is not of their kind.
+  int selectedLine() const;
+  const AccessProfile *selectedAccess() const;
+  const BranchProfile *selectedBranch() const;
+
+private:
+  void addRow(OpPlace place, const QStringList &cells, bool isMarked, const QString &toolTip);
+  void addBranches();
+  int selectedRow() const { return indexOfTopLevelItem(selectedItems().value(0)); }
+
+  const KernelProfile *kernel = nullptr;
+};
+
+} // namespace passlight::views

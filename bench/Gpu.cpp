@@ -168,10 +168,12 @@ void measureMatmul(const Kit &kit, const Path &folder, Device &device) {
   DeviceMemory a = upload(device, readNpy(outcome.values.saved / "argument-0.npy"));
   DeviceMemory b = upload(device, readNpy(outcome.values.saved / "argument-1.npy"));
   DeviceMemory c = upload(device, expected);
+  cuda::StreamGate gate;
   auto multiply = [&] {
-    return timeOnCuda("run cuBLAS", [&] {
-      blas.multiply(static_cast<int>(result.shape[0]), a.get(), b.get(), c.get());
-    });
+    return timeOnCuda(
+        "run cuBLAS",
+        [&] { blas.multiply(static_cast<int>(result.shape[0]), a.get(), b.get(), c.get()); },
+        &gate);
   };
   multiply();
   device.copy(expected.bytes.data(), c.get(), expected.bytes.size());

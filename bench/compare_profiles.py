@@ -58,6 +58,7 @@ def measure_times(case: Path, repeats: int) -> list[float]:
 def measure_counts(case: Path) -> list[dict[str, float]]:
     """Returns the counters of each launch, or nothing after printing why there are none."""
     options = ["--csv", "--page", "raw", "--print-units", "base", "--clock-control", "none"]
+    options += ["--kernel-name", "regex:passlight_kernel"]
     command = ["ncu", *options, "--metrics", ",".join(METRICS.values()), *command_for(case, 0)]
     try:
         output = subprocess.run(command, check=True, capture_output=True, text=True).stdout

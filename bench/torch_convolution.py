@@ -11,6 +11,8 @@ import torch
 def time_once(image: torch.Tensor, weights: torch.Tensor) -> int:
     start = torch.cuda.Event(enable_timing=True)
     end = torch.cuda.Event(enable_timing=True)
+    # The GPU is kept busy meanwhile, so that the time leaves out Python's work.
+    torch.cuda._sleep(2_000_000)
     start.record()
     torch.nn.functional.conv2d(image, weights, padding=1)
     end.record()

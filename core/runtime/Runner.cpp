@@ -271,6 +271,12 @@ private:
 void runBundle(const RunSettings &settings, Manifest &manifest, RunReport &report) {
   manifest = readManifest(settings.bundle);
   report.generatedConstants = manifest.generatedConstants;
+  // The host code of a stage without kernels may run for long, and has nothing to count.
+  if (!settings.profileFile.empty() && manifest.kernels.empty()) {
+    std::filesystem::path plan = settings.bundle / bundle::tracePlanFile;
+    return writeOutput(settings.profileFile,
+                       printProfile({parseTracePlan(plan, readBundleFile(plan)).chip}));
+  }
   restartTimer(settings.timeoutSeconds);
   std::string id = settings.device.empty() ? defaultDeviceFor(manifest.target) : settings.device;
   std::unique_ptr<Device> device = openDevice(id);

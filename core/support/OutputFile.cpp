@@ -184,7 +184,8 @@ std::vector<std::string> OutputFolder::listNames() const {
   static const std::array<FileNaming, 3> namings{
       {{std::regex(R"(\d{3,}-.*\.mlir)"), {""}},
        {std::regex(R"(((result|argument)-|buffers/)\d+\.npy)"), {"", "buffers"}},
-       {std::regex(R"((roofs/)?((manifest|origin|checks)\.json|host\.so|kernels\.(spv|ptx)))"),
+       {std::regex(
+            R"((roofs/)?((manifest|origin|checks|traces)\.json|host\.so|kernels\.(spv|ptx)))"),
         {"", "roofs"}}}};
   const FileNaming &naming = namings[static_cast<size_t>(kind)];
   std::vector<std::string> names;

@@ -187,6 +187,11 @@ CuResult cuMemAlloc_v2(void **allocated, size_t bytes) { return allocate(allocat
 CuResult cuMemAllocManaged(void **allocated, size_t bytes, unsigned) {
   return allocate(allocated, bytes, true);
 }
+CuResult cuMemAllocHost_v2(void **allocated, size_t bytes) {
+  std::scoped_lock lock(mutex);
+  return hasContext ? give(allocated, memory.allocate(bytes, true)) : invalidContext;
+}
+CuResult cuMemFreeHost(void *allocated) { return cuMemFree_v2(allocated); }
 CuResult cuMemPrefetchAsync(const void *start, size_t bytes, int, Handle) {
   std::scoped_lock lock(mutex);
   return memory.holds(static_cast<char *>(const_cast<void *>(start)), bytes) ? ok : invalidValue;

@@ -51,6 +51,7 @@ Computation onFloats(const std::string &opcode, Type type) {
       {"fma", [](double a, double b, double c) { return std::fma(a, b, c); }},
       {"neg", [](double a, double, double) { return -a; }},
       {"abs", [](double a, double, double) { return std::abs(a); }},
+      {"ex2", [](double a, double, double) { return std::exp2(a); }},
       {"rcp", [](double a, double, double) { return 1 / a; }},
       {"sqrt", [](double a, double, double) { return std::sqrt(a); }},
       {"min", [](double a, double b, double) { return std::isnan(b) || isBelow(a, b) ? a : b; }},

@@ -1,8 +1,9 @@
 // Each kind of access has the transactions that the vendors' rules give, at every stage and in every format.
 // RUN: %tools/counts %s --chip sm_90 | FileCheck %s --check-prefixes=ALL,NV
-// RUN: %tools/counts %s --chip sm_90 -p gpu-launch-sink-index-computations,gpu-kernel-outlining,lower-kernels | FileCheck %s --check-prefixes=ALL,NV
+// RUN: sed 's|^ *// USED: ||' %s > %t.mlir
+// RUN: %tools/counts %t.mlir --chip sm_90 -p gpu-launch-sink-index-computations,gpu-kernel-outlining,lower-kernels | FileCheck %s --check-prefixes=ALL,NV
 // RUN: %tools/counts %s --chip pvc | FileCheck %s --check-prefixes=ALL,XE
-// RUN: %tools/counts %s --chip pvc -p gpu-launch-sink-index-computations,gpu-kernel-outlining,lower-kernels | FileCheck %s --check-prefixes=ALL,XE
+// RUN: %tools/counts %t.mlir --chip pvc -p gpu-launch-sink-index-computations,gpu-kernel-outlining,lower-kernels | FileCheck %s --check-prefixes=ALL,XE
 // RUN: %tools/counts %s --chip pvc --subgroup-size 32 | FileCheck %s --check-prefix=WIDE
 !tile = memref<32x32xf32, #gpu.address_space<workgroup>>
 func.func @accesses(%a: memref<64x256xf32>, %bytes: memref<256xi8>) {
@@ -52,6 +53,8 @@ func.func @accesses(%a: memref<64x256xf32>, %bytes: memref<256xi8>) {
     %broadcast = memref.load %tile[%c0, %c1] : !tile
     // ALL-NEXT: line [[@LINE+1]]: global atomic, {{.}} of 1, ideal 1
     %old = memref.atomic_rmw addf %conflicting, %a[%c32, %c0] : (f32, memref<64x256xf32>) -> f32
+    // The pass lower-kernels erases unused loads.
+    // USED: gpu.printf "%f %f %f %d %f", %column, %shifted, %same, %byte, %broadcast : f32, f32, f32, i8, f32
     gpu.terminator
   }
   return

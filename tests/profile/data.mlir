@@ -6,7 +6,7 @@
 // Kernels that are lowered for a GPU cannot do that, so the stage before stands in.
 // RUN: %tools/counts %s --chip sm_90 --arg 0=8 --preset offload 2>%t | FileCheck %s -DSECTORS=32
 // RUN: grep 'the counts are those of stage [0-9]* cse' %t
-func.func @gather(%stride: index, %a: memref<8192xf32>) {
+func.func @gather(%stride: index, %a: memref<8192xf32>, %out: memref<4096x256xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c3 = arith.constant 3 : i32
@@ -33,6 +33,7 @@ func.func @gather(%stride: index, %a: memref<8192xf32>) {
     %at = arith.index_cast %other : i32 to index
     // CHECK: line [[@LINE+1]]: global load, 32768 of [[SECTORS]], ideal 4
     %value = memref.load %a[%at] : memref<8192xf32>
+    memref.store %value, %out[%b, %t] : memref<4096x256xf32>
     gpu.terminator
   }
   // The host goes on until the kernel has counted to three.

@@ -21,6 +21,7 @@
 #include "core/compiler/codegen/tracers/HostData.h"
 #include "core/compiler/codegen/tracers/OpMarks.h"
 #include "core/compiler/codegen/tracers/Tracers.h"
+#include "core/compiler/codegen/tracers/UnusedLoads.h"
 #include "core/compiler/passes/allocs/RegionDialect.h"
 #include "core/compiler/passes/lowering/KernelModules.h"
 #include "core/compiler/passes/lowering/LowerKernels.h"
@@ -118,6 +119,8 @@ public:
       instrumentBuffers(module, *options.checks, opIdOf);
       instrumentDmas(module);
     }
+    if (isForProfile())
+      keepUnusedLoads(module);
     std::string pipeline = "gpu-kernel-outlining,";
     // Outlining copies a kernel's callees, and the host cannot lower their subgroup ops.
     if (findOpIn(module, [](Operation *op) { return isGpuSubgroupOp(op) || isXeOp(op); }))

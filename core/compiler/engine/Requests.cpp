@@ -242,7 +242,7 @@ private:
     writeFile(options.directory, bundle::manifestFile, toText(Json(*manifest), 1));
     if (options.checks)
       writeFile(options.directory, bundle::checkPlanFile, toText(Json(checks), 1));
-    if (options.tracing != Tracing::None)
+    if (options.tracing == Tracing::ForProfile || !traces.kernels.empty())
       writeFile(options.directory, bundle::tracePlanFile, printTracePlan(traces));
     return reply(*manifest);
   }

@@ -50,8 +50,6 @@ void migrateReportFromVersion1(Json &report) {
 void migrateReportFromVersion2(Json &report) {
   report["overlap"] = {
       {"medianNs", 0}, {"lowNs", 0}, {"highNs", 0}, {"samples", 0}, {"driftPercent", 0}};
-  for (Json &event : report.at("events"))
-    event["memoryBytes"] = -1;
   for (Json &span : report.at("timeline")) {
     const Json &event = report.at("events").at(span.at(0).get<size_t>());
     span = {span.at(0), span.at(1), span.at(2), trackOf(event.at("site").at("kind")), 0};

@@ -92,6 +92,7 @@ public:
   }
   ~CudaDevice() override {
     streams.reset();
+    gate.reset();
     module.reset();
     cu.cuDevicePrimaryCtxRelease(gpu.number);
   }
@@ -100,6 +101,7 @@ public:
     if (module || manifest.kernels.empty())
       return;
     module = build(readBundleFile(bundle / bundle::ptxFile));
+    gate.emplace();
     for (const KernelInfo &kernel : manifest.kernels) {
       auto find = [&](const std::string &symbol) {
         Handle function = nullptr;
@@ -138,8 +140,9 @@ public:
     auto lock = enter();
     Launch prepared = prepare(index, sizes, arguments);
     prefetch(prepared);
-    return timeOnCuda("finish " + kernels[index].info.name,
-                      [&] { submit(prepared, arguments, nullptr); });
+    return timeOnCuda(
+        "finish " + kernels[index].info.name, [&] { submit(prepared, arguments, nullptr); },
+        gate ? &*gate : nullptr);
   }
 
   std::shared_ptr<Event> startCopy(Queue queue, const Events &after, void *to, const void *from,
@@ -252,6 +255,7 @@ private:
   std::map<Handle, int64_t> allowedDynamicBytes;
   Handle context = nullptr;
   std::optional<Streams> streams;
+  std::optional<StreamGate> gate;
   std::mutex mutex;
 };
 
@@ -271,13 +275,18 @@ std::vector<DeviceInfo> listCuda() {
 
 std::unique_ptr<Device> openCuda(size_t index) { return std::make_unique<CudaDevice>(index); }
 
-int64_t timeOnCuda(const std::string &action, const std::function<void()> &submit) {
+int64_t timeOnCuda(const std::string &action, const std::function<void()> &submit,
+                   StreamGate *gate) {
   const Driver &cu = Driver::get();
   OwnedHandle start = cu.createEvent();
   OwnedHandle end = cu.createEvent();
+  if (gate)
+    gate->close();
   cu.check(cu.cuEventRecord(start.get(), nullptr), action);
   submit();
   cu.check(cu.cuEventRecord(end.get(), nullptr), action);
+  if (gate)
+    gate->open();
   // Unlike a wait for the event, this is sure to flush what a kernel printed.
   cu.check(cu.cuCtxSynchronize(), action);
   return cu.nanosecondsBetween(start.get(), end.get());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/runtime/Device.h"
+#include "core/runtime/cuda/StreamGate.h"
 
 #include <functional>
 
@@ -13,6 +14,8 @@ std::vector<DeviceInfo> listCuda();
 std::unique_ptr<Device> openCuda(size_t index);
 
 /// Submits work to the open device's default stream, waits for it, and returns its nanoseconds.
-int64_t timeOnCuda(const std::string &action, const std::function<void()> &submit);
+/// With a gate, those leave out the time of submitting, which then must not wait for the device.
+int64_t timeOnCuda(const std::string &action, const std::function<void()> &submit,
+                   cuda::StreamGate *gate = nullptr);
 
 } // namespace passlight::runtime

@@ -66,6 +66,8 @@ constexpr unsigned nonBlockingStream = 1;
   X(cuFuncSetAttribute, , Handle function, FunctionAttribute attribute, int value)                 \
   X(cuMemAlloc, _v2, void **memory, size_t bytes)                                                  \
   X(cuMemAllocManaged, , void **memory, size_t bytes, unsigned flags)                              \
+  X(cuMemAllocHost, _v2, void **memory, size_t bytes)                                              \
+  X(cuMemFreeHost, , void *memory)                                                                 \
   X(cuMemPrefetchAsync, , const void *memory, size_t bytes, int device, Handle stream)             \
   X(cuMemFree, _v2, void *memory)                                                                  \
   X(cuMemcpy, , void *to, const void *from, size_t bytes)                                          \

@@ -12,6 +12,8 @@ CacheModel::Level CacheModel::access(int64_t number, AccessType kind) {
   bool isOwn = line.lastUse >= workgroupStart;
   auto age = static_cast<int64_t>(clock - line.lastUse);
   bool hitsL1 = isOwn && line.isInL1 && age < l1Lines;
+  // The first store to a line costs no more than the write that the footprint has.
+  bool isEvicted = isOwn && age >= l2Lines && (kind != AccessType::Store || line.isWritten);
   line.isShared |= !isOwn && line.lastUse > 0;
   line.isFetched |= kind != AccessType::Store && !line.isWritten;
   line.isWritten |= kind != AccessType::Load;
@@ -22,7 +24,7 @@ CacheModel::Level CacheModel::access(int64_t number, AccessType kind) {
   line.lastUse = clock;
   if (hitsL1 && kind == AccessType::Load)
     return Level::L1;
-  return isOwn && age >= l2Lines ? Level::Evicted : Level::L2;
+  return isEvicted ? Level::Evicted : Level::L2;
 }
 
 /// Each further workgroup is taken to add as many lines as a sampled one had for itself, which is

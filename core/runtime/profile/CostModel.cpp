@@ -31,6 +31,12 @@ constexpr double overlapOrder = 3;
 constexpr int baseRegisters = 24;
 constexpr int maxLoadedWordsInFlight = 32;
 
+/// Unrolling a loop shares its counter and its address arithmetic among the iterations.
+double instructionsOf(const TracedBlock &block) {
+  return block.floatInstructions +
+         block.otherInstructions / (block.isUnrollable ? unrollFactor : 1);
+}
+
 /// Returns the most 32-bit registers that a lane can have.
 int registerLimitOf(const TargetInfo &chip, const TracedKernel &kernel, int64_t threads) {
   int64_t limit = chip.maxRegisters * chip.minSubgroupSize /
@@ -43,9 +49,8 @@ int registerLimitOf(const TargetInfo &chip, const TracedKernel &kernel, int64_t 
 } // namespace
 
 double latencyOf(const TracedBlock &block, const BlockRequests &requests) {
-  double cycles =
-      cyclesPerDependentInstruction * (block.floatInstructions + block.otherInstructions) +
-      static_cast<double>(requests.passes) + barrierLatency * block.barriers;
+  double cycles = cyclesPerDependentInstruction * instructionsOf(block) +
+                  static_cast<double>(requests.passes) + barrierLatency * block.barriers;
   if (!requests.loads)
     return cycles;
   double wait = (requests.missesL1 ? missLatency : l1Latency) -
@@ -71,8 +76,7 @@ CostEstimate estimateCost(const TargetInfo &chip, const TracedKernel &kernel,
   for (size_t at = 0; at < kernel.blocks.size(); ++at) {
     const TracedBlock &block = kernel.blocks[at];
     floatInstructions += counts.blocks[at].executions * block.floatInstructions;
-    instructions +=
-        counts.blocks[at].executions * (block.floatInstructions + block.otherInstructions);
+    instructions += counts.blocks[at].executions * instructionsOf(block);
   }
   double bankPasses = 0;
   for (const auto &[global, workgroup] : counts.accesses) {

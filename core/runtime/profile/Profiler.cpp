@@ -226,9 +226,15 @@ KernelProfile Profiler::summarize(const KernelTotals &kernel) const {
   for (size_t at = 0; at < traced.blocks.size(); ++at) {
     const TracedBlock &block = traced.blocks[at];
     const TraceCounts::Block &counted = counts.blocks[at];
-    double instructions = block.floatInstructions + block.otherInstructions + block.accessCount;
-    profile.instructions += std::llround(instructions * counted.executions);
-    profile.laneInstructions += std::llround(instructions * counted.lanes * lanesPerThread);
+    int64_t instructions =
+        std::llround(block.floatInstructions + block.otherInstructions) + block.accessCount;
+    int64_t executions = std::llround(counted.executions);
+    // The lanes follow the rounded count, so that a kernel without idle lanes has exactly none.
+    profile.instructions += instructions * executions;
+    if (executions > 0)
+      profile.laneInstructions +=
+          instructions * std::llround(lanesPerThread * counted.lanes / counted.executions *
+                                      static_cast<double>(executions));
     profile.barriers += std::llround(block.barriers * counted.executions);
     if (!block.endsInBranch || counted.executions == 0)
       continue;

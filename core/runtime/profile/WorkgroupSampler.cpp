@@ -26,7 +26,10 @@ WorkgroupSampler::WorkgroupSampler(const std::array<int64_t, 3> &grid)
     stratum.step = static_cast<int64_t>(static_cast<double>(stratum.count) / std::numbers::phi);
     while (std::gcd(stratum.step, stratum.count) != 1)
       ++stratum.step;
-    stratum.position = stratum.count / 2 + stratum.sizes[0] / 2 * (stratum.sizes[1] % 2 == 0);
+    // A stratum begins near its middle, and opposite edges begin in different rows or columns.
+    std::array<int64_t, 3> sizes = stratum.sizes;
+    stratum.position = (sizes[2] / 2 * sizes[1] + sizes[1] / 2) * sizes[0] + sizes[0] / 2 +
+                       std::ranges::count(parts, 2);
     strata.push_back(stratum);
   }
   std::ranges::sort(strata, std::greater(),

@@ -9,8 +9,15 @@
 namespace passlight::tools {
 namespace {
 
-std::string nameOp(const std::string &op, OpPlace place) {
-  return "the " + op + (place.sourceLine > 0 ? " at line " + std::to_string(place.sourceLine) : "");
+/// Names an op with its line in the input. A lowered op goes by its role, since that line has
+/// another.
+std::string nameOp(const std::string &op, const char *role, OpPlace place) {
+  return "the " + (op.starts_with("llvm.") ? role : op) +
+         (place.sourceLine > 0 ? " at line " + std::to_string(place.sourceLine) : "");
+}
+
+std::string nameOp(const AccessProfile &access) {
+  return nameOp(access.op, nameOf(access.kind), access.place);
 }
 
 /// The accesses of one memory space, with the one that wastes most.
@@ -70,7 +77,7 @@ private:
   }
 
   std::string describe(const AccessProfile &access) const {
-    return nameOp(access.op, access.place) + " takes " + describeAccess(access, chip) + '.';
+    return nameOp(access) + " takes " + describeAccess(access, chip) + '.';
   }
 
   void weighAccesses() {
@@ -98,14 +105,16 @@ private:
     if (cost.bottleneck() == Bound::Atomics)
       consider(cost[Bound::Atomics],
                {Problem::Contention, atomic->place,
-                "Atomics wait for each other: " + nameOp(atomic->op, atomic->place) +
+                "Atomics wait for each other: " + nameOp(*atomic) +
                     " sends many lanes to few addresses.",
                 "Reduce within the workgroup first, and let one thread do the atomic."});
   }
 
   void weighLanes() {
     double active = kernel.activeShare();
-    if (active > 0.75)
+    // A tiny kernel has no work for more lanes.
+    bool isTiny = kernel.workgroupsPerLaunch() * kernel.threadsPerWorkgroup() < kernel.subgroupSize;
+    if (active > 0.75 || (isTiny && cost.bottleneck() == Bound::Launch))
       return;
     double lost = (1 - active) * std::max({cost[Bound::Arithmetic], cost[Bound::L1],
                                            cost[Bound::WorkgroupMemory], cost[Bound::Latency]});
@@ -123,7 +132,7 @@ private:
                 "Give each workgroup a multiple of the subgroup size, such as 256 threads."});
     else if (branch != kernel.branches.end() && branch->divergent > 0)
       consider(lost, {Problem::IdleLanes, branch->place,
-                      idle + ": " + nameOp(branch->op, branch->place) + ' ' +
+                      idle + ": " + nameOp(branch->op, "branch", branch->place) + ' ' +
                           describeBranch(*branch, kernel.subgroupSize) + '.',
                       "Arrange the work so that the lanes of a subgroup take the same path."});
     else
@@ -139,10 +148,26 @@ private:
                {Problem::FewWorkgroups, kernel.place,
                 "The grid is too small: " + describeGrid(kernel, chip) + '.',
                 "Cut the work into more workgroups, with smaller tiles."});
+    // Beside its fixed cost, a launch takes some time to start each workgroup.
+    double fixedTime = cost.nanoseconds - cost.workNanoseconds;
+    consider(cost[Bound::Launch] - fixedTime - std::max(workTime, fixedTime),
+             {Problem::SmallWorkgroups, kernel.place,
+              "Starting the workgroups takes longer than their work: " +
+                  describeGrid(kernel, chip) + '.',
+              "Give each workgroup more threads, or each thread more work."});
     const Occupancy &occupancy = kernel.occupancy;
-    if (cost.bottleneck() != Bound::Latency || occupancy.share > 0.5 ||
-        kernel.workgroupsPerLaunch() <= occupancy.workgroups * chip.product.cores)
+    double filled = std::min(
+        1.0, ratioOf(kernel.workgroupsPerLaunch(), occupancy.workgroups * chip.product.cores));
+    if (cost[Bound::Latency] < workTime || filled * occupancy.share > 0.5)
       return;
+    if (filled < 1 && cost.bottleneck() == Bound::Launch)
+      return;
+    if (filled < 1)
+      return consider(
+          (1 - filled) * workTime / 2,
+          {Problem::FewWorkgroups, kernel.place,
+           "The grid has too few threads to hide latency: " + describeGrid(kernel, chip) + '.',
+           "Cut the work into more threads."});
     consider((1 - occupancy.share) * cost[Bound::Latency],
              {Problem::Occupancy, kernel.place,
               "Too few subgroups are resident to hide latency. The occupancy is " +
@@ -174,15 +199,14 @@ private:
                {Problem::LittleReuse, global.busiest->place,
                 "The same data goes through the caches " +
                     std::to_string(kernel.traffic.requested / kernel.traffic.pastL2) +
-                    " times, most of it in " + nameOp(global.busiest->op, global.busiest->place) +
-                    '.',
+                    " times, most of it in " + nameOp(*global.busiest) + '.',
                 "Keep tiles in workgroup memory, and accumulators in registers."});
     else if (workgroup.busiest && workgroup.transactions > manyRereads * global.transactions / 4)
-      consider(cost[Bound::WorkgroupMemory] - useful,
-               {Problem::LittleReuse, workgroup.busiest->place,
-                "Workgroup memory is the bottleneck, most of all in " +
-                    nameOp(workgroup.busiest->op, workgroup.busiest->place) + '.',
-                "Let each thread compute several results, and keep them in registers."});
+      consider(
+          cost[Bound::WorkgroupMemory] - useful,
+          {Problem::LittleReuse, workgroup.busiest->place,
+           "Workgroup memory is the bottleneck, most of all in " + nameOp(*workgroup.busiest) + '.',
+           "Let each thread compute several results, and keep them in registers."});
   }
 
   const KernelProfile &kernel;

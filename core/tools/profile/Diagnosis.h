@@ -12,13 +12,15 @@ enum class Problem : uint8_t {
   IdleLanes,
   Occupancy,
   FewWorkgroups,
+  SmallWorkgroups,
   LittleReuse,
   Contention,
   Spills,
   OverLimit,
 };
 PASSLIGHT_ENUM_NAMES(Problem, "none", "uncoalesced", "bank-conflicts", "idle-lanes", "occupancy",
-                     "few-workgroups", "little-reuse", "contention", "spills", "over-limit")
+                     "few-workgroups", "small-workgroups", "little-reuse", "contention", "spills",
+                     "over-limit")
 
 struct KernelDiagnosis {
   Problem problem = Problem::None;

@@ -37,8 +37,7 @@ std::string unitOf(AccessSpace space, const TargetInfo &chip) {
   return space == AccessSpace::Global ? transactionNameOf(chip) + std::string("s") : "passes";
 }
 
-/// Returns "32 sectors" or "1 pass".
-static std::string describeMean(const AccessProfile &access, const TargetInfo &chip) {
+std::string describeMean(const AccessProfile &access, const TargetInfo &chip) {
   std::string mean = formatMean(access.perRequest());
   return mean + ' ' +
          (mean != "1"                           ? unitOf(access.space, chip)

@@ -19,6 +19,8 @@ std::string describeEstimates(const TargetInfo &chip);
 
 /// Returns "sectors", "cache lines" or "passes".
 std::string unitOf(AccessSpace space, const TargetInfo &chip);
+/// Returns an access's transactions for each request: "32 sectors" or "1 pass".
+std::string describeMean(const AccessProfile &access, const TargetInfo &chip);
 /// Returns "32 sectors a request, where 4 would do", or "4 sectors a request, the ideal".
 std::string describeAccess(const AccessProfile &access, const TargetInfo &chip);
 /// Returns "diverges in 50% of 128 executions, and runs with 50% of the lanes".

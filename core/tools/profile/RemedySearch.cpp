@@ -41,6 +41,8 @@ constexpr Cure cures[] = {
     {Problem::Occupancy, "lower-kernels", "most-registers", "128"},
     {Problem::FewWorkgroups, "map-to-workgroups", "tile", "32,32"},
     {Problem::FewWorkgroups, "map-to-threads", "threads", "64"},
+    {Problem::SmallWorkgroups, "map-to-threads", "threads", "256"},
+    {Problem::SmallWorkgroups, "map-to-threads", "per-thread", "4"},
     {Problem::LittleReuse, "tile-and-promote"},
     {Problem::LittleReuse, "register-tiles"},
     {Problem::LittleReuse, "map-to-workgroups", "tile", "0,0"},
@@ -59,11 +61,15 @@ struct Candidate {
 
 /// Returns where a new pass goes: before the first pass that would take its work away.
 size_t positionFor(std::string_view pass, const Pipeline &pipeline) {
-  constexpr std::array<std::string_view, 10> order{
-      "tile-and-promote", "register-tiles",      "prefetch-tiles",
-      "tile-transposes",  "map-reductions",      "convert-linalg-to-parallel-loops",
-      "swap-thread-axes", "pad-workgroup-tiles", "gpu-kernel-outlining",
-      "lower-kernels"};
+  constexpr std::array<std::string_view, 9> order{"tile-and-promote",
+                                                  "register-tiles",
+                                                  "prefetch-tiles",
+                                                  "tile-transposes",
+                                                  "convert-linalg-to-parallel-loops",
+                                                  "swap-thread-axes",
+                                                  "pad-workgroup-tiles",
+                                                  "gpu-kernel-outlining",
+                                                  "lower-kernels"};
   size_t position = pipeline.size();
   for (std::string_view later : std::span(std::ranges::find(order, pass) + 1, order.end()))
     position = std::min(position, pipeline.find(later).value_or(position));
@@ -142,38 +148,42 @@ AccessProfile addUpLike(const Profile &profile, const AccessProfile &model) {
   return total;
 }
 
-/// Describes the count that the edit has improved most, and the estimates.
-std::string describeEffect(const Profile &before, const Profile &after) {
+/// Describes the access that the edit has improved most, or with a `sign` of -1, worsened most.
+std::string describeLargestChange(const Profile &before, const Profile &after, int sign) {
   std::string change;
-  int64_t mostSaved = 0;
+  int64_t largest = 0;
   for (const KernelProfile &kernel : before.kernels) {
     for (const AccessProfile &access : kernel.accesses) {
       AccessProfile was = addUpLike(before, access);
       AccessProfile is = addUpLike(after, access);
-      if (is.requests == 0 || was.transactions - is.transactions <= mostSaved)
+      if (is.requests == 0 || sign * (was.transactions - is.transactions) <= largest)
         continue;
-      mostSaved = was.transactions - is.transactions;
-      std::string unit = unitOf(access.space, after.chip);
-      change =
-          std::string("The ") + nameOf(access.kind) + " at line " +
-          std::to_string(access.place.sourceLine) + " goes from " +
-          (is.perRequest() < was.perRequest() ? formatMean(was.perRequest()) + ' ' + unit +
-                                                    " a request to " + formatMean(is.perRequest())
-                                              : std::to_string(was.transactions) + ' ' + unit +
-                                                    " to " + std::to_string(is.transactions)) +
-          ". ";
+      largest = sign * (was.transactions - is.transactions);
+      change = std::string("The ") + nameOf(access.kind) + " at line " +
+               std::to_string(access.place.sourceLine) + " goes from " +
+               (sign * (was.perRequest() - is.perRequest()) > 0
+                    ? describeMean(was, after.chip) + " a request to " + formatMean(is.perRequest())
+                    : std::to_string(was.transactions) + ' ' + unitOf(access.space, after.chip) +
+                          " to " + std::to_string(is.transactions)) +
+               ". ";
     }
   }
+  return change;
+}
+
+std::string describeEffect(const Profile &before, const Profile &after) {
+  std::string change = describeLargestChange(before, after, 1);
   if (before.kernels.size() == 1 && after.kernels.size() == 1) {
     const KernelProfile &was = before.kernels.front();
     const KernelProfile &is = after.kernels.front();
-    if (change.empty() && is.occupancy.share != was.occupancy.share)
-      change = "Occupancy goes from " + formatShare(was.occupancy.share) + " to " +
-               formatShare(is.occupancy.share) + ". ";
     if (change.empty() && is.workgroups != was.workgroups)
       change = "The grid goes from " + countOf(was.workgroups, "workgroup") + " to " +
                std::to_string(is.workgroups) + ". ";
+    if (change.empty() && is.occupancy.share != was.occupancy.share)
+      change = "Occupancy goes from " + formatShare(was.occupancy.share) + " to " +
+               formatShare(is.occupancy.share) + ". ";
   }
+  change += describeLargestChange(before, after, -1);
   std::string was = formatEstimate(before.estimatedNanoseconds());
   std::string is = formatEstimate(after.estimatedNanoseconds());
   return change +
@@ -200,6 +210,13 @@ RemedySearch::RemedySearch(Stage::Input input, Pipeline pipeline, int stage, Pro
                            ProfileOptions options)
     : before(std::move(profile)), options(std::move(options)) {
   this->options.mode = ProfileMode::Sampled;
+  // The vendor's compiler takes long over a whole model, and the estimates do not need it.
+  constexpr size_t fewKernels = 4;
+  this->options.asksForRegisters &=
+      before.kernels.size() <= fewKernels ||
+      std::ranges::any_of(before.kernels, [&](const KernelProfile &kernel) {
+        return diagnose(kernel, before.chip).problem == Problem::Spills;
+      });
   done = tryAll(std::move(input), std::move(pipeline), stage);
 }
 

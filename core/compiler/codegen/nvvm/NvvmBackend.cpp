@@ -9,6 +9,7 @@
 #include "core/compiler/passes/lowering/StandardLowering.h"
 
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/SourceMgr.h"
@@ -45,6 +46,22 @@ struct LimitKernelRegisters : impl::LimitKernelRegistersBase<LimitKernelRegister
   }
 };
 
+/// Computes exp from the GPU's own power of two, in a fifth of the instructions that libclc takes.
+/// The factor makes up for the rounding of the exponent, which leaves an error of about 3 ulps.
+llvm::Value *buildExpOfFloat(LlvmBuilder &b, llvm::Value *x) {
+  auto constant = [&](double value) { return llvm::ConstantFP::get(b.getFloatTy(), value); };
+  constexpr auto high = static_cast<double>(llvm::numbers::log2ef);
+  llvm::Value *exponent = b.CreateFMul(x, constant(high));
+  llvm::Value *error = b.CreateFMA(x, constant(high), b.CreateFNeg(exponent));
+  error = b.CreateFMA(x, constant(llvm::numbers::log2e - high), error);
+  llvm::Value *factor = b.CreateFMA(error, constant(llvm::numbers::ln2), constant(1));
+  // Far from zero the power is zero or infinite, and the error means nothing.
+  llvm::Value *isInRange =
+      b.CreateFCmpOLT(b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x), constant(128));
+  return b.CreateFMul(b.CreateUnaryIntrinsic(llvm::Intrinsic::nvvm_ex2_approx, exponent),
+                      b.CreateSelect(isInRange, factor, constant(1)));
+}
+
 /// Replaces a call of libdevice, which convert-gpu-to-nvvm makes, by OpenCL's function in libclc.
 llvm::Value *replaceLibdeviceCall(llvm::CallInst &call, LlvmBuilder &b) {
   StringRef name = calleeNameOf(call);
@@ -55,6 +72,8 @@ llvm::Value *replaceLibdeviceCall(llvm::CallInst &call, LlvmBuilder &b) {
   llvm::Type *type = arguments.front()->getType();
   if (type->isFloatTy() || name.starts_with("is"))
     name = name.drop_back();
+  if (name == "exp" && type->isFloatTy())
+    return buildExpOfFloat(b, arguments[0]);
   if (name == "sincos") {
     b.CreateStore(callOpenCL(b, "sin", type, arguments[0]), arguments[1]);
     return b.CreateStore(callOpenCL(b, "cos", type, arguments[0]), arguments[2]);

@@ -9,6 +9,14 @@ static bool isPrintedOnly(Operation *op) {
   return op->getNumResults() > 0 && llvm::all_of(op->getUsers(), llvm::IsaPred<vector::PrintOp>);
 }
 
+/// A constant has its values even if no buffer is filled or copied.
+static bool loadsConstant(Operation *op, SymbolTableCollection &symbols) {
+  auto load = dyn_cast<memref::LoadOp>(op);
+  auto handle = load ? load.getMemRef().getDefiningOp<memref::GetGlobalOp>() : nullptr;
+  return handle &&
+         symbols.lookupNearestSymbolFrom<memref::GlobalOp>(op, handle.getNameAttr()).getConstant();
+}
+
 static bool usesData(Operation *op, SymbolTableCollection &symbols) {
   if (auto call = dyn_cast<CallOpInterface>(op)) {
     auto callee = dyn_cast_or_null<FunctionOpInterface>(call.resolveCallableInTable(&symbols));
@@ -18,7 +26,7 @@ static bool usesData(Operation *op, SymbolTableCollection &symbols) {
                         llvm::IsaPred<BaseMemRefType, LLVM::LLVMPointerType>);
   }
   return hasEffect<MemoryEffects::Read>(op) && !isa<gpu::LaunchFuncOp>(op) && !copyOperandsOf(op) &&
-         !isPrintedOnly(op);
+         !isPrintedOnly(op) && !loadsConstant(op, symbols);
 }
 
 bool hostDependsOnData(ModuleOp module) {

@@ -17,7 +17,8 @@ void markOps(gpu::GPUModuleOp module, OpIdFn opIdOf) {
       if (!isAccess && !op->hasTrait<OpTrait::IsTerminator>())
         return;
       ImplicitLocOpBuilder b(op->getLoc(), op);
-      Value id = LLVM::ConstantOp::create(b, b.getI32Type(), opIdOf(op));
+      Value id = LLVM::ConstantOp::create(b, b.getI32Type(),
+                                          isRegisterAccess(op) ? registerCopyMark : opIdOf(op));
       createLlvmCall(b, b.getLoc(), module, opMarkName, id, Type());
     });
 }

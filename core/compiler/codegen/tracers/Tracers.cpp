@@ -27,8 +27,8 @@
 namespace passlight::compiler {
 namespace {
 
-/// A call of this holds an access's number and its word until the blocks are known. It keeps the
-/// access in its place while the kernel is optimized.
+/// A call of this holds an access's number, address and size until the blocks are known. It keeps
+/// the access in its place while the kernel is optimized.
 constexpr StringLiteral placeholderName = "passlight.access";
 
 struct AccessOperands {
@@ -103,15 +103,15 @@ public:
   /// Finishes the tracer, once it has been optimized. Returns nothing if there can be none.
   std::optional<TracedKernel> finish(bool canCompute) {
     SmallVector<llvm::Instruction *> original = instructionsOf(*tracer);
-    SmallVector<llvm::Value *> words;
+    SmallVector<llvm::Value *> recorded;
     for (llvm::CallInst *call : instructionsOf<llvm::CallInst>(*tracer)) {
       llvm::Function *callee = call->getCalledFunction();
       if (!callee || !callee->isDeclaration() || callee->getName().starts_with(blockLoadPrefix))
         return std::nullopt;
       if (callee->getName() == placeholderName)
-        words.push_back(call->getArgOperand(1));
+        llvm::append_range(recorded, call->args());
     }
-    std::optional<Slice> slice = sliceWithControlFlow(*tracer, words);
+    std::optional<Slice> slice = sliceWithControlFlow(*tracer, recorded);
     if (!slice && !canCompute)
       return std::nullopt;
 
@@ -165,11 +165,8 @@ private:
     int32_t op = markedOpOf(instruction);
     LlvmBuilder b(&instruction);
     auto add = [&](llvm::Value *address, llvm::Value *bytes) {
-      constexpr uint64_t addressBits = (uint64_t{1} << tracedSizeShift) - 1;
-      llvm::Value *word =
-          b.CreateOr(b.CreateAnd(address, addressBits), b.CreateShl(bytes, tracedSizeShift));
-      llvm::CallInst *call =
-          callByName(b, placeholderName, b.getVoidTy(), {b.getInt32(accesses.size()), word});
+      llvm::CallInst *call = callByName(b, placeholderName, b.getVoidTy(),
+                                        {b.getInt32(accesses.size()), address, bytes});
       call->setOnlyAccessesInaccessibleMemory();
       call->setDoesNotThrow();
       call->addFnAttr(llvm::Attribute::WillReturn);
@@ -232,6 +229,7 @@ private:
     }
     // Above the level of a lane, one thread does the work of all lanes.
     double share = info.level == KernelLevel::Lane ? 1 : 1.0 / xeSubgroupSize;
+    share = op == registerCopyMark ? 0 : share;
     described.floatInstructions *= share;
     described.otherInstructions *= share;
     if (op >= 0 && ops[op].isXeOp) {
@@ -260,7 +258,10 @@ private:
       traced.accesses.push_back(
           accesses[cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue()]);
       b.SetInsertPoint(call);
-      b.CreateStore(call->getArgOperand(1), b.CreateConstGEP1_64(b.getInt64Ty(), record, at));
+      constexpr uint64_t addressBits = (uint64_t{1} << tracedSizeShift) - 1;
+      llvm::Value *word = b.CreateOr(b.CreateAnd(call->getArgOperand(1), addressBits),
+                                     b.CreateShl(call->getArgOperand(2), tracedSizeShift));
+      b.CreateStore(word, b.CreateConstGEP1_64(b.getInt64Ty(), record, at));
     }
     b.SetInsertPoint(block.getTerminator());
     if (llvm::succ_empty(&block))

@@ -117,7 +117,7 @@ std::string describeComputation(gpu::LaunchOp launch) {
   if (loads.empty())
     return "fill";
   ValueRange from = loads.front().getIndices();
-  ValueRange to = stores.back().getIndices();
+  ValueRange to = stores.front().getIndices();
   if (from.size() < to.size())
     return "broadcast";
   return from != to && std::is_permutation(from.begin(), from.end(), to.begin(), to.end())

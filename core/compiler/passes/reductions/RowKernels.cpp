@@ -48,6 +48,20 @@ struct SizedOp : RowOp {
   Value length;
 };
 
+/// Moves the ops that use a loaded value to the end of a block that has no stores.
+void moveLoadsFirst(Block &block) {
+  SetVector<Operation *> users;
+  auto isLate = [&](Value value) {
+    Operation *op = value.getDefiningOp();
+    return op && op->getBlock() == &block && (isa<memref::LoadOp>(op) || users.contains(op));
+  };
+  for (Operation &op : block.without_terminator())
+    if (op.getNumRegions() > 0 || llvm::any_of(op.getOperands(), isLate))
+      users.insert(&op);
+  for (Operation *op : users)
+    op->moveBefore(block.getTerminator());
+}
+
 /// The builder of one launch, to which the ops are added in order.
 class RowKernelBuilder {
 public:
@@ -88,10 +102,7 @@ public:
       return reduce(
           op, b.constant(0), op.length, [&](Value at) { return elementAt(op, at); },
           [&](ValueRange total) { finish(op, total); });
-    b.buildIf(hasRow, [&] {
-      Value at = b.enterLoop(lane, op.length, b.constant(layout.lanes)).getInductionVar();
-      runAt(op, pointOf(op, b.delinearize(at, op.innerSizes)));
-    });
+    b.buildIf(hasRow, [&] { shareAmongLanes(op); });
     haveLanesWorked = true;
   }
 
@@ -158,6 +169,33 @@ private:
 
   void runAt(const SizedOp &op, ValueRange point) {
     storeOutputs(b, op.op, point, evaluatePayload(b, op.op, point, yieldsOf(op.op)));
+  }
+
+  /// Runs this lane's elements of an op without a reduction. In a long row it takes several at a
+  /// time, with all their loads first, since a GPU would otherwise wait for each load in turn.
+  void shareAmongLanes(const SizedOp &op) {
+    constexpr int64_t batchSize = 4;
+    int64_t batchLength = batchSize * layout.lanes;
+    int64_t length = getConstantIntValue(op.length).value_or(0);
+    int64_t batched = length >= 2 * batchLength ? length / batchLength * batchLength : 0;
+    auto pointAt = [&](Value at) { return pointOf(op, b.delinearize(at, op.innerSizes)); };
+    if (batched > 0) {
+      OpBuilder::InsertionGuard guard(b);
+      scf::ForOp loop = b.enterLoop(b.constant(0), b.constant(batched), b.constant(batchLength));
+      Value first = b.add(loop.getInductionVar(), lane);
+      SmallVector<std::pair<Values, Values>> results;
+      for (int64_t offset = 0; offset < batchLength; offset += layout.lanes) {
+        Values point = pointAt(b.add(first, b.constant(offset)));
+        results.emplace_back(point, evaluatePayload(b, op.op, point, yieldsOf(op.op)));
+      }
+      moveLoadsFirst(*loop.getBody());
+      for (auto &[point, values] : results)
+        storeOutputs(b, op.op, point, values);
+      if (batched == length)
+        return;
+    }
+    Value rest = b.add(lane, b.constant(batched));
+    runAt(op, pointAt(b.enterLoop(rest, op.length, b.constant(layout.lanes)).getInductionVar()));
   }
 
   /// Runs this row of the op in one thread, with a reduction's accumulators in registers.

@@ -73,7 +73,10 @@ void VectorBuilder::store(Value value, VectorBuffer buffer, Value position) {
 }
 
 void VectorBuilder::copy(VectorBuffer from, VectorBuffer to) {
+  Location own = getLoc();
+  setLoc(asRegisterAccess(own));
   forEach(from.count(), [&](Value at) { store(load(from, at), to, at); });
+  setLoc(own);
 }
 
 void VectorBuilder::forEachIndex(ArrayRef<int64_t> shape, function_ref<void(ValueRange)> build) {

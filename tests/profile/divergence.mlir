@@ -1,7 +1,7 @@
 // Lanes that part at a branch or leave a loop early meet again after it.
 // RUN: %tools/counts %s --chip sm_90 | FileCheck %s --check-prefix=ACCESS
-// RUN: %tools/counts %s --chip sm_90 | FileCheck %s
-// RUN: %tools/counts %s --chip sm_90 -p convert-scf-to-cf | FileCheck %s
+// RUN: %tools/counts %s --chip sm_90 | FileCheck %s --check-prefixes=CHECK,SCF
+// RUN: %tools/counts %s --chip sm_90 -p convert-scf-to-cf | FileCheck %s --check-prefixes=CHECK,CF
 func.func private @store(%a: memref<4096xf32>, %at: index) {
   %one = arith.constant 1.0 : f32
   memref.store %one, %a[%at] : memref<4096xf32>
@@ -27,7 +27,9 @@ func.func @paths(%a: memref<4096xf32>) {
     // CHECK-NEXT: line [[@LINE+1]]: 0 of 2 diverge, 1 active
     scf.if %first {
       // Lane t makes t iterations, so the body runs 31 times with half of the lanes.
-      // CHECK-NEXT: line [[@LINE+1]]: 31 of 32 diverge, 0.5 active
+      // A cf.cond_br is executed for each test of the loop.
+      // SCF-NEXT: line [[@LINE+2]]: 1 of 1 diverge, 0.5 active
+      // CF-NEXT: line [[@LINE+1]]: 31 of 32 diverge, 0.5 active
       scf.for %i = %c0 to %t step %c1 {
         // ACCESS-NEXT: line [[@LINE+1]]: global store, 31 of 1, ideal 1
         memref.store %zero, %a[%i] : memref<4096xf32>
@@ -37,7 +39,8 @@ func.func @paths(%a: memref<4096xf32>) {
     %alone = arith.cmpi eq, %t, %c0 : index
     // CHECK-NEXT: line [[@LINE+1]]: 1 of 2 diverge, 0.03125 active
     scf.if %alone {
-      // CHECK-NEXT: line [[@LINE+1]]: 0 of 4001 diverge, 0.03125 active
+      // SCF-NEXT: line [[@LINE+2]]: 0 of 1 diverge, 0.03125 active
+      // CF-NEXT: line [[@LINE+1]]: 0 of 4001 diverge, 0.03125 active
       scf.for %i = %c0 to %c4000 step %c1 {
         // ACCESS-NEXT: line [[@LINE+1]]: global store, 4000 of 1, ideal 1
         memref.store %zero, %a[%i] : memref<4096xf32>

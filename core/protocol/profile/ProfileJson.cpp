@@ -20,7 +20,7 @@ PASSLIGHT_JSON(Profile, chip, kernels, dependsOnData)
 
 PASSLIGHT_JSON(TracedOp, name, place)
 PASSLIGHT_JSON(TracedAccess, op, kind, isInWorkgroupMemory, isPartOfBlock)
-PASSLIGHT_JSON(TracedBlock, firstAccess, accessCount, op, endsInBranch, postDominator, barriers,
+PASSLIGHT_JSON(TracedBlock, firstAccess, accessCount, op, endsInBranch, testsLoop, exit, barriers,
                floatInstructions, otherInstructions, loadToUse, isUnrollable)
 PASSLIGHT_JSON(TracedKernel, blocks, accesses, subgroupSize, globalWorkgroupBytes, carriedWords,
                loadedWords, maxRegisters, dependsOnData)

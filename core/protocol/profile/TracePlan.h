@@ -35,8 +35,10 @@ struct TracedBlock {
   int32_t op = -1;
   /// Whether the terminator tests the condition of a conditional or a loop of the stage.
   bool endsInBranch = false;
-  /// The block at which all paths from this one meet again, or -1.
-  int32_t postDominator = -1;
+  /// Whether that op is a loop, one execution of which lasts until all lanes have left it.
+  bool testsLoop = false;
+  /// The block at which that op is over, or -1.
+  int32_t exit = -1;
   int32_t barriers = 0;
   /// The instructions that a GPU is expected to issue for a subgroup, apart from the accesses.
   double floatInstructions = 0;

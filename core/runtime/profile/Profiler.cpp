@@ -240,7 +240,7 @@ KernelProfile Profiler::summarize(const KernelTotals &kernel) const {
       continue;
     const TracedOp &op = plan.ops[block.op];
     BranchProfile &branch = entryFor(branches, {op.place.line, block.op}, op);
-    branch.executions += std::llround(counted.executions);
+    branch.executions += std::llround(counted.branches);
     branch.divergent += std::llround(counted.divergent);
     branch.entries += std::llround(counted.entries);
     branch.enteringLanes += std::llround(counted.enteringLanes * lanesPerThread);

@@ -16,8 +16,8 @@ void TraceCounts::add(const TraceCounts &other, double weight) {
     }
   }
   for (size_t at = 0; at < blocks.size(); ++at)
-    for (auto count : {&Block::executions, &Block::lanes, &Block::divergent, &Block::entries,
-                       &Block::enteringLanes})
+    for (auto count : {&Block::executions, &Block::lanes, &Block::branches, &Block::divergent,
+                       &Block::entries, &Block::enteringLanes})
       blocks[at].*count += weight * other.blocks[at].*count;
   for (auto count : {&TraceCounts::l1Passes, &TraceCounts::loadsPastL1, &TraceCounts::storesPastL1,
                      &TraceCounts::evicted, &TraceCounts::pastL2, &TraceCounts::atomics,

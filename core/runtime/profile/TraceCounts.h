@@ -18,8 +18,10 @@ struct TraceCounts {
   struct Block {
     double executions = 0;
     double lanes = 0;
+    /// These count the executions of the op whose branch ends the block, and those that diverged.
+    double branches = 0;
     double divergent = 0;
-    /// These count the successors at which the paths have not yet met again, and their lanes.
+    /// These count the times that a subgroup went into a body of that op, and its lanes.
     double entries = 0;
     double enteringLanes = 0;
   };

@@ -19,8 +19,8 @@ TraceReplay::TraceReplay(const TargetInfo &chip, const KernelInfo &info, const T
                  {std::vector<uint64_t>(initialTraceWords)});
   size_t lanes = info.level == KernelLevel::Lane ? kernel.subgroupSize : 1;
   for (size_t first = 0; first < threads.size(); first += lanes)
-    subgroups.push_back(
-        {std::span(threads).subspan(first, std::min(lanes, threads.size() - first))});
+    subgroups.push_back({std::span(threads).subspan(first, std::min(lanes, threads.size() - first)),
+                         std::vector<bool>(kernel.blocks.size())});
 }
 
 uint64_t *TraceReplay::beginRecord(uint32_t block, uint32_t accesses) {
@@ -121,7 +121,7 @@ bool TraceReplay::step(Subgroup &subgroup) {
   ++counted.executions;
   counted.lanes += static_cast<double>(active.size());
   if (block.endsInBranch)
-    countBranch(block, counted);
+    countBranch(subgroup, number);
   subgroup.latencyCycles += latencyOf(block, summary);
   for (auto [lane, record] : active)
     subgroup.lanes[lane].read += length;
@@ -130,18 +130,24 @@ bool TraceReplay::step(Subgroup &subgroup) {
   return true;
 }
 
-void TraceReplay::countBranch(const TracedBlock &block, TraceCounts::Block &counted) {
+void TraceReplay::countBranch(Subgroup &subgroup, size_t number) {
+  const TracedBlock &block = kernel.blocks[number];
+  TraceCounts::Block &counted = counts->blocks[number];
   lines.clear();
   for (auto [lane, record] : active) {
     auto successor = static_cast<int64_t>(record[block.accessCount]);
-    bool entersBody = successor != block.postDominator;
+    bool entersBody = successor != block.exit;
     counted.enteringLanes += entersBody;
     if (std::ranges::find(lines, successor) == lines.end()) {
       lines.push_back(successor);
       counted.entries += entersBody;
     }
   }
-  counted.divergent += lines.size() > 1;
+  bool hasDiverged = subgroup.hasDiverged[number] || lines.size() > 1;
+  bool isOver = !block.testsLoop || (lines.size() == 1 && lines.front() == block.exit);
+  counted.branches += isOver;
+  counted.divergent += isOver && hasDiverged;
+  subgroup.hasDiverged[number] = hasDiverged && !isOver;
 }
 
 /// Counts the request of an XeGPU op, once the subgroup has gone on to another op.

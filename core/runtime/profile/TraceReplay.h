@@ -35,6 +35,8 @@ private:
 
   struct Subgroup {
     std::span<ThreadTrace> lanes;
+    /// Whether the lanes have diverged at each block, in the present execution of its op.
+    std::vector<bool> hasDiverged;
     double latencyCycles = 0;
     /// The parts so far of an XeGPU op's request, and the index of the first of its accesses.
     std::vector<LaneAccess> blockParts;
@@ -50,7 +52,7 @@ private:
 
   void replay();
   bool step(Subgroup &subgroup);
-  void countBranch(const TracedBlock &block, TraceCounts::Block &counted);
+  void countBranch(Subgroup &subgroup, size_t number);
   void finishBlockAccess(Subgroup &subgroup, int32_t nextOp, BlockRequests &summary);
   void countRequest(const Subgroup &subgroup, int32_t access, std::span<const LaneAccess> request,
                     BlockRequests &summary);

@@ -127,8 +127,11 @@ public:
       numbers[block] = static_cast<int32_t>(at);
     for (auto [block, described] : llvm::zip(blocks, traced.blocks)) {
       describeBlock(*block, described);
-      described.postDominator =
-          numbers.lookup_or(postDominators.getNode(block)->getIDom()->getBlock(), -1);
+      llvm::BasicBlock *exit = postDominators.getNode(block)->getIDom()->getBlock();
+      const llvm::Loop *loop = loops.getLoopFor(block);
+      for (llvm::BasicBlock *successor : llvm::successors(block))
+        exit = described.testsLoop && loop && !loop->contains(successor) ? successor : exit;
+      described.exit = numbers.lookup_or(exit, -1);
       addRecord(*block, numbers[block], described);
     }
     if (slice) {
@@ -226,6 +229,7 @@ private:
     if (op >= 0) {
       described.op = planIndexOf(op);
       described.endsInBranch = ops[op].isBranch && block.getTerminator()->getNumSuccessors() > 1;
+      described.testsLoop = described.endsInBranch && ops[op].isLoop;
     }
     // Above the level of a lane, one thread does the work of all lanes.
     double share = info.level == KernelLevel::Lane ? 1 : 1.0 / xeSubgroupSize;
@@ -306,6 +310,7 @@ StageOp StageOp::of(Operation *op, OpPlace place) {
   return {{op->getName().getStringRef().str(), place},
           isa<RegionBranchOpInterface, LoopLikeOpInterface, scf::ConditionOp>(op) ||
               op->getNumSuccessors() > 1,
+          isa<LoopLikeOpInterface, scf::ConditionOp>(op),
           compiler::isXeOp(op)};
 }
 

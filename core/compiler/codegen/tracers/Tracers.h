@@ -10,6 +10,7 @@ struct StageOp {
   TracedOp traced;
   /// Whether the op is a conditional or a loop. Other ops may have branches once they are lowered.
   bool isBranch = false;
+  bool isLoop = false;
   /// Whether the op is XeGPU's or XeVM's, and so one instruction that loops only stand in for.
   bool isXeOp = false;
 

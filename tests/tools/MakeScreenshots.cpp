@@ -34,6 +34,13 @@ static void showFlow(const StartUp &startUp, const QString &pass, const QString 
   save(ui, name);
 }
 
+/// Waits for each step of a measurement in turn, since a busy machine takes too long over them all.
+static void waitForVerdict(WindowDriver &ui, const QString &banner) {
+  for (QString text = ui.textOf(banner); text.isEmpty() || text.endsWith(u'…');
+       text = ui.textOf(banner))
+    waitFor([&] { return ui.textOf(banner) != text; }, "the next measurement");
+}
+
 static void showPerformance() {
   WindowDriver ui({.example = "perceptron"});
   ui.settle(tiledPasses);
@@ -49,13 +56,13 @@ static void showPerformance() {
   waitFor([&] { return ui.textOf("kernelResources").contains("registers"); }, "the chip's code");
   save(ui, "kernels");
   ui.press({"Ctrl+R"});
-  waitFor([&] { return !ui.textOf("stageTimesVerdict").endsWith(u'…'); }, "the times");
+  waitForVerdict(ui, "stageTimesVerdict");
   save(ui, "time-by-stage");
   ui.press({"Ctrl+8"});
   ui.choose(*ui.window.findChildren<AxisField *>().last()->findChild<QComboBox *>(),
             "tile-and-promote.reduction-tile");
   ui.press({"Ctrl+Shift+R"});
-  waitFor([&] { return ui.textOf("sweepVerdict").startsWith("Best"); }, "the sweep");
+  waitForVerdict(ui, "sweepVerdict");
   save(ui, "sweep");
 }
 

@@ -30,8 +30,8 @@ METRICS = {
 
 def predict(kernel: dict[str, Any]) -> dict[str, float]:
     def total(space: str, kind: str) -> float:
-        accesses = [each for each in kernel["accesses"] if (each["space"], each["kind"]) == (space, kind)]
-        return float(sum(each["transactions"] for each in accesses))
+        accesses = [each for each in kernel["accesses"] if each["space"] == space]
+        return float(sum(each["transactions"] for each in accesses if each["kind"] == kind))
 
     return {
         "load sectors": total("global", "load"),
@@ -50,7 +50,8 @@ def command_for(case: Path, repeats: int) -> list[str]:
 
 def measure_times(case: Path, repeats: int) -> list[float]:
     with tempfile.NamedTemporaryFile(suffix=".json") as report:
-        subprocess.run([*command_for(case, repeats), "--report", report.name], check=True, capture_output=True)
+        command = [*command_for(case, repeats), "--report", report.name]
+        subprocess.run(command, check=True, capture_output=True)
         events = json.loads(Path(report.name).read_text())["report"]["events"]
     return [event["time"]["medianNs"] for event in events if event["site"]["kind"] == "kernel"]
 
@@ -67,7 +68,14 @@ def measure_counts(case: Path) -> list[dict[str, float]]:
         return []
     rows = list(csv.DictReader(line for line in output.splitlines() if line.startswith('"')))
     # The first row has the units.
-    return [{name: float(row[metric].replace(",", "")) for name, metric in METRICS.items()} for row in rows[1:]]
+    return [
+        {name: float(row[metric].replace(",", "")) for name, metric in METRICS.items()}
+        for row in rows[1:]
+    ]
+
+
+def is_far_apart(fast: tuple[float, float], slow: tuple[float, float]) -> bool:
+    return slow[0] >= 1.5 * fast[0]
 
 
 def main() -> None:
@@ -78,16 +86,18 @@ def main() -> None:
         lines = (case / "input.mlir").read_text().splitlines()
         is_slow = any(kernel["estimate"]["ns"] > LONGEST_PROFILED_NS for kernel in kernels)
         counts = [] if is_slow else measure_counts(case)
-        for kernel, time, counted in itertools.zip_longest(kernels, measure_times(case, 0 if is_slow else 5), counts):
+        measured = measure_times(case, 0 if is_slow else 5)
+        for kernel, time, counted in itertools.zip_longest(kernels, measured, counts):
             estimate = kernel["estimate"]["ns"]
             times.append((time, estimate))
-            cells = [lines[kernel["source_line"] - 1].rpartition("// ")[2], f"{estimate / 1e6:.3g}, {time / 1e6:.3g}"]
+            title = lines[kernel["source_line"] - 1].rpartition("// ")[2]
+            cells = [title, f"{estimate / 1e6:.3g}, {time / 1e6:.3g}"]
             for name, value in predict(kernel).items():
                 cells.append(f"{value:.4g}, " + (f"{counted[name]:.4g}" if counted else "none"))
             print("| " + " | ".join(cells) + " |", flush=True)
-    pairs = [(fast, slow) for fast, slow in itertools.combinations(sorted(times), 2) if slow[0] >= 1.5 * fast[0]]
+    pairs = [pair for pair in itertools.combinations(sorted(times), 2) if is_far_apart(*pair)]
     ordered = sum(fast[1] < slow[1] for fast, slow in pairs)
-    print(f"\nOf {len(pairs)} pairs whose times differ by 1.5 times or more, the estimates order {ordered} rightly.")
+    print(f"\nThe estimates order {ordered} of the {len(pairs)} pairs that differ by 1.5 times.")
 
 
 main()

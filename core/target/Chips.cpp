@@ -1,6 +1,6 @@
 // The table of chips. Intel's figures are from the oneAPI GPU Optimization Guide, in the chapter on
 // the Xe architecture. NVIDIA's are from the CUDA C++ Programming Guide, in the table of compute
-// capabilities. The products' figures are from their data sheets, with the highest clock rate.
+// capabilities. The products' figures are nominal ones, with the highest clock rate.
 
 #include "core/target/TargetInfo.h"
 

@@ -49,7 +49,13 @@ private slots:
       names.push_back(lane.name());
     QCOMPARE(join(names, ", "), "host, copy in, copy out, kernel, kernel 2");
     QVERIFY(file.report.overlap.medianNs > 0);
-    QCOMPARE(printReportFile(file), textOf("report-3.json"));
+    QCOMPARE(file.report.events.back().memoryBytes, -1);
+  }
+
+  void version4HasTheTrafficPastTheCaches() {
+    ReportFile file = parseReportFile("report", textOf("report-4.json"));
+    QCOMPARE(std::ranges::count(file.report.events, 2 << 20, &TimedEvent::memoryBytes), 1);
+    QCOMPARE(printReportFile(file), textOf("report-4.json"));
   }
 
   void findingsOfVersion1GetTheirBuffersFromTheMessage() {

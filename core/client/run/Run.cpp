@@ -182,7 +182,9 @@ Future<bool> Run::prepare() {
 
   bool isExported = !options.bundleDirectory.isEmpty();
   bool countsWork = options.countWork && !options.sanitize;
-  Tracing tracing = countsWork ? Tracing::ForTraffic : Tracing::None;
+  // Tracers take half as long again to compile, and a bundle without roofs makes no roofline.
+  bool countsTraffic = countsWork && (options.measurePeakRates || !isExported);
+  Tracing tracing = countsTraffic ? Tracing::ForTraffic : Tracing::None;
   QFileInfo progress(scratch->filePath("progress"));
   Stage::BundleRequest request{.directory = QDir(gathered.bundle).absolutePath().toStdString(),
                                .format = options.device.target.format,

@@ -56,6 +56,11 @@ void migrateReportFromVersion2(Json &report) {
   }
 }
 
+void migrateReportFromVersion3(Json &report) {
+  for (Json &event : report.at("events"))
+    event["memoryBytes"] = -1;
+}
+
 void migrateCheckPlanFromVersion1(Json &plan) {
   nameNumbers(plan.at("buffers"), "space", memorySpacesOfVersion1);
 }

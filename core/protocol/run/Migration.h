@@ -9,6 +9,8 @@ namespace passlight::protocol {
 
 void migrateReportFromVersion1(Json &report);
 void migrateReportFromVersion2(Json &report);
+/// Version 3 did not count the traffic past the caches.
+void migrateReportFromVersion3(Json &report);
 void migrateCheckPlanFromVersion1(Json &plan);
 
 /// Version 1 wrote the device's format into the options of two passes. This removes it, so that

@@ -84,9 +84,8 @@ ReportFile parseReportFile(const std::string &name, std::string_view text) {
       migrateReportFromVersion1(report);
     if (json.at("version") <= 2)
       migrateReportFromVersion2(report);
-    // The traffic past the caches is optional.
-    for (Json &event : report.at("events"))
-      event.emplace("memoryBytes", -1);
+    if (json.at("version") <= 3)
+      migrateReportFromVersion3(report);
     ReportFile file{report};
     file.report.generatedConstants = json.value("generatedConstants", 0);
     if (!isConsistent(file.report))

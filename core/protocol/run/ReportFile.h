@@ -21,7 +21,7 @@ struct BundleOrigin {
 };
 
 struct ReportFile {
-  static constexpr int formatVersion = 3;
+  static constexpr int formatVersion = 4;
 
   RunReport report;
   /// The origin, which only an exported bundle has.

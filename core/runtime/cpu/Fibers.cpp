@@ -101,7 +101,7 @@ public:
   }
 
   void run(KernelEntry *entry, void *const *arguments, const ThreadIds &block,
-           const std::function<void()> &onPause) {
+           const std::function<bool()> &onPause) {
     current = this;
     for (size_t at = 0; at < threads.size(); ++at) {
       GpuThread &thread = threads[at];
@@ -171,14 +171,18 @@ private:
     return std::ranges::find(lanes, ThreadState::Paused, &GpuThread::state) != lanes.end();
   }
 
-  bool releasePaused(const std::function<void()> &onPause) {
+  bool releasePaused(const std::function<bool()> &onPause) {
     if (!onPause || !hasPaused(threads))
       return false;
-    onPause();
-    for (GpuThread &thread : threads)
-      if (thread.state == ThreadState::Paused)
+    bool goesOn = onPause();
+    for (GpuThread &thread : threads) {
+      // A fiber's destructor would unwind compiled code. All that it owns is on its pooled stack.
+      if (!goesOn)
+        std::construct_at(&thread, GpuThread{thread.number, ThreadState::Finished});
+      else if (thread.state == ThreadState::Paused)
         thread.state = ThreadState::Ready;
-    return true;
+    }
+    return goesOn;
   }
 
   void resume(GpuThread &thread) {
@@ -287,7 +291,7 @@ private:
 } // namespace
 
 void runBlockAsFibers(const KernelInfo &kernel, KernelEntry *entry, void *const *arguments,
-                      const ThreadIds &block, const std::function<void()> &onPause) {
+                      const ThreadIds &block, const std::function<bool()> &onPause) {
   BlockScheduler(kernel, block).run(entry, arguments, block, onPause);
 }
 

@@ -11,9 +11,11 @@ using KernelEntry = void(void *const *arguments, const ThreadIds *ids);
 
 /// Runs each thread of a block as a fiber on this core, so that they can wait for each other at
 /// barriers and subgroup ops. If some never arrive, the others go on, and the sanitizer is told.
-/// `onPause` is called whenever no thread can go on and some have paused, which then go on.
+/// `onPause` is called whenever no thread can go on and some have paused, which then go on. If it
+/// returns false, the block ends there instead, and its threads must hold nothing that needs
+/// freeing.
 void runBlockAsFibers(const KernelInfo &kernel, KernelEntry *entry, void *const *arguments,
-                      const ThreadIds &block, const std::function<void()> &onPause = {});
+                      const ThreadIds &block, const std::function<bool()> &onPause = {});
 
 /// The position of the running fiber among those of its block.
 inline thread_local size_t runningFiber = 0;

@@ -2,6 +2,7 @@
 
 #include "core/runtime/profile/TraceReplay.h"
 #include "core/runtime/profile/WorkgroupSampler.h"
+#include "core/support/Assert.h"
 #include "core/support/InputError.h"
 #include "core/support/Text.h"
 
@@ -86,8 +87,8 @@ WorkgroupDemand Profiler::demandOf(size_t kernel, const LaunchSizes &sizes) cons
           std::ranges::any_of(traced.blocks, &TracedBlock::barriers)};
 }
 
-Profiler::LaunchCounts Profiler::trace(size_t kernel, const LaunchSizes &sizes,
-                                       void *const *arguments, void *hostLibrary) {
+std::optional<Profiler::LaunchCounts> Profiler::trace(size_t kernel, const LaunchSizes &sizes,
+                                                      void *const *arguments, void *hostLibrary) {
   const KernelInfo &info = manifest.kernels[kernel];
   const TracedKernel &traced = plan.kernels[kernel];
   const TargetInfo &chip = plan.chip;
@@ -100,6 +101,8 @@ Profiler::LaunchCounts Profiler::trace(size_t kernel, const LaunchSizes &sizes,
   // again. It stretches so that the edges of the grid get a sample.
   int64_t budget = (effort == Effort::Traffic ? 2'000'000 : 16'000'000) / ++tracedLaunches[kernel];
   constexpr int64_t edgeBudget = 64'000'000;
+  // A timed run must not wait for long, even if one workgroup does all the work.
+  int64_t maxWork = effort == Effort::Traffic ? 3 * edgeBudget : INT64_MAX;
   constexpr double negligibleShare = 0.005;
   WorkgroupSampler sampler(sizes.grid);
   std::vector strata(sampler.stratumCount(), TraceCounts(traced));
@@ -109,7 +112,8 @@ Profiler::LaunchCounts Profiler::trace(size_t kernel, const LaunchSizes &sizes,
     std::optional<WorkgroupSampler::Sample> sample = sampler.next();
     if (!sample)
       break;
-    replay.runWorkgroup(sample->workgroup, strata[sample->stratum]);
+    if (!replay.runWorkgroup(sample->workgroup, strata[sample->stratum], maxWork))
+      return std::nullopt;
     ++launch.sampledWorkgroups;
   }
   for (size_t at = 0; at < strata.size(); ++at)
@@ -146,8 +150,10 @@ std::optional<int64_t> Profiler::countTraffic(size_t kernel, const LaunchSizes &
   const TracedKernel &traced = plan.kernels[kernel];
   if (traced.blocks.empty() || traced.dependsOnData || sizes.threadCount() > cpuChip().maxThreads)
     return std::nullopt;
-  return std::llround(trace(kernel, sizes, arguments, hostLibrary).counts.pastL2 *
-                      plan.chip.transactionBytes);
+  std::optional<LaunchCounts> launch = trace(kernel, sizes, arguments, hostLibrary);
+  if (!launch)
+    return std::nullopt;
+  return std::llround(launch->counts.pastL2) * plan.chip.transactionBytes;
 }
 
 void Profiler::launch(int64_t site, size_t kernel, const LaunchSizes &sizes, void *const *arguments,
@@ -162,8 +168,11 @@ void Profiler::launch(int64_t site, size_t kernel, const LaunchSizes &sizes, voi
   if (known.size() >= maxKnownLaunches)
     known.clear();
   auto found = known.find(key);
-  if (found == known.end() || traced.dependsOnData)
-    found = known.insert_or_assign(key, trace(kernel, sizes, arguments, hostLibrary)).first;
+  if (found == known.end() || traced.dependsOnData) {
+    std::optional<LaunchCounts> counted = trace(kernel, sizes, arguments, hostLibrary);
+    PASSLIGHT_ASSERT(counted, "only the counting of traffic gives up");
+    found = known.insert_or_assign(key, std::move(*counted)).first;
+  }
   const LaunchCounts &launch = found->second;
   if (!plan.needsNoData && !traced.dependsOnData)
     device.launch(kernel, sizes, arguments);

@@ -24,8 +24,8 @@ public:
               Device &device, void *hostLibrary);
   Profile profile() const;
 
-  /// Returns the bytes that a launch moves past the caches, or nothing if the kernel has no tracer.
-  /// No pointer is followed, so the buffers may have been freed.
+  /// Returns the bytes that a launch moves past the caches, or nothing if the kernel has no tracer,
+  /// or a workgroup takes too long. No pointer is followed, so the buffers may have been freed.
   std::optional<int64_t> countTraffic(size_t kernel, const LaunchSizes &sizes,
                                       void *const *arguments, void *hostLibrary);
 
@@ -44,8 +44,8 @@ private:
   };
 
   WorkgroupDemand demandOf(size_t kernel, const LaunchSizes &sizes) const;
-  LaunchCounts trace(size_t kernel, const LaunchSizes &sizes, void *const *arguments,
-                     void *hostLibrary);
+  std::optional<LaunchCounts> trace(size_t kernel, const LaunchSizes &sizes, void *const *arguments,
+                                    void *hostLibrary);
   KernelProfile summarize(const KernelTotals &kernel) const;
 
   TracePlan plan;

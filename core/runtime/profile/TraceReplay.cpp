@@ -38,14 +38,20 @@ uint64_t *TraceReplay::beginRecord(uint32_t block, uint32_t accesses) {
   return &trace.words[std::exchange(trace.written, trace.written + accesses)];
 }
 
-void TraceReplay::runWorkgroup(const std::array<int64_t, 3> &workgroup, TraceCounts &into) {
+bool TraceReplay::runWorkgroup(const std::array<int64_t, 3> &workgroup, TraceCounts &into,
+                               int64_t maxWork) {
   current = this;
   counts = &into;
   caches.beginWorkgroup();
   for (ThreadTrace &trace : threads)
     trace.read = trace.written = 0;
   runBlockAsFibers(info, tracer, arguments.addresses.data(), {sizes.grid, sizes.block, workgroup},
-                   [this] { replay(); });
+                   [&] {
+                     replay();
+                     return spent <= maxWork;
+                   });
+  if (spent > maxWork)
+    return false;
   replay();
   spent += workOfThread * std::ssize(threads);
 
@@ -60,6 +66,7 @@ void TraceReplay::runWorkgroup(const std::array<int64_t, 3> &workgroup, TraceCou
       info.level == KernelLevel::Workgroup
           ? slowest * std::min(1.0, ratioOf(kernel.subgroupSize, sizes.threadCount()))
           : slowest;
+  return true;
 }
 
 /// The subgroups take turns, as on a GPU, so that they find each other's lines in the cache.

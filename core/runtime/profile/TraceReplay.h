@@ -16,7 +16,8 @@ public:
               KernelEntry *tracer, const LaunchSizes &sizes, void *const *arguments,
               CacheModel &caches);
 
-  void runWorkgroup(const std::array<int64_t, 3> &workgroup, TraceCounts &into);
+  /// Returns false, and leaves the counts useless, if work() passes `maxWork` on the way.
+  bool runWorkgroup(const std::array<int64_t, 3> &workgroup, TraceCounts &into, int64_t maxWork);
 
   /// Returns a measure of the time spent so far, which is the same on every machine.
   int64_t work() const { return spent; }

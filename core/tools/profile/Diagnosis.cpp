@@ -6,6 +6,8 @@
 #include "core/support/Text.h"
 #include "core/tools/profile/ProfileText.h"
 
+#include <set>
+
 namespace passlight::tools {
 namespace {
 
@@ -13,11 +15,34 @@ namespace {
 /// another.
 std::string nameOp(const std::string &op, const char *role, OpPlace place) {
   return "the " + (op.starts_with("llvm.") ? role : op) +
-         (place.sourceLine > 0 ? " at line " + std::to_string(place.sourceLine) : "");
+         (place.sourceLine > 0 ? " at input line " + std::to_string(place.sourceLine) : "");
 }
 
 std::string nameOp(const AccessProfile &access) {
   return nameOp(access.op, nameOf(access.kind), access.place);
+}
+
+/// Returns the transactions of a global access once a compiler has merged it into a vector with
+/// those that take the elements right beside its own.
+int64_t mergedTransactionsOf(const AccessProfile &access, const KernelProfile &kernel) {
+  if (access.space != AccessSpace::Global || access.excess() == 0 || access.worstRequest.empty())
+    return access.transactions;
+  std::set<int64_t> shifts{0};
+  for (const AccessProfile &other : kernel.accesses) {
+    if (other.space != access.space || other.kind != access.kind ||
+        other.requests != access.requests || other.worstRequest.empty())
+      continue;
+    int64_t shift = other.worstRequest.front().address - access.worstRequest.front().address;
+    auto isShifted = [&](const LaneAccess &own, const LaneAccess &beside) {
+      return beside == LaneAccess{own.lane, own.bytes, own.address + shift};
+    };
+    if (std::abs(shift) < maxAccessBytes &&
+        std::ranges::equal(access.worstRequest, other.worstRequest, isShifted))
+      shifts.insert(shift);
+  }
+  int64_t merged = std::clamp<int64_t>(maxAccessBytes / access.worstRequest.front().bytes, 1,
+                                       std::ssize(shifts));
+  return std::max(access.transactions / merged, access.idealTransactions);
 }
 
 /// The accesses of one memory space, with the one that wastes most.
@@ -26,9 +51,11 @@ struct Waste {
     for (const AccessProfile &access : kernel.accesses) {
       if (access.space != space)
         continue;
-      transactions += access.transactions;
-      excess += access.excess();
-      worst = !worst || access.excess() > worst->excess() ? &access : worst;
+      int64_t needed = mergedTransactionsOf(access, kernel);
+      transactions += needed;
+      excess += needed - access.idealTransactions;
+      if (needed - access.idealTransactions > worstExcess)
+        std::tie(worst, worstExcess) = std::pair(&access, needed - access.idealTransactions);
       busiest = !busiest || access.transactions > busiest->transactions ? &access : busiest;
     }
   }
@@ -37,7 +64,9 @@ struct Waste {
 
   int64_t transactions = 0;
   int64_t excess = 0;
+  /// The worst access is null if none wastes anything.
   const AccessProfile *worst = nullptr;
+  int64_t worstExcess = 0;
   const AccessProfile *busiest = nullptr;
 };
 
@@ -82,8 +111,8 @@ private:
 
   void weighAccesses() {
     // A row that only begins inside a transaction takes one more, which no mapping changes.
-    if (global.worst && global.worst->perRequest() >= 2 * global.worst->idealPerRequest() &&
-        global.worst->perRequest() > global.worst->idealPerRequest() + 1)
+    if (global.worst && global.worstExcess >= global.worst->idealTransactions &&
+        global.worstExcess > global.worst->requests)
       consider(global.share() * std::max({cost[Bound::L1], cost[Bound::L2], cost[Bound::Memory]}),
                {Problem::Uncoalesced, global.worst->place,
                 "An access is not coalesced: " + describe(*global.worst),
@@ -119,6 +148,7 @@ private:
     double lost = (1 - active) * std::max({cost[Bound::Arithmetic], cost[Bound::L1],
                                            cost[Bound::WorkgroupMemory], cost[Bound::Latency]});
     std::string idle = "Only " + formatShare(active) + " of the lanes are active";
+    const char *distribute = "Distribute the work to all the threads of the workgroup.";
     auto idleLanesIn = [&](const BranchProfile &branch) {
       return branch.divergent == 0 ? 0
                                    : branch.entries * kernel.subgroupSize - branch.enteringLanes;
@@ -131,13 +161,16 @@ private:
                     ", and a subgroup " + countOf(kernel.subgroupSize, "lane") + '.',
                 "Give each workgroup a multiple of the subgroup size, such as 256 threads."});
     else if (branch != kernel.branches.end() && branch->divergent > 0)
-      consider(lost, {Problem::IdleLanes, branch->place,
-                      idle + ": " + nameOp(branch->op, "branch", branch->place) + ' ' +
-                          describeBranch(*branch, kernel.subgroupSize) + '.',
-                      "Arrange the work so that the lanes of a subgroup take the same path."});
+      consider(lost,
+               {Problem::IdleLanes, branch->place,
+                idle + ": " + nameOp(branch->op, "branch", branch->place) + ' ' +
+                    describeBranch(*branch, kernel.subgroupSize) + '.',
+                branch->enteringLanes == branch->entries
+                    ? distribute
+                    : "Arrange the work so that the lanes of a subgroup take the same path."});
     else
       consider(lost, {Problem::IdleLanes, kernel.place, idle + ": a few threads do all the work.",
-                      "Distribute the work to all the threads of the workgroup."});
+                      distribute});
   }
 
   void weighParallelism() {

@@ -20,7 +20,8 @@ static Profile withResources(Profile profile, const ChipCode &code) {
   return profile;
 }
 
-Future<Profile> profileStage(QObject &, Stage *given, ProfileOptions options) {
+Future<Profile> profileStage([[maybe_unused]] QObject &owner, Stage *given,
+                             ProfileOptions options) {
   TargetInfo chip = given->target().resolve();
   if (chip.vendor == Vendor::None)
     co_return Outcome::failure(Status::Error,

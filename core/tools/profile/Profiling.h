@@ -18,6 +18,6 @@ struct ProfileOptions {
 /// Profiles a stage for the chip of its target, and fails if that is not a GPU. The stage must have
 /// succeeded. If its kernels are lowered for a GPU and their paths depend on data, the last stage
 /// before that lowering is profiled instead. Deleting `owner` cancels the work.
-Future<Profile> profileStage(QObject &owner, Stage *stage, ProfileOptions options);
+Future<Profile> profileStage(QObject &owner, Stage *given, ProfileOptions options);
 
 } // namespace passlight::tools

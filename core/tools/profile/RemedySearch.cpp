@@ -159,7 +159,7 @@ std::string describeLargestChange(const Profile &before, const Profile &after, i
       if (is.requests == 0 || sign * (was.transactions - is.transactions) <= largest)
         continue;
       largest = sign * (was.transactions - is.transactions);
-      change = std::string("The ") + nameOf(access.kind) + " at line " +
+      change = std::string("The ") + nameOf(access.kind) + " at input line " +
                std::to_string(access.place.sourceLine) + " goes from " +
                (sign * (was.perRequest() - is.perRequest()) > 0
                     ? describeMean(was, after.chip) + " a request to " + formatMean(is.perRequest())

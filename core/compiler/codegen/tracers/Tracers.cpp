@@ -283,6 +283,7 @@ private:
     for (llvm::Instruction &instruction : llvm::instructions(kernel))
       addOperandsOf(instruction);
     uint64_t bytes = 0;
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows during the loop.
     for (size_t next = 0; next < used.size(); ++next) {
       auto *global = dyn_cast<llvm::GlobalVariable>(used[next]);
       if (!global)

@@ -2,6 +2,8 @@
 
 #include "core/support/qt/Coroutine.h"
 
+#include <QThread>
+
 namespace passlight::tools {
 
 Sweep::Sweep(Stage::Input input, Pipeline given, std::vector<SweepAxis> varied, RunOptions settings)
@@ -21,6 +23,7 @@ Sweep::Sweep(Stage::Input input, Pipeline given, std::vector<SweepAxis> varied, 
 void Sweep::stop() {
   qDeleteAll(QObjectList(children()));
   session.clearInput();
+  otherSessions.clear();
 }
 
 Pipeline Sweep::appliedTo(const Pipeline &steps, const Variant &variant) const {
@@ -75,16 +78,32 @@ static std::string findExcess(const std::vector<Stage *> &stages, const RunRepor
   return {};
 }
 
-Future<Measurement> Sweep::tryPipeline(Pipeline steps, Benchmark *benchmark, int64_t budget) {
-  session.setPipeline(std::move(steps));
-  Result<Measurement> tried = co_await benchmark->of(session.stages().back());
+Future<Measurement> Sweep::tryPipeline(Session *own, Pipeline steps, Benchmark *benchmark,
+                                       int64_t budget) {
+  own->setPipeline(std::move(steps));
+  Result<Measurement> tried = co_await benchmark->of(own->stages().back());
   Measurement measurement = *tried.value;
-  std::string excess = findExcess(session.stages(), measurement.report, budget);
+  std::string excess = findExcess(own->stages(), measurement.report, budget);
   measurement.isOverBudget |= !excess.empty();
   if (!excess.empty() &&
       (measurement.status == MeasurementStatus::Right || measurement.detail.empty()))
     measurement.detail = excess;
   co_return measurement;
+}
+
+Future<bool> Sweep::tryRemaining(Session *own, Benchmark *benchmark, int64_t budget) {
+  co_await own->lastStage();
+  while (started < combinations.size()) {
+    Variant &variant = combinations[started++];
+    emit progressed(finished);
+    Result<Measurement> tried =
+        co_await tryPipeline(own, appliedTo(pipeline, variant), benchmark, budget);
+    variant.measurement = *tried.value;
+    caveat = benchmark->caveat();
+    ++finished;
+  }
+  own->clearInput();
+  co_return true;
 }
 
 Future<bool> Sweep::tryAll() {
@@ -96,16 +115,22 @@ Future<bool> Sweep::tryAll() {
     co_return memory.outcome;
   Benchmark benchmark(*input.value, options);
   int64_t budget = memory.value->workgroupBudget;
-  Result<Measurement> first = co_await tryPipeline(pipeline, &benchmark, budget);
+  Result<Measurement> first = co_await tryPipeline(&session, pipeline, &benchmark, budget);
   asGiven = *first.value;
-  for (int count = 0; Variant &variant : combinations) {
-    emit progressed(count++);
-    Result<Measurement> tried =
-        co_await tryPipeline(appliedTo(pipeline, variant), &benchmark, budget);
-    variant.measurement = *tried.value;
-    caveat = benchmark.caveat();
+
+  // Timed runs would take each other's cores, but estimates can be made side by side.
+  constexpr int maxAtOnce = 4;
+  int atOnce = options.profile ? std::min(QThread::idealThreadCount(), maxAtOnce) : 1;
+  std::vector<Future<bool>> shares{tryRemaining(&session, &benchmark, budget)};
+  while (std::ssize(shares) < atOnce) {
+    Session &other = otherSessions.emplace_back();
+    other.setLimits(options.limits);
+    other.setTarget(session.target());
+    other.setInput(session.input());
+    shares.push_back(tryRemaining(&other, &benchmark, budget));
   }
-  session.clearInput();
+  for (const Future<bool> &share : shares)
+    co_await share;
   co_return true;
 }
 

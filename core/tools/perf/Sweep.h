@@ -4,6 +4,8 @@
 #include "core/tools/perf/Benchmark.h"
 #include "core/tools/perf/SweepAxis.h"
 
+#include <list>
+
 namespace passlight::tools {
 
 struct Variant {
@@ -51,13 +53,19 @@ signals:
 
 private:
   Future<bool> tryAll();
-  Future<Measurement> tryPipeline(Pipeline steps, Benchmark *benchmark, int64_t budget);
+  Future<bool> tryRemaining(Session *own, Benchmark *benchmark, int64_t budget);
+  Future<Measurement> tryPipeline(Session *own, Pipeline steps, Benchmark *benchmark,
+                                  int64_t budget);
 
   Session session;
+  /// Each of these estimates variants beside the first session.
+  std::list<Session> otherSessions;
   Pipeline pipeline;
   std::vector<SweepAxis> variedAxes;
   RunOptions options;
   std::vector<Variant> combinations;
+  size_t started = 0;
+  int finished = 0;
   Measurement asGiven;
   std::string caveat;
   Future<bool> done;

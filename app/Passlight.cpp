@@ -26,6 +26,7 @@ struct Subcommand {
 constexpr Subcommand subcommands[] = {
     {"trace", "Run a pipeline, with a row for each stage", declareTrace},
     {"diff", "Compare two files, or show what each pass changed", declareDiff},
+    {"search", "Find text, an op, a type or an attribute in all stages", declareSearch},
     {"buffers", "Show a stage's buffers, views, copies and kernels", declareBuffers},
     {"run", "Run a stage on a device, and time it", declareRun},
     {"sweep", "Vary options, and check and time each variant", declareSweep},

@@ -130,7 +130,19 @@ public:
     print("all", secondsOf(sinceStart));
     print("memory", memoryOfProcessTree() + mibOf(readProc("self/status"), "VmHWM:") -
                         mibOf(readProc("self/status"), "VmRSS:"));
+    search();
     print("busy", application.longest);
+  }
+
+  void search() {
+    PipelineSearch &search = workbench.search();
+    QElapsedTimer clock;
+    clock.start();
+    search.setQuery({SearchKind::Regex, R"(memref\.alloc\()"});
+    runUntil([&] { return search.current()->firstStage().has_value(); });
+    print("found", secondsOf(clock));
+    runUntil([&] { return search.current()->finished().isReady(); });
+    print("searched", secondsOf(clock));
   }
 
   void scroll() {

@@ -9,6 +9,7 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc libcgraph)
+pkg_check_modules(Pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 find_path(LevelZero_INCLUDE_DIR level_zero/ze_api.h REQUIRED)
 
 add_library(Passlight::MLIR INTERFACE IMPORTED)

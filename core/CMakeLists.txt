@@ -20,7 +20,7 @@ passlight_library(runtime OBJECT FOLDER runtime
 target_include_directories(passlight_runtime PRIVATE ${LevelZero_INCLUDE_DIR})
 
 passlight_library(ir FOLDER ir LINKS passlight_protocol Qt6::Core)
-target_link_libraries(passlight_ir PRIVATE PkgConfig::Graphviz ZLIB::ZLIB)
+target_link_libraries(passlight_ir PRIVATE PkgConfig::Graphviz PkgConfig::Pcre2 ZLIB::ZLIB)
 
 passlight_library(client FOLDER client
   LINKS passlight_ir passlight_support_qt passlight_resources Qt6::Network)

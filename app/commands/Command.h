@@ -22,6 +22,7 @@ enum ExitStatus : int { // NOLINT(performance-enum-size)
 using Action = std::function<ExitStatus()>;
 Action declareTrace(CLI::App &command);
 Action declareDiff(CLI::App &command);
+Action declareSearch(CLI::App &command);
 Action declareBuffers(CLI::App &command);
 Action declareRun(CLI::App &command);
 Action declareSweep(CLI::App &command);

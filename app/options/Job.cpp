@@ -87,6 +87,8 @@ Job::Job(const CommonOptions &options, const std::string &file,
   // When a pipeline is given, the file is read as IR, in which the headers of dumps are comments.
   int dumps = source.dumps;
   source.dumps = options.hasPipeline() && !(workspace && options.usesOwnPipeline) ? 0 : dumps;
+  if (purpose == Purpose::ToSearch && source.dumps > 1)
+    ownSession.engine().use = Engine::Use::LogSearch;
   if (options.usesOwnPipeline && !workspace) {
     command = ownCommandOf(source, ownSession);
     command.allowUnregisteredDialects |= options.allowUnregisteredDialects;

@@ -58,8 +58,8 @@ void showProgress(const QString &activity);
 class Job {
 public:
   /// What the subcommand needs the stages for. With `ToRun`, only chosenStage() starts the passes,
-  /// and it may skip the stages on the way. `ToSummarize` and `ToDiff` set the Engine::Use.
-  enum class Purpose : uint8_t { ToExamine, ToRun, ToSummarize, ToDiff };
+  /// and it may skip the stages on the way. The last three set the Engine::Use.
+  enum class Purpose : uint8_t { ToExamine, ToRun, ToSummarize, ToDiff, ToSearch };
 
   /// Kernels are lowered for `device`, or without one for the chosen chip.
   /// Throws InputError if the file cannot be read or the pipeline does not resolve.

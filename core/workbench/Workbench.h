@@ -2,6 +2,8 @@
 
 #include "core/workbench/DisplayedCosts.h"
 #include "core/workbench/DisplayedFindings.h"
+#include "core/workbench/pipeline/PipelineOutline.h"
+#include "core/workbench/pipeline/PipelineSearch.h"
 #include "core/workbench/profile/ProfileWatch.h"
 #include "core/workbench/runs/ThreadWatch.h"
 
@@ -20,6 +22,8 @@ public:
   const PipelineRows &rows() const { return parts.rows; }
   Selection &selection() { return parts.selection; }
   const Selection &selection() const { return parts.selection; }
+  PipelineOutline &outline() { return parts.outline; }
+  PipelineSearch &search() { return parts.search; }
   StageDisplay &display() { return parts.display; }
   const StageDisplay &display() const { return parts.display; }
   const DisplayedFindings &findings() const { return parts.findings; }
@@ -39,6 +43,8 @@ private:
     MemoryHistory memory{session};
     PipelineRows rows{session};
     Selection selection{rows};
+    PipelineOutline outline{session, rows, selection};
+    PipelineSearch search{session};
     StageDisplay display{session, memory, selection};
     DeviceList devices{session};
     RunHistory runs{session, devices};

@@ -44,23 +44,27 @@ void WindowDriver::settle(int passCount) {
       "the window to settle");
 }
 
-QString WindowDriver::cell(int row, int column) {
-  return passes().model()->index(row, column).data().toString();
+QModelIndex WindowDriver::indexOf(int row, int column) {
+  return passes().model()->index(window.workbench().outline().entryOfRow(row), column);
 }
+
+QString WindowDriver::cell(int row, int column) { return indexOf(row, column).data().toString(); }
 
 QStringList WindowDriver::passNames() {
   QStringList names;
-  for (int row = 1; row < passes().model()->rowCount(); ++row)
-    names += cell(row, PipelineModel::PassColumn);
+  for (const OutlineEntry &entry : window.workbench().outline().entries())
+    if (entry.firstRow > 0 && !entry.isHeading())
+      names += cell(entry.firstRow, PipelineModel::PassColumn);
   return names;
 }
 
 int WindowDriver::rowOf(const QString &pass) {
-  return static_cast<int>(passNames().indexOf(pass)) + 1;
+  std::optional<size_t> found = window.workbench().session().pipeline().find(pass.toStdString());
+  return found ? static_cast<int>(*found) + 1 : 0;
 }
 
 QPoint WindowDriver::centerOf(int row, int column) {
-  return passes().visualRect(passes().model()->index(row, column)).center();
+  return passes().visualRect(indexOf(row, column)).center();
 }
 
 void WindowDriver::clickPass(const QString &pass) {

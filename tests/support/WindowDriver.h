@@ -42,6 +42,8 @@ public:
   void settle(int passCount = -1);
 
   int rowOf(const QString &pass);
+  /// Returns the list's index for a row of PipelineRows.
+  QModelIndex indexOf(int row, int column);
   QString cell(int row, int column);
   QStringList passNames();
   void clickPass(const QString &pass);

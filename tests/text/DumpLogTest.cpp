@@ -28,7 +28,10 @@ static std::string function(const std::string &name, const std::string &op) {
 }
 
 static std::string module(const std::string &ops) { return inside("module", ops); }
-static std::string passesOf(const DumpLog &log) { return printPipeline(log.passes()); }
+/// Returns the log's passes without their nests.
+static std::string passesOf(const DumpLog &log) {
+  return printPipeline(log.passes().edited([](PassStep &step) { step.anchor.clear(); }));
+}
 
 class DumpLogTest : public QObject {
   Q_OBJECT
@@ -62,7 +65,7 @@ private slots:
     QFETCH(bool, hasFailed);
     std::string text = header.toStdString() + "\n" + module(function("f", "a"));
     DumpLog log(text);
-    QCOMPARE(printStep(log.passes()[0]), pass.toStdString());
+    QCOMPARE(passesOf(log), "builtin.module(" + pass.toStdString() + ")");
     QCOMPARE(log.textOf(1), module(function("f", "a")));
     QCOMPARE(log.outcomeOf(1).diagnostics.size(), hasFailed);
   }
@@ -181,6 +184,13 @@ private slots:
         after("a", "#map = other\n" + function("g", "a #map"));
     QCOMPARE(DumpLog(text).textOf(2),
              "#map = one\n" + module(function("f", "a #map") + function("g", "a other")));
+  }
+
+  void nestsEachPassUnderTheOpsThatItRanOn() {
+    std::string global = "fir.global @x {\n  v0\n}\n";
+    DumpLog log(after("first", module(function("f", "v0"))) + after("a", function("f", "v1")) +
+                after("b", function("f", "v2")) + after("b", global));
+    QCOMPARE(printPipeline(log.passes()), "builtin.module(first,func.func(a),any(b))");
   }
 
   void takesWhatAPassGotForWhatTheLastOneLeft() {

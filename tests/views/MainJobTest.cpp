@@ -113,7 +113,7 @@ private slots:
     QCOMPARE(ui.cell(2, PipelineModel::OpsColumn), "crash");
     QCOMPARE(ui.cell(3, PipelineModel::OpsColumn), "skipped");
     for (int row = 0; row <= 3; ++row)
-      QCOMPARE(ui.passes().model()->index(row, 0).data(Qt::BackgroundRole).isValid(), row == 2);
+      QCOMPARE(ui.indexOf(row, 0).data(Qt::BackgroundRole).isValid(), row == 2);
     if (!wholeEngine)
       WAIT_UNTIL(ui.find<QPlainTextEdit>("problemDetails")
                      .toPlainText()

@@ -8,16 +8,17 @@ namespace passlight::views {
 PipelineModel::PipelineModel(Workbench &workbench, PipelineEditor &editor, QObject *parent)
     : QAbstractTableModel(parent), workbench(workbench), editor(editor), rows(workbench.rows()) {
   Session *session = &workbench.session();
-  connect(session, &Session::pipelineChanged, this, &PipelineModel::refresh);
-  connect(session, &Session::stagesReplaced, this, &PipelineModel::refresh);
+  connect(&workbench.outline(), &PipelineOutline::changed, this, &PipelineModel::refresh);
+  connect(&workbench.search(), &PipelineSearch::countsChanged, this, &PipelineModel::refresh);
   connect(session, &Session::stageFinished, this, &PipelineModel::refresh);
   connect(session, &Session::inputChecked, this, &PipelineModel::refresh);
   connect(&workbench.memory(), &MemoryHistory::changed, this, &PipelineModel::refresh);
+  refresh();
 }
 
 void PipelineModel::refresh() {
   // Rows come and go at the end, which keeps the view's place; all are then redrawn anyway.
-  if (int wanted = rows.count(); wanted > announcedRows) {
+  if (int wanted = static_cast<int>(workbench.outline().entries().size()); wanted > announcedRows) {
     beginInsertRows({}, announcedRows, wanted - 1);
     announcedRows = wanted;
     endInsertRows();
@@ -46,6 +47,10 @@ static QString shortCount(int64_t count) {
   return count < 100'000 ? QString::number(count) : QString::number(count / 1000) + 'k';
 }
 
+static QString signedCount(int64_t change) {
+  return (change > 0 ? "+" : change < 0 ? "−" : "±") + shortCount(std::abs(change));
+}
+
 QString PipelineModel::opsTextAt(int row) const {
   if (std::optional<PassStep> step = rows.stepAt(row); step && !step->enabled)
     return "off";
@@ -57,8 +62,7 @@ QString PipelineModel::opsTextAt(int row) const {
     return summary->ops ? shortCount(summary->ops) : "none";
   if (!summary->changed)
     return "=";
-  int64_t delta = summary->ops - opsBefore;
-  return (delta > 0 ? "+" : delta < 0 ? "−" : "±") + shortCount(std::abs(delta));
+  return signedCount(summary->ops - opsBefore);
 }
 
 /// Returns the copied or the peak bytes, or an empty string for a stage before bufferization.
@@ -161,11 +165,110 @@ QString PipelineModel::toolTipAt(int row) const {
   return plainToolTip(text);
 }
 
-QVariant PipelineModel::data(const QModelIndex &index, int role) const {
-  if (!index.isValid())
+/// Returns the search's count, which is bold where the entry's passes changed it.
+QVariant PipelineModel::matchesAt(const OutlineEntry &entry, int role) const {
+  bool hasStage = entry.isHeading() ? entry.isFolded : rows.stageAt(entry.firstRow) != nullptr;
+  std::optional<int64_t> matches = workbench.search().matchesAt(rows.stageIndexOf(entry.lastRow));
+  if (!hasStage || !matches)
     return {};
-  int row = index.row();
+  std::optional<int64_t> before =
+      entry.firstRow == 0 ? 0 : workbench.search().matchesAt(rows.stageIndexOf(entry.firstRow - 1));
+  bool isNew = before && before != matches;
+  switch (role) {
+  case Qt::DisplayRole:
+    return *matches > 0 || isNew ? shortCount(*matches) : QString();
+  case Qt::FontRole:
+    return isNew ? QVariant(boldOf(QFont())) : QVariant();
+  case Qt::ForegroundRole:
+    return isNew ? Theme::current().accent : Theme::current().dimText;
+  default:
+    return {};
+  }
+}
+
+/// Returns the sum of a column over the passes of a folded nest, or what the first failure says.
+QString PipelineModel::foldedTextAt(const OutlineEntry &heading, int column) const {
+  int64_t nanoseconds = 0;
+  size_t findings = 0;
+  const Stage *first = nullptr;
+  const Stage *last = nullptr;
+  bool hasChanged = false;
+  for (int row = heading.firstRow; row <= heading.lastRow; ++row) {
+    if (!rows.stageAt(row))
+      continue;
+    if (!summaryAt(row))
+      return column == OpsColumn ? opsTextAt(row) : QString();
+    last = rows.stageAt(row);
+    first = first ? first : last;
+    nanoseconds += summaryAt(row)->nanoseconds;
+    hasChanged |= summaryAt(row)->changed;
+    findings += column == FindingsColumn ? findingsAt(row).size() : 0;
+  }
+  if (!last)
+    return column == OpsColumn ? "off" : "";
+  switch (column) {
+  case FindingsColumn:
+    return findings > 0 ? QString::number(std::min<size_t>(findings, 999)) : QString();
+  case OpsColumn:
+    return hasChanged
+               ? signedCount(last->knownSummary()->ops - first->previous()->knownSummary()->ops)
+               : "=";
+  case TimeColumn:
+    return nanoseconds > 0 ? toQt(formatDuration(nanoseconds)) : QString();
+  default:
+    return textAt(rows.rowOfStage(last->index()), column);
+  }
+}
+
+QVariant PipelineModel::headingData(const OutlineEntry &heading, int column, int role) const {
+  const Theme &theme = Theme::current();
+  auto hasFailed = [&] {
+    bool isFound = false;
+    for (int row = heading.firstRow; heading.isFolded && row <= heading.lastRow; ++row)
+      isFound |= outcomeAt(row).failed();
+    return isFound;
+  };
+  QString nest = toQt(join(heading.nests, " › "));
+  int passes = heading.lastRow - heading.firstRow + 1;
+  switch (role) {
+  case Qt::DisplayRole:
+    if (column == PassColumn)
+      return heading.isFolded ? QString("%1, %2 passes").arg(nest).arg(passes) : nest;
+    return heading.isFolded ? foldedTextAt(heading, column) : QString();
+  case Qt::DecorationRole:
+    if (column == PassColumn)
+      return icon(heading.isFolded ? "right" : "down", theme.dimText);
+    return column == FindingsColumn && heading.isFolded && !foldedTextAt(heading, column).isEmpty()
+               ? QVariant(iconOf(Severity::Warning))
+               : QVariant();
+  case Qt::ForegroundRole:
+    return hasFailed() ? theme.error : theme.dimText;
+  case Qt::BackgroundRole:
+    return hasFailed() ? QVariant(tint(theme.error, 0.14)) : QVariant();
+  case Qt::ToolTipRole:
+    return plainToolTip(QString("%1 passes that run on each %2").arg(passes).arg(nest));
+  default:
+    return {};
+  }
+}
+
+const OutlineEntry *PipelineModel::entryAt(const QModelIndex &index) const {
+  const std::vector<OutlineEntry> &entries = workbench.outline().entries();
+  return index.isValid() && index.row() < std::ssize(entries) ? &entries[index.row()] : nullptr;
+}
+
+QVariant PipelineModel::data(const QModelIndex &index, int role) const {
+  const OutlineEntry *entry = entryAt(index);
+  if (!entry)
+    return {};
+  int row = entry->firstRow;
   bool isLeftAligned = index.column() == PassColumn || index.column() == FindingsColumn;
+  if (role == Qt::TextAlignmentRole)
+    return static_cast<int>(Qt::AlignVCenter | (isLeftAligned ? Qt::AlignLeft : Qt::AlignRight));
+  if (index.column() == MatchesColumn && role != Qt::BackgroundRole)
+    return matchesAt(*entry, role);
+  if (entry->isHeading())
+    return headingData(*entry, index.column(), role);
   if (index.column() == FindingsColumn &&
       (role == Qt::DisplayRole || role == Qt::DecorationRole || role == Qt::ToolTipRole))
     return badgeAt(row, role);
@@ -178,8 +281,6 @@ QVariant PipelineModel::data(const QModelIndex &index, int role) const {
                : QVariant();
   case Qt::DecorationRole:
     return index.column() == PassColumn ? QVariant(iconAt(row)) : QVariant();
-  case Qt::TextAlignmentRole:
-    return static_cast<int>(Qt::AlignVCenter | (isLeftAligned ? Qt::AlignLeft : Qt::AlignRight));
   case Qt::ForegroundRole:
     return colorAt(row, index.column());
   case Qt::BackgroundRole:
@@ -192,26 +293,30 @@ QVariant PipelineModel::data(const QModelIndex &index, int role) const {
 }
 
 bool PipelineModel::setData(const QModelIndex &index, const QVariant &value, int role) {
-  std::optional<PassStep> step = rows.stepAt(index.row());
-  if (!step || role != Qt::CheckStateRole)
+  if (!flags(index).testFlag(Qt::ItemIsUserCheckable) || role != Qt::CheckStateRole)
     return false;
-  if (step->enabled != (value.toInt() == Qt::Checked))
-    editor.toggle(index.row());
+  if (int row = entryAt(index)->firstRow; rows.stepAt(row)->enabled != (value == Qt::Checked))
+    editor.toggle(row);
   return true;
 }
 
 Qt::ItemFlags PipelineModel::flags(const QModelIndex &index) const {
-  bool hasBox =
-      rows.stepAt(index.row()) && index.column() == NumberColumn && !workbench.session().isLog();
+  const OutlineEntry *entry = entryAt(index);
+  // The arrow keys pass over a row without flags.
+  if (!entry || (entry->isHeading() && !entry->isFolded))
+    return Qt::NoItemFlags;
+  bool hasBox = !entry->isHeading() && rows.stepAt(entry->firstRow) &&
+                index.column() == NumberColumn && !workbench.session().isLog();
   return QAbstractTableModel::flags(index) | (hasBox ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
 }
 
 QVariant PipelineModel::headerData(int section, Qt::Orientation orientation, int role) const {
-  constexpr const char *titles[] = {"", "Pass", "", "Ops", "Copied", "Peak", "Time"};
+  constexpr const char *titles[] = {"", "Pass", "", "Found", "Ops", "Copied", "Peak", "Time"};
   constexpr const char *tips[] = {
       "The stage's number",
       "A filled dot: the pass changed the IR",
       "Findings that first appear here; grey if a later pass mends them",
+      "The matches of the search; bold where the pass changed their number",
       "The change in the number of ops; = if nothing changed",
       "Bytes that copies move, in one call of each function",
       "The most bytes that one function has alive at once",

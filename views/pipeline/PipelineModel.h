@@ -6,13 +6,15 @@
 
 namespace passlight::views {
 
-/// A row for the input and one for each pass, with what became of it.
+/// A row for each entry of the PipelineOutline, with what became of its passes. In the private
+/// functions, a `row` is one of PipelineRows.
 class PipelineModel : public QAbstractTableModel {
 public:
   enum Column : uint8_t {
     NumberColumn,
     PassColumn,
     FindingsColumn,
+    MatchesColumn,
     OpsColumn,
     CopiedColumn,
     PeakColumn,
@@ -46,12 +48,17 @@ private:
   std::vector<const TrackedFinding *> findingsAt(int row) const;
   QVariant badgeAt(int row, int role) const;
   QString toolTipAt(int row) const;
+  QVariant matchesAt(const OutlineEntry &entry, int role) const;
+  QString foldedTextAt(const OutlineEntry &heading, int column) const;
+  QVariant headingData(const OutlineEntry &heading, int column, int role) const;
+  /// Returns the entry of an index, or null if the outline has become shorter.
+  const OutlineEntry *entryAt(const QModelIndex &index) const;
 
   Workbench &workbench;
   PipelineEditor &editor;
   const PipelineRows &rows;
   /// The number of rows that the views have been told of.
-  int announcedRows = rows.count();
+  int announcedRows = 0;
 };
 
 } // namespace passlight::views

@@ -3,6 +3,7 @@
 #include "views/common/Theme.h"
 #include "views/pipeline/AdviceBar.h"
 #include "views/pipeline/OptionsForm.h"
+#include "views/pipeline/PassFilterMenu.h"
 #include "views/pipeline/PassPicker.h"
 #include "views/pipeline/PipelineModel.h"
 #include "views/pipeline/PipelineView.h"
@@ -16,14 +17,19 @@ namespace passlight::views {
 
 PipelinePanel::PipelinePanel(Workbench &workbench, PipelineEditor &editor)
     : workbench(workbench), editor(editor),
-      view(new PipelineView(new PipelineModel(workbench, editor, this))),
+      view(new PipelineView(workbench, new PipelineModel(workbench, editor, this))),
       presetChoices(new PresetMenu(workbench, editor, this)) {
   auto *bar = new PanelBar("Pipeline");
   bar->addStretch();
   addEditActions(bar);
   addCommandLineActions();
+  auto *filter = new PassFilterMenu(workbench, this);
+  bar->addButton(filter->menuAction())->setPopupMode(QToolButton::InstantPopup);
+  actions->addSeparator();
+  actions->addMenu(filter);
   auto *list = new QWidget;
   stack(list, {bar, banner, view});
+  list->layout()->addWidget(filter->notice);
   list->layout()->addWidget(new AdviceBar(workbench, editor));
 
   auto *optionsBar = new PanelBar("Options");
@@ -35,7 +41,6 @@ PipelinePanel::PipelinePanel(Workbench &workbench, PipelineEditor &editor)
   setFocusProxy(view);
 
   auto showRow = [this, passName](int row) {
-    view->setCurrentIndex(view->model()->index(row, PipelineModel::PassColumn));
     passName->setText(row > 0 ? toQt(this->workbench.session().pipeline()[row - 1].pass) : "");
   };
   showRow(0);
@@ -64,7 +69,7 @@ void PipelinePanel::addEditActions(PanelBar *bar) {
   auto move = [=, this](int direction) { editor.move(row(), row() + direction); };
   auto step = [=, this](int direction) {
     emit editor.fieldsNeeded();
-    workbench.selection().selectRow(row() + direction);
+    workbench.selection().selectRow(workbench.outline().rowBeside(row(), direction));
   };
   QAction *add = newAction(this, icon("plus"), "&Add Pass…", {"Ctrl+K"}, [this] { addPass(); });
   QAction *toggle =

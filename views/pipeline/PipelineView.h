@@ -1,17 +1,18 @@
 #pragma once
 
-#include "core/Layers.h"
+#include "core/workbench/Workbench.h"
 
 #include <QTreeView>
 
 namespace passlight::views {
 
 /// The list of passes. Ticking a box keeps the selection, so the user can watch that stage change.
+/// Its signals name rows of PipelineRows, and not those of its model.
 class PipelineView : public QTreeView {
   Q_OBJECT
 
 public:
-  explicit PipelineView(QAbstractItemModel *model);
+  PipelineView(Workbench &workbench, QAbstractItemModel *model);
 
 signals:
   void rowPicked(int row);
@@ -28,11 +29,15 @@ protected:
 
 private:
   void fitColumns();
+  void showSelectedRow();
+  void foldAtCurrent(bool isFolded);
 
+  Workbench &workbench;
+  PipelineOutline &outline = workbench.outline();
   QPoint pressedAt;
   int draggedRow = 0;
-  /// The row that the dragged one would be dropped above, or 0 while nothing is dragged.
-  int dropRow = 0;
+  /// The entry that the dragged pass would be dropped above, or 0 while nothing is dragged.
+  int dropEntry = 0;
 };
 
 } // namespace passlight::views

@@ -13,6 +13,7 @@
 #include "views/performance/SweepPanel.h"
 #include "views/performance/TimelinePanel.h"
 #include "views/profile/ProfilePanel.h"
+#include "views/search/SearchPanel.h"
 #include "views/threads/ThreadsPanel.h"
 #include "views/values/ValuesPanel.h"
 
@@ -101,6 +102,8 @@ void Panels::addResultPanels() {
 }
 
 void Panels::addDebugPanels() {
+  auto *search = place(new SearchPanel(workbench), Area::Messages, "Search", {"Ctrl+Shift+H"});
+  connect(search, &SearchPanel::roomWanted, this, &PanelLayout::enlargeMessages);
   place(new HistoryPanel(workbench), Area::Messages, "Op &History", {"Ctrl+1"});
   auto *rewrites = place(new RewritesPanel(workbench), Area::Code, "Re&writes", {"Ctrl+2"});
   auto *compare = place(new ComparePanel(workbench), Area::Code, "A / B", {"Ctrl+3"});

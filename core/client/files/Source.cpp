@@ -37,6 +37,11 @@ static std::jthread prefault(QByteArray &bytes) {
   constexpr qsizetype large = 8 << 20;
   if (bytes.capacity() < large)
     return {};
+  // Where the kernel has them, huge pages take a fraction of the faults.
+  void *pages = bytes.data();
+  auto length = static_cast<size_t>(bytes.capacity());
+  if (std::align(step, step, pages, length))
+    madvise(pages, length / step * step, MADV_HUGEPAGE);
   return std::jthread(
       [start = static_cast<void *>(bytes.data()),
        left = static_cast<size_t>(bytes.capacity())](const std::stop_token &stop) mutable {

@@ -1,6 +1,5 @@
 #include "core/client/stages/RecordedStage.h"
 
-#include "core/ir/text/DumpLog.h"
 #include "core/ir/text/StrayPrints.h"
 
 namespace passlight::client {
@@ -43,6 +42,13 @@ RecordedStage::RecordedStage(RecordedStage *previous, const PassStep &step)
 
 const Pipeline *RecordedStage::recordedPasses() const {
   return log ? &log->stages.passes() : nullptr;
+}
+
+std::shared_ptr<const DumpLog> RecordedStage::logOf(const Stage &stage) {
+  const auto *root = dynamic_cast<const RecordedStage *>(stage.root());
+  if (!root || !root->log)
+    return nullptr;
+  return {root->log, &root->log->stages};
 }
 
 void RecordedStage::readFromLog() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/client/stages/TextStage.h"
+#include "core/ir/text/DumpLog.h"
 
 namespace passlight::client {
 
@@ -12,6 +13,9 @@ public:
 
   const Pipeline *recordedPasses() const override;
   bool isUnparsed() const override { return source().dumps == 0; }
+
+  /// Returns the log that the stage is part of, or null if it is part of none.
+  static std::shared_ptr<const DumpLog> logOf(const Stage &stage);
 
 protected:
   Stage *makeNext(const PassStep &next) override { return new RecordedStage(this, next); }

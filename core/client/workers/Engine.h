@@ -10,6 +10,9 @@ namespace passlight::client {
 
 struct Server;
 
+/// Returns this process's environment, in which LLVM's crash handlers also find llvm-symbolizer.
+QProcessEnvironment environmentWithSymbolizer();
+
 /// The engine's first process, of which all stages are forks. It is started or restarted on demand.
 class Engine : public QObject {
   Q_OBJECT
@@ -23,7 +26,9 @@ public:
     /// Each stage takes over the process of the one before it.
     Summaries,
     /// This works like Summaries, but tags ops with ids, so that no pass runs again for a diff.
-    Diffs
+    Diffs,
+    /// The input is a log that is only searched, so its stages finish without counting their ops.
+    LogSearch
   };
 
   Limits limits;

@@ -174,12 +174,16 @@ void AssembledIr::setRoot(const PrintedOp &op) {
   rootFingerprint = fingerprintOf(op.body);
 }
 
+void AssembledIr::putRoot(const PrintedOp &op) {
+  setRoot(op);
+  topLevel.push_back(std::make_unique<Node>(Node{op.body, op.body}));
+  isRootUnparsed = true;
+}
+
 AssembledIr::Path AssembledIr::put(const Dump &dump, int occurrence) {
   if (dump.scope.empty() && !rootFingerprint.empty() &&
       fingerprintOf(dump.op.body) == rootFingerprint) {
-    setRoot(dump.op);
-    topLevel.push_back(std::make_unique<Node>(Node{dump.op.body, dump.op.body}));
-    isRootUnparsed = true;
+    putRoot(dump.op);
     return {};
   }
   if (std::exchange(isRootUnparsed, false)) {
@@ -219,10 +223,22 @@ AssembledIr::Path AssembledIr::place(const Dump &dump, int occurrence) {
 
 using Aliases = std::unordered_map<std::string_view, std::string>;
 
+/// Works like find_first_of("#!"), which is several times slower. It looks at a short stretch at a
+/// time, so that a long line with many marks of one kind is not searched to its end for each.
+static size_t findAliasMark(std::string_view line) {
+  constexpr size_t stretch = 256;
+  for (size_t from = 0; from < line.size(); from += stretch) {
+    std::string_view part = line.substr(from, stretch);
+    if (size_t at = std::min(part.find('#'), part.find('!')); at != npos)
+      return from + at;
+  }
+  return npos;
+}
+
 static void appendExpanded(std::string_view line, const Aliases &aliases, std::string &text) {
   // Nested aliases could expand exponentially.
   const size_t limit = text.size() + line.size() + (64 << 10);
-  for (size_t at; !aliases.empty() && (at = line.find_first_of("#!")) != npos;) {
+  for (size_t at; !aliases.empty() && (at = findAliasMark(line)) != npos;) {
     size_t end = endOfName(line, at + 1);
     auto found = text.size() < limit ? aliases.find(line.substr(at, end - at)) : aliases.end();
     text.append(line.substr(0, found == aliases.end() ? end : at));
@@ -233,10 +249,7 @@ static void appendExpanded(std::string_view line, const Aliases &aliases, std::s
   text += line;
 }
 
-/// Prints a node with its own aliases expanded, since their names would clash with the root's.
-void AssembledIr::print(const Node &node, size_t indent, std::string_view aliases,
-                        std::string &text) {
-  aliases = node.aliases.value_or(aliases);
+void DumpFragment::appendTo(std::string &text) const {
   Aliases expansions;
   for (std::string_view rest = aliases; !rest.empty();) {
     std::string_view line = takeLine(rest);
@@ -244,39 +257,49 @@ void AssembledIr::print(const Node &node, size_t indent, std::string_view aliase
     appendExpanded(trim(line.substr(line.find('=') + 1)), expansions, expansion);
     expansions[aliasDefinedBy(line)] = std::move(expansion);
   }
+  for (std::string_view rest = lines; !rest.empty();) {
+    std::string_view line = takeLine(rest);
+    text.append(line.empty() ? 0 : indent, ' ');
+    appendExpanded(line.substr(std::min(indentOf(line), ownIndent)), expansions, text);
+    text += '\n';
+  }
+}
+
+void AssembledIr::addFragments(const Node &node, size_t indent, std::string_view aliases,
+                               std::vector<DumpFragment> &found) {
+  aliases = node.aliases.value_or(aliases);
   size_t ownIndent = indentOf(node.text);
-  auto append = [&](std::string_view lines) {
-    while (!lines.empty()) {
-      std::string_view line = takeLine(lines);
-      text.append(line.empty() ? 0 : indent, ' ');
-      appendExpanded(line.substr(std::min(indentOf(line), ownIndent)), expansions, text);
-      text += '\n';
-    }
-  };
   const char *done = node.text.data();
+  auto addUpTo = [&](const char *end) {
+    if (end != done)
+      found.push_back({{done, end}, ownIndent, indent, aliases});
+  };
   for (const std::unique_ptr<Node> &child : node.children) {
-    append({done, static_cast<size_t>(child->textInParent.data() - done)});
-    print(*child, indent + std::max(indentOf(child->textInParent), ownIndent) - ownIndent, aliases,
-          text);
+    addUpTo(child->textInParent.data());
+    addFragments(*child, indent + std::max(indentOf(child->textInParent), ownIndent) - ownIndent,
+                 aliases, found);
     done = child->textInParent.data() + child->textInParent.size();
   }
-  append({done, node.text.data() + node.text.size()});
+  addUpTo(node.text.data() + node.text.size());
+}
+
+std::vector<DumpFragment> AssembledIr::fragments() const {
+  std::vector<DumpFragment> found{{root.prologue}};
+  for (const std::unique_ptr<Node> &top : topLevel)
+    addFragments(*top, 0, {}, found);
+  found.push_back({root.epilogue});
+  return found;
 }
 
 std::string AssembledIr::print() const {
+  std::vector<DumpFragment> parts = fragments();
+  size_t expected = 0;
+  for (const DumpFragment &part : parts)
+    expected += part.lines.size() + 1;
   std::string text;
-  auto append = [&](std::string_view lines) {
-    while (!lines.empty())
-      text.append(takeLine(lines)) += '\n';
-  };
-  size_t expected = root.prologue.size() + root.epilogue.size() + 2;
-  for (const std::unique_ptr<Node> &top : topLevel)
-    expected += top->text.size() + 1;
   text.reserve(expected);
-  append(root.prologue);
-  for (const std::unique_ptr<Node> &top : topLevel)
-    print(*top, 0, {}, text);
-  append(root.epilogue);
+  for (const DumpFragment &part : parts)
+    part.appendTo(text);
   while (text.ends_with("\n\n"))
     text.pop_back();
   return text;

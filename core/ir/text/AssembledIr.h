@@ -8,6 +8,19 @@
 
 namespace passlight::ir {
 
+/// Some whole lines of a dump, with what it takes to print them in their place in a stage.
+struct DumpFragment {
+  std::string_view lines;
+  /// The indentation that the lines have in the dump, and the one that they get.
+  size_t ownIndent = 0;
+  size_t indent = 0;
+  /// The dump's alias definitions. They are expanded, since their names clash with the root's.
+  std::string_view aliases;
+
+  bool isVerbatim() const { return indent == ownIndent && aliases.empty(); }
+  void appendTo(std::string &text) const;
+};
+
 /// IR that is assembled from the dumps of single ops. It has a tree of the modules, functions and
 /// other symbols, but nothing inside a function, which is enough to splice in a function's dump. It
 /// copies no text.
@@ -22,6 +35,10 @@ public:
 
   /// Adds the dump, or replaces the op of its name. `occurrence` chooses among several such ops.
   Path put(const Dump &dump, int occurrence);
+  /// Replaces everything by a dump that is known to be of the whole module.
+  void putRoot(const PrintedOp &op);
+  /// Returns the parts of the text in order. Stages share those that no pass between them dumped.
+  std::vector<DumpFragment> fragments() const;
   std::string print() const;
   /// Returns the number of distinct ops in the tree, which is what a copy costs.
   size_t size() const { return byKey.size(); }
@@ -52,7 +69,8 @@ private:
   void indexChildren(Node &node);
   void unindex(Node &node);
   Path pathOf(const Node *node) const;
-  static void print(const Node &node, size_t indent, std::string_view aliases, std::string &text);
+  static void addFragments(const Node &node, size_t indent, std::string_view aliases,
+                           std::vector<DumpFragment> &found);
 
   PrintedOp root;
   /// The keys of the root module and of its first child, by which its next dump is recognized.

@@ -137,10 +137,12 @@ DumpLog::DumpLog(std::string_view log) : stages(1) {
   if (stages.front().end == 0)
     stages.front().outcome.diagnostics.push_back(
         {Severity::Note, "the log does not have the input; --mlir-print-ir-before-all adds it"});
-  if (!runs.empty() && runs.back().after.empty())
+  if (!runs.empty() && runs.back().after.empty()) {
+    stages.back().hasFailed = true;
     last.diagnostics.push_back(
         {Severity::Warning, "the log ends without the result of " + steps.back().pass +
                                 "; if the compiler crashed, it did so in this pass"});
+  }
   if (!runs.empty() && (order.empty() || stages.back().isUnreadable())) {
     last.status = Status::Error;
     last.diagnostics.push_back(
@@ -158,8 +160,10 @@ void DumpLog::locateDumps(std::vector<Dump> found) {
     if (!placed.dump.op.body.empty()) {
       placed.occurrence =
           occurrences[{AssembledIr::keyOf(placed.dump), placed.dump.pass, placed.dump.isBefore}]++;
-      for (const std::string &key : assembled.put(placed.dump, placed.occurrence))
+      for (const std::string &key : assembled.put(placed.dump, placed.occurrence)) {
         placed.path.push_back(opIds.try_emplace(key, opIds.size() + 1).first->second);
+        placed.anchor.insert(placed.anchor.begin(), key.substr(0, key.find('@')));
+      }
     }
     if (placed.path.empty())
       occurrences.clear();
@@ -243,6 +247,7 @@ void DumpLog::addToLastStage(const std::vector<int> &applied) {
   LoggedStage &stage = stages.back();
   for (int at : applied) {
     addDiagnosticsOf(dumps[at].dump, stage.outcome);
+    stage.hasFailed |= dumps[at].dump.hasFailed;
     bool isReadable = !dumps[at].dump.op.body.empty();
     (isReadable ? stage.hasReadableDump : stage.hasUnreadableDump) = true;
     if (isReadable && dumps[at].path.size() == 1) {
@@ -256,6 +261,17 @@ void DumpLog::addToLastStage(const std::vector<int> &applied) {
       order.push_back(at);
   }
   stage.end = order.size();
+}
+
+/// Returns the ops that the run's pass was nested under. Where they differ, it ran on any op.
+std::vector<std::string> DumpLog::anchorOf(const PassRun &run) const {
+  std::vector<std::string> anchor = dumps[run.firstDump].anchor;
+  for (const std::vector<int> *list : {&run.before, &run.after})
+    for (int at : *list)
+      for (size_t level = 0; level < std::min(anchor.size(), dumps[at].anchor.size()); ++level)
+        if (anchor[level] != dumps[at].anchor[level])
+          anchor[level] = "any";
+  return anchor;
 }
 
 /// Starts a pass's stage, or merges the pass into the last stage if that has no readable dump.
@@ -292,7 +308,8 @@ void DumpLog::addStages(const std::vector<PassRun> &runs) {
       startStage({*gap});
     addToLastStage(run.before);
     const Dump &first = dumps[(run.before.empty() ? run.after : run.before).front()].dump;
-    startStage({first.pass, first.options});
+    startStage({first.pass, first.options, anchorOf(run)});
+    stages.back().listsOptions = first.listsOptions;
     for (const std::vector<int> *list : {&run.before, &run.after})
       for (int at : *list)
         describeNestedPasses(dumps[at].dump, stages.back().outcome);
@@ -300,7 +317,27 @@ void DumpLog::addStages(const std::vector<PassRun> &runs) {
   }
 }
 
-std::string DumpLog::textOf(int stage) const {
+bool DumpLog::showsWholeModule(int stage) const {
+  return stages[stage].end > 0 && dumps[order[stages[stage].start]].path.size() == 1;
+}
+
+std::string DumpLog::obstacleToRunning(int stage) const {
+  const std::string &pass = steps[stage - 1].pass;
+  if (stages[stage].isMerged)
+    return "the stage " + pass + " is several passes, since a dump between them is unreadable";
+  if (!stages[stage].listsOptions)
+    return "the log does not say which options " + pass + " had";
+  if (stages[stage - 1].end == 0)
+    return "the log does not have the input of " + pass + "; --mlir-print-ir-before-all adds it";
+  return {};
+}
+
+std::optional<int> DumpLog::failedStage() const {
+  auto found = std::ranges::find_if(stages, &LoggedStage::hasFailed);
+  return found == stages.end() ? std::nullopt : std::optional<int>(found - stages.begin());
+}
+
+AssembledIr DumpLog::assemble(int stage) const {
   PASSLIGHT_ASSERT(stage >= 0 && stage < std::ssize(stages), "the stage is one of the log's");
   size_t first = stages[stage].start;
   size_t end = stages[stage].end;
@@ -311,8 +348,13 @@ std::string DumpLog::textOf(int stage) const {
   if (hasCheckpoint)
     first = std::prev(later)->first;
   lock.unlock();
-  for (size_t at = first; at < end; ++at)
-    assembled.put(dumps[order[at]].dump, dumps[order[at]].occurrence);
+  for (size_t at = first; at < end; ++at) {
+    const PlacedDump &placed = dumps[order[at]];
+    if (placed.path.size() == 1 && placed.dump.scope.empty())
+      assembled.putRoot(placed.dump.op);
+    else
+      assembled.put(placed.dump, placed.occurrence);
+  }
   // With this spacing, the checkpoints take no more memory than the list of dumps.
   constexpr size_t minSpacing = 8;
   if (end - first >= std::max(assembled.size(), minSpacing)) {
@@ -320,7 +362,7 @@ std::string DumpLog::textOf(int stage) const {
     checkpoints.try_emplace(end, assembled);
     lock.unlock();
   }
-  return assembled.print();
+  return assembled;
 }
 
 } // namespace passlight::ir

@@ -23,7 +23,14 @@ public:
   /// Returns a step for each stage but the first, which is the input.
   const Pipeline &passes() const { return pipeline; }
   /// Returns all that the dumps show of the stage's IR, or nothing for an input that has no dump.
-  std::string textOf(int stage) const;
+  std::string textOf(int stage) const { return assemble(stage).print(); }
+  std::vector<DumpFragment> fragmentsOf(int stage) const { return assemble(stage).fragments(); }
+  /// Returns whether the whole module has been dumped by this stage, so that no op can be missing.
+  bool showsWholeModule(int stage) const;
+  /// Returns why the stage's pass cannot be run again from the log, or nothing if it can.
+  std::string obstacleToRunning(int stage) const;
+  /// Returns the first stage whose pass failed, or whose result the log ends without.
+  std::optional<int> failedStage() const;
   /// Returns the stage's diagnostics, and the other output that was printed during it. Only the
   /// last stage can have failed, since an earlier pass with unreadable dumps joins the next stage.
   const Outcome &outcomeOf(int stage) const { return stages[stage].outcome; }
@@ -35,6 +42,8 @@ private:
     int occurrence = 0;
     /// The ids of the dumped op and its ancestors, innermost first. The last is 0, for the root.
     std::vector<int> path;
+    /// The names of the ops in `path` below the root, outermost first.
+    std::vector<std::string> anchor;
     /// The index of the "Before" dump of the pass that runs this dump's pass, or -1.
     int outer = -1;
     /// The index of a readable dump of the same pass run if this dump is unreadable, or else -1.
@@ -60,6 +69,8 @@ private:
     Outcome outcome{Status::Ok};
     bool hasReadableDump = false;
     bool hasUnreadableDump = false;
+    bool listsOptions = false;
+    bool hasFailed = false;
 
     bool isUnreadable() const { return hasUnreadableDump && !hasReadableDump; }
   };
@@ -70,8 +81,10 @@ private:
   void findSiblings();
   void addStages(const std::vector<PassRun> &runs);
   std::optional<std::string> nameGapBefore(const PassRun &run, const PassRun *previous) const;
+  std::vector<std::string> anchorOf(const PassRun &run) const;
   void startStage(PassStep step);
   void addToLastStage(const std::vector<int> &applied);
+  AssembledIr assemble(int stage) const;
 
   std::vector<PlacedDump> dumps;
   /// The indices of the dumps in the order in which they are applied, stage by stage.

@@ -31,6 +31,7 @@ Dump readTitle(std::string_view title) {
   std::string_view flag;
   if (size_t colon = title.find(": "); colon != npos) {
     flag = title.substr(colon + 2);
+    dump.listsOptions = true;
     title = title.substr(0, colon);
   } else if (size_t open = title.rfind(" ("); open != npos && title.ends_with(')')) {
     flag = title.substr(open + 2, title.size() - open - 3);

@@ -25,6 +25,8 @@ struct Dump {
   /// The pass's flag, or its class name if the header has no flag.
   std::string pass;
   std::string options;
+  /// Whether the header has the form that lists all of the pass's options, if it has any.
+  bool listsOptions = false;
   bool isBefore = false;
   bool hasFailed = false;
   /// The op that the pass ran on, as "func.func@name". Only --mlir-print-ir-module-scope gives it.

@@ -20,6 +20,10 @@ static size_t endOfParentheses(std::string_view text, size_t open) {
   return text.size();
 }
 
+bool LineScanner::mayShorten(std::string_view line) {
+  return line.size() > maxConstantBytes || findText(line, " loc(") != npos;
+}
+
 void LineScanner::defineAlias(std::string_view alias, std::string text) {
   // Nested aliases could expand exponentially, so a long text is replaced by its hash.
   constexpr size_t maxAliasBytes = 16 << 10;

@@ -15,6 +15,9 @@ public:
   /// and large constants that the style leaves out.
   void scan(std::string_view text, std::string &output);
 
+  /// Returns false if the line surely has neither a location nor a large constant to leave out.
+  static bool mayShorten(std::string_view line);
+
   /// The line in a form that can be compared: without blanks, comments, locations and the names of
   /// values and blocks, and with aliases expanded.
   std::string normalized;

@@ -17,20 +17,11 @@ size_t endOfString(std::string_view text, size_t quote) {
   return text.size();
 }
 
-std::string_view takeLine(std::string_view &text) {
-  std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  while (line.ends_with('\r'))
-    line.remove_suffix(1);
-  return line;
-}
-
 bool opensRegion(std::string_view line) { return trim(line).ends_with('{'); }
 
 static std::string_view qualified(std::string_view name) {
   if (name.find('.') == npos)
-    for (std::string_view full : {"builtin.module", "builtin.unrealized_conversion_cast",
-                                  "func.return", "func.call", "func.call_indirect"})
+    for (std::string_view full : opsPrintedWithoutDialect)
       if (full.substr(full.find('.') + 1) == name)
         return full;
   return name;

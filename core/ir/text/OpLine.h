@@ -9,6 +9,10 @@
 
 namespace passlight::ir {
 
+constexpr std::string_view opsPrintedWithoutDialect[] = {
+    "builtin.module", "builtin.unrealized_conversion_cast", "func.return", "func.call",
+    "func.call_indirect"};
+
 inline bool isNameCharacter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
          c == '.' || c == '$';
@@ -23,7 +27,13 @@ size_t endOfName(std::string_view text, size_t from);
 /// Returns the offset after the quote that closes the one at `quote`, or the end of the text.
 size_t endOfString(std::string_view text, size_t quote);
 /// Removes the first line from the text, and returns it without its LF or CRLF.
-std::string_view takeLine(std::string_view &text);
+inline std::string_view takeLine(std::string_view &text) {
+  std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  while (line.ends_with('\r'))
+    line.remove_suffix(1);
+  return line;
+}
 inline std::string_view firstLineOf(std::string_view text) { return takeLine(text); }
 bool opensRegion(std::string_view line);
 

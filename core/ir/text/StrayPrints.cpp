@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cctype>
 #include <cstring>
+#include <mutex>
+#include <thread>
 
 namespace passlight::ir {
 namespace {
@@ -70,13 +72,18 @@ Prints findSplittingPrints(std::string_view dump) {
   return prints;
 }
 
+bool startsAsIr(std::string_view text) {
+  return !text.empty() && (text[0] == '%' || text[0] == '}' || text[0] == '^' || text[0] == '"');
+}
+
 /// Returns whether an indented line, given without its indentation, may be one of IR.
 bool looksLikeIr(std::string_view line) {
+  if (startsAsIr(line) || line.find(" %") != npos || line.find("(%") != npos ||
+      line.find(" @") != npos)
+    return true;
   OpLine op(line);
   bool hasDialect = op.name.find('.') != npos && op.name != "func.return";
-  return line.find_first_of("%}^\"") == 0 || line.find(" %") != npos || line.find("(%") != npos ||
-         line.find(" @") != npos ||
-         (!op.name.empty() && (op.rest.empty() || op.rest.starts_with(" loc("))) ||
+  return (!op.name.empty() && (op.rest.empty() || op.rest.starts_with(" loc("))) ||
          (hasDialect && op.rest.starts_with(' '));
 }
 
@@ -218,6 +225,9 @@ private:
   }
 
   bool isPrint(std::string_view line) const {
+    // This decides most lines of a log, and so comes first.
+    if (isIndented(line) && startsAsIr(line.substr(indentOf(line))))
+      return false;
     if (std::string_view text = trim(line); isIndented(line))
       return (isAfterPrint() && !looksLikeIr(text)) || isProse(text) || isLoneWord(text);
     if (line.empty())
@@ -291,13 +301,29 @@ std::span<char> moveToFront(std::span<char> dump, const Prints &prints) {
 
 void moveStrayPrints(std::span<char> log) {
   auto textOf = [](std::span<char> bytes) { return std::string_view(bytes.data(), bytes.size()); };
-  for (auto header = findHeader(textOf(log)); header;) {
-    std::optional<DumpHeader> next = findHeader(textOf(log), header->end);
-    std::span<char> dump = log.first(next ? next->lineStart : log.size()).subspan(header->start);
-    dump = moveToFront(dump, findSplittingPrints(textOf(dump)));
-    moveToFront(dump, PrintFinder(textOf(dump)).prints);
-    header = next;
-  }
+  // A large log is shared among threads, each of which takes the next dump in turn.
+  std::mutex mutex;
+  std::optional<DumpHeader> header = findHeader(textOf(log));
+  auto takeDump = [&] {
+    std::lock_guard lock(mutex);
+    if (!header)
+      return std::span<char>();
+    size_t start = header->start;
+    header = findHeader(textOf(log), header->end);
+    return log.first(header ? header->lineStart : log.size()).subspan(start);
+  };
+  auto work = [&] {
+    for (std::span<char> dump; !(dump = takeDump()).empty();) {
+      dump = moveToFront(dump, findSplittingPrints(textOf(dump)));
+      moveToFront(dump, PrintFinder(textOf(dump)).prints);
+    }
+  };
+  constexpr size_t bytesPerThread = 8 << 20;
+  std::vector<std::jthread> helpers;
+  while (helpers.size() + 1 <
+         std::min<size_t>(std::thread::hardware_concurrency(), log.size() / bytesPerThread))
+    helpers.emplace_back(work);
+  work();
 }
 
 } // namespace passlight::ir

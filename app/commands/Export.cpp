@@ -1,6 +1,7 @@
 #include "app/options/Job.h"
 
 #include "core/protocol/pipeline/NamedFiles.h"
+#include "core/tools/debug/Debugger.h"
 #include "core/tools/debug/Export.h"
 
 namespace passlight::app {
@@ -9,6 +10,7 @@ namespace {
 struct ExportOptions : EntryOptions {
   bool asWorkspace = false;
   bool asReproducer = false;
+  std::string debugger;
   std::string output = "-";
 };
 
@@ -45,18 +47,35 @@ ExitStatus exportWorkspace(const ExportOptions &options) {
                      printWorkspace(relativizePaths(workspace, options.output)));
 }
 
+ExitStatus exportForDebugger(const ExportOptions &options, Job &job, int index) {
+  if (isStream(options.output))
+    throw InputError("--debugger needs a file for the pass's input; name one with -o");
+  TestCase test = awaitOrThrow(testCaseOfStage(job.session(), job.session().stages()[index]));
+  std::string command =
+      debuggerCommand(*parseEnum<Debugger>(options.debugger), test, options.output);
+  writeOutput(options.output, printWithRunLine(test));
+  printResult(options.json, {{"stage", index}, {"command", command}}, command + '\n');
+  return Success;
+}
+
 ExitStatus exportPass(const ExportOptions &options) {
   Job job(options, options.file);
   checkOutput(options.output, job.inputPaths(options.arguments));
-  job.requireNoLog();
   if (job.chosenIndex() == 0)
     throw InputError("export takes a pipeline, and a stage from 1 on");
   if (!job.requireParse())
     return job.fail();
   int index = job.chosenIndex();
   job.waitFor(index);
-  if (options.asReproducer && !options.stage)
-    index = std::min(index, job.session().lastGoodStage() + 1);
+  if ((options.asReproducer || !options.debugger.empty()) && !options.stage)
+    index = indexOfFailure(job.session().stages());
+  if (index == 0)
+    throw InputError(options.file + " has no pass to export");
+  if (!options.debugger.empty())
+    return exportForDebugger(options, job, index);
+  // A log that does not tell enough is a wrong call, and no fault in a program.
+  if (job.session().isLog())
+    awaitOrThrow(testCaseOfStage(job.session(), job.session().stages()[index]));
   auto text = job.awaitAndReport(
       exportStage(job.session(), job.session().stages()[index],
                   options.asReproducer ? ExportKind::Reproducer : ExportKind::LitTest));
@@ -76,6 +95,11 @@ Action declareExport(CLI::App &command) {
       .add_flag("--workspace", options->asWorkspace,
                 "Write the input and the whole pipeline as a workspace")
       ->excludes("--reproducer");
+  command
+      .add_option("--debugger", options->debugger,
+                  "Write the failing pass's input, and print a command that stops at that pass")
+      ->check(CLI::IsMember({"gdb", "lldb"}))
+      ->excludes("--reproducer", "--workspace");
   options->declareEntry(command);
   command.add_option("-o,--output", options->output, "The file to write; default: standard output");
   return [options] { return (options->asWorkspace ? exportWorkspace : exportPass)(*options); };

@@ -1,5 +1,7 @@
 #include "app/options/Job.h"
 
+#include "core/client/stages/RecordedStage.h"
+#include "core/tools/debug/LogReplay.h"
 #include "core/tools/debug/Reduction.h"
 
 namespace passlight::app {
@@ -12,12 +14,13 @@ struct ReduceOptions : EntryOptions {
 ExitStatus reduce(const ReduceOptions &options) {
   Job job(options, options.file, DeviceInfo());
   job.checkOutputFile(options.output, options.arguments);
-  job.requireNoLog();
+  // A log that does not tell enough is a wrong call, and no fault in a program.
+  if (job.session().isLog())
+    replayOfFault(*RecordedStage::logOf(*job.waitFor(0)), job.session().input());
   OrderedJson json{{"pipeline", nullptr}};
   if (!job.requireParse())
     return job.fail(json);
-  Reduction reduction(job.session().input(), job.session().effectivePipeline(),
-                      job.withWorkspaceEntry(options.toRunOptions()));
+  Reduction reduction(job.session(), job.withWorkspaceEntry(options.toRunOptions()));
   job.session().setPipeline({});
   // Each improvement is written, so that an interruption keeps the best so far. A pipe or a device
   // cannot be rewritten, and so gets only the final result.

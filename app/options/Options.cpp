@@ -43,6 +43,14 @@ void CommonOptions::declareToolchain(CLI::App &command) {
       ->allow_extra_args(false);
   command.add_option("--opt-tool", toolchain.optTool,
                      "Run the passes in this program, such as iree-opt, of any LLVM version");
+  command
+      .add_option("--tool-arg", toolchain.toolArguments,
+                  "An argument for every run of the opt tool, as in --tool-arg=--debug-only=cse")
+      ->allow_extra_args(false);
+  command
+      .add_option("--tool-env", toolchain.toolEnvironment,
+                  "NAME=VALUE: a variable for the environment of the opt tool")
+      ->allow_extra_args(false);
 }
 
 void CommonOptions::declareSharedLibraries(CLI::App &command) {

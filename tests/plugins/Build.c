@@ -1,6 +1,11 @@
 /* What differs between the builds of MarkingPass.cpp. */
 
-const char *const markText = MARK;
+#ifdef CRASHES
+static const char *volatile *volatile nowhere;
+const char *markText(void) { return *nowhere; }
+#else
+const char *markText(void) { return MARK; }
+#endif
 const char *const pluginVersion = VERSION;
 
 #ifdef NEEDS_OLD_SYMBOL

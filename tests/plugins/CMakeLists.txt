@@ -1,4 +1,5 @@
-# One pass in several builds: two that differ as if it had been edited, and three for another LLVM.
+# One pass in several builds: two that differ as if it had been edited, one that crashes, and three
+# for another LLVM.
 add_library(marking_pass OBJECT MarkingPass.cpp)
 target_link_libraries(marking_pass PUBLIC Passlight::MLIR)
 
@@ -17,6 +18,9 @@ endfunction()
 
 test_plugin(first first v0.1)
 test_plugin(second second v0.1)
+test_plugin(crashing "" v0.1)
+target_compile_definitions(crashing-plugin PRIVATE CRASHES)
+target_compile_options(crashing-plugin PRIVATE -g -fno-sanitize=all)
 test_plugin(old-version "" 18.1.8)
 test_plugin(old-library "" v0.1)
 target_link_libraries(old-library-plugin PRIVATE -Wl,--no-as-needed other_mlir)

@@ -6,7 +6,7 @@
 
 using namespace mlir;
 
-extern "C" const char *const markText;
+extern "C" const char *markText();
 extern "C" const char *const pluginVersion;
 
 namespace {
@@ -16,7 +16,7 @@ struct MarkingPass : PassWrapper<MarkingPass, OperationPass<>> {
 
   StringRef getArgument() const override { return "mark"; }
   void runOnOperation() override {
-    getOperation()->setAttr("test.mark", StringAttr::get(&getContext(), markText));
+    getOperation()->setAttr("test.mark", StringAttr::get(&getContext(), markText()));
   }
 };
 

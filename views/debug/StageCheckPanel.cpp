@@ -88,9 +88,7 @@ void StageCheckPanel::showCulprit(const std::optional<Culprit> &culprit) {
 void StageCheckPanel::startReducing() {
   emit aboutToStart();
   emit wanted();
-  Session &session = workbench.session();
-  reduction = std::make_unique<Reduction>(session.input(), session.effectivePipeline(),
-                                          workbench.runner().options());
+  reduction = std::make_unique<Reduction>(workbench.session(), workbench.runner().options());
   auto showActivity = [this](const QString &activity) {
     reductionBanner->showMessage(Severity::Note, "Reducing: " + activity + "…", "Stop",
                                  [this] { endReducing("Stopped"); });

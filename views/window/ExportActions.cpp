@@ -5,7 +5,9 @@
 #include "views/common/Dialogs.h"
 #include "views/common/Theme.h"
 
+#include <QClipboard>
 #include <QDir>
+#include <QGuiApplication>
 #include <QProgressDialog>
 
 namespace passlight::views {
@@ -25,11 +27,49 @@ void ExportActions::exportSelected(ExportKind kind) {
   QString name = (stage ? toQt(stage->pass().pass) : "") +
                  (kind == ExportKind::LitTest ? ".mlir" : "-reproducer.mlir");
   exportStage(*this, stage, kind).then(this, [this, name](const Result<std::string> &text) {
-    if (text.value)
+    if (!text.value)
+      return showError(window, toQt(text.outcome.errorMessage()));
+    auto write = [this, name, text] {
       askToWrite(window, {"Export the Pass", name, "MLIR (*.mlir)"},
                  [text](const QString &) { return *text.value; });
-    else
-      showError(window, toQt(text.outcome.errorMessage()));
+    };
+    if (text.outcome.diagnostics.empty())
+      return write();
+    confirm(window, asSentence(toQt(text.outcome.diagnostics.front().message)) + '.', "Export",
+            write);
+  });
+}
+
+/// The command is for the selected pass, or for the one that failed if the selected one never ran.
+void ExportActions::copyDebuggerCommand(Debugger debugger) {
+  Stage *stage = workbench.selection().stage();
+  while (stage && stage->outcome().status == Status::Skipped)
+    stage = stage->previous();
+  testCaseOfStage(*this, stage).then(this, [this, debugger](const Result<TestCase> &test) {
+    if (!test.value)
+      return showError(window, toQt(test.outcome.errorMessage()));
+    QString name = toQt(test.value->command.pipeline[0].pass) + "-input.mlir";
+    askWhereToSave(window, {"Save the Pass's Input for the Debugger", name, "MLIR (*.mlir)"},
+                   [=, this](const QString &path) { saveForDebugger(debugger, test.value, path); });
+  });
+}
+
+void ExportActions::saveForDebugger(Debugger debugger, const std::shared_ptr<const TestCase> &test,
+                                    const QString &path) {
+  inBackground(this, [=] {
+    std::string command = debuggerCommand(debugger, *test, path.toStdString());
+    writeOutput(path.toStdString(), printWithRunLine(*test));
+    return command;
+  }).then(this, [this](const Result<std::string> &command) {
+    if (!command.value)
+      return showError(window, toQt(command.outcome.errorMessage()));
+    QGuiApplication::clipboard()->setText(toQt(*command.value));
+    openMessageBox(window,
+                   "The command is copied. It stops as the pass starts. Continue from there to "
+                   "reach the crash or the error.\n\n" +
+                       toQt(*command.value),
+                   QMessageBox::Ok)
+        ->setIcon(QMessageBox::Information);
   });
 }
 

@@ -92,7 +92,8 @@ void MainWindow::buildMenus() {
   runs->menu->addActions(panels->runActions);
   panels->measureMenu->addMenu(exports->bundles);
   panels->debugMenu->addSeparator();
-  panels->debugMenu->addActions({exports->litTest, exports->reproducer});
+  panels->debugMenu->addActions(
+      {exports->litTest, exports->reproducer, exports->gdb, exports->lldb});
   for (QMenu *menu :
        {files->menu, panels->pipeline->menu(), panels->diff->menu(), panels->buffers->menu(),
         runs->menu, panels->measureMenu, panels->debugMenu, panels->lesson->menu(),

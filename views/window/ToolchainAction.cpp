@@ -20,12 +20,30 @@ static QPushButton *newButton(const QString &text, const std::function<void()> &
   return button;
 }
 
+/// Joins words as QProcess::splitCommand() reads them, where three quotes stand for one.
+static QString joinCommandWords(const std::vector<std::string> &words) {
+  QStringList quoted;
+  for (const std::string &word : words) {
+    QString text = toQt(word).replace('"', R"(""")");
+    quoted +=
+        std::ranges::any_of(text, [](QChar c) { return c.isSpace(); }) ? '"' + text + '"' : text;
+  }
+  return quoted.join(' ');
+}
+
+static std::vector<std::string> wordsIn(const QLineEdit &field) {
+  std::vector<std::string> words;
+  for (const QString &word : QProcess::splitCommand(field.text()))
+    words.push_back(word.toStdString());
+  return words;
+}
+
 ToolchainDialog::ToolchainDialog(Session &session, const Toolchain &given,
                                  std::function<void()> then, QWidget *parent)
     : QDialog(parent), session(session), then(std::move(then)) {
   setWindowTitle("Your Compiler");
   setAttribute(Qt::WA_DeleteOnClose);
-  resize(fontMetrics().averageCharWidth() * 100, fontMetrics().height() * 28);
+  resize(fontMetrics().averageCharWidth() * 100, fontMetrics().height() * 32);
   auto *column = new QVBoxLayout(this);
   column->addWidget(banner);
 
@@ -39,11 +57,26 @@ ToolchainDialog::ToolchainDialog(Session &session, const Toolchain &given,
   });
   auto *toolBox = new QGroupBox("Opt &tool");
   auto *grid = new QGridLayout(toolBox);
-  grid->addWidget(tool, 0, 0);
-  grid->addWidget(find, 0, 1);
+  grid->addWidget(tool, 0, 0, 1, 2);
+  grid->addWidget(find, 0, 2);
   grid->addWidget(newHint("Such as iree-opt or mlir-opt-19, of any LLVM version. It runs the "
                           "passes, and Add Pass lists the passes that it has."),
-                  1, 0, 1, 2);
+                  1, 0, 1, 3);
+  auto addField = [grid](const QString &title, QLineEdit *field, const QString &text,
+                         const QString &example) {
+    auto *label = new QLabel(title);
+    label->setBuddy(field);
+    field->setText(text);
+    field->setPlaceholderText(example);
+    int row = grid->rowCount();
+    grid->addWidget(label, row, 0);
+    grid->addWidget(field, row, 1, 1, 2);
+  };
+  addField("&Arguments", arguments, joinCommandWords(given.toolArguments),
+           "For every run, such as --debug-only=dialect-conversion");
+  addField("&Environment", environment, joinCommandWords(given.toolEnvironment),
+           "NAME=VALUE, with blanks between variables");
+  grid->setColumnStretch(1, 1);
   column->addWidget(toolBox);
 
   dialectPlugins = addPluginList(column, "&Dialect plugins", given.dialectPlugins);
@@ -91,8 +124,9 @@ static std::vector<std::string> pathsIn(const QListWidget &list) {
 
 void ToolchainDialog::accept() {
   try {
-    session.setToolchain(locate(
-        {pathsIn(*dialectPlugins), pathsIn(*passPlugins), tool->text().trimmed().toStdString()}));
+    session.setToolchain(
+        locate({pathsIn(*dialectPlugins), pathsIn(*passPlugins),
+                tool->text().trimmed().toStdString(), wordsIn(*arguments), wordsIn(*environment)}));
     then();
     QDialog::accept();
   } catch (const InputError &error) {

@@ -32,6 +32,8 @@ private:
   Session &session;
   std::function<void()> then;
   QLineEdit *tool = named(new QLineEdit, "optTool");
+  QLineEdit *arguments = named(new QLineEdit, "toolArguments");
+  QLineEdit *environment = named(new QLineEdit, "toolEnvironment");
   QListWidget *dialectPlugins;
   QListWidget *passPlugins;
 };

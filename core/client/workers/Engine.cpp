@@ -10,6 +10,15 @@
 
 namespace passlight::client {
 
+QProcessEnvironment environmentWithSymbolizer() {
+  QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+  // LLVM looks for it only beside the program and on the PATH, where Debian adds a version to it.
+  constexpr const char *symbolizer = PASSLIGHT_LLVM_TOOLS "/llvm-symbolizer";
+  if (!environment.contains("LLVM_SYMBOLIZER_PATH") && QFile::exists(symbolizer))
+    environment.insert("LLVM_SYMBOLIZER_PATH", symbolizer);
+  return environment;
+}
+
 Engine::~Engine() {
   if (!process)
     return;
@@ -30,6 +39,7 @@ void Engine::start() {
   folderPath = folder.path();
 
   process = new QProcess(this);
+  process->setProcessEnvironment(environmentWithSymbolizer());
   // A signal to the whole process group ends this process, and so closes the engine's input. The
   // engine has to outlive that signal, even while it is starting, to remove the folder.
   process->setChildProcessModifier([] {

@@ -20,6 +20,12 @@ Toolchain locate(Toolchain toolchain) {
       path = file.absoluteFilePath().toStdString();
     }
   }
+  for (const std::string &variable : toolchain.toolEnvironment)
+    if (variable.starts_with('=') || variable.find('=') == npos)
+      throw InputError("the tool's environment takes NAME=VALUE, and not '" + variable + "'");
+  if (toolchain.optTool.empty() &&
+      !(toolchain.toolArguments.empty() && toolchain.toolEnvironment.empty()))
+    throw InputError("arguments and environment variables are for an opt tool, and none is chosen");
   if (QString tool = QString::fromStdString(toolchain.optTool); !tool.isEmpty()) {
     QString found = QStandardPaths::findExecutable(
         tool.contains('/') ? QFileInfo(tool).absoluteFilePath() : tool);
@@ -40,7 +46,10 @@ static Outcome outcomeOfTool(std::string_view printed, const std::string &tool, 
                              int exitCode) {
   constexpr size_t maxLogBytes = 256 << 10;
   Outcome outcome = readToolMessages(printed);
-  outcome.log.erase(0, std::max(outcome.log.size(), maxLogBytes) - maxLogBytes);
+  if (size_t size = outcome.log.size(); size > maxLogBytes)
+    outcome.log.replace(0, size - maxLogBytes,
+                        "[Only the last " + formatBytes(maxLogBytes) +
+                            " of the output are kept.]\n");
   if (hasCrashed || (exitCode != 0 && outcome.log.find("Stack dump:") != std::string::npos)) {
     outcome.status = Status::Crash;
     outcome.diagnostics.insert(outcome.diagnostics.begin(), {Severity::Error, "crashed"});
@@ -63,6 +72,12 @@ Future<ToolRun> runTool(QObject *owner, Engine &engine, const Toolchain &toolcha
   auto *child = new ChildProcess(owner);
   child->includeItsChildren();
   QProcess &process = child->process();
+  QProcessEnvironment environment = environmentWithSymbolizer();
+  for (const std::string &variable : toolchain.toolEnvironment) {
+    QString text = QString::fromStdString(variable);
+    environment.insert(text.section('=', 0, 0), text.section('=', 1));
+  }
+  process.setProcessEnvironment(environment);
   process.setStandardInputFile(input ? input->readablePath() : QProcess::nullDevice());
   process.setProcessChannelMode(QProcess::MergedChannels);
   process.setStandardOutputFile(messages->path());
@@ -90,6 +105,8 @@ Future<ToolRun> runTool(QObject *owner, Engine &engine, const Toolchain &toolcha
   QStringList all;
   for (const std::string &flag : toolchain.pluginFlags())
     all += QString::fromStdString(flag);
+  for (const std::string &argument : toolchain.toolArguments)
+    all += QString::fromStdString(argument);
   child->start(QString::fromStdString(toolchain.optTool),
                all << arguments << "-o" << output->path(), limits);
   return future;

@@ -16,7 +16,9 @@ struct CrashContext {
   /// Tells the client why the worker dies. The worker is not its child, so it sees no exit status.
   std::function<void(const Outcome &)> report;
   std::string rewrite;
+  /// The plugin that is being loaded, and all that have been.
   std::string plugin;
+  std::vector<std::string> plugins;
 };
 inline CrashContext crashContext;
 

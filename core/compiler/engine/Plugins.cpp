@@ -61,6 +61,7 @@ static void checkSymbols(const std::string &path) {
 template <typename Plugin>
 static Plugin load(const std::string &path) {
   crashContext.plugin = path;
+  crashContext.plugins.push_back(path);
   checkLibraries(path);
   checkSymbols(path);
   llvm::Expected<Plugin> plugin = Plugin::load(path);

@@ -110,7 +110,7 @@ OptCommand parseOptCommand(std::string_view text, const PassCatalog &catalog) {
   return command;
 }
 
-static std::string quoteForShell(std::string_view word) {
+std::string quoteForShell(std::string_view word) {
   auto isPlain = [](unsigned char c) {
     return std::isalnum(c) || std::string_view("_-./=").find(static_cast<char>(c)) != npos;
   };
@@ -133,6 +133,8 @@ std::string printOptCommand(std::string_view program, std::string_view file,
   for (const std::string &flag : command.toolchain.pluginFlags())
     words.push_back(quoteForShell(flag));
   words.push_back("--pass-pipeline=" + quoteForShell(printPipeline(command.pipeline)));
+  for (const std::string &argument : command.toolchain.toolArguments)
+    words.push_back(quoteForShell(argument));
   return join(words, " ");
 }
 

@@ -23,6 +23,9 @@ OptCommand parseOptCommand(std::string_view text, const PassCatalog &catalog);
 /// Like parseOptCommand(), but takes only a command line, which may have no passes.
 OptCommand readOptTools(std::string_view line, const PassCatalog &catalog);
 
+/// Quotes a word for a POSIX shell, unless it needs no quotes.
+std::string quoteForShell(std::string_view word);
+
 /// Prints a command line for a POSIX shell. An empty file stands for standard input. `program` is
 /// run unless the command has a tool of its own.
 std::string printOptCommand(std::string_view program, std::string_view file,

@@ -14,10 +14,20 @@ struct Toolchain {
   std::vector<std::string> dialectPlugins;
   std::vector<std::string> passPlugins;
   std::string optTool;
+  /// The arguments that every run of the tool gets besides Passlight's, such as --debug-only=x.
+  std::vector<std::string> toolArguments;
+  /// The variables that are added to the tool's environment, each as NAME=VALUE.
+  std::vector<std::string> toolEnvironment;
   /// The revision changes whenever one of the files does. It is never stored.
   int64_t revision = 0;
 
   bool operator==(const Toolchain &) const = default;
+
+  /// Returns whether both start the same programs in the same way, whenever those were built.
+  bool isSameChoiceAs(Toolchain other) const {
+    other.revision = revision;
+    return *this == other;
+  }
 
   bool hasPlugins() const { return !dialectPlugins.empty() || !passPlugins.empty(); }
 

@@ -35,7 +35,9 @@ Workspace workspaceOf(const Json &json) {
       .allowUnregisteredDialects = input.value("allow_unregistered_dialects", false),
       .toolchain = {part("compiler").value("dialect_plugins", Strings()),
                     part("compiler").value("pass_plugins", Strings()),
-                    part("compiler").value("opt_tool", "")},
+                    part("compiler").value("opt_tool", ""),
+                    part("compiler").value("arguments", Strings()),
+                    part("compiler").value("environment", Strings())},
       .chip = json.contains("chip") ? std::string(findChip(json.at("chip").get<std::string>()).name)
                                     : "",
       .subgroupSize = json.value("subgroup_size", 0),
@@ -70,6 +72,10 @@ std::string printWorkspace(const Workspace &workspace) {
   json["compiler"] = {{"opt_tool", workspace.toolchain.optTool},
                       {"dialect_plugins", workspace.toolchain.dialectPlugins},
                       {"pass_plugins", workspace.toolchain.passPlugins}};
+  if (!workspace.toolchain.toolArguments.empty())
+    json["compiler"]["arguments"] = workspace.toolchain.toolArguments;
+  if (!workspace.toolchain.toolEnvironment.empty())
+    json["compiler"]["environment"] = workspace.toolchain.toolEnvironment;
   json["run"] = {{"entry", workspace.entry}, {"arguments", workspace.arguments}};
   if (!workspace.chip.empty())
     json["chip"] = workspace.chip;

@@ -1,7 +1,9 @@
 #include "core/tools/debug/Reduction.h"
 
+#include "core/client/stages/RecordedStage.h"
 #include "core/support/qt/Coroutine.h"
 #include "core/tools/debug/Export.h"
+#include "core/tools/debug/LogReplay.h"
 
 #include <QRegularExpression>
 
@@ -18,16 +20,25 @@ static std::string signatureOf(const Outcome &outcome) {
         .toStdString();
   }
   // Frames go by function and not by address, since luck decides where a wild pointer faults.
-  static const QRegularExpression namedFrame(R"(0x[0-9a-f]+ (.+) \+ \d+\n)");
+  // After the name comes its offset, or from the symbolizer a library or a source line.
+  static const QRegularExpression namedFrame(
+      R"(0x[0-9a-f]+ ([^(\n].*?) (?:\+ \d+|\(\S+\+0x[0-9a-f]+\)|\S+:\d+:\d+)\n)");
+  // Every crash in a tool starts with LLVM's handler, and every failed assertion with the C
+  // library.
+  static const QRegularExpression commonFrame(
+      R"(^(llvm::sys::|(PrintStackTrace)?SignalHandler|__|(pthread_kill|raise|gsignal|abort)$|_nl_))");
   QStringList frames;
   for (const QRegularExpressionMatch &match :
        namedFrame.globalMatch(QString::fromStdString(outcome.log)))
-    frames += match.captured(1);
+    if (!match.captured(1).contains(commonFrame))
+      frames += match.captured(1);
   return outcome.status == Status::Crash ? frames.mid(0, 3).join(' ').toStdString() : "";
 }
 
-Reduction::Reduction(Stage::Input given, Pipeline pipeline, RunOptions settings)
-    : input(std::move(given)), options(std::move(settings)), smallest{std::move(pipeline)} {
+Reduction::Reduction(const Session &session, RunOptions settings)
+    : input(session.input()),
+      log(session.isLog() ? RecordedStage::logOf(*session.stages().front()) : nullptr),
+      options(std::move(settings)), smallest{session.effectivePipeline()} {
   engine.limits = options.limits;
   done = reduce();
 }
@@ -95,6 +106,25 @@ Future<bool> Reduction::tryCase(std::string text, Pipeline pipeline) {
   smallest = {std::move(pipeline), std::move(text), measures.ops};
   smallestStage = std::move(candidate);
   emit improved();
+  co_return true;
+}
+
+Future<bool> Reduction::takeCaseFromLog() {
+  Future<LogReplay> reading =
+      inBackground(this, [log = log, given = input] { return replayOfFault(*log, given); });
+  Result<LogReplay> replay = co_await reading;
+  if (!replay.value)
+    co_return replay.outcome;
+  input = replay.value->input;
+  std::unique_ptr<Stage> logged = Stage::open(engine, input);
+  Result<StageSummary> parsed = co_await logged->summary();
+  Result<Pipeline> passes = co_await engine.resolve(replay.value->pipeline, input.toolchain);
+  if (!parsed.value || !passes.value)
+    co_return Outcome::failure(
+        Status::Error, "this compiler cannot start from " + input.source.name.toStdString() + ": " +
+                           (parsed.value ? passes.outcome : parsed.outcome).errorMessage() +
+                           ". Choose the one that made the log as the opt tool");
+  smallest.pipeline = *passes.value;
   co_return true;
 }
 
@@ -184,8 +214,11 @@ Future<bool> Reduction::shrinkInput(ShrinkKind kind, int depth) {
 }
 
 Future<ReducedCase> Reduction::reduce() {
-  if (input.source.dumps > 1)
-    co_return Outcome::failure(Status::Error, "the passes of a log cannot be run again");
+  if (log) {
+    Result<bool> taken = co_await takeCaseFromLog();
+    if (!taken.value)
+      co_return taken.outcome;
+  }
   Result<bool> found = co_await findFault();
   if (!found.value)
     co_return found.outcome;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/client/Session.h"
+#include "core/ir/text/DumpLog.h"
 #include "core/tools/debug/Bisection.h"
 
 namespace passlight::tools {
@@ -17,7 +19,9 @@ class Reduction : public QObject {
   Q_OBJECT
 
 public:
-  Reduction(Stage::Input given, Pipeline pipeline, RunOptions settings);
+  /// Starts from the session's input and pipeline as they are now. Of a log, it takes the passes
+  /// that replayOfFault() gives.
+  Reduction(const Session &session, RunOptions settings);
   ~Reduction() override;
 
   /// Returns the smallest case in the end, or fails if there is no fault to keep.
@@ -36,6 +40,7 @@ signals:
 
 private:
   Future<ReducedCase> reduce();
+  Future<bool> takeCaseFromLog();
   Future<bool> findFault();
   Future<bool> isFreeOfFaults(Stage *stage, std::vector<std::string> arguments);
   Future<bool> givesWrongResult(Stage *last);
@@ -46,6 +51,7 @@ private:
 
   Engine engine;
   Stage::Input input;
+  std::shared_ptr<const DumpLog> log;
   RunOptions options;
   PassFault fault = PassFault::Error;
   std::string culpritPass;

@@ -122,7 +122,7 @@ void WorkspaceFile::load(Workspace workspace, const Source &input, bool isUnsave
   select(workspace.selection);
   if (!warning.empty() || !pinnedWarning.empty())
     emit warned(QString::fromStdString(warning.empty() ? pinnedWarning : warning));
-  if (workspace.toolchain.files() != session.input().toolchain.files())
+  if (!workspace.toolchain.isSameChoiceAs(session.input().toolchain))
     proposedToolchain = workspace.toolchain;
   if (!proposedToolchain.files().empty())
     emit toolchainNamed(proposedToolchain);

@@ -90,6 +90,13 @@ static void showLog() {
   ui.settle(7);
   ui.selectPass("affine-loop-tile");
   save(ui, "log");
+  ui.press({"Ctrl+Alt+H"});
+  ui.press({"Ctrl+Shift+H"});
+  ui.type("affine.for");
+  ui.press(Qt::Key_Return);
+  waitFor([&] { return ui.textOf("searchSummary").startsWith("It "); }, "the search");
+  ui.settle();
+  save(ui, "search");
 }
 
 static void showTeaching() {

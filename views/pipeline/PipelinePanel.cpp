@@ -47,6 +47,11 @@ PipelinePanel::PipelinePanel(Workbench &workbench, PipelineEditor &editor)
   connect(&workbench.selection(), &Selection::rowSelected, this, showRow);
   connect(view, &PipelineView::rowPicked, &workbench.selection(), &Selection::selectRow);
   connect(view, &PipelineView::rowPicked, this, &PipelinePanel::rowPicked);
+  // A log has many passes, and no options to edit.
+  connect(&workbench.session(), &Session::pipelineChanged, options, [this] {
+    options->setMaximumHeight(this->workbench.session().isLog() ? 7 * fontMetrics().height()
+                                                                : QWIDGETSIZE_MAX);
+  });
   connect(view, &PipelineView::rowToggled, &editor, &PipelineEditor::toggle);
   connect(view, &PipelineView::rowDragged, &editor, &PipelineEditor::move);
   connect(&workbench.session(), &Session::pipelineChanged, banner, &QWidget::hide);

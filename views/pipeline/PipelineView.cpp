@@ -110,9 +110,9 @@ void PipelineView::foldAtCurrent(bool isFolded) {
 void PipelineView::fitColumns() {
   auto widthOf = [this](const QString &text) { return fontMetrics().horizontalAdvance(text) + 10; };
   qsizetype digits = std::max<qsizetype>(QString::number(workbench.rows().count() - 1).size(), 2);
-  // A log's passes have no check boxes.
-  setColumnWidth(PipelineModel::NumberColumn,
-                 widthOf(QString(digits, '0')) + (workbench.session().isLog() ? 4 : 20));
+  // A log's passes have no check boxes and no times.
+  bool isLog = workbench.session().isLog();
+  setColumnWidth(PipelineModel::NumberColumn, widthOf(QString(digits, '0')) + (isLog ? 4 : 20));
   setColumnWidth(PipelineModel::MatchesColumn, widthOf("00000") + 4);
   setColumnWidth(PipelineModel::FindingsColumn, widthOf("99+") + 20);
   setColumnWidth(PipelineModel::OpsColumn, widthOf("memory"));
@@ -121,9 +121,9 @@ void PipelineView::fitColumns() {
   setColumnWidth(PipelineModel::TimeColumn, widthOf("0.00 ms") + 4);
   bool isSearching = workbench.search().current() != nullptr;
   setColumnHidden(PipelineModel::MatchesColumn, !isSearching);
-  int letters = width() / fontMetrics().averageCharWidth() - (isSearching ? 8 : 0);
+  int letters = width() / fontMetrics().averageCharWidth() - (isSearching ? 12 : 0);
   setColumnHidden(PipelineModel::OpsColumn, letters < 52);
-  setColumnHidden(PipelineModel::TimeColumn, letters < 66);
+  setColumnHidden(PipelineModel::TimeColumn, letters < 66 || isLog);
   setColumnHidden(PipelineModel::CopiedColumn, letters < 74);
   setColumnHidden(PipelineModel::PeakColumn, letters < 82);
 }

@@ -48,12 +48,6 @@ SearchPanel::SearchPanel(Workbench &workbench) : workbench(workbench) {
 }
 
 void SearchPanel::showEvent(QShowEvent *) {
-  constexpr int wantedLines = 11;
-  // The panel has its final height only after the layout that follows this event.
-  QTimer::singleShot(0, this, [this] {
-    if (int missing = wantedLines * (fontMetrics().height() + 4) - height(); missing > 0)
-      emit roomWanted(missing);
-  });
   field->selectAll();
   findLines();
 }

@@ -20,7 +20,6 @@ public:
 
 signals:
   void opPicked();
-  void roomWanted(int pixels);
   /// Emitted with the expression whose matches the diff should mark, which may be empty.
   void patternChanged(const QRegularExpression &pattern);
 

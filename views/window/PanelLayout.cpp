@@ -7,7 +7,10 @@
 
 namespace passlight::views {
 
-static QList<int> rowsWithDetails() { return {4300, 3500, 5700}; }
+QList<int> PanelLayout::rowsWithDetails() const {
+  return results.contains(messages->currentWidget()) ? QList{6600, 3500, 3400}
+                                                     : QList{4300, 3500, 5700};
+}
 
 PanelLayout::PanelLayout() {
   for (auto [tabs, name] : {std::pair(code, "Upper panels"), {messages, "Lower panels"}}) {
@@ -52,9 +55,11 @@ void PanelLayout::add(QWidget *panel, Area area, const QString &title, const QKe
   default:
     if (area == Area::Chart)
       charts += panel;
-    if (area == Area::Details)
+    if (area == Area::Details || area == Area::Results)
       details += panel;
-    (area == Area::Messages || area == Area::Details ? messages : code)->addTab(panel, name);
+    if (area == Area::Results)
+      results += panel;
+    (area == Area::Messages || details.contains(panel) ? messages : code)->addTab(panel, name);
   }
 }
 
@@ -81,11 +86,11 @@ void PanelLayout::arrangeRows() {
 
 void PanelLayout::arrangeDetails() {
   bool hasDetails = details.contains(messages->currentWidget());
-  if (hasDetails == !rowsBeforeDetails.isEmpty())
+  if (!hasDetails && rowsBeforeDetails.isEmpty())
     return;
   if (hasDetails && charts.contains(code->currentWidget()))
     code->setCurrentIndex(0);
-  if (hasDetails)
+  if (rowsBeforeDetails.isEmpty())
     rowsBeforeDetails = rows->saveState();
   arrangeRows();
   if (hasDetails)

@@ -21,8 +21,9 @@ class PanelLayout : public QWidget {
 public:
   /// The places for a panel. `Code` and `Messages` have tabs, and the others hold one panel each. A
   /// `Chart` is a tab of `Code` that also takes the room of the buffers, and `Details` is a tab of
-  /// `Messages` that does so. Only one panel can have that room at a time.
-  enum class Area : uint8_t { Pipeline, Code, Chart, Buffers, Messages, Details, Lesson };
+  /// `Messages` that does so. `Results` is like `Details`, but leaves most of it to the code. Only
+  /// one panel can have that room at a time.
+  enum class Area : uint8_t { Pipeline, Code, Chart, Buffers, Messages, Details, Results, Lesson };
 
   PanelLayout();
 
@@ -53,13 +54,16 @@ private:
   void arrangeColumns();
   void arrangeRows();
   void arrangeDetails();
+  QList<int> rowsWithDetails() const;
 
   QTabWidget *code = new QTabWidget;
   QTabWidget *messages = new QTabWidget;
   QWidget *buffers = nullptr;
   QWidget *lessonArea = nullptr;
   QList<QWidget *> charts;
+  /// The panels of `Details` and `Results`, and those of `Results` alone.
   QList<QWidget *> details;
+  QList<QWidget *> results;
   /// The state of `rows` from before a `Details` panel came to the front, or empty if none is
   /// there.
   QByteArray rowsBeforeDetails;

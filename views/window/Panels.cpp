@@ -102,8 +102,8 @@ void Panels::addResultPanels() {
 }
 
 void Panels::addDebugPanels() {
-  auto *search = place(new SearchPanel(workbench), Area::Messages, "Search", {"Ctrl+Shift+H"});
-  connect(search, &SearchPanel::roomWanted, this, &PanelLayout::enlargeMessages);
+  auto *search = place(new SearchPanel(workbench), Area::Results, "Search", {"Ctrl+Shift+H"});
+  connect(search, &SearchPanel::patternChanged, diff, &DiffPanel::highlightMatches);
   place(new HistoryPanel(workbench), Area::Messages, "Op &History", {"Ctrl+1"});
   auto *rewrites = place(new RewritesPanel(workbench), Area::Code, "Re&writes", {"Ctrl+2"});
   auto *compare = place(new ComparePanel(workbench), Area::Code, "A / B", {"Ctrl+3"});

@@ -43,7 +43,7 @@ ToolchainDialog::ToolchainDialog(Session &session, const Toolchain &given,
     : QDialog(parent), session(session), then(std::move(then)) {
   setWindowTitle("Your Compiler");
   setAttribute(Qt::WA_DeleteOnClose);
-  resize(fontMetrics().averageCharWidth() * 100, fontMetrics().height() * 32);
+  resize(fontMetrics().averageCharWidth() * 100, fontMetrics().height() * 35);
   auto *column = new QVBoxLayout(this);
   column->addWidget(banner);
 

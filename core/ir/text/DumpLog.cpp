@@ -5,6 +5,7 @@
 #include "core/support/InputError.h"
 #include "core/support/Text.h"
 
+#include <set>
 #include <utility>
 
 namespace passlight::ir {
@@ -317,8 +318,16 @@ void DumpLog::addStages(const std::vector<PassRun> &runs) {
   }
 }
 
-bool DumpLog::showsWholeModule(int stage) const {
-  return stages[stage].end > 0 && dumps[order[stages[stage].start]].path.size() == 1;
+bool DumpLog::hasFirstDump(int stage) const {
+  std::set<int> dumpedOps;
+  for (size_t at = 0; at < stages[stage].end; ++at) {
+    const std::vector<int> &path = dumps[order[at]].path;
+    if (at < stages[stage - 1].end)
+      dumpedOps.insert(path.front());
+    else if (std::ranges::none_of(path, [&](int op) { return dumpedOps.contains(op); }))
+      return true;
+  }
+  return false;
 }
 
 std::string DumpLog::obstacleToRunning(int stage) const {

@@ -25,8 +25,8 @@ public:
   /// Returns all that the dumps show of the stage's IR, or nothing for an input that has no dump.
   std::string textOf(int stage) const { return assemble(stage).print(); }
   std::vector<DumpFragment> fragmentsOf(int stage) const { return assemble(stage).fragments(); }
-  /// Returns whether the whole module has been dumped by this stage, so that no op can be missing.
-  bool showsWholeModule(int stage) const;
+  /// Returns whether the stage has the first dump of some op, whose contents may then be older.
+  bool hasFirstDump(int stage) const;
   /// Returns why the stage's pass cannot be run again from the log, or nothing if it can.
   std::string obstacleToRunning(int stage) const;
   /// Returns the first stage whose pass failed, or whose result the log ends without.

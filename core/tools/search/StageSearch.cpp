@@ -85,7 +85,7 @@ std::string StageSearch::describe() const {
   int first = *firstStage();
   int last = *lastStage();
   std::string text = first == 0 ? "It is in the input" : "It first appears at " + nameStage(first);
-  bool mayBeOlder = first > 0 && logCounter && !logCounter->log->showsWholeModule(first - 1);
+  bool mayBeOlder = first > 0 && logCounter && logCounter->log->hasFirstDump(first);
   if (mayBeOlder)
     text = "It is first dumped at " + nameStage(first);
   text += last + 1 < searched  ? ", and is gone at " + nameStage(last + 1) + "."
@@ -94,7 +94,7 @@ std::string StageSearch::describe() const {
   if (auto gaps = std::count(values().begin() + first, values().begin() + last, 0))
     text += " In between, it is missing from " + countOf(gaps, "stage") + ".";
   if (mayBeOlder)
-    text += " It may be older, since the log has no earlier dump of the whole module.";
+    text += " It may be older, since part of that stage is in no earlier dump.";
   return text + unsearched;
 }
 

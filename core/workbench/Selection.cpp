@@ -9,7 +9,14 @@ void Selection::selectRow(int row) {
 
 void Selection::selectLine(int line) {
   selectedLine = line;
+  selectedRemovedOp.reset();
   emit lineSelected(line);
+}
+
+void Selection::selectRemovedOp(StageOp op) {
+  selectedLine = 0;
+  selectedRemovedOp = op;
+  emit lineSelected(0);
 }
 
 } // namespace passlight::workbench

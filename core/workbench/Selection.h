@@ -4,6 +4,14 @@
 
 namespace passlight::workbench {
 
+/// An op of any stage, as an index into that stage's listing.
+struct StageOp {
+  int stage = 0;
+  OpIndex op = noOp;
+
+  bool operator==(const StageOp &) const = default;
+};
+
 /// The one selection that all panels share: a row of the pipeline, and a line of its IR.
 class Selection : public QObject {
   Q_OBJECT
@@ -18,10 +26,13 @@ public:
   int stageIndex() const { return rows.stageIndexOf(selectedRow); }
   /// Returns the selected line in the listing of the displayed stage, or 0 if there is none.
   int line() const { return selectedLine; }
+  /// Returns the selected op if the displayed stage no longer has it. line() is then 0.
+  std::optional<StageOp> removedOp() const { return selectedRemovedOp; }
 
   void selectRow(int row);
   void selectStage(int stageIndex) { selectRow(rows.rowOfStage(stageIndex)); }
   void selectLine(int line);
+  void selectRemovedOp(StageOp op);
 
 signals:
   void rowSelected(int row);
@@ -31,6 +42,7 @@ private:
   const PipelineRows &rows;
   int selectedRow = 0;
   int selectedLine = 0;
+  std::optional<StageOp> selectedRemovedOp;
 };
 
 } // namespace passlight::workbench

@@ -3,11 +3,12 @@
 #include "core/ir/diff/Arrangement.h"
 #include "core/tools/debug/StageComparison.h"
 #include "core/workbench/Logging.h"
+#include "core/workbench/OpTrail.h"
 
 namespace passlight::workbench {
 
 StageDisplay::StageDisplay(Session &session, MemoryHistory &memory, Selection &selection)
-    : session(session), memory(memory), selection(selection) {
+    : session(session), memory(memory), selection(selection), trail(new OpTrail(selection, this)) {
   connect(&session, &Session::stagesReplaced, this, &StageDisplay::beginLoading);
   connect(&session, &Session::stageFinished, this, [this](int index) {
     if (index == this->selection.stageIndex())
@@ -46,6 +47,7 @@ void StageDisplay::reveal(int stageIndex, int line) {
 
 void StageDisplay::beginLoading() {
   loading.renew();
+  trail->pause();
   displayed.isLoading = true;
   memory.setPaused(true);
   loadSoon();
@@ -121,33 +123,18 @@ Future<Diff> StageDisplay::present(QObject *context, const Future<Diff> &plain) 
   });
 }
 
-/// Returns the line in `to` of the op on `line` in `from`, or 0 if neither diff relates them.
-static int followLine(int line, const Diff *from, const Diff *to) {
-  if (!from || !to || from->after == to->after)
-    return from && to ? line : 0;
-  OpIndex op = from->after->opAtLine(line);
-  OpIndex followed = noOp;
-  if (op != noOp && to->before == from->after)
-    followed = to->matching.newOf[op];
-  else if (op != noOp && to->after == from->before)
-    followed = from->matching.oldOf[op];
-  return followed == noOp ? 0 : to->after->ops[followed].line;
-}
-
 void StageDisplay::finishLoading(DisplayedStage next) {
   qCDebug(workbenchLog) << "displaying stage" << next.stage << "against stage" << next.baseline;
   {
     // The panels must have the new listing before they are told of a line in it.
     QSignalBlocker blocker(selection);
-    selection.selectLine(pendingLine ? std::exchange(pendingLine, 0)
-                                     : followLine(selection.line(), displayed.diff.value.get(),
-                                                  next.diff.value.get()));
+    trail->moveTo(next, displayed, session.stages(), std::exchange(pendingLine, 0));
   }
   displayed = std::move(next);
   memory.setPaused(false);
   emit changed();
   emit loaded();
-  selection.selectLine(selection.line());
+  emit selection.lineSelected(selection.line());
 }
 
 } // namespace passlight::workbench

@@ -5,6 +5,8 @@
 
 namespace passlight::workbench {
 
+class OpTrail;
+
 /// The user's choices of how the diff is presented.
 struct DiffSettings {
   /// The stage to compare with. Without one, a stage is compared with the stage before it.
@@ -76,6 +78,7 @@ private:
   Session &session;
   MemoryHistory &memory;
   Selection &selection;
+  OpTrail *trail;
   DisplayedStage displayed;
   DiffSettings settings;
   /// The line to select when the stage that is loading is displayed, or 0.

@@ -279,7 +279,7 @@ private slots:
     ui.press(QKeySequence::Find);
     ui.type("memref.alloc");
     ui.press({"Return"});
-    QCOMPARE(workbench.selection().line(), ui.lineWith("memref.alloc"));
+    WAIT_UNTIL_EQUAL(workbench.selection().line(), ui.lineWith("memref.alloc"));
   }
 
   void theGraphAndTheIrSelectEachOther() {

@@ -39,6 +39,7 @@ void HistoryPanel::trace() {
 
 void HistoryPanel::refresh() {
   const DisplayedStage &displayed = workbench.display().current();
+  std::optional<StageOp> removed = workbench.selection().removedOp();
   if (!isVisible() || visited == std::pair(displayed.stage, workbench.selection().line()))
     return;
   visited.reset();
@@ -46,11 +47,14 @@ void HistoryPanel::refresh() {
   clear();
   const Diff *diff = displayed.isLoading ? nullptr : displayed.diff.value.get();
   OpIndex op = diff ? diff->after->opAtLine(workbench.selection().line()) : noOp;
+  int stage = displayed.stage;
+  if (diff && removed)
+    std::tie(stage, op) = std::pair(removed->stage, removed->op);
   if (op == noOp)
     return addPlaceholder(this, "Select an op, to see where it came from and what became of it.");
   trace();
-  if (lineage && displayed.stage < lineage->stageCount())
-    listEvents(displayed.stage, op);
+  if (lineage && stage < lineage->stageCount())
+    listEvents(stage, op);
   else
     addPlaceholder(this, "Following the ops through the stages…");
 }
@@ -73,7 +77,7 @@ void HistoryPanel::listEvents(int stage, OpIndex op) {
     item->setData(Pass, Qt::UserRole, event.stageOfOp());
     code.setStrikeOut(event.fate >= Fate::Replaced);
     item->setFont(Op, code);
-    latest = event.stage <= stage ? item : latest;
+    latest = event.stage <= workbench.display().current().stage ? item : latest;
   }
   if (size_t leftOut = events.size() - listed.size())
     addPlaceholder(this, QString("%1 more; 'passlight history' prints them all.").arg(leftOut));

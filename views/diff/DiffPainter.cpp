@@ -1,6 +1,7 @@
 #include "views/diff/DiffPainter.h"
 
 #include "core/ir/diff/DiffText.h"
+#include "core/ir/navigation/Regions.h"
 #include "core/ir/syntax/ChangedSpans.h"
 #include "core/support/Text.h"
 #include "views/common/Banner.h"
@@ -29,15 +30,19 @@ DiffPainter::DiffPainter(QWidget *viewport, const Diff &diff, const DiffMetrics 
   textOffset = qRound((metrics.rowHeight - font.height()) / 2 + font.ascent()) - font.ascent();
 }
 
-void DiffPainter::paintRow(int y, const DiffRow &row, bool isOldSelected, bool isNewSelected) {
-  if (metrics.dividerX > 0)
-    paintCell(y, row, /*isAfter=*/false, isOldSelected);
-  bool isAfter = metrics.dividerX > 0 || row.after.line > 0;
-  paintCell(y, row, isAfter, isAfter ? isNewSelected : isOldSelected);
-  paintDivider(y, metrics.rowHeight);
+void DiffPainter::paintFoldArrow(QPointF center, bool isFolded) {
+  double size = 0.45 * metrics.characterWidth;
+  QPointF along = isFolded ? QPointF(size / 2, 0) : QPointF(0, size / 2);
+  QPointF across = 2 * along.transposed();
+  painter.save();
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(QPen(isFolded ? Theme::current().accent : Theme::current().dimText, 1.3));
+  painter.drawPolyline(
+      QPolygonF({center - along - across, center + along, center - along + across}));
+  painter.restore();
 }
 
-void DiffPainter::paintCell(int y, const DiffRow &row, bool isAfter, bool isSelected) {
+void DiffPainter::paintCell(int y, const DiffRow &row, bool isAfter, const CellMarks &marks) {
   const Theme &theme = Theme::current();
   DiffCell cell = cellOf(row, isAfter);
   QRect area(QPoint(isAfter ? metrics.dividerX : 0, y),
@@ -47,7 +52,7 @@ void DiffPainter::paintCell(int y, const DiffRow &row, bool isAfter, bool isSele
     return painter.fillRect(area, tint(theme.dimText, 0.05));
   if (cell.kind != ChangeKind::Same)
     painter.fillRect(area, tint(colorOf(cell.kind), 0.15));
-  if (isSelected) {
+  if (marks.isOpSelected) {
     QColor highlight = theme.accent;
     highlight.setAlpha(48);
     painter.fillRect(area, highlight);
@@ -55,12 +60,16 @@ void DiffPainter::paintCell(int y, const DiffRow &row, bool isAfter, bool isSele
   }
 
   QString number = QString::number(cell.line);
-  double markerLeft = area.left() + metrics.numberWidth - 2.5 * metrics.characterWidth;
+  int foldLeft = area.left() + metrics.numberWidth - metrics.foldWidth();
+  double markerLeft = foldLeft - 1.7 * metrics.characterWidth;
   for (qsizetype at = 0; at < number.size(); ++at)
     paintWord(markerLeft - static_cast<double>(number.size() - at) * metrics.characterWidth, y,
               number[at], tint(theme.dimText, 0.85));
   paintWord(markerLeft + 0.7 * metrics.characterWidth, y, QChar(markerOf(cell.kind)),
             colorOf(cell.kind).darker(110));
+  if (canFoldAt(listingOf(diff, isAfter), cell.line))
+    paintFoldArrow(QRectF(foldLeft, y, metrics.foldWidth(), metrics.rowHeight).center(),
+                   marks.isFolded);
   if (auto cost = overlay.byLine.find(cell.line); isAfter && cost != overlay.byLine.end()) {
     QRect track(area.left() + metrics.numberWidth, y + 1, metrics.timeWidth - 8,
                 metrics.rowHeight - 2);
@@ -73,7 +82,7 @@ void DiffPainter::paintCell(int y, const DiffRow &row, bool isAfter, bool isSele
     painter.setFont(codeFont());
   }
   area.setLeft(metrics.textLeft(isAfter));
-  paintText(area, row, isAfter);
+  paintText(area, row, isAfter, marks.text);
 }
 
 /// Fills the wasted share of a count, or outlines an estimate with dashes. Like paintTimeBar(), it
@@ -120,7 +129,8 @@ void DiffPainter::paintBlame(int y, const QString &text, bool isOfThisStage) {
   painter.setFont(codeFont());
 }
 
-void DiffPainter::paintText(const QRect &area, const DiffRow &row, bool isAfter) {
+void DiffPainter::paintText(const QRect &area, const DiffRow &row, bool isAfter,
+                            const std::vector<TextMark> &marks) {
   painter.save();
   painter.setClipRect(area);
   auto xOf = [&](int column) {
@@ -132,6 +142,21 @@ void DiffPainter::paintText(const QRect &area, const DiffRow &row, bool isAfter)
       painter.fillRect(
           QRectF(QPointF(xOf(first), area.top()), QPointF(xOf(end), area.bottom() + 1)),
           tint(Theme::current().changed, 0.38));
+  for (auto [kind, first, end] : marks) {
+    const Theme &theme = Theme::current();
+    QRect box(QPoint(qRound(xOf(first)), area.top()), QPoint(qRound(xOf(end)) - 1, area.bottom()));
+    if (kind == TextMark::Kind::Cursor) {
+      painter.fillRect(box.left(), box.top() + 1, 2, box.height() - 2, theme.value);
+    } else if (kind == TextMark::Kind::Selection) {
+      painter.fillRect(box, tint(theme.accent, 0.42));
+    } else {
+      // A frame tells these marks from those of changed words, whatever the colours.
+      bool isMatch = kind == TextMark::Kind::Match;
+      painter.fillRect(box, isMatch ? tint(QColor(255, 200, 0), 0.42) : tint(theme.dimText, 0.14));
+      painter.setPen(isMatch ? theme.warning : theme.dimText);
+      painter.drawRect(box.adjusted(0, 0, -1, -1));
+    }
+  }
   for (Token token : tokenize(text))
     if (xOf(token.start) <= area.right() && xOf(token.start + token.length) >= area.left())
       paintWord(xOf(token.start), area.top(), text.mid(token.start, token.length),
@@ -150,12 +175,17 @@ void DiffPainter::paintWord(double x, int y, const QString &word, const QColor &
   painter.drawStaticText(QPointF(x, y + textOffset), *shaped);
 }
 
-void DiffPainter::paintFold(int y, int hiddenRows, bool isCurrent) {
+void DiffPainter::paintFold(int y, int hiddenRows, const Folding::Region *region, bool isCurrent) {
   const Theme &theme = Theme::current();
   QRect area(0, y, metrics.width, metrics.rowHeight);
   painter.fillRect(area, tint(theme.accent, isCurrent ? 0.22 : 0.08));
   painter.setPen(theme.dimText);
-  QString text = "⋯ " + toQt(countOf(hiddenRows, "unchanged line"));
+  QString text = "⋯ " + toQt(countOf(hiddenRows, region ? "folded line" : "unchanged line"));
+  if (region && region->changedRows > 0) {
+    text += QString(", %1 changed").arg(region->changedRows);
+    painter.setPen(theme.value);
+    painter.fillRect(0, y, 4, metrics.rowHeight, theme.changed);
+  }
   for (bool isAfter : {false, true})
     if (isAfter || metrics.dividerX > 0)
       painter.drawText(area.translated(metrics.textLeft(isAfter), 0), Qt::AlignVCenter, text);

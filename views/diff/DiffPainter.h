@@ -23,6 +23,9 @@ struct DiffMetrics {
   int width = 0;
   int scrolledBy = 0;
 
+  /// Returns the width of the end of the numbers' gutter, which has the arrows that fold regions.
+  int foldWidth() const { return qCeil(1.8 * characterWidth); }
+
   int textLeft(bool isAfter) const {
     return numberWidth + (isAfter || dividerX == 0 ? dividerX + timeWidth + blameWidth : 0);
   }
@@ -31,13 +34,31 @@ struct DiffMetrics {
 /// Caches the layout of words, since IR has few distinct ones and shaping is slower than drawing.
 using StaticTextCache = QCache<QString, QStaticText>;
 
+/// A highlighted range of the columns of a line.
+struct TextMark {
+  enum class Kind : uint8_t { Name, Match, Selection, Cursor };
+
+  Kind kind = Kind::Selection;
+  int first = 0;
+  int end = 0;
+};
+
+/// What is painted on one side of a row, besides its text.
+struct CellMarks {
+  bool isOpSelected = false;
+  /// Whether the region that the line opens is folded.
+  bool isFolded = false;
+  std::vector<TextMark> text;
+};
+
 class DiffPainter {
 public:
   DiffPainter(QWidget *viewport, const Diff &diff, const DiffMetrics &metrics,
               const CostOverlay &overlay, StaticTextCache &textCache);
 
-  void paintRow(int y, const DiffRow &row, bool isOldSelected, bool isNewSelected);
-  void paintFold(int y, int hiddenRows, bool isCurrent);
+  void paintCell(int y, const DiffRow &row, bool isAfter, const CellMarks &marks);
+  /// `region` is null for a fold of unchanged lines.
+  void paintFold(int y, int hiddenRows, const Folding::Region *region, bool isCurrent);
   /// Paints a note from its own side to the right edge, indented like the row's line.
   void paintNote(int y, const DiffNote &note, const DiffRow &row);
   void paintBlame(int y, const QString &text, bool isOfThisStage);
@@ -45,10 +66,11 @@ public:
   void paintDivider(int y, int height);
 
 private:
-  void paintCell(int y, const DiffRow &row, bool isAfter, bool isSelected);
+  void paintFoldArrow(QPointF center, bool isFolded);
   void paintCountBar(const QRect &track, const LineCost &count);
   int counterpartOf(const DiffRow &row, bool isAfter) const;
-  void paintText(const QRect &area, const DiffRow &row, bool isAfter);
+  void paintText(const QRect &area, const DiffRow &row, bool isAfter,
+                 const std::vector<TextMark> &marks);
   void paintWord(double x, int y, const QString &word, const QColor &color);
 
   QPainter painter;

@@ -4,15 +4,18 @@
 #include "core/ir/diff/DiffText.h"
 #include "core/tools/debug/StageComparison.h"
 #include "views/common/Theme.h"
-#include "views/diff/ValueNavigator.h"
+#include "views/diff/FindBar.h"
+#include "views/diff/NameNavigator.h"
+#include "views/diff/OpInspector.h"
+#include "views/diff/OutlinePane.h"
+#include "views/graph/CfgWindow.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
-#include <QShortcut>
 
 namespace passlight::views {
 
-DiffPanel::DiffPanel(Workbench &workbench) : workbench(workbench) {
+DiffPanel::DiffPanel(Workbench &workbench) : workbench(workbench), findBar(new FindBar(view)) {
   statistics->setContentsMargins(8, 2, 8, 2);
   statistics->setAutoFillBackground(true);
   afterTitle->isDim = beforeTitle->isDim = false;
@@ -25,6 +28,10 @@ DiffPanel::DiffPanel(Workbench &workbench) : workbench(workbench) {
   afterBar->add(afterTitle);
   afterBar->add(summary, 1);
   addViewActions(afterBar);
+  QWidget *body = addNavigation(afterBar);
+  diffMenu->addSeparator();
+  diffMenu->addActions(choices->actions());
+  afterBar->addButton(choices->menuAction())->setPopupMode(QToolButton::InstantPopup);
   auto *bars = new QWidget;
   auto *row = new QHBoxLayout(bars);
   row->setContentsMargins({});
@@ -32,22 +39,16 @@ DiffPanel::DiffPanel(Workbench &workbench) : workbench(workbench) {
   row->addWidget(beforeBar);
   row->addWidget(afterBar, 1);
   timesBanner->layout()->addWidget(cpuCaveat);
-  stack(this, {bars, statistics, rowBanner, timesBanner, makeFindBar(), view});
+  stack(this, {bars, statistics, rowBanner, timesBanner, findBar, body});
   setFocusProxy(view);
 
   connect(view, &DiffView::dividerMoved, beforeBar,
           [beforeBar](int x) { beforeBar->setFixedWidth(x); });
-  connect(view, &DiffView::linePicked, this, [this](int line) {
-    if (const DisplayedStage &shown = this->workbench.display().current();
-        shown.diff.value && shown.presented.value)
-      this->workbench.selection().selectLine(
-          sameLineIn(*shown.diff.value->after, *shown.presented.value->after, line));
-  });
+  connect(view, &DiffView::linePicked, this, &DiffPanel::pickLine);
   connect(choices->blameAction(), &QAction::toggled, this, &DiffPanel::showBlame);
   connect(choices, &QMenu::triggered, this, &DiffPanel::wanted);
   connect(view, &DiffView::sourceRequested, this, &DiffPanel::sourceRequested);
-  connect(&workbench.selection(), &Selection::lineSelected, this,
-          [this](int line) { view->showLine(lineOnScreen(line)); });
+  connect(&workbench.selection(), &Selection::lineSelected, this, &DiffPanel::showSelection);
   connect(&workbench.display(), &StageDisplay::changed, this, &DiffPanel::showStage);
   connect(&workbench.findings(), &DisplayedFindings::changed, this, &DiffPanel::showFindings);
   connect(&workbench.costs(), &DisplayedCosts::gutterChanged, this, &DiffPanel::showCosts);
@@ -58,71 +59,108 @@ DiffPanel::DiffPanel(Workbench &workbench) : workbench(workbench) {
   connect(&workbench.session(), &Session::inputChecked, this, &DiffPanel::explainRow);
 }
 
+QAction *DiffPanel::addCommand(const QString &text, const QKeySequence &key,
+                               const std::function<void()> &onTriggered, const QIcon &actionIcon) {
+  QAction *action = newAction(this, actionIcon, text, key, [this, onTriggered] {
+    emit wanted();
+    onTriggered();
+  });
+  diffMenu->addAction(action);
+  view->addAction(action);
+  return action;
+}
+
 void DiffPanel::addViewActions(PanelBar *bar) {
-  auto add = [&](const QString &text, const QKeySequence &key,
-                 const std::function<void()> &onTriggered, const QIcon &actionIcon = {}) {
-    QAction *action = newAction(this, actionIcon, text, key, [this, onTriggered] {
-      emit wanted();
-      onTriggered();
-    });
-    diffMenu->addAction(action);
-    view->addAction(action);
-    return action;
-  };
-  QAction *next = add("&Next Change", {"F8"}, [this] { view->goToChange(1); }, icon("down"));
+  QAction *next = addCommand("&Next Change", {"F8"}, [this] { view->goToChange(1); }, icon("down"));
   QAction *previous =
-      add("&Previous Change", {"Shift+F8"}, [this] { view->goToChange(-1); }, icon("up"));
-  QAction *unfold = add("Show &Unchanged Lines", {"Ctrl+U"}, [] {}, icon("unfold"));
+      addCommand("&Previous Change", {"Shift+F8"}, [this] { view->goToChange(-1); }, icon("up"));
+  QAction *unfold = addCommand("Show &Unchanged Lines", {"Ctrl+U"}, [] {}, icon("unfold"));
   unfold->setCheckable(true);
   connect(unfold, &QAction::toggled, this, [this](bool on) { view->setFolded(!on); });
-  auto showFindBar = [this] {
-    findField->parentWidget()->show();
-    findField->selectAll();
-    findField->setFocus();
-  };
-  QAction *search = add("&Find", QKeySequence::Find, showFindBar, icon("find"));
-  add("Find Ne&xt", {"F3"}, [this] { find(1); });
-  add("Find Pre&vious", {"Shift+F3"}, [this] { find(-1); });
-  add("&Copy Op", QKeySequence::Copy, [this] {
-    QGuiApplication::clipboard()->setText(view->selectedText());
+  QAction *search =
+      addCommand("&Find", QKeySequence::Find, [this] { findBar->open(); }, icon("find"));
+  addCommand("Find Ne&xt", {"F3"}, [this] { findBar->goToMatch(1); });
+  addCommand("Find Pre&vious", {"Shift+F3"}, [this] { findBar->goToMatch(-1); });
+  addCommand("&Copy", QKeySequence::Copy, [this] {
+    view->copy();
   })->setShortcutContext(Qt::WidgetShortcut);
-  add("Copy &Stage", {"Ctrl+Alt+C"}, [this] {
+  addCommand("Select &All", QKeySequence::SelectAll, [this] {
+    view->selectAll();
+    view->setFocus();
+  })->setShortcutContext(Qt::WidgetShortcut);
+  addCommand("Copy &Stage", {"Ctrl+Alt+C"}, [this] {
     workbench.display().wholeListing().then(this, [](const Result<Listing> &listing) {
       if (listing.value)
         QGuiApplication::clipboard()->setText(toQt(listing.value->text));
     });
   });
-  auto *navigator = new ValueNavigator(workbench, view);
-  connect(navigator, &ValueNavigator::sourceRequested, this, &DiffPanel::sourceRequested);
-  connect(navigator, &ValueNavigator::failed, this, &DiffPanel::failed);
-  add("Open the Op's &Location", {"F2"}, [navigator] { navigator->openLocation(); });
-  diffMenu->addSeparator();
-  diffMenu->addActions(choices->actions());
+  auto *inspector = new OpInspector(workbench, view);
+  connect(inspector, &OpInspector::sourceRequested, this, &DiffPanel::sourceRequested);
+  connect(inspector, &OpInspector::failed, this, &DiffPanel::failed);
+  addCommand("Open the Op's &Location", {"F2"}, [inspector] { inspector->openLocation(); });
   for (QAction *action : {previous, next, unfold, search})
     bar->addButton(action);
-  bar->addButton(choices->menuAction())->setPopupMode(QToolButton::InstantPopup);
 }
 
-QWidget *DiffPanel::makeFindBar() {
-  auto *bar = new PanelBar("Find");
-  findField->setAccessibleName("Find");
-  bar->add(findField, 1);
-  bar->hide();
-  connect(findField, &QLineEdit::returnPressed, this, [this] { find(1); });
-  auto hideBar = [this, bar] {
-    bar->hide();
-    view->setFocus();
+QWidget *DiffPanel::addNavigation(PanelBar *bar) {
+  auto *uses = named(new PlaceList(view, "Uses"), "uses");
+  auto *outline = named(new OutlinePane(view), "outline");
+  auto *names = new NameNavigator(view, uses);
+  // The two lists take turns, since the diff has no room to spare for both.
+  connect(uses, &PlaceList::opened, outline, &QWidget::hide);
+  connect(outline, &PlaceList::opened, uses, &QWidget::hide);
+  for (PlaceList *list : std::initializer_list<PlaceList *>{uses, outline})
+    connect(list, &PlaceList::picked, names, &NameNavigator::jumpTo);
+
+  view->addAction(diffMenu->addSeparator());
+  addCommand("Go to &Definition", {"F12"}, [names] { names->goToDefinition(); });
+  addCommand("L&ist Uses", {"Shift+F12"}, [names] { names->listUses(); });
+  addCommand("Next Use", {"U"}, [names] {
+    names->goToUse(1);
+  })->setShortcutContext(Qt::WidgetShortcut);
+  addCommand("Previous Use", {"Shift+U"}, [names] {
+    names->goToUse(-1);
+  })->setShortcutContext(Qt::WidgetShortcut);
+  addCommand("Go Bac&k", {"Ctrl+["}, [names] { names->retrace(-1); });
+  addCommand("Go For&ward", {"Ctrl+]"}, [names] { names->retrace(1); });
+  auto toggleOutline = [outline] { outline->isHidden() ? outline->open() : outline->dismiss(); };
+  bar->addButton(addCommand("&Outline", {"Ctrl+Shift+M"}, toggleOutline, icon("outline")));
+  auto showCfg = [this] {
+    auto *graph = findChild<CfgWindow *>();
+    (graph ? graph : new CfgWindow(workbench, view, this))->present();
   };
-  new QShortcut(Qt::Key_Escape, findField, this, hideBar, Qt::WidgetShortcut);
-  return bar;
+  bar->addButton(addCommand("Con&trol-Flow Graph", {"Ctrl+Shift+G"}, showCfg, icon("branch")));
+
+  view->addAction(diffMenu->addSeparator());
+  addCommand("Fold the &Region", {"Ctrl+Shift+["}, [this] { view->foldRegion(); });
+  addCommand("Unfold the R&egion", {"Ctrl+Shift+]"}, [this] { view->unfoldRegion(); });
+  addCommand("Fold All Functions", {}, [this] { view->foldFunctions(); });
+  addCommand("Unfold All Regions", {}, [this] { view->unfoldAllRegions(); });
+
+  QSplitter *body = split(Qt::Horizontal, {view, outline, uses}, {7000, 3000, 3600});
+  body->setStretchFactor(0, 1);
+  return body;
 }
 
-void DiffPanel::find(int direction) {
-  bool isMissing = !findField->text().isEmpty() && !view->find(findField->text(), direction);
-  QPalette colors;
-  if (isMissing)
-    colors.setColor(QPalette::Base, tint(Theme::current().error, 0.2));
-  findField->setPalette(colors);
+void DiffPanel::highlightMatches(const QRegularExpression &pattern) { findBar->highlight(pattern); }
+
+void DiffPanel::pickLine(int line) {
+  const DisplayedStage &shown = workbench.display().current();
+  if (!shown.diff.value || !shown.presented.value)
+    return;
+  if (line == 0 && view->selectedOldOp() != noOp)
+    workbench.selection().selectRemovedOp({shown.baseline, view->selectedOldOp()});
+  else
+    workbench.selection().selectLine(
+        sameLineIn(*shown.diff.value->after, *shown.presented.value->after, line));
+}
+
+void DiffPanel::showSelection() {
+  std::optional<StageOp> removed = workbench.selection().removedOp();
+  if (removed && removed->stage == workbench.display().current().baseline)
+    view->showRemovedOp(removed->op);
+  else
+    view->showLine(lineOnScreen(workbench.selection().line()));
 }
 
 int DiffPanel::lineOnScreen(int line) const {
@@ -137,6 +175,7 @@ void DiffPanel::showStage() {
   blameRequest.renew();
   if (shown.isLoading)
     return summary->setText("working…");
+  view->holdCurrentRow();
   view->setDiff(shown.presented.value, shown.remarks,
                 shown.baseline != shown.stage && !workbench.display().diffSettings().isUnified);
   showTitles();

@@ -6,10 +6,11 @@
 #include "views/diff/DiffChoices.h"
 #include "views/diff/DiffView.h"
 
-#include <QLineEdit>
 #include <QMenu>
 
 namespace passlight::views {
+
+class FindBar;
 
 /// Shows what the selected pass changed, with the last run's times or a profile in the gutter.
 class DiffPanel : public QWidget {
@@ -19,6 +20,9 @@ public:
   explicit DiffPanel(Workbench &workbench);
 
   QMenu *menu() const { return diffMenu; }
+  /// Marks the pattern's matches in this stage and those that follow, as Find does, until the user
+  /// searches for something else. An empty pattern removes the marks. The focus stays where it is.
+  void highlightMatches(const QRegularExpression &pattern);
 
 signals:
   void sourceRequested(int sourceLine);
@@ -30,9 +34,13 @@ signals:
   void wanted();
 
 private:
+  QAction *addCommand(const QString &text, const QKeySequence &key,
+                      const std::function<void()> &onTriggered, const QIcon &actionIcon = {});
   void addViewActions(PanelBar *bar);
-  QWidget *makeFindBar();
-  void find(int direction);
+  /// Returns the diff's view, with the lists that open beside it.
+  QWidget *addNavigation(PanelBar *bar);
+  void pickLine(int line);
+  void showSelection();
   void showStage();
   void showTitles();
   void explainInput();
@@ -54,7 +62,7 @@ private:
   Banner *rowBanner = named(new Banner, "rowBanner");
   Banner *timesBanner = named(new Banner, "timesBanner");
   CpuCaveat *cpuCaveat = new CpuCaveat;
-  QLineEdit *findField = named(new QLineEdit, "find");
+  FindBar *findBar;
   QMenu *diffMenu = new QMenu("&Diff", this);
   LatestRequest blameRequest;
   bool hasSelectedHotspot = false;

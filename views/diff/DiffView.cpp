@@ -5,6 +5,7 @@
 #include "views/common/Theme.h"
 
 #include <QHelpEvent>
+#include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QToolTip>
 
@@ -18,6 +19,12 @@ DiffView::DiffView() {
     textCache.clear();
     updateMetrics();
   });
+  for (QEvent::Type type : {QEvent::FocusIn, QEvent::FocusOut})
+    onEvent(this, type, [this] { viewport()->update(); });
+  viewport()->setMouseTracking(true);
+  autoScroll.setInterval(std::chrono::milliseconds(40));
+  connect(&autoScroll, &QTimer::timeout, this,
+          [this] { dragPosition ? dragTo(*dragPosition) : autoScroll.stop(); });
 }
 
 void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark> newRemarks,
@@ -27,12 +34,17 @@ void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark
                              diff->rows.size() == newDiff->rows.size() &&
                              (diff == newDiff || diff->before == diff->after) &&
                              remarks == newRemarks && isSideBySide == sideBySide;
+  if (!keepsScrollPosition)
+    rememberFoldedSymbols();
   diff = std::move(newDiff);
   remarks = std::move(newRemarks);
   isSideBySide = sideBySide;
   if (keepsScrollPosition)
     return;
-  currentRow = -1;
+  selection = {};
+  dragPosition.reset();
+  matches.reset();
+  nameMarks = nullptr;
   selectedOld = selectedNew = noOp;
   costOverlay = {};
   findings = share({});
@@ -40,10 +52,28 @@ void DiffView::setDiff(std::shared_ptr<const Diff> newDiff, std::vector<OpRemark
   blame = nullptr;
   unfoldedLines.clear();
   rowOfLine.assign(diff ? diff->after->lineCount() + 1 : 0, -1);
+  rowOfOldLine.assign(diff ? diff->before->lineCount() + 1 : 0, -1);
   for (int row = 0; diff && row < std::ssize(diff->rows); ++row)
-    rowOfLine[diff->rows[row].after.line] = row;
+    rowOfLine[diff->rows[row].after.line] = rowOfOldLine[diff->rows[row].before.line] = row;
+  {
+    QScopedValueRollback adjusting(isAdjustingScrollBar, true);
+    verticalScrollBar()->setRange(0, 0);
+  }
+  topOffset = 0;
+  folding = {};
   refold();
-  verticalScrollBar()->setValue(0);
+  restoreFoldedSymbols();
+  emit diffChanged();
+}
+
+void DiffView::setMatches(std::shared_ptr<const DiffMatches> found) {
+  matches = std::move(found);
+  viewport()->update();
+}
+
+void DiffView::setNameMarks(std::function<ColumnRanges(bool isAfter, int line)> columnsIn) {
+  nameMarks = std::move(columnsIn);
+  viewport()->update();
 }
 
 void DiffView::setBlame(std::function<QString(int line)> passAt, QString passOfStage) {
@@ -55,14 +85,16 @@ void DiffView::setBlame(std::function<QString(int line)> passAt, QString passOfS
 void DiffView::setFolded(bool fold) {
   isFolded = fold;
   refold();
-  if (currentRow >= 0)
-    scrollToRow(currentRow);
+  if (currentRow() >= 0)
+    scrollToRow(currentRow());
 }
 
 void DiffView::refold() {
-  folding = {};
   if (diff)
     folding.reset(*diff, rowOfLine, remarks, isFolded && diff->before != diff->after);
+  // A held row must stay in sight, even if it is an unchanged one.
+  if (heldY && currentRow() >= 0)
+    folding.reveal({currentRow()});
   placeFindings();
   setOverlay(costOverlay);
 }
@@ -119,7 +151,7 @@ void DiffView::updateMetrics() {
   metrics.rowHeight = qCeil(font.height()) + 3;
   metrics.characterWidth = font.horizontalAdvance('x');
   int digits = static_cast<int>(QString::number(diff ? diff->rows.size() : 0).size());
-  metrics.numberWidth = qCeil((std::max(digits, 2) + 5) * metrics.characterWidth);
+  metrics.numberWidth = qCeil((std::max(digits, 2) + 6) * metrics.characterWidth);
   metrics.timeWidth = costOverlay.byLine.empty() && !costOverlay.isPending
                           ? 0
                           : qCeil(costColumns * metrics.characterWidth) + 8;
@@ -129,9 +161,7 @@ void DiffView::updateMetrics() {
       isSideBySide ? (metrics.width - metrics.timeWidth - metrics.blameWidth) / 2 : 0;
   emit dividerMoved(metrics.dividerX);
 
-  int visibleRows = viewport()->height() / metrics.rowHeight;
-  verticalScrollBar()->setRange(0, std::max(0, folding.size() - visibleRows));
-  verticalScrollBar()->setPageStep(visibleRows);
+  updateVerticalScrollBar();
   int textWidth = metrics.width - metrics.textLeft(true);
   size_t longest = diff ? std::max(diff->before->longestLine(), diff->after->longestLine()) : 0;
   int columns = static_cast<int>(std::min(longest, maxShownColumns)) + 2;
@@ -142,34 +172,115 @@ void DiffView::updateMetrics() {
   viewport()->update();
 }
 
+/// To hold a row in place, the range may reach beyond the first and the last item. It shrinks again
+/// as the user scrolls back.
+void DiffView::updateVerticalScrollBar() {
+  QScopedValueRollback adjusting(isAdjustingScrollBar, true);
+  QScrollBar *bar = verticalScrollBar();
+  int visibleRows = viewport()->height() / metrics.rowHeight;
+  int lastTop = std::max(0, folding.size() - visibleRows);
+  int top = std::min(bar->value(), std::max(lastTop, folding.size() - 1));
+  if (heldY && currentRow() >= 0) {
+    int y = std::clamp(*heldY - viewport()->mapTo(window(), QPoint()).y(), 0,
+                       std::max(0, viewport()->height() - metrics.rowHeight));
+    int rowsAbove = (y + metrics.rowHeight - 1) / metrics.rowHeight;
+    top = folding.itemOf(currentRow()) - rowsAbove;
+    topOffset = y - rowsAbove * metrics.rowHeight;
+  } else if (!keepsOverscroll) {
+    top = std::clamp(top, 0, lastTop);
+  }
+  keepsOverscroll = top < 0 || top > lastTop;
+  bar->setRange(std::min(top, 0), std::max(top, lastTop));
+  bar->setPageStep(visibleRows);
+  bar->setValue(top);
+}
+
+void DiffView::scrollContentsBy(int, int dy) {
+  if (dy != 0 && !isAdjustingScrollBar) {
+    heldY.reset();
+    topOffset = 0;
+    updateVerticalScrollBar();
+  }
+  viewport()->update();
+}
+
+void DiffView::holdCurrentRow() {
+  if (heldY || currentRow() < 0)
+    return;
+  int y = topOfItem(folding.itemOf(currentRow()));
+  if (y > -metrics.rowHeight && y < viewport()->height())
+    heldY = viewport()->mapTo(window(), QPoint(0, y)).y();
+}
+
+int DiffView::topOfItem(int item) const {
+  return (item - verticalScrollBar()->value()) * metrics.rowHeight + topOffset;
+}
+
+int DiffView::itemIndexAt(int y) const {
+  return verticalScrollBar()->value() + qFloor(1.0 * (y - topOffset) / metrics.rowHeight);
+}
+
+CellMarks DiffView::marksOf(int row, bool isAfter) const {
+  using Kind = TextMark::Kind;
+  int line = cellOf(diff->rows[row], isAfter).line;
+  OpIndex selected = isAfter ? selectedNew : selectedOld;
+  CellMarks marks;
+  marks.isOpSelected = selected == noOp ? row == currentRow() && selectedOld == selectedNew
+                                        : listingOf(*diff, isAfter).opAtLine(line) == selected;
+  marks.isFolded = folding.regionAt(row + 1);
+  if (line == 0)
+    return marks;
+  for (auto [first, end] : nameMarks ? nameMarks(isAfter, line) : ColumnRanges())
+    marks.text.push_back({Kind::Name, first, end});
+  auto addMatches = [&](const std::vector<DiffSpan> &spans) {
+    for (auto span = std::ranges::lower_bound(spans, DiffSpan{row, isAfter});
+         span != spans.end() && *span < DiffSpan{row, isAfter, maxShownColumns}; ++span)
+      marks.text.push_back({Kind::Match, span->column, span->column + span->length});
+  };
+  if (matches) {
+    addMatches(matches->counted);
+    addMatches(matches->mirrored);
+  }
+  TextPosition first = selection.first();
+  TextPosition last = selection.last();
+  if (row < first.row || row > last.row || selection.isAfterIn(diff->rows[row]) != isAfter)
+    return marks;
+  if (!selection.isEmpty())
+    marks.text.push_back(
+        {Kind::Selection, row == first.row ? first.column : 0,
+         row == last.row ? last.column : static_cast<int>(textOfRow(row).size()) + 1});
+  if (row == currentRow() && hasFocus())
+    marks.text.push_back({Kind::Cursor, selection.cursor.column, selection.cursor.column});
+  return marks;
+}
+
 void DiffView::paintEvent(QPaintEvent *) {
   if (!diff)
     return;
   metrics.scrolledBy = horizontalScrollBar()->value();
   DiffPainter painter(viewport(), *diff, metrics, costOverlay, textCache);
-  auto isSelected = [](const Listing &listing, OpIndex op, int line) {
-    return op != noOp && listing.opAtLine(line) == op;
-  };
   painter.paintDivider(0, height());
-  int y = 0;
-  for (int item = verticalScrollBar()->value(); item < folding.size() && y < height(); ++item) {
+  for (int item = std::max(verticalScrollBar()->value(), 0);
+       item < folding.size() && topOfItem(item) < height(); ++item) {
+    int y = topOfItem(item);
     auto [row, hiddenRows, note] = folding.at(item);
     const DiffRow &cells = diff->rows[row];
-    bool isRowWithoutOp = row == currentRow && selectedOld == noOp && selectedNew == noOp;
     if (note) {
       painter.paintNote(y, *note, cells);
     } else if (hiddenRows) {
-      painter.paintFold(y, hiddenRows, row == currentRow);
+      painter.paintFold(y, hiddenRows, folding.regionAt(row),
+                        selection.first().row < row + hiddenRows && selection.last().row >= row);
     } else {
-      painter.paintRow(y, cells,
-                       isRowWithoutOp || isSelected(*diff->before, selectedOld, cells.before.line),
-                       isRowWithoutOp || isSelected(*diff->after, selectedNew, cells.after.line));
+      if (isSideBySide)
+        painter.paintCell(y, cells, /*isAfter=*/false, marksOf(row, false));
+      bool isAfter = isSideBySide || cells.after.line > 0;
+      painter.paintCell(y, cells, isAfter, marksOf(row, isAfter));
+      painter.paintDivider(y, metrics.rowHeight);
       if (std::optional<Severity> mark = severityOfLine[cells.after.line])
         painter.paintFindingMark(y, *mark);
       if (QString pass = blameAt(cells.after.line); !pass.isEmpty())
         painter.paintBlame(y, pass, pass == currentPass);
     }
-    y += metrics.rowHeight;
   }
 }
 
@@ -177,86 +288,179 @@ void DiffView::scrollToRow(int row) {
   int item = folding.itemOf(row);
   int top = verticalScrollBar()->value();
   int page = verticalScrollBar()->pageStep();
+  viewport()->update();
+  if (int y = topOfItem(item); y >= 0 && y + metrics.rowHeight <= viewport()->height())
+    return;
+  topOffset = 0;
   if (item == top - 1 || item == top + page)
     verticalScrollBar()->setValue(item < top ? item : top + 1);
   else if (item < top || item >= top + page)
     verticalScrollBar()->setValue(item - page / 3);
-  viewport()->update();
+}
+
+void DiffView::scrollToColumn(int column, bool isAfter) {
+  int right = isSideBySide && !isAfter ? metrics.dividerX : metrics.width;
+  int room = right - metrics.textLeft(isAfter) - qCeil(2 * metrics.characterWidth);
+  int x = qFloor(std::min<int>(column, maxShownColumns) * metrics.characterWidth);
+  QScrollBar *bar = horizontalScrollBar();
+  if (x < bar->value())
+    bar->setValue(x < room ? 0 : x - room / 4);
+  else if (x > bar->value() + room)
+    bar->setValue(x - room * 3 / 4);
+}
+
+void DiffView::scrollToSpan(DiffSpan span) {
+  scrollToColumn(span.column + span.length, span.isAfter);
+  scrollToColumn(span.column, span.isAfter);
+}
+
+void DiffView::revealRows(int first, int last) {
+  folding.unfoldRegions(first, last);
+  std::vector<int> rows;
+  for (int row = first; row <= last; ++row)
+    if (isFoldedAway(row))
+      rows.push_back(row);
+  if (!rows.empty())
+    folding.reveal(rows);
+  updateMetrics();
+}
+
+void DiffView::placeCursor(int row, bool isAfter, std::optional<int> column) {
+  selection.side = isSideBySide ? std::optional(isAfter) : std::nullopt;
+  QString text = textOfRow(row);
+  int start = text.startsWith(' ') ? nextWordStart(text, 0, 1) : 0;
+  wantedColumn = std::min<int>(column.value_or(start), text.size());
+  selection.anchor = selection.cursor = {row, wantedColumn};
+}
+
+void DiffView::showRow(int row, bool isAfter) {
+  if (currentRow() >= 0 && row != currentRow())
+    heldY.reset();
+  bool isSameRow = row == currentRow();
+  if (!isSameRow)
+    selection.anchor = selection.cursor = {row, 0};
+  revealRows(row, row);
+  if (!isSameRow) {
+    placeCursor(row, isAfter);
+    nameMarks = nullptr;
+  }
+  scrollToRow(row);
+  emit currentRowChanged();
 }
 
 void DiffView::showLine(int line) {
-  if (!hasRow(line)) {
-    selectedNew = noOp;
-    return viewport()->update();
-  }
-  currentRow = rowOfLine[line];
-  selectedNew = diff->after->opAtLine(line);
-  selectedOld = selectedNew == noOp ? noOp : diff->matching.standsFor[selectedNew];
-  if (folding.at(folding.itemOf(currentRow)).hiddenRows)
-    folding.reveal({currentRow});
-  updateMetrics();
-  scrollToRow(currentRow);
+  selectedNew = hasRow(line) ? diff->after->opAtLine(line) : noOp;
+  if (selectedNew != noOp || !isPicking)
+    selectedOld = selectedNew == noOp ? noOp : diff->matching.standsFor[selectedNew];
+  if (hasRow(line) && !isPicking)
+    showRow(rowOfLine[line], /*isAfter=*/true);
+  viewport()->update();
 }
 
-void DiffView::showOldOp(OpIndex op) {
-  auto row = std::ranges::find(diff->rows, diff->before->ops[op].line,
-                               [](const DiffRow &each) { return each.before.line; });
-  if (row != diff->rows.end())
-    revealAndPickRow(static_cast<int>(row - diff->rows.begin()), /*prefersOld=*/true);
+void DiffView::showRemovedOp(OpIndex op) {
+  int row = diff && op < diff->before->opCount() ? rowOf(diff->before->ops[op].line, false) : -1;
+  selectedNew = noOp;
+  selectedOld = row < 0 ? noOp : op;
+  if (row >= 0 && !isPicking)
+    showRow(row, /*isAfter=*/false);
+  viewport()->update();
 }
 
-void DiffView::revealAndPickRow(int row, bool prefersOld) {
-  folding.reveal({row});
-  updateMetrics();
-  pickRow(row, prefersOld);
-}
-
-void DiffView::pickRow(int row, bool prefersOld) {
+void DiffView::pickRow(int row, bool prefersOld, std::optional<int> column) {
   auto [before, after] = diff->rows[row];
-  bool isFold = folding.at(folding.itemOf(row)).hiddenRows > 0;
+  bool isFold = isFoldedAway(row);
   bool usesOld = !isFold && before.line && (prefersOld || !after.line);
   OpIndex oldOp = usesOld ? diff->before->opAtLine(before.line) : noOp;
   OpIndex newOp = oldOp == noOp ? noOp : diff->matching.newOf[oldOp];
   int line = isFold ? 0 : !usesOld ? after.line : newOp == noOp ? 0 : diff->after->ops[newOp].line;
-  int top = verticalScrollBar()->value();
+  heldY.reset();
   selectedOld = oldOp;
-  emit linePicked(line);
-  // The scroll position is restored, since a moved op's new place may be far from the picked row.
-  verticalScrollBar()->setValue(top);
-  currentRow = row;
+  placeCursor(row, !prefersOld, column);
   scrollToRow(row);
+  QScopedValueRollback picking(isPicking, true);
+  emit linePicked(line);
+  emit currentRowChanged();
+  emit cursorMoved();
 }
 
 void DiffView::goToChange(int direction) {
   int count = diff ? static_cast<int>(diff->rows.size()) : 0;
-  int start = currentRow < 0 && direction < 0 ? 0 : currentRow;
+  int start = currentRow() < 0 && direction < 0 ? 0 : currentRow();
   for (int step = 1; step <= count; ++step) {
     int row = ((start + direction * step) % count + count) % count;
-    if (diff->rows[row].isChange() && (row == 0 || !diff->rows[row - 1].isChange()))
+    if (diff->rows[row].isChange() && (row == 0 || !diff->rows[row - 1].isChange())) {
+      revealRows(row, row);
       return pickRow(row, diff->rows[row].after.kind == ChangeKind::Same);
+    }
   }
 }
 
-bool DiffView::find(const QString &text, int direction) {
-  int count = diff ? static_cast<int>(diff->rows.size()) : 0;
-  std::string wanted = text.toStdString();
-  auto has = [&](const Listing &listing, int line) {
-    return line && listing.lineText(line).find(wanted) != std::string_view::npos;
-  };
-  for (int step = 1; step <= count; ++step) {
-    int row = ((currentRow + direction * step) % count + count) % count;
-    bool isNew = has(*diff->after, diff->rows[row].after.line);
-    if (isNew || has(*diff->before, diff->rows[row].before.line)) {
-      revealAndPickRow(row, /*prefersOld=*/!isNew);
-      return true;
-    }
-  }
-  return false;
+bool DiffView::goTo(TextPlace place) {
+  int row = rowOf(place.line, place.isAfter);
+  if (row >= 0)
+    selectSpan({row, place.isAfter, place.column, 0});
+  return row >= 0;
+}
+
+void DiffView::selectSpan(DiffSpan span) {
+  heldY.reset();
+  revealRows(span.row, span.row);
+  pickRow(span.row, !span.isAfter, span.column);
+  selection.cursor.column = std::min<int>(span.column + span.length, textOfRow(span.row).size());
+  scrollToSpan(span);
+}
+
+void DiffView::selectLines(int first, int last) {
+  if (!hasRow(first) || !hasRow(last))
+    return;
+  heldY.reset();
+  revealRows(rowOf(first), rowOf(last));
+  OpIndex op = diff->after->opAtLine(first);
+  bool startsOp = op == noOp || diff->after->ops[op].line == first || first == last;
+  pickRow(rowOf(first + !startsOp), /*prefersOld=*/false, 0);
+  selection.anchor = {rowOf(last), static_cast<int>(textOfRow(rowOf(last)).size())};
+  selection.cursor = {rowOf(first), 0};
+  scrollToRow(rowOf(last));
+  scrollToRow(rowOf(first));
+  scrollToColumn(0, /*isAfter=*/true);
+}
+
+QString DiffView::textOfRow(int row) const {
+  bool isAfter = selection.isAfterIn(diff->rows[row]);
+  int line = cellOf(diff->rows[row], isAfter).line;
+  return line && !isFoldedAway(row) ? shownTextOf(listingOf(*diff, isAfter), line) : QString();
+}
+
+std::optional<TextPlace> DiffView::cursorPlace() const {
+  if (currentRow() < 0 || isFoldedAway(currentRow()))
+    return std::nullopt;
+  bool isAfter = selection.isAfterIn(diff->rows[currentRow()]);
+  int line = cellOf(diff->rows[currentRow()], isAfter).line;
+  return line ? std::optional(TextPlace{isAfter, line, selection.cursor.column}) : std::nullopt;
+}
+
+int DiffView::currentLine() const {
+  for (int row = currentRow(); row >= 0; --row)
+    if (int line = diff->rows[row].after.line)
+      return line;
+  return 0;
+}
+
+void DiffView::showHint(const QString &text) {
+  std::optional<TextPlace> place = cursorPlace();
+  QPoint position = place ? pointOf(place->line, place->column, place->isAfter) : QPoint(-1, -1);
+  if (!viewport()->rect().contains(position))
+    position = viewport()->rect().center();
+  QToolTip::showText(viewport()->mapToGlobal(position), plainToolTip(text), viewport());
 }
 
 std::optional<Folding::Item> DiffView::itemAt(QPoint position) const {
-  int item = verticalScrollBar()->value() + position.y() / metrics.rowHeight;
+  int item = itemIndexAt(position.y());
   return item >= 0 && item < folding.size() ? std::optional(folding.at(item)) : std::nullopt;
+}
+
+double DiffView::columnAt(int x, bool isAfter) const {
+  return (x - metrics.textLeft(isAfter) + horizontalScrollBar()->value()) / metrics.characterWidth;
 }
 
 std::optional<ValueMention> DiffView::valueAt(QPoint position) const {
@@ -268,8 +472,7 @@ std::optional<ValueMention> DiffView::valueAt(QPoint position) const {
   int line = cellOf(diff->rows[item->row], isAfter).line;
   if (line == 0 || position.x() < metrics.textLeft(isAfter))
     return std::nullopt;
-  double column = (position.x() - metrics.textLeft(isAfter) + horizontalScrollBar()->value()) /
-                  metrics.characterWidth;
+  double column = columnAt(position.x(), isAfter);
   QString text = shownTextOf(listing, line);
   for (Token token : tokenize(text))
     if (token.kind == TokenKind::Value && column >= token.start &&
@@ -278,29 +481,10 @@ std::optional<ValueMention> DiffView::valueAt(QPoint position) const {
   return std::nullopt;
 }
 
-QPoint DiffView::pointOf(int line, int column) const {
-  return {metrics.textLeft(true) + qRound((column + 0.5) * metrics.characterWidth) -
+QPoint DiffView::pointOf(int line, int column, bool isAfter) const {
+  return {metrics.textLeft(isAfter) + qRound((column + 0.25) * metrics.characterWidth) -
               horizontalScrollBar()->value(),
-          rectOfLine(line).center().y()};
-}
-
-void DiffView::mousePressEvent(QMouseEvent *event) {
-  std::optional<Folding::Item> item = itemAt(event->pos());
-  if (!item)
-    return;
-  if (auto value = valueAt(event->pos()); value && event->modifiers() == Qt::ControlModifier) {
-    emit valueClicked(*value);
-  } else if (item->hiddenRows) {
-    folding.unfold(*item);
-    updateMetrics();
-  } else {
-    int line = diff->rows[item->row].after.line;
-    bool isOnCount = costOverlay.kind == CostKind::Counts && costOverlay.byLine.contains(line) &&
-                     rectOfCost(line).contains(event->pos());
-    pickRow(item->row, event->pos().x() < metrics.dividerX);
-    if (isOnCount)
-      emit countClicked();
-  }
+          rectOfLine(line, isAfter).center().y()};
 }
 
 void DiffView::requestSource() {
@@ -309,30 +493,6 @@ void DiffView::requestSource() {
                                    : 0;
   if (line > 0)
     emit sourceRequested(line);
-}
-
-void DiffView::keyPressEvent(QKeyEvent *event) {
-  int page = verticalScrollBar()->pageStep();
-  const QMap<int, int> steps{{Qt::Key_Up, -1},
-                             {Qt::Key_Down, 1},
-                             {Qt::Key_PageUp, -page},
-                             {Qt::Key_PageDown, page},
-                             {Qt::Key_Home, -folding.size()},
-                             {Qt::Key_End, folding.size()}};
-  int item = currentRow < 0 ? -1 : folding.itemOf(currentRow);
-  if (steps.contains(event->key()) && folding.size() > 0) {
-    int next = std::clamp(item + steps[event->key()], 0, folding.size() - 1);
-    while (next > 0 && next < item && folding.at(next).note)
-      --next;
-    pickRow(folding.at(next).row);
-  } else if (event->key() == Qt::Key_N || event->key() == Qt::Key_P) {
-    goToChange(event->key() == Qt::Key_N ? 1 : -1);
-  } else if (event->key() == Qt::Key_Return && item >= 0) {
-    folding.at(item).hiddenRows ? folding.unfold(folding.at(item)) : requestSource();
-    updateMetrics();
-  } else {
-    QAbstractScrollArea::keyPressEvent(event);
-  }
 }
 
 QString DiffView::describeFindingsAt(int line) const {
@@ -411,8 +571,10 @@ QStringList DiffView::noteTexts() const {
   return texts;
 }
 
-QRect DiffView::rectOfLine(int line) const {
-  int y = (folding.itemOf(rowOfLine.at(line)) - verticalScrollBar()->value()) * metrics.rowHeight;
+QRect DiffView::rectOfLine(int line, bool isAfter) const {
+  int y = topOfItem(folding.itemOf((isAfter ? rowOfLine : rowOfOldLine).at(line)));
+  if (isSideBySide && !isAfter)
+    return {0, y, metrics.dividerX, metrics.rowHeight};
   return {metrics.dividerX, y, metrics.width - metrics.dividerX, metrics.rowHeight};
 }
 

@@ -61,12 +61,36 @@ void Folding::reveal(const std::vector<int> &rows) {
 }
 
 void Folding::unfold(Item fold) {
+  regions.erase(fold.row);
   std::fill_n(shown.begin() + fold.row, fold.hiddenRows, true);
   rebuild();
 }
 
-int Folding::nextRow(int from, bool isShown) const {
-  return static_cast<int>(std::find(shown.begin() + from, shown.end(), isShown) - shown.begin());
+void Folding::foldRegions(const std::vector<Region> &folded, bool showsHeaders) {
+  for (const Region &region : folded) {
+    regions[region.firstRow] = region;
+    if (showsHeaders)
+      shown[region.firstRow - 1] = true;
+  }
+  rebuild();
+}
+
+void Folding::unfoldRegions(int first, int last) {
+  auto hidesSome = [&](const auto &entry) {
+    return entry.second.firstRow <= last && entry.second.endRow > first;
+  };
+  if (std::erase_if(regions, hidesSome) > 0)
+    rebuild();
+}
+
+const Folding::Region *Folding::regionAt(int firstRow) const {
+  auto found = regions.find(firstRow);
+  return found != regions.end() && shown[firstRow - 1] ? &found->second : nullptr;
+}
+
+int Folding::nextRow(int from, bool isShown, int end) const {
+  auto limit = shown.begin() + std::min<ptrdiff_t>(end, std::ssize(shown));
+  return static_cast<int>(std::find(shown.begin() + from, limit, isShown) - shown.begin());
 }
 
 void Folding::rebuild() {
@@ -83,9 +107,13 @@ void Folding::rebuild() {
     byRow.emplace_back(note.row, &note);
   std::ranges::sort(byRow);
   auto note = byRow.begin();
+  auto region = regions.begin();
   for (int row = 0, end = 0; row < std::ssize(shown); row = end) {
-    end = nextRow(row, !shown[row]);
-    bool isFold = !shown[row] && end - row >= minFoldRows;
+    while (region != regions.end() && (region->first < row || !shown[region->first - 1]))
+      ++region;
+    int nextRegion = region == regions.end() ? INT_MAX : region->first;
+    end = row == nextRegion ? region->second.endRow : nextRow(row, !shown[row], nextRegion);
+    bool isFold = row == nextRegion || (!shown[row] && end - row >= minFoldRows);
     for (; note != byRow.end() && note->first < end; ++note) {
       if (isFold)
         continue;

@@ -66,9 +66,9 @@ void GraphItem::paintLabel(QPainter *painter, const QRectF &area, bool hasTitle)
   painter->drawText(row, Qt::AlignCenter, timeLabel());
 }
 
-static QStringList textOf(const GraphNode &node) {
+static QStringList textOf(const std::vector<std::string> &lines) {
   QStringList text;
-  for (const std::string &line : describeNode(node))
+  for (const std::string &line : lines)
     text += toQt(line);
   return text;
 }
@@ -80,7 +80,7 @@ static std::vector<int> linesOf(const GraphNode &node) {
 }
 
 NodeItem::NodeItem(const GraphNode &node, const CostOverlay &overlay)
-    : GraphItem(textOf(node), linesOf(node),
+    : GraphItem(textOf(describeNode(node)), linesOf(node),
                 node.kind == NodeKind::Group
                     ? linesOf(node)
                     : std::vector{node.kind == NodeKind::Kernel ? node.line : 0},
@@ -109,14 +109,67 @@ void NodeItem::paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidge
              /*hasTitle=*/true);
 }
 
+static QFont blockFont(bool isTitle) {
+  QFont font = codeFont();
+  font.setBold(isTitle);
+  font.setHintingPreference(QFont::PreferNoHinting);
+  return font;
+}
+
+BlockItem::BlockItem(const Listing &listing, const CfgNode &node)
+    : GraphItem(textOf(describeNode(listing, node)), {node.line}, {}, {}),
+      isReachable(node.isReachable) {
+  QFontMetricsF font(blockFont(false));
+  qsizetype columns = std::ranges::max(text(), {}, &QString::size).size();
+  box = QRectF(0, 0, static_cast<double>(columns) * font.horizontalAdvance('x') + 3 * padding,
+               static_cast<double>(text().size()) * font.height() + 2.5 * padding);
+  box.moveCenter({0, 0});
+  setZValue(1);
+  setCursor(Qt::PointingHandCursor);
+  setToolTip(node.line == node.lastLine
+                 ? QString("Line %1").arg(node.line)
+                 : QString("Lines %1 to %2").arg(node.line).arg(node.lastLine));
+}
+
+void BlockItem::paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidget *) {
+  const Theme &theme = Theme::current();
+  QFontMetricsF font(blockFont(false));
+  painter->fillRect(box, tint(theme.accent, isSelected() ? 0.1 : 0));
+  painter->fillRect(QRectF(box.topLeft(), QSizeF(box.width(), font.height() + padding)),
+                    tint(isReachable ? theme.accent : theme.dimText, 0.18));
+  painter->setPen(QPen(isSelected() ? theme.accent : theme.dimText, isSelected() ? 3 : 1.2,
+                       isReachable ? Qt::SolidLine : Qt::DashLine));
+  painter->drawRect(box);
+  QPointF start = box.topLeft() + QPointF(1.5 * padding, padding / 2 + font.ascent());
+  painter->setFont(blockFont(true));
+  painter->setPen(theme.value);
+  painter->drawText(start, text().front());
+  painter->setFont(blockFont(false));
+  start.ry() += padding;
+  for (const QString &line : text().sliced(1)) {
+    start.ry() += font.height();
+    for (Token token : tokenize(line)) {
+      painter->setPen(line.startsWith(u'⋯') ? theme.dimText : colorOf(token.kind));
+      painter->drawText(start + QPointF(token.start * font.horizontalAdvance('x'), 0),
+                        line.mid(token.start, token.length));
+    }
+  }
+}
+
 EdgeItem::EdgeItem(const GraphEdge &edge, const CostOverlay &overlay)
     : GraphItem(edge.kind == EdgeKind::Copy ? QStringList{toQt(describeCopy(edge))} : QStringList(),
                 edge.kind == EdgeKind::Copy ? std::vector{edge.line} : std::vector<int>(),
                 {edge.line}, overlay),
-      kind(edge.kind) {
-  if (kind == EdgeKind::Copy)
+      isStrong(edge.kind == EdgeKind::Copy), isDashed(edge.kind == EdgeKind::Alias),
+      hasArrow(!isDashed) {
+  if (edge.kind == EdgeKind::Copy)
     setCursor(Qt::PointingHandCursor);
 }
+
+EdgeItem::EdgeItem(const CfgEdge &edge)
+    : GraphItem(edge.label.empty() ? QStringList() : QStringList{toQt(edge.label)}, {}, {}, {}),
+      isStrong(edge.isBackEdge && edge.kind != CfgEdgeKind::Unknown),
+      isDashed(edge.kind == CfgEdgeKind::Unknown) {}
 
 void EdgeItem::setRoute(const EdgeRoute &route) {
   if (route.curve.empty())
@@ -129,7 +182,7 @@ void EdgeItem::setRoute(const EdgeRoute &route) {
   QPointF base = at(route.curve.back());
   QPointF along = at(route.arrowTip) - base;
   QPointF across = QPointF(-along.y(), along.x()) * 0.4;
-  if (kind == EdgeKind::Alias)
+  if (!hasArrow)
     curve.lineTo(base + along);
   else
     arrow = QPolygonF({base + along, base + across, base - across});
@@ -139,21 +192,20 @@ void EdgeItem::setRoute(const EdgeRoute &route) {
   outline = QPainterPathStroker(QPen(Qt::black, 10)).createStroke(curve);
   outline.setFillRule(Qt::WindingFill);
   outline.addPolygon(arrow);
-  if (kind == EdgeKind::Copy)
+  if (!text().isEmpty())
     outline.addRect(label.adjusted(-3, -3, 3, 3));
 }
 
 void EdgeItem::paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidget *) {
   const Theme &theme = Theme::current();
-  bool isCopy = kind == EdgeKind::Copy;
-  QColor color = isCopy ? theme.accent : theme.dimText;
-  double width = isSelected() ? 4 : isCopy ? 2.2 : 1.2;
-  Qt::PenStyle style = kind == EdgeKind::Alias ? Qt::DashLine : Qt::SolidLine;
+  QColor color = isStrong ? theme.accent : theme.dimText;
+  double width = isSelected() ? 4 : isStrong ? 2.2 : 1.2;
+  Qt::PenStyle style = isDashed ? Qt::DashLine : Qt::SolidLine;
   painter->strokePath(curve, QPen(color, width, style));
   painter->setPen(Qt::NoPen);
   painter->setBrush(color);
   painter->drawPolygon(arrow);
-  if (isCopy)
+  if (!text().isEmpty())
     paintLabel(painter, label, /*hasTitle=*/isSelected());
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/ir/graph/ControlFlowGraph.h"
 #include "core/ir/graph/Graphviz.h"
+#include "core/protocol/memory/BufferGraph.h"
 #include "core/workbench/runs/CostOverlay.h"
 
 #include <QGraphicsItem>
@@ -48,9 +50,24 @@ private:
   QRectF box;
 };
 
+/// A node of a control-flow graph, which shows its first and last ops.
+class BlockItem : public GraphItem {
+public:
+  BlockItem(const Listing &listing, const CfgNode &node);
+
+  Extent size() const { return {box.width(), box.height()}; }
+  QRectF boundingRect() const override { return box.adjusted(-3, -3, 3, 3); }
+  void paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidget *) override;
+
+private:
+  bool isReachable;
+  QRectF box;
+};
+
 class EdgeItem : public GraphItem {
 public:
   EdgeItem(const GraphEdge &edge, const CostOverlay &overlay);
+  explicit EdgeItem(const CfgEdge &edge);
 
   void setRoute(const EdgeRoute &route);
   QRectF labelBox() const { return label; }
@@ -59,7 +76,10 @@ public:
   void paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidget *) override;
 
 private:
-  EdgeKind kind;
+  /// Whether the edge stands out, as a copy and a back edge do.
+  bool isStrong;
+  bool isDashed;
+  bool hasArrow = true;
   QPainterPath curve;
   QPolygonF arrow;
   QRectF label;

@@ -31,23 +31,32 @@ void GraphView::showMessage(const QString &text) {
   viewport()->update();
 }
 
-void GraphView::showGraph(const BufferGraph &graph, const CostOverlay &overlay) {
-  struct Items {
-    std::vector<std::unique_ptr<NodeItem>> nodes;
-    std::vector<std::unique_ptr<EdgeItem>> edges;
-  };
-  auto items = std::make_shared<Items>();
-  std::vector<Extent> nodeSizes;
-  std::vector<Extent> labelSizes;
-  for (const GraphNode &node : graph.nodes)
-    nodeSizes.push_back(
-        items->nodes.emplace_back(std::make_unique<NodeItem>(node, overlay))->size());
-  for (const GraphEdge &edge : graph.edges) {
-    Extent label =
-        items->edges.emplace_back(std::make_unique<EdgeItem>(edge, overlay))->labelSize();
-    labelSizes.push_back({label.width, label.height + 6});
-  }
+void GraphView::Items::addEdge(int from, int to, std::unique_ptr<EdgeItem> edge) {
+  Extent label = edge->labelSize();
+  shape.edges.push_back({from, to, {label.width, label.height + 6}});
+  edges.push_back(std::move(edge));
+}
 
+void GraphView::showGraph(const BufferGraph &graph, const CostOverlay &overlay) {
+  auto items = std::make_shared<Items>();
+  for (const GraphNode &node : graph.nodes)
+    items->addNode(std::make_unique<NodeItem>(node, overlay));
+  for (const GraphEdge &edge : graph.edges)
+    items->addEdge(edge.from, edge.to, std::make_unique<EdgeItem>(edge, overlay));
+  layOut(items);
+}
+
+void GraphView::showGraph(const Listing &listing, const ControlFlowGraph &graph) {
+  auto items = std::make_shared<Items>();
+  items->shape.isTopDown = true;
+  for (const CfgNode &node : graph.nodes)
+    items->addNode(std::make_unique<BlockItem>(listing, node));
+  for (const CfgEdge &edge : graph.edges)
+    items->addEdge(edge.from, edge.to, std::make_unique<EdgeItem>(edge));
+  layOut(items);
+}
+
+void GraphView::layOut(const std::shared_ptr<Items> &items) {
   isLayoutPending = true;
   QObject *context = layoutRequest.renew();
   QTimer::singleShot(std::chrono::milliseconds(400), context, [this] {
@@ -57,7 +66,7 @@ void GraphView::showGraph(const BufferGraph &graph, const CostOverlay &overlay) 
     placeholder = "Laying out the graph…";
     viewport()->update();
   });
-  layOutInWorker(context, graph, nodeSizes, labelSizes)
+  layOutInWorker(context, items->shape)
       .then(context, [this, items](const Result<GraphLayout> &laidOut) {
         isLayoutPending = false;
         scene()->clear();
@@ -74,7 +83,7 @@ void GraphView::showGraph(const BufferGraph &graph, const CostOverlay &overlay) 
         setSceneRect(scene()->itemsBoundingRect().adjusted(-10, -8, 10, 8));
         if (!isZoomedByUser && laidOut.value) {
           fitDownTo(minLegibleZoom);
-          // A graph that is too large to fit opens at its first buffer.
+          // A graph that is too large to fit opens at its first node.
           centerOn(laidOut.value->nodeCenters.front().x, laidOut.value->nodeCenters.front().y);
         }
         applySelection();

@@ -7,8 +7,8 @@
 
 namespace passlight::views {
 
-/// Shows one function's buffer graph, with zoom and pan. Until the user zooms, it fits the whole
-/// graph in the view, as far as that stays legible.
+/// Shows a function's buffer graph or control-flow graph, with zoom and pan. Until the user zooms,
+/// it fits the whole graph in the view, as far as that stays legible.
 class GraphView : public QGraphicsView {
   Q_OBJECT
 
@@ -17,6 +17,7 @@ public:
 
   /// Starts a layout in a worker. The old graph stays on screen until the new one is ready.
   void showGraph(const BufferGraph &graph, const CostOverlay &overlay);
+  void showGraph(const Listing &listing, const ControlFlowGraph &graph);
   void showMessage(const QString &text);
   QString message() const { return placeholder; }
   bool isLayingOut() const { return isLayoutPending; }
@@ -37,6 +38,21 @@ protected:
   void mousePressEvent(QMouseEvent *event) override;
 
 private:
+  /// The items of a graph that is being laid out, in the order of its shape.
+  struct Items {
+    GraphShape shape;
+    std::vector<std::unique_ptr<GraphItem>> nodes;
+    std::vector<std::unique_ptr<EdgeItem>> edges;
+
+    template <typename Node>
+    void addNode(std::unique_ptr<Node> node) {
+      shape.nodes.push_back(node->size());
+      nodes.push_back(std::move(node));
+    }
+    void addEdge(int from, int to, std::unique_ptr<EdgeItem> edge);
+  };
+
+  void layOut(const std::shared_ptr<Items> &items);
   void fitDownTo(double smallestZoom);
   void applySelection();
 

@@ -53,7 +53,12 @@ static QList<Command> keysOf(const QMainWindow &window, const Presentation &pres
   return keys + QList<Command>{{"In the pipeline", "Switch a pass on or off", "Space"},
                                {"In the diff", "Next or previous change", "N, P"},
                                {"In the diff", "Go to the op's line in the input", "Enter"},
-                               {"In the diff", "Go to a value's definition", "Ctrl+click"},
+                               {"In the diff", "Go to a name's definition", "Ctrl+click"},
+                               {"In the diff", "Select text", "Shift+Arrows"},
+                               {"In the diff", "Go to the other side", "O"},
+                               {"In Find", "Match case", "Alt+C"},
+                               {"In Find", "Regular expression", "Alt+X"},
+                               {"In the control-flow graph", "Zoom in, zoom out, fit", "+, -, 0"},
                                {"In the flow", "Select a buffer or a step", "Arrows"},
                                {"In the flow", "Show only what accesses the buffer", "Enter"},
                                {"In Threads", "Step over a barrier", "Left, Right"}};

@@ -8,6 +8,8 @@ namespace passlight::ir {
 // NOLINTBEGIN(readability-identifier-naming)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, x, y)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, width, height)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GraphShape::Edge, from, to, label)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GraphShape, nodes, edges, isTopDown)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EdgeRoute, curve, arrowTip, labelCenter)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GraphLayout, nodeCenters, edges)
 // NOLINTEND(readability-identifier-naming)
@@ -36,11 +38,8 @@ static Future<T> askWorker(QObject *owner, const Json &request, Limits limits) {
   return future;
 }
 
-Future<GraphLayout> layOutInWorker(QObject *owner, const BufferGraph &graph,
-                                   const std::vector<Extent> &nodeSizes,
-                                   const std::vector<Extent> &edgeLabelSizes) {
-  return askWorker<GraphLayout>(
-      owner, {{"graph", graph}, {"nodes", nodeSizes}, {"labels", edgeLabelSizes}}, {});
+Future<GraphLayout> layOutInWorker(QObject *owner, const GraphShape &graph) {
+  return askWorker<GraphLayout>(owner, {{"graph", graph}}, {});
 }
 
 Future<std::string> renderSvgInWorker(QObject *owner, const std::string &dot, Limits limits) {
@@ -49,9 +48,8 @@ Future<std::string> renderSvgInWorker(QObject *owner, const std::string &dot, Li
 
 void answerGraphRequest(std::istream &request, std::ostream &answer) {
   Json json = Json::parse(request);
-  answer << toText(json.contains("dot")
-                       ? Json(renderSvg(json["dot"]))
-                       : Json(layOutGraph(json["graph"], json["nodes"], json["labels"])));
+  answer << toText(json.contains("dot") ? Json(renderSvg(json["dot"]))
+                                        : Json(layOutGraph(json["graph"])));
 }
 
 } // namespace passlight::client

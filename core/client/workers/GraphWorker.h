@@ -13,9 +13,7 @@ namespace passlight::client {
 
 constexpr const char *graphWorkerCommand = "graphviz-worker";
 
-Future<GraphLayout> layOutInWorker(QObject *owner, const BufferGraph &graph,
-                                   const std::vector<Extent> &nodeSizes,
-                                   const std::vector<Extent> &edgeLabelSizes);
+Future<GraphLayout> layOutInWorker(QObject *owner, const GraphShape &graph);
 
 Future<std::string> renderSvgInWorker(QObject *owner, const std::string &dot, Limits limits);
 

@@ -65,12 +65,11 @@ uint32_t fillColorOf(const GraphNode &node) {
   return found == bySpace.end() ? 0xfadbe6 : found->second;
 }
 
-/// Quotes the lines as a label, in which Graphviz would read backslash escapes and HTML entities.
-static std::string quoteLabel(const std::vector<std::string> &lines) {
+std::string quoteLabel(const std::vector<std::string> &lines, bool isLeftAligned) {
   std::string quoted = "\"";
-  for (char c : join(lines, "\n")) {
+  for (char c : join(lines, "\n") + (isLeftAligned ? "\n" : "")) {
     if (c == '\n')
-      quoted += "\\n";
+      quoted += isLeftAligned ? "\\l" : "\\n";
     else if (c == '&')
       quoted += "&amp;";
     else if (c == '"' || c == '\\')

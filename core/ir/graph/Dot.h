@@ -23,6 +23,9 @@ std::string describeCopy(const GraphEdge &edge);
 /// Returns the node's colour as 0xRRGGBB. It is light enough for black text.
 uint32_t fillColorOf(const GraphNode &node);
 
+/// Quotes the lines as a label, in which Graphviz would read backslash escapes and HTML entities.
+std::string quoteLabel(const std::vector<std::string> &lines, bool isLeftAligned = false);
+
 std::string toDot(const BufferGraph &graph, const GraphNotes &notes = {});
 
 } // namespace passlight::ir

@@ -1,7 +1,5 @@
 #include "core/ir/graph/Graphviz.h"
 
-#include "core/support/Assert.h"
-
 #include <graphviz/gvc.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <sstream>
+#include <stdexcept>
 #include <utility>
 
 namespace passlight::ir {
@@ -55,6 +54,8 @@ struct RankedGraph {
       for (Agedge_t *edge = agfstout(graph, node); edge; edge = agnxtout(graph, edge))
         heads.push_back(numbers[aghead(edge)]);
     }
+    const char *direction = agget(graph, std::string("rankdir").data());
+    isTopDown = direction && std::string_view(direction) == "TB";
     assignComponents();
     assignRanks();
   }
@@ -68,6 +69,7 @@ struct RankedGraph {
   /// The connected component of each node. They are numbered in the order of their first nodes.
   std::vector<int> components;
   int componentCount = 0;
+  bool isTopDown = false;
 
 private:
   void assignComponents() {
@@ -124,7 +126,8 @@ constexpr int maxShortEdgeRanks = 8;
 /// a node in every rank that it crosses, and its time grows with the square or the cube of a
 /// component's nodes.
 bool isFastInDot(const RankedGraph &graph) {
-  constexpr int64_t maxNodesInComponent = 400;
+  // The graphs that are drawn from the top down are those of control flow, whose ranks are narrow.
+  const int64_t maxNodesInComponent = graph.isTopDown ? 1500 : 400;
   constexpr int64_t maxCrossedRanks = 3000;
   std::vector<int64_t> sizes(graph.componentCount);
   int64_t crossed = 0;
@@ -146,10 +149,11 @@ void setAttribute(void *object, std::string name, std::string value) {
 }
 
 /// Gives each rank a column, and each component a band of rows. A node with long edges, such as a
-/// weight that all layers share, goes above the rest, so that those edges cross few nodes.
+/// weight that all layers share, goes above the rest, so that those edges cross few nodes. Rows and
+/// columns change places in a graph that is drawn from the top down.
 void placeOnGrid(const RankedGraph &graph) {
-  constexpr int columnWidth = 340;
-  constexpr int rowHeight = 100;
+  const int columnWidth = graph.isTopDown ? 440 : 340;
+  const int rowHeight = graph.isTopDown ? 170 : 100;
   struct Band {
     std::map<int, int> upperRowsByRank;
     std::map<int, int> lowerRowsByRank;
@@ -176,8 +180,9 @@ void placeOnGrid(const RankedGraph &graph) {
     top = band.middle + band.lowerRows;
   }
   for (int node = 0; node < std::ssize(graph.nodes); ++node) {
-    int x = graph.ranks[node] * columnWidth;
-    int y = -(bands[graph.components[node]].middle + rows[node]) * rowHeight;
+    int across = bands[graph.components[node]].middle + rows[node];
+    int x = (graph.isTopDown ? across : graph.ranks[node]) * columnWidth;
+    int y = -(graph.isTopDown ? graph.ranks[node] : across) * rowHeight;
     setAttribute(graph.nodes[node], "pos", std::to_string(x) + "," + std::to_string(y));
   }
 }
@@ -210,24 +215,24 @@ std::shared_ptr<Agraph_t> readAndLayOut(const std::string &dot) {
   return {graph, release};
 }
 
-/// Returns the graph in the dot language as empty boxes. The caller draws the text in its fonts.
-std::string skeletonOf(const BufferGraph &graph, const std::vector<Extent> &nodeSizes,
-                       const std::vector<Extent> &edgeLabelSizes) {
+/// Returns the graph in the dot language as empty boxes.
+std::string skeletonOf(const GraphShape &graph) {
   constexpr double pointsPerInch = 72;
   std::ostringstream out;
   out.imbue(std::locale::classic());
   // Labels get ranks of their own, which spreads the graph enough.
-  bool hasLabels = std::ranges::any_of(edgeLabelSizes, [](Extent size) { return size.width > 0; });
+  bool hasLabels = std::ranges::any_of(
+      graph.edges, [](const GraphShape::Edge &edge) { return edge.label.width > 0; });
   // The limits on iterations keep a function with thousands of buffers from taking minutes.
-  out << "digraph { graph [rankdir=LR, nodesep=0.25, nslimit=4, mclimit=0.5, ranksep="
-      << (hasLabels ? 0.3 : 0.6) << "];"
+  out << "digraph { graph [rankdir=" << (graph.isTopDown ? "TB" : "LR")
+      << ", nodesep=0.25, nslimit=4, mclimit=0.5, ranksep=" << (hasLabels ? 0.3 : 0.6) << "];"
       << "node [shape=box, fixedsize=true, label=\"\"];";
-  for (size_t index = 0; index < nodeSizes.size(); ++index)
-    out << 'n' << index << " [width=" << nodeSizes[index].width / pointsPerInch
-        << ", height=" << nodeSizes[index].height / pointsPerInch << "];";
-  for (size_t index = 0; index < graph.edges.size(); ++index) {
-    out << 'n' << graph.edges[index].from << " -> n" << graph.edges[index].to << " [key=e" << index;
-    if (Extent label = edgeLabelSizes[index]; label.width > 0)
+  for (size_t index = 0; Extent size : graph.nodes)
+    out << 'n' << index++ << " [width=" << size.width / pointsPerInch
+        << ", height=" << size.height / pointsPerInch << "];";
+  for (size_t index = 0; const auto &[from, to, label] : graph.edges) {
+    out << 'n' << from << " -> n" << to << " [key=e" << index++;
+    if (label.width > 0)
       out << R"(, label=<<table border="0" fixedsize="true" width=")"
           << static_cast<int>(label.width) << R"(" height=")" << static_cast<int>(label.height)
           << R"("><tr><td></td></tr></table>>)";
@@ -254,19 +259,15 @@ EdgeRoute routeOf(Agedge_t *edge) {
 
 } // namespace
 
-GraphLayout layOutGraph(const BufferGraph &graph, const std::vector<Extent> &nodeSizes,
-                        const std::vector<Extent> &edgeLabelSizes) {
-  PASSLIGHT_ASSERT(nodeSizes.size() == graph.nodes.size() &&
-                       edgeLabelSizes.size() == graph.edges.size(),
-                   "every node and every edge's label has a size");
-  std::shared_ptr<Agraph_t> laidOut = readAndLayOut(skeletonOf(graph, nodeSizes, edgeLabelSizes));
+GraphLayout layOutGraph(const GraphShape &graph) {
+  std::shared_ptr<Agraph_t> laidOut = readAndLayOut(skeletonOf(graph));
   GraphLayout layout;
   std::vector<Agnode_t *> nodes;
   for (size_t index = 0; index < graph.nodes.size(); ++index) {
     nodes.push_back(agnode(laidOut.get(), ('n' + std::to_string(index)).data(), 0));
     layout.nodeCenters.push_back(flipped(ND_coord(nodes.back())));
   }
-  for (size_t index = 0; const GraphEdge &edge : graph.edges)
+  for (size_t index = 0; const GraphShape::Edge &edge : graph.edges)
     layout.edges.push_back(routeOf(agedge(laidOut.get(), nodes[edge.from], nodes[edge.to],
                                           ('e' + std::to_string(index++)).data(), 0)));
   return layout;

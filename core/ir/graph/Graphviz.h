@@ -1,6 +1,9 @@
 #pragma once
 
-#include "core/protocol/memory/BufferGraph.h"
+#include "core/Layers.h"
+
+#include <string>
+#include <vector>
 
 namespace passlight::ir {
 
@@ -16,6 +19,20 @@ struct Extent {
   double height = 0;
 };
 
+/// What a layout needs to know of a graph. The caller draws the text, in its own fonts.
+struct GraphShape {
+  struct Edge {
+    int from = 0;
+    int to = 0;
+    Extent label;
+  };
+
+  std::vector<Extent> nodes;
+  std::vector<Edge> edges;
+  /// Whether the edges lead downwards, and not to the right.
+  bool isTopDown = false;
+};
+
 struct EdgeRoute {
   /// A chain of cubic Bézier curves: a start, and then three points for each.
   std::vector<Point> curve;
@@ -29,8 +46,7 @@ struct GraphLayout {
   std::vector<EdgeRoute> edges;
 };
 
-GraphLayout layOutGraph(const BufferGraph &graph, const std::vector<Extent> &nodeSizes,
-                        const std::vector<Extent> &edgeLabelSizes);
+GraphLayout layOutGraph(const GraphShape &graph);
 
 std::string renderSvg(const std::string &dot);
 

@@ -5,12 +5,13 @@
 
 namespace passlight::views {
 
-/// Describes the value under the pointer, and navigates to definitions, uses and source locations.
-class ValueNavigator : public QObject {
+/// Shows what only a stage's details tell: the type of the value under the pointer, and the file
+/// that an op's location names.
+class OpInspector : public QObject {
   Q_OBJECT
 
 public:
-  ValueNavigator(Workbench &workbench, DiffView *view);
+  OpInspector(Workbench &workbench, DiffView *view);
 
   /// Opens the selected op's location, in the input editor or in a viewer if it names another file.
   void openLocation();
@@ -23,7 +24,6 @@ private:
   void withDetails(bool isAfter,
                    const std::function<void(const StageDetails &, const Listing &)> &use);
   void describe(const ValueMention &mention, QPoint position);
-  void jump(const ValueMention &mention);
   void showFile(const FilePlace &place);
 
   Workbench &workbench;

@@ -1,4 +1,4 @@
-#include "views/diff/ValueNavigator.h"
+#include "views/diff/OpInspector.h"
 
 #include "views/common/Theme.h"
 #include "views/input/CodeEditor.h"
@@ -23,14 +23,13 @@ static int nearestLineOf(const Listing &listing, OpIndex op) {
                                          : nearestLineOf(listing, listing.ops[op].parent);
 }
 
-ValueNavigator::ValueNavigator(Workbench &workbench, DiffView *view)
+OpInspector::OpInspector(Workbench &workbench, DiffView *view)
     : QObject(view), workbench(workbench), view(view) {
-  connect(view, &DiffView::valueHovered, this, &ValueNavigator::describe);
-  connect(view, &DiffView::valueClicked, this, &ValueNavigator::jump);
+  connect(view, &DiffView::valueHovered, this, &OpInspector::describe);
   connect(&workbench.display(), &StageDisplay::changed, this, [this] { detailsRequest.renew(); });
 }
 
-void ValueNavigator::withDetails(
+void OpInspector::withDetails(
     bool isAfter, const std::function<void(const StageDetails &, const Listing &)> &use) {
   const DisplayedStage &shown = workbench.display().current();
   if (shown.isLoading || !shown.presented.value)
@@ -44,7 +43,7 @@ void ValueNavigator::withDetails(
   });
 }
 
-void ValueNavigator::describe(const ValueMention &mention, QPoint position) {
+void OpInspector::describe(const ValueMention &mention, QPoint position) {
   withDetails(mention.isAfter, [=, this](const StageDetails &details, const Listing &listing) {
     constexpr size_t maxUses = 8;
     const ValueInfo *value = findValue(details, mention);
@@ -65,21 +64,7 @@ void ValueNavigator::describe(const ValueMention &mention, QPoint position) {
   });
 }
 
-void ValueNavigator::jump(const ValueMention &mention) {
-  withDetails(mention.isAfter, [=, this](const StageDetails &details, const Listing &listing) {
-    const ValueInfo *value = findValue(details, mention);
-    if (!value)
-      return;
-    bool goesToUse = value->definition == mention.op && !value->users.empty();
-    OpIndex target = goesToUse ? value->users.front() : value->definition;
-    if (mention.isAfter)
-      emit view->linePicked(nearestLineOf(listing, target));
-    else
-      view->showOldOp(target);
-  });
-}
-
-void ValueNavigator::openLocation() {
+void OpInspector::openLocation() {
   withDetails(/*isAfter=*/true, [this](const StageDetails &details, const Listing &) {
     OpIndex op =
         workbench.display().current().diff.value->after->opAtLine(workbench.selection().line());
@@ -92,7 +77,7 @@ void ValueNavigator::openLocation() {
   });
 }
 
-void ValueNavigator::showFile(const FilePlace &place) {
+void OpInspector::showFile(const FilePlace &place) {
   QString besideInput =
       QFileInfo(workbench.session().input().source.path).dir().filePath(toQt(place.file));
   inBackground(this, [besideInput, named = toQt(place.file)] {

@@ -21,6 +21,14 @@ static BufferGraph sample(const std::string &name) {
                     {EdgeKind::Write, 2, 1}}};
 }
 
+static GraphShape shapeOf(const BufferGraph &graph) {
+  GraphShape shape{.nodes = {graph.nodes.size(), {100, 40}}};
+  for (const GraphEdge &edge : graph.edges)
+    shape.edges.push_back(
+        {edge.from, edge.to, edge.kind == EdgeKind::Copy ? Extent{80, 30} : Extent()});
+  return shape;
+}
+
 class GraphTest : public QObject {
   Q_OBJECT
 
@@ -55,7 +63,7 @@ private slots:
     for (int node = 1; node < count; ++node)
       graph.edges.insert(graph.edges.end(),
                          {{EdgeKind::Copy, 0, node}, {EdgeKind::Copy, node - 1, node}});
-    GraphLayout layout = layOutGraph(graph, {count, {100, 40}}, {graph.edges.size(), {80, 30}});
+    GraphLayout layout = layOutGraph(shapeOf(graph));
     for (int node = 1; node < count; ++node)
       QCOMPARE(qRound(layout.nodeCenters[node].x - layout.nodeCenters[node - 1].x), 340);
     QVERIFY(std::ranges::none_of(layout.edges,
@@ -66,7 +74,7 @@ private slots:
   void layoutKeepsNodesAndLabelsApart() {
     BufferGraph graph = partOf(sample("f"), "f");
     QCOMPARE(graph.nodes.size(), 3);
-    GraphLayout layout = layOutGraph(graph, {3, {100, 40}}, {{80, 30}, {80, 30}, {}, {}});
+    GraphLayout layout = layOutGraph(shapeOf(graph));
     std::vector<QRectF> boxes;
     for (Point center : layout.nodeCenters)
       boxes.emplace_back(center.x - 50, center.y - 20, 100, 40);

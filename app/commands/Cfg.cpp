@@ -9,6 +9,7 @@ namespace {
 
 struct CfgOptions : CommonOptions {
   std::string function;
+  std::optional<int> line;
   bool dot = false;
   bool svg = false;
 };
@@ -31,6 +32,10 @@ int chooseCfgFunction(const Listing &listing, const std::vector<OutlineEntry> &o
     return outline[entry].kind == OutlineKind::Declaration ||
            functionAround(listing, listing.ops[op].line) != op;
   });
+  // An op that exports a function may have the same name, and a body of its own.
+  auto isOther = [&](int entry) { return outline[entry].kind == OutlineKind::Other; };
+  if (!std::ranges::all_of(found, isOther))
+    std::erase_if(found, isOther);
   if (found.size() == 1)
     return found[0];
   if (found.empty())
@@ -41,8 +46,22 @@ int chooseCfgFunction(const Listing &listing, const std::vector<OutlineEntry> &o
   std::vector<std::string> paths;
   for (int entry : std::span(found).first(std::min(found.size(), maxListed)))
     paths.push_back(pathOf(outline, entry));
-  throw InputError("choose a function with --function: " + join(paths, ", ") +
+  throw InputError("choose a function with --function or --line: " + join(paths, ", ") +
                    (found.size() > maxListed ? ", ..." : ""));
+}
+
+/// Returns the entry of the function that has the op at a line.
+int cfgFunctionAt(const Listing &listing, const std::vector<OutlineEntry> &outline, int line,
+                  const Job &job) {
+  auto op = std::ranges::find(listing.ops, line,
+                              [&](const ListedOp &listed) { return job.lineOf(listed); });
+  auto entry =
+      std::ranges::find(outline, op == listing.ops.end() ? noOp : functionAround(listing, op->line),
+                        &OutlineEntry::op);
+  if (entry == outline.end())
+    throw InputError("no op of a function starts at line " + std::to_string(line) + " of stage " +
+                     std::to_string(job.chosenIndex()));
+  return static_cast<int>(entry - outline.begin());
 }
 
 /// Returns the lines of a node's first op, since the line of a label in the user's file is unknown.
@@ -104,7 +123,8 @@ ExitStatus showCfg(const CfgOptions &options) {
   if (!listing)
     return job.fail();
   std::vector<OutlineEntry> outline = outlineOf(*listing);
-  int entry = chooseCfgFunction(*listing, outline, options.function);
+  int entry = options.line ? cfgFunctionAt(*listing, outline, *options.line, job)
+                           : chooseCfgFunction(*listing, outline, options.function);
   std::string path = pathOf(outline, entry);
   ControlFlowGraph graph = controlFlowOf(*listing, outline[entry].op);
   if (options.json) {
@@ -130,6 +150,10 @@ Action declareCfg(CLI::App &command) {
   options->declareStage(command, "The stage to show; default: the last");
   command.add_option("--function", options->function,
                      "The function, as NAME or MODULE::NAME; default: the only one");
+  command
+      .add_option("--line", options->line,
+                  "The line of any op in the function, in place of its name")
+      ->excludes("--function");
   CLI::Option *dot = command.add_flag("--dot", options->dot, "Print the graph in Graphviz's DOT")
                          ->excludes("--json");
   command.add_flag("--svg", options->svg, "Print the graph as SVG")

@@ -1,5 +1,6 @@
 // Reading IR in the real window: selecting, finding, navigating, folding and the graph.
 
+#include "core/ir/navigation/NameIndex.h"
 #include "tests/support/WindowDriver.h"
 #include "views/common/Theme.h"
 #include "views/debug/HistoryPanel.h"
@@ -155,6 +156,7 @@ private slots:
 
   void aGivenPatternIsMarkedWithoutTakingTheFocus() {
     Reader ui(withDeadOps());
+    ui.selectRow(0);
     QImage plain = ui.diff().grab().toImage();
     ui.find<DiffPanel>().highlightMatches(QRegularExpression("%dead[12]"));
     WAIT_UNTIL(ui.diff().grab().toImage() != plain);
@@ -191,6 +193,34 @@ private slots:
     ui.clickOn("@table");
     ui.press({"Shift+F12"});
     WAIT_UNTIL_EQUAL(QToolTip::text().contains("@table has no uses"), true);
+  }
+
+  void namesResolveAsMlirResolvesThem() {
+    WindowDriver ui({.example = "transpose"});
+    ui.settle(offloadPasses);
+    int checked = 0;
+    for (Stage *stage : ui.window.workbench().session().stages()) {
+      NameIndex index(await(stage->listing()).value);
+      const Listing &listing = index.listing();
+      for (int line = 1; line <= listing.lineCount(); ++line) {
+        for (const Mention &mention : index.mentionsOn(line)) {
+          // A gpu.launch names the kernel that it will become, which does not exist yet.
+          if (mention.role != Mention::Role::Use ||
+              (mention.text.starts_with('@') &&
+               listing.nameOf(listing.opAtLine(line)) == "gpu.launch"))
+            continue;
+          const Mention *definition = index.definitionOf(mention);
+          QVERIFY2(definition, qPrintable(toQt(listing.lineText(line))));
+          if (!mention.text.starts_with('%'))
+            continue;
+          QVERIFY2(std::ranges::count(listing.operandsOf(listing.opAtLine(line)),
+                                      listing.opAtLine(definition->line), &ValueRef::op) > 0,
+                   qPrintable(toQt(listing.lineText(line))));
+          ++checked;
+        }
+      }
+    }
+    QVERIFY(checked > 500);
   }
 
   void theOutlineJumps() {
@@ -256,6 +286,8 @@ private slots:
     QVERIFY2(block.startsWith("^bb2:") && block.endsWith(']'), qPrintable(block));
     ui.selection().selectLine(ui.lineWith("func.call @external"));
     WAIT_UNTIL(node("then") && node("then")->isSelected());
+    ui.trigger("Export as SVG or DOT…");
+    QVERIFY(readSource(ui.saveAs("cfg.svg")).bytes.contains("body of affine.for"));
   }
 
   void theSelectedOpKeepsItsHeightThroughTheStages() {

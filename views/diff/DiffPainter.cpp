@@ -148,7 +148,7 @@ void DiffPainter::paintText(const QRect &area, const DiffRow &row, bool isAfter,
     if (kind == TextMark::Kind::Cursor) {
       painter.fillRect(box.left(), box.top() + 1, 2, box.height() - 2, theme.value);
     } else if (kind == TextMark::Kind::Selection) {
-      painter.fillRect(box, tint(theme.accent, 0.42));
+      painter.fillRect(box, tint(theme.accent, 0.36));
     } else {
       // A frame tells these marks from those of changed words, whatever the colours.
       bool isMatch = kind == TextMark::Kind::Match;

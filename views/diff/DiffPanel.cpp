@@ -137,9 +137,7 @@ QWidget *DiffPanel::addNavigation(PanelBar *bar) {
   addCommand("Fold All Functions", {}, [this] { view->foldFunctions(); });
   addCommand("Unfold All Regions", {}, [this] { view->unfoldAllRegions(); });
 
-  QSplitter *body = split(Qt::Horizontal, {view, outline, uses}, {7000, 3000, 3600});
-  body->setStretchFactor(0, 1);
-  return body;
+  return split(Qt::Horizontal, {view, outline, uses}, {7000, 3200, 3600});
 }
 
 void DiffPanel::highlightMatches(const QRegularExpression &pattern) { findBar->highlight(pattern); }
@@ -221,6 +219,7 @@ void DiffPanel::showTitles() {
     title += ", only @" + toQt(settings.function);
   afterTitle->setText(shown.stage < 0 ? "" : title);
   summary->setText(hasTwoSides ? toQt(summarizeChanges(*shown.presented.value)) : "");
+  summary->setToolTip(summary->text());
   statistics->setText(hasTwoSides ? toQt(summarizeByOpName(*shown.presented.value)) : "");
   statistics->setToolTip(plainToolTip(statistics->text()));
   statistics->setVisible(!statistics->text().isEmpty());

@@ -407,6 +407,7 @@ void DiffView::selectSpan(DiffSpan span) {
   revealRows(span.row, span.row);
   pickRow(span.row, !span.isAfter, span.column);
   selection.cursor.column = std::min<int>(span.column + span.length, textOfRow(span.row).size());
+  wantedColumn = selection.cursor.column;
   scrollToSpan(span);
 }
 

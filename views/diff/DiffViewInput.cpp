@@ -27,7 +27,8 @@ TextPosition DiffView::positionAfterItems(int count) const {
   int item = currentRow() < 0 ? -1 : folding.itemOf(currentRow());
   if (count >= folding.size()) {
     int last = static_cast<int>(diff->rows.size()) - 1;
-    return {last, isFoldedAway(last) ? INT_MAX / 2 : static_cast<int>(textOfRow(last).size())};
+    return {last,
+            static_cast<int>(isFoldedAway(last) ? 2 * maxShownColumns : textOfRow(last).size())};
   }
   int next = std::clamp(item + count, 0, folding.size() - 1);
   while (next > 0 && next < item && folding.at(next).note)
@@ -148,9 +149,11 @@ void DiffView::pressOnRow(const QMouseEvent &event, int row) {
   int numbersEnd = (isAfter ? metrics.dividerX : 0) + metrics.numberWidth;
   bool isLeft = event.button() == Qt::LeftButton;
   if (isLeft && position.x() < numbersEnd && position.x() >= numbersEnd - metrics.foldWidth() &&
-      canFoldAt(listingOf(*diff, isAfter), line))
-    return folding.regionAt(row + 1) ? (folding.unfoldRegions(row + 1, row + 1), updateMetrics())
-                                     : foldRegionOf(line, isAfter);
+      canFoldAt(listingOf(*diff, isAfter), line)) {
+    folding.regionAt(row + 1) ? folding.unfoldRegions(row + 1, row + 1)
+                              : foldRegionOf(line, isAfter);
+    return updateMetrics();
+  }
   bool isOnText = position.x() >= metrics.textLeft(isAfter);
   bool isOnCount = isAfter && costOverlay.kind == CostKind::Counts &&
                    costOverlay.byLine.contains(line) && rectOfCost(line).contains(position);
@@ -164,7 +167,7 @@ void DiffView::pressOnRow(const QMouseEvent &event, int row) {
     emit definitionRequested();
   } else if (isTripleClick) {
     selection.anchor.column = 0;
-    selection.cursor.column = static_cast<int>(textOfRow(row).size());
+    wantedColumn = selection.cursor.column = static_cast<int>(textOfRow(row).size());
   } else {
     dragPosition = position;
   }
@@ -216,7 +219,9 @@ void DiffView::mouseMoveEvent(QMouseEvent *event) {
   viewport()->setCursor(isOnText ? Qt::IBeamCursor : Qt::ArrowCursor);
 }
 
-void DiffView::mouseReleaseEvent(QMouseEvent *) {
+void DiffView::mouseReleaseEvent(QMouseEvent *event) {
+  if (event->button() != Qt::LeftButton)
+    return;
   dragPosition.reset();
   autoScroll.stop();
   if (QClipboard *clipboard = QGuiApplication::clipboard();
@@ -238,6 +243,7 @@ void DiffView::mouseDoubleClickEvent(QMouseEvent *event) {
   pickRow(item->row, !isAfter, column);
   std::tie(selection.anchor.column, selection.cursor.column) =
       wordAround(textOfRow(item->row), column);
+  wantedColumn = selection.cursor.column;
   tripleClick.setRemainingTime(QApplication::doubleClickInterval());
 }
 

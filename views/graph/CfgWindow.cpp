@@ -15,6 +15,7 @@ CfgWindow::CfgWindow(Workbench &workbench, DiffView *diffView, QWidget *parent)
   setWindowTitle("Control-Flow Graph");
   view->setAccessibleName("Control-flow graph");
   functionBox->setToolTip("The function whose control flow is shown");
+  functionBox->setMaximumWidth(32 * fontMetrics().averageCharWidth());
   summary->setContentsMargins(6, 0, 0, 0);
   auto *bar = new PanelBar;
   bar->add(functionBox);
@@ -36,8 +37,9 @@ CfgWindow::CfgWindow(Workbench &workbench, DiffView *diffView, QWidget *parent)
   QWidget *main = parent->window();
   int top = parent->mapTo(main, QPoint()).y();
   int left = parent->mapTo(main, QPoint()).x();
-  setGeometry(QRect(main->mapToGlobal(QPoint(0, top)),
-                    QSize(std::max(left, main->width() / 3), main->height() - top)));
+  setGeometry(
+      QRect(main->mapToGlobal(QPoint(0, top)),
+            QSize(std::max(left, 60 * fontMetrics().averageCharWidth()), main->height() - top)));
 
   connect(diffView, &DiffView::diffChanged, &refreshing, &AfterPaint::ask);
   connect(diffView, &DiffView::currentRowChanged, &refreshing, &AfterPaint::ask);
@@ -119,7 +121,7 @@ void CfgWindow::showFunction(int index) {
   if (std::exchange(shown, index) == index)
     return markCurrentNode();
   shownName = functions->names[index];
-  functionBox->choose(shownName);
+  functionBox->setCurrentIndex(index);
   setWindowTitle("Control-Flow Graph of @" + toQt(shownName));
   graph.reset();
   QObject *context = request.renew();

@@ -9,7 +9,6 @@
 namespace passlight::views {
 
 constexpr double minZoom = 0.02;
-constexpr double minLegibleZoom = 0.55;
 constexpr double maxZoom = 4;
 
 GraphView::GraphView() {
@@ -49,6 +48,7 @@ void GraphView::showGraph(const BufferGraph &graph, const CostOverlay &overlay) 
 void GraphView::showGraph(const Listing &listing, const ControlFlowGraph &graph) {
   auto items = std::make_shared<Items>();
   items->shape.isTopDown = true;
+  legibleZoom = 0.8;
   for (const CfgNode &node : graph.nodes)
     items->addNode(std::make_unique<BlockItem>(listing, node));
   for (const CfgEdge &edge : graph.edges)
@@ -82,7 +82,7 @@ void GraphView::layOut(const std::shared_ptr<Items> &items) {
         }
         setSceneRect(scene()->itemsBoundingRect().adjusted(-10, -8, 10, 8));
         if (!isZoomedByUser && laidOut.value) {
-          fitDownTo(minLegibleZoom);
+          fitDownTo(legibleZoom);
           // A graph that is too large to fit opens at its first node.
           centerOn(laidOut.value->nodeCenters.front().x, laidOut.value->nodeCenters.front().y);
         }
@@ -156,7 +156,7 @@ void GraphView::resizeEvent(QResizeEvent *event) {
   QGraphicsView::resizeEvent(event);
   // Scroll bars that come and go resize the viewport too, which must not undo a fit.
   if (!isZoomedByUser && size() != std::exchange(fittedSize, size()))
-    fitDownTo(minLegibleZoom);
+    fitDownTo(legibleZoom);
 }
 
 void GraphView::drawForeground(QPainter *painter, const QRectF &) {

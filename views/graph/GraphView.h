@@ -61,6 +61,8 @@ private:
   bool isLayoutPending = false;
   bool isZoomedByUser = false;
   bool isPicking = false;
+  /// The smallest zoom that the view chooses by itself. Lines of code need more than names do.
+  double legibleZoom = 0.55;
   QSize fittedSize;
   std::vector<int> selectedLines;
 };

@@ -69,7 +69,8 @@ static bool isOutlinedWithoutName(const Listing &listing, OpIndex op) {
     return false;
   const std::string &name = listing.nameOf(op);
   return name.ends_with("module") || name == "gpu.launch" ||
-         (listed.parent != noOp && listing.nameOf(listed.parent).ends_with("module") &&
+         (listed.parent != noOp && name.find('.') != npos &&
+          listing.nameOf(listed.parent).ends_with("module") &&
           opensRegion(listing.lineText(listed.line)));
 }
 

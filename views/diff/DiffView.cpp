@@ -331,6 +331,7 @@ void DiffView::placeCursor(int row, bool isAfter, std::optional<int> column) {
   int start = text.startsWith(' ') ? nextWordStart(text, 0, 1) : 0;
   wantedColumn = std::min<int>(column.value_or(start), text.size());
   selection.anchor = selection.cursor = {row, wantedColumn};
+  tripleClick = QDeadlineTimer();
 }
 
 void DiffView::showRow(int row, bool isAfter) {

@@ -157,15 +157,16 @@ private:
       if (listing.opAtLine(line) != terminator || isBlockLabel(listing, line))
         continue;
       std::string_view text = listing.lineText(line);
-      const char *from = text.data();
+      size_t from = 0;
       for (const SigilName &name : sigilNamesIn(text)) {
         if (name.sigil() != '^' || name.isInComment)
           continue;
-        std::string condition =
-            conditionOfSuccessor(listing.nameOf(terminator), index++, {from, name.text.data()});
+        size_t start = name.text.data() - text.data();
+        std::string condition = conditionOfSuccessor(listing.nameOf(terminator), index++,
+                                                     text.substr(from, start - from));
         for (const CfgEdge &edge : atEnd)
           branches.emplace_back(name.text, CfgEdge{edge.from, 0, condition, CfgEdgeKind::Branch});
-        from = name.text.data() + name.text.size();
+        from = start + name.text.size();
       }
     }
   }

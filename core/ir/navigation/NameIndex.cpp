@@ -63,8 +63,10 @@ private:
     return found == table.end() ? nullptr : &found->second;
   }
 
-  const Definition *define(Table &table, const Key &key, const char *place, OpIndex op = noOp) {
-    auto [entry, isNew] = table.try_emplace(key, Definition{referentCount, place, op});
+  /// `written` is the defining mention, or nothing for a name that the listing only uses.
+  const Definition *define(Table &table, const Key &key, std::string_view written,
+                           OpIndex op = noOp) {
+    auto [entry, isNew] = table.try_emplace(key, Definition{referentCount, written.data(), op});
     referentCount += isNew;
     return &entry->second;
   }
@@ -73,7 +75,7 @@ private:
     if (entry.name.empty())
       return;
     Key key{listing.ops[entry.op].parent, bareSymbolName(entry.name)};
-    const Definition *symbol = define(symbols, key, entry.name.data(), entry.op);
+    const Definition *symbol = define(symbols, key, entry.name, entry.op);
     symbolsByLine.emplace(entry.nameLine, Mention{entry.name, entry.nameLine, symbol->referent,
                                                   Mention::Role::Definition});
   }
@@ -108,7 +110,7 @@ private:
     for (const SigilName &name : sigilNamesIn(defining)) {
       bool isAlias = name.sigil() == '#' || name.sigil() == '!';
       if (!name.isInComment && name.sigil() != '@' && (!isAlias || name.text == defining))
-        define(names, {isAlias ? 0 : scopeOfLine[line], name.text}, name.text.data());
+        define(names, {isAlias ? 0 : scopeOfLine[line], name.text}, name.text);
     }
   }
 
@@ -135,13 +137,13 @@ private:
       return nullptr;
     // An unknown name before a region, as in `scf.for %i`, is one of the region's arguments.
     if (int region = regionAfter(line); region != -1)
-      return define(names, {region, name}, mention.text.data());
+      return define(names, {region, name}, mention.text);
     // Some custom forms print arguments once for all of their regions.
     for (int scope = scopeOfLine[line]; scope >= 0; scope = scopes[scope].parent)
       for (int other = scopes[scope].previous; other >= 0; other = scopes[other].previous)
         if (const Definition *found = lookUp(names, other, name))
           return found;
-    return define(names, {scopeOfLine[line], name}, nullptr);
+    return define(names, {scopeOfLine[line], name}, {});
   }
 
   /// `outer` is what the name before the `::` resolved to.
@@ -150,7 +152,7 @@ private:
     if (mention.isNested) {
       const Definition *found = outer && outer->place ? lookUp(symbols, outer->op, name) : nullptr;
       return found || !outer ? found
-                             : define(symbols, {unknownTable - 1 - outer->referent, name}, nullptr);
+                             : define(symbols, {unknownTable - 1 - outer->referent, name}, {});
     }
     for (OpIndex op = listing.opAtLine(line); op != noOp;) {
       op = listing.ops[op].parent;
@@ -159,7 +161,7 @@ private:
     }
     // An alias, or an attribute of the top module, refers to what that module holds.
     const Definition *found = lookUp(symbols, 0, name);
-    return found ? found : define(symbols, {unknownTable, name}, nullptr);
+    return found ? found : define(symbols, {unknownTable, name}, {});
   }
 
   void resolveNamesOn(int line) {
@@ -175,7 +177,7 @@ private:
       else if (name.sigil() == '@')
         found = resolveSymbol(name, line, found);
       else if (name.sigil() == '^')
-        found = define(names, {scopeOfLine[line], name.text}, nullptr);
+        found = define(names, {scopeOfLine[line], name.text}, {});
       else
         found = lookUp(names, 0, name.text);
       using Role = Mention::Role;

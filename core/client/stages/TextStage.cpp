@@ -1,6 +1,7 @@
 #include "core/client/stages/TextStage.h"
 
 #include "core/client/workers/Worker.h"
+#include "core/ir/diff/Fingerprint.h"
 #include "core/support/qt/Coroutine.h"
 
 namespace passlight::client {
@@ -15,19 +16,16 @@ struct CountedText {
 
 } // namespace
 
-static CountedText summarize(const ListedOps &ops, StageSummary summary) {
+static CountedText summarize(std::string_view text, StageSummary summary) {
+  ListedOps ops = listOps(text);
   const Listing &listing = ops.listing;
-  uint64_t hash = 0;
   for (OpIndex op = 0; op < listing.opCount(); ++op) {
     const ListedOp &listed = listing.ops[op];
     const std::string &name = listing.nameOf(op);
     summary.ops += listed.line > 0;
     summary.launches += name == "gpu.launch" || name == "gpu.launch_func";
-    hash = mixHash(mixHash(hash, listed.signature), listed.parent);
-    for (ValueRef operand : listing.operandsOf(op))
-      hash = mixHash(mixHash(hash, operand.op), operand.slot);
   }
-  return {summary, hash, ops.damage};
+  return {summary, fingerprintOf(listing, text), ops.damage};
 }
 
 void TextStage::finishWith(TextMaker maker, SourceLines lines, const Outcome &outcome,
@@ -42,7 +40,7 @@ void TextStage::finishWith(TextMaker maker, SourceLines lines, const Outcome &ou
     });
   }
   inBackground(this, [text = text, known] {
-    return summarize(listOps(text()), known);
+    return summarize(text(), known);
   }).thenOrFail(this, summaryFuture, [this, outcome](const auto &counted) {
     StageSummary summary = counted->summary;
     fingerprint = counted->fingerprint;

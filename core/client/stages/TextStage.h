@@ -9,6 +9,10 @@ namespace passlight::client {
 /// A stage that another compiler printed. It is listed and compared without MLIR. For anything
 /// else, a worker of the engine parses it, if it can, and ends with its answer.
 class TextStage : public Stage {
+public:
+  /// Returns the fingerprintOf() the stage's text, once the stage has succeeded.
+  uint64_t knownFingerprint() const { return fingerprint; }
+
 protected:
   using Stage::Stage;
 

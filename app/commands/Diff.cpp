@@ -1,8 +1,11 @@
 #include "app/options/Job.h"
 
 #include "core/client/stages/StageName.h"
+#include "core/client/workers/OptTool.h"
 #include "core/ir/diff/DiffText.h"
 #include "core/ir/text/TextListing.h"
+#include "core/tools/builds/AdaptedPipeline.h"
+#include "core/tools/builds/BuildComparison.h"
 #include "core/tools/debug/StageComparison.h"
 
 namespace passlight::app {
@@ -12,6 +15,8 @@ struct DiffOptions : CommonOptions {
   std::string newFile;
   std::optional<std::string> fromStage;
   std::optional<std::string> otherPipeline;
+  std::optional<std::string> otherTool;
+  bool showsLastStages = false;
   bool byOpName = false;
 };
 
@@ -37,13 +42,15 @@ struct DiffOutput {
   const DiffOptions &options;
   OrderedJson json{{"changes", OrderedJson::array()}};
 
+  void print(const std::string &title, const Diff &diff) const {
+    std::cout << "=== " << title << ": " << summarizeChanges(diff) << '\n';
+    std::string counts = options.byOpName ? summarizeByOpName(diff) : "";
+    std::cout << (options.byOpName ? counts + (counts.empty() ? "" : "\n") : formatUnified(diff));
+  }
+
   void add(const std::string &title, const Diff &diff, Side before, Side after) {
-    if (!options.json) {
-      std::cout << "=== " << title << ": " << summarizeChanges(diff) << '\n';
-      std::string counts = options.byOpName ? summarizeByOpName(diff) : "";
-      std::cout << (options.byOpName ? counts + (counts.empty() ? "" : "\n") : formatUnified(diff));
-      return;
-    }
+    if (!options.json)
+      return print(title, diff);
     for (const Change &change : diff.changes) {
       OrderedJson item{{"kind", nameOf(change.kind)},
                        {"op", change.newOp == noOp ? diff.before->nameOf(change.oldOp)
@@ -108,19 +115,200 @@ ExitStatus diffAcross(const DiffOptions &options) {
   return output.finish();
 }
 
+/// Prints how two builds or two logs compare, or with --json gathers that in the output.
+struct BuildsOutput {
+  DiffOutput &output;
+  std::array<Session *, 2> sessions;
+  BuildComparison comparison =
+      awaitOrThrow(compareBuilds(*sessions[0], *sessions[0], *sessions[1]));
+
+  Diff diffAt(size_t row) const {
+    const std::array<int, 2> &stages = comparison.rows[row].stages;
+    return awaitOrThrow(diffBuilds(*sessions[0], sessions[0]->stages()[stages[0]],
+                                   sessions[1]->stages()[stages[1]]));
+  }
+
+  OrderedJson changesAt(size_t row) const {
+    OrderedJson changes = OrderedJson::array();
+    if (!comparison.hasDiff(row) || comparison.rows[row].agreement == Agreement::Same)
+      return changes;
+    Diff diff = diffAt(row);
+    for (const Change &change : diff.changes) {
+      ListedOp oldOp = change.oldOp == noOp ? ListedOp() : diff.before->ops[change.oldOp];
+      ListedOp newOp = change.newOp == noOp ? ListedOp() : diff.after->ops[change.newOp];
+      changes.push_back(
+          {{"kind", nameOf(change.kind)},
+           {"op", change.newOp == noOp ? diff.before->nameOf(change.oldOp)
+                                       : diff.after->nameOf(change.newOp)},
+           {"old_line", orNull(oldOp.line)},
+           {"source_line", orNull(newOp.sourceLine ? newOp.sourceLine : oldOp.sourceLine)},
+           {"new_line", orNull(newOp.line)}});
+    }
+    return changes;
+  }
+
+  OrderedJson rowAsJson(size_t row) const {
+    const ComparedStage &named = comparison.namingStage(row);
+    OrderedJson json{{"index", named.index},
+                     {"pass", orNull(named.step.pass)},
+                     {"result", nameOf(comparison.rows[row].agreement)}};
+    for (int side : {0, 1}) {
+      OrderedJson &own = json[side ? "new" : "old"];
+      if (const ComparedStage *stage = comparison.stageOf(row, side))
+        own = {{"index", stage->index},
+               {"pass", orNull(stage->step.pass)},
+               {"status", nameOf(stage->status)},
+               {"error", orNull(stage->error)},
+               {"changed", stage->changed},
+               {"ops", orNull(stage->ops)},
+               {"time_ns", orNull(stage->nanoseconds.value_or(-1), -1)}};
+    }
+    return json;
+  }
+
+  void addJson() const {
+    OrderedJson &first = output.json["first_difference"];
+    if (comparison.firstDifference) {
+      first = rowAsJson(*comparison.firstDifference);
+      first["changes"] = changesAt(*comparison.firstDifference);
+    }
+    for (size_t row = 0; row < comparison.rows.size(); ++row)
+      output.json["stages"].push_back(rowAsJson(row));
+  }
+
+  void printTable() const {
+    std::vector<std::vector<std::string>> table{
+        {"A", "B", "pass", "IR", "ops A", "ops B", "time A", "time B"}};
+    bool hasTimes = false;
+    for (size_t row = 0; row < comparison.rows.size(); ++row) {
+      std::vector<std::string> &cells = table.emplace_back(table.front().size());
+      cells[2] = comparison.titleOf(row);
+      cells[3] = comparison.verdictOf(row);
+      for (int side : {0, 1}) {
+        const ComparedStage *stage = comparison.stageOf(row, side);
+        cells[side] = stage ? std::to_string(stage->index) : "-";
+        cells[4 + side] = stage && stage->fingerprint ? std::to_string(stage->ops) : "";
+        cells[6 + side] = comparison.timeOf(row, side);
+        hasTimes |= !cells[6 + side].empty();
+      }
+    }
+    for (std::vector<std::string> &cells : table) {
+      cells.resize(hasTimes ? 8 : 6);
+      while (cells.back().empty())
+        cells.pop_back();
+    }
+    std::cout << "A: " << nameOfBuild(*sessions[0]) << "\nB: " << nameOfBuild(*sessions[1])
+              << "\n\n"
+              << formatColumns(table, "rrllrrrr") << '\n'
+              << comparison.summarize() << '\n';
+  }
+
+  void printDiffAt(size_t row) const {
+    if (comparison.hasDiff(row))
+      output.print(std::to_string(comparison.namingStage(row).index) + ' ' +
+                       comparison.titleOf(row) + ", A -> B",
+                   diffAt(row));
+  }
+};
+
+/// Gives both sessions the passes that they have, and throws InputError for one that neither takes.
+void startBothBuilds(const std::array<Session *, 2> &sessions, const Pipeline &pipeline) {
+  std::array adapting{adaptPipeline(*sessions[0], *sessions[0], pipeline),
+                      adaptPipeline(*sessions[1], *sessions[1], pipeline)};
+  std::array adapted{awaitOrThrow(adapting[0]), awaitOrThrow(adapting[1])};
+  for (const auto &[position, reason] : adapted[0].refusals)
+    if (adapted[1].refusals.contains(position))
+      throw InputError(reason);
+  for (int side : {0, 1}) {
+    sessions[side]->setPipeline(adapted[side].steps);
+    if (!adapted[side].missing.empty())
+      std::cerr << "note: " << describeMissing(adapted[side], nameOfBuild(*sessions[side])) << '\n';
+  }
+}
+
+/// Runs one pipeline through two compilers.
+ExitStatus diffTools(const DiffOptions &options) {
+  // Each build resolves the pipeline for itself, since one may lack a pass.
+  DiffOptions forInput = options;
+  bool hasGivenPipeline = options.pipelineText || options.preset;
+  forInput.stage.reset();
+  forInput.preset.reset();
+  if (hasGivenPipeline)
+    forInput.pipelineText = "";
+  Toolchain otherToolchain = options.toolchain;
+  otherToolchain.optTool = *options.otherTool;
+  Session other;
+  other.setToolchain(locate(otherToolchain));
+  other.catalog();
+  Job job(forInput, options.file);
+  job.requireNoLog();
+  job.requirePasses("--against-tool needs a pipeline (-p or --preset)");
+  Session &own = job.session();
+  other.setLimits(options.limits);
+  other.cache().budgetMiB = options.cacheMiB;
+  other.setTarget(own.target());
+  other.setInput(
+      {own.input().source, own.input().allowUnregisteredDialects, other.input().toolchain});
+  startBothBuilds({&own, &other},
+                  hasGivenPipeline ? options.pipeline().withoutDisabled() : own.pipeline());
+  QEventLoop loop;
+  QObject::connect(&other, &Session::inputChecked, &loop, &QEventLoop::quit);
+  if (other.inputOutcome().status == Status::Pending)
+    loop.exec();
+  DiffOutput output{options};
+  if (!other.inputOutcome().ok() && !job.requireParse())
+    return job.fail(output.json);
+
+  BuildsOutput builds{output, {&own, &other}};
+  const BuildComparison &comparison = builds.comparison;
+  size_t chosen = comparison.rows.size() - 1;
+  if (options.stage) {
+    int stage = findStage(other.pipeline(), *options.stage);
+    for (chosen = 0; comparison.rows[chosen].stages[1] < stage;)
+      ++chosen;
+  }
+  if (options.json) {
+    output.json["changes"] = builds.changesAt(chosen);
+    builds.addJson();
+  } else {
+    builds.printTable();
+    if (options.stage || options.showsLastStages)
+      builds.printDiffAt(chosen);
+    else if (comparison.firstDifference)
+      builds.printDiffAt(*comparison.firstDifference);
+  }
+  output.finish();
+  return comparison.hasFailure() ? Fault : Success;
+}
+
 ExitStatus diffFiles(const DiffOptions &options) {
   Job oldJob(options, options.file);
   Job newJob(options, options.newFile);
+  DiffOutput output{options};
+  bool alignsLogs = oldJob.session().isLog() && newJob.session().isLog() &&
+                    (options.json || !(options.stage || options.showsLastStages));
+  if (alignsLogs) {
+    BuildsOutput builds{output, {&oldJob.session(), &newJob.session()}};
+    if (options.json)
+      builds.addJson();
+    else
+      builds.printTable();
+    if (!options.json && builds.comparison.firstDifference)
+      builds.printDiffAt(*builds.comparison.firstDifference);
+  }
   bool asText = !oldJob.hasParsed() || !newJob.hasParsed() || oldJob.session().isLog() ||
                 newJob.session().isLog();
   std::shared_ptr<const Listing> before = listInput(oldJob, asText);
   std::shared_ptr<const Listing> after = listInput(newJob, asText);
-  DiffOutput output{options};
   if (!before || !after)
     return (before ? newJob : oldJob).fail(output.json);
 
   Diff diff = computeDiff(before, after);
-  output.add(options.file + " -> " + options.newFile, diff, {oldJob, 0}, {newJob, 0});
+  if (alignsLogs && !options.json)
+    std::cout << "=== the last stages: " << summarizeChanges(diff)
+              << (diff.changes.empty() ? "\n" : "; --last shows them\n");
+  else
+    output.add(options.file + " -> " + options.newFile, diff, {oldJob, 0}, {newJob, 0});
   return output.finish();
 }
 
@@ -172,10 +360,21 @@ Action declareDiff(CLI::App &command) {
       .add_option("--against", options->otherPipeline,
                   "Compare with what this other pipeline makes of the file")
       ->excludes("NEW");
+  command
+      .add_option("--against-tool", options->otherTool,
+                  "Run the pipeline in this opt tool too, and find the first stage that differs")
+      ->type_name("PROGRAM")
+      ->excludes("NEW", "--from", "--against", "--expand");
+  command
+      .add_flag("--last", options->showsLastStages,
+                "Of two builds or two logs, show how the last stages differ")
+      ->excludes("--stage");
   command.add_flag("--by-op", options->byOpName, "Count the changes by op name, and show no lines");
   return [options] {
     if (options->hasPipeline() && !options->newFile.empty())
       throw InputError(usage);
+    if (options->otherTool)
+      return diffTools(*options);
     if (options->fromStage || options->otherPipeline)
       return diffAcross(*options);
     return options->newFile.empty() ? diffStages(*options) : diffFiles(*options);

@@ -47,6 +47,7 @@ static QString describeDifference(const Session &session) {
 ComparePanel::ComparePanel(Workbench &workbench) : workbench(workbench) {
   Session *session = &workbench.session();
   pin = newAction(this, "&Pin as A", {"Ctrl+P"}, [this, session] {
+    builds->stop();
     session->pin(session->pipeline());
     emit wanted();
   });
@@ -56,17 +57,37 @@ ComparePanel::ComparePanel(Workbench &workbench) : workbench(workbench) {
   makeFlatList(table, {{"", ListColumn::stretch}, {"A", 14}, {"B", 14}});
   auto *bar = new PanelBar;
   bar->add(summary, 1);
-  for (QAction *action : menuActions())
+  for (QAction *action : {pin, runBoth, restore})
     bar->addButton(action);
-  stack(this, {bar, banner, split(Qt::Horizontal, {table, view}, {3800, 6200})});
-  setFocusProxy(table);
+  // Only one of the two ways to choose another build suits an input.
+  for (QAction *choice : builds->choiceActions()) {
+    QToolButton *button = bar->addButton(choice);
+    button->setVisible(choice->isEnabled());
+    connect(choice, &QAction::enabledChanged, button, &QWidget::setVisible);
+  }
+  stack(pinnedPage, {bar, banner, split(Qt::Horizontal, {table, view}, {3800, 6200})});
+  pinnedPage->setFocusProxy(table);
+  pages->addWidget(pinnedPage);
+  pages->addWidget(builds);
+  stack(this, {pages});
+  showPage(pinnedPage);
+  connect(builds, &BuildsView::wanted, this, [this] {
+    showPage(builds);
+    emit wanted();
+  });
+  connect(builds, &BuildsView::stopped, this, [this] { showPage(pinnedPage); });
   connect(view, &DiffView::linePicked, view, &DiffView::showLine);
-  onEvent(this, QEvent::Show, [this] { refresh(); });
+  onEvent(pinnedPage, QEvent::Show, [this] { refresh(); });
   connect(session, &Session::stagesReplaced, this, [this] {
     isUpToDate = false;
     refresh();
   });
   refresh();
+}
+
+void ComparePanel::showPage(QWidget *page) {
+  pages->setCurrentWidget(page);
+  setFocusProxy(page);
 }
 
 void ComparePanel::refresh() {
@@ -83,11 +104,12 @@ void ComparePanel::refresh() {
   view->setDiff(nullptr, {}, false);
   summary->clear();
   if (!hasBoth)
-    return banner->showMessage(Severity::Note,
-                               "Pin the pipeline as A (Ctrl+P), and then edit it. The edited "
-                               "pipeline is B, and this panel compares the two.");
+    return banner->showMessage(
+        Severity::Note, "Pin the pipeline as A (Ctrl+P), and then edit it. The edited "
+                        "pipeline is B, and this panel compares the two. A can also be another "
+                        "tool (Ctrl+Alt+O), or for a log another log (Ctrl+Alt+A).");
   banner->hide();
-  if (isUpToDate = isVisible(); !isUpToDate)
+  if (isUpToDate = pinnedPage->isVisible(); !isUpToDate)
     return;
   QString difference = describeDifference(session);
   summary->setText(difference);
@@ -124,6 +146,7 @@ void ComparePanel::addMetrics(int side, const Result<PipelineMetrics> &metrics) 
 
 /// Times A and then B, so that neither takes the other's cores.
 void ComparePanel::time() {
+  builds->stop();
   emit wanted();
   emit workbench.runner().aboutToTime();
   QObject *context = timing.renew();

@@ -4,18 +4,24 @@
 #include "core/workbench/Workbench.h"
 #include "views/common/Banner.h"
 #include "views/common/PanelBar.h"
+#include "views/debug/BuildsView.h"
 #include "views/diff/DiffView.h"
+
+#include <QStackedWidget>
 
 namespace passlight::views {
 
 /// Compares a pinned pipeline, A, with the one being edited, B, by their metrics and final IR.
+/// While A is another compiler or another log, it shows a BuildsView instead.
 class ComparePanel : public QWidget {
   Q_OBJECT
 
 public:
   explicit ComparePanel(Workbench &workbench);
 
-  QList<QAction *> menuActions() const { return {pin, runBoth, restore}; }
+  QList<QAction *> menuActions() const {
+    return QList{pin, runBoth, restore} + builds->menuActions();
+  }
 
 signals:
   void wanted();
@@ -24,11 +30,15 @@ signals:
 private:
   void refresh();
   void time();
+  void showPage(QWidget *page);
   void showChange(const Measurement &a, const Measurement &b);
   /// Fills in the column of A if `side` is 0, or that of B if it is 1.
   void addMetrics(int side, const Result<PipelineMetrics> &metrics);
 
   Workbench &workbench;
+  QStackedWidget *pages = new QStackedWidget;
+  QWidget *pinnedPage = new QWidget;
+  BuildsView *builds = new BuildsView(workbench);
   QTreeWidget *table = new QTreeWidget;
   DiffView *view = named(new DiffView, "compareDiff");
   Banner *banner = new Banner;

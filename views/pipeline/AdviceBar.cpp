@@ -23,7 +23,7 @@ void AdviceBar::stop() {
   debounce.stop();
   examining.renew();
   if (advisor && !advisor->finished().isReady() && advisor->advice().empty())
-    banner->hide();
+    showWithoutAdvice();
   advisor.reset();
 }
 
@@ -40,16 +40,18 @@ void AdviceBar::reconsider() {
 
 void AdviceBar::examine() {
   Session &session = workbench.session();
-  if (session.stages().empty() || !session.inputOutcome().ok() || session.isLog())
+  if (session.stages().empty() || !session.inputOutcome().ok())
     return;
   QObject *context = examining.renew();
   diagnose(*context, session.stages())
       .then(context, [this](const Result<std::optional<Diagnosis>> &found) {
-        isForPipeline = found.value->has_value();
+        bool isLog = workbench.session().isLog();
+        // A log's diagnosis does not depend on the selection, so it is made only once.
+        isForPipeline = isLog || (found.value && found.value->has_value());
         Stage *selected = workbench.selection().stage();
-        if (isForPipeline)
+        if (found.value && found.value->has_value())
           search(**found.value);
-        else if (selected && selected->previous() && !selected->summary().result().value->changed)
+        else if (!isLog && selected && selected->isUnchanged())
           search({PipelineProblem::DoesNothing, workbench.selection().stageIndex()});
       });
 }
@@ -57,18 +59,36 @@ void AdviceBar::examine() {
 void AdviceBar::search(const Diagnosis &diagnosis) {
   Session &session = workbench.session();
   QString text = toQt(describe(diagnosis, session.stages()));
-  Severity severity = isForPipeline ? Severity::Warning : Severity::Note;
+  if (session.isLog()) {
+    if (diagnosis.lowering)
+      conclude(diagnosis, text + " No edit can be tried in a log.");
+    return;
+  }
   advisor = std::make_unique<Advisor>(session, session.engine().limits, diagnosis);
+  showWithoutAdvice = [=, this] {
+    diagnosis.lowering ? conclude(diagnosis, text) : banner->hide();
+  };
   if (isForPipeline)
-    banner->showMessage(severity, text + " Trying edits…", "Stop", [this] { stop(); });
+    banner->showMessage(Severity::Warning, text + " Trying edits…", "Stop", [this] { stop(); });
   connect(advisor.get(), &Advisor::adviceFound, this, [=, this] {
-    banner->showMessage(severity, text + " This would work:");
+    conclude(diagnosis, text + " This would work:");
     offer(advisor->advice().back());
   });
   advisor->finished().then(advisor.get(), [=, this](const auto &) {
-    if (isForPipeline && advisor->advice().empty())
-      banner->showMessage(severity, text + " No edit of one pass mends that.");
+    if (!isForPipeline || !advisor->advice().empty())
+      return;
+    const std::optional<Advice> &partial = advisor->partialAdvice();
+    conclude(diagnosis, text + ' ' + toQt(describeNoAdvice(diagnosis, partial)) +
+                            (partial ? " This lowers the rest:" : ""));
+    if (partial)
+      offer(*partial);
   });
+}
+
+void AdviceBar::conclude(const Diagnosis &diagnosis, const QString &text) {
+  bool hasLeftovers = diagnosis.lowering && !diagnosis.lowering->groups.empty();
+  banner->showMessage(isForPipeline ? Severity::Warning : Severity::Note, text,
+                      hasLeftovers ? "Show" : "", [this] { emit leftoversWanted(); });
 }
 
 void AdviceBar::offer(const Advice &advice) {

@@ -7,10 +7,17 @@
 
 namespace passlight::views {
 
-/// Offers edits when a pass fails, when the selected one does nothing, or when no kernel is left.
+/// Offers edits when a pass fails, when the selected one does nothing, when no kernel is left, or
+/// when a lowering is incomplete.
 class AdviceBar : public QWidget {
+  Q_OBJECT
+
 public:
   AdviceBar(Workbench &workbench, PipelineEditor &editor);
+
+signals:
+  /// Emitted when the user asks for the list of the ops that a lowering has left.
+  void leftoversWanted();
 
 private:
   /// Stops the search. The advice that has been found stays on offer.
@@ -18,6 +25,7 @@ private:
   void reconsider();
   void examine();
   void search(const Diagnosis &diagnosis);
+  void conclude(const Diagnosis &diagnosis, const QString &text);
   void offer(const Advice &advice);
 
   Workbench &workbench;
@@ -29,6 +37,8 @@ private:
   std::unique_ptr<Advisor> advisor;
   /// Whether the advice is for the pipeline as a whole, whatever is selected.
   bool isForPipeline = false;
+  /// What to show if the search is stopped, since leftovers are worth knowing without an edit.
+  std::function<void()> showWithoutAdvice;
 };
 
 } // namespace passlight::views

@@ -4,12 +4,38 @@
 #include "core/ir/diff/FindingHistory.h"
 #include "core/protocol/pipeline/PassGuard.h"
 #include "core/support/qt/Coroutine.h"
+#include "core/tools/lowering/LoweringSearch.h"
 
 #include <deque>
 
 namespace passlight::tools {
 
+static std::string describeLowering(const LoweringReport &report,
+                                    const std::vector<Stage *> &stages) {
+  if (!report.illegal)
+    return std::string("The lowering to ") + titleOf(*report.goal.target()) + " is incomplete. " +
+           report.describeLeftovers();
+  std::string text = stages[report.failedStage]->pass().pass + " fails to legalize " +
+                     (report.illegal->name.empty() ? "the IR" : report.illegal->name);
+  // The earlier dumps of a log need not have had the op's function.
+  bool isKnownToBeNew = !report.illegal->name.empty() && !stages.front()->recordedPasses();
+  if (report.groups.empty())
+    return text + (isKnownToBeNew ? ", which it made itself." : ".");
+  if (report.groups.front().op == report.illegal->name && !report.groups.front().isCasts())
+    return text + ", " + report.groups.front().describeOrigin() + '.';
+  return text + ". " + report.describeLeftovers();
+}
+
+std::string describeNoAdvice(const Diagnosis &diagnosis, const std::optional<Advice> &partial) {
+  if (partial)
+    return "No pass was found for " + join(partial->remaining, ", ") + '.';
+  return diagnosis.lowering ? "No edit was found that mends that."
+                            : "No edit of one pass mends that.";
+}
+
 std::string describe(const Diagnosis &diagnosis, const std::vector<Stage *> &stages) {
+  if (diagnosis.lowering)
+    return describeLowering(*diagnosis.lowering, stages);
   constexpr std::array texts{
       " fails", " changes nothing here", "The pipeline ends with no kernel to launch",
       "The pipeline ends with kernels that use host memory", " brings in a fault, "};
@@ -34,17 +60,34 @@ static std::optional<Diagnosis> findFaultOfPass(const MemoryReports &reports) {
   return std::nullopt;
 }
 
-// NOLINTNEXTLINE(misc-unused-parameters,performance-unnecessary-value-param): it is a coroutine.
-Future<std::optional<Diagnosis>> diagnose([[maybe_unused]] QObject &context,
-                                          std::vector<Stage *> stages) {
+/// Returns whether launches were to be made and were not. Lowering them to calls loses none.
+static bool lacksKernels(const std::vector<Stage *> &stages, const LoweringReport &lowering) {
+  auto hasLaunches = [](Stage *stage) { return stage->knownSummary()->launches > 0; };
+  return std::ranges::any_of(stages, isMeantToMakeKernels) &&
+         (lowering.goal.host ? std::ranges::none_of(stages, hasLaunches)
+                             : !hasLaunches(stages.back()));
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own its parameters.
+Future<std::optional<Diagnosis>> diagnose(QObject &context, std::vector<Stage *> stages,
+                                          LoweringQuery query) {
   std::optional<Diagnosis> found;
-  Result<StageSummary> summary = co_await stages.back()->summary();
-  if (!summary.value) {
-    auto failed = std::ranges::find(stages, nullptr, &Stage::knownSummary);
-    co_return found = {PipelineProblem::Fails, static_cast<int>(failed - stages.begin())};
+  Result<LoweringReport> lowering = co_await examineLowering(context, stages, query);
+  if (!lowering.value)
+    co_return lowering.outcome;
+  if (lowering.value->failedStage > 0 || !stages.front()->knownSummary()) {
+    found = {PipelineProblem::Fails, lowering.value->failedStage};
+    if (lowering.value->illegal)
+      found->lowering = lowering.value;
+    co_return found;
   }
-  if (summary.value->launches == 0 && std::ranges::any_of(stages, isMeantToMakeKernels))
+  bool isLog = stages.front()->recordedPasses();
+  if (!isLog && lacksKernels(stages, *lowering.value))
     co_return found = {PipelineProblem::LeavesNoKernel};
+  if (lowering.value->isIncomplete())
+    found = Diagnosis{.problem = PipelineProblem::LeavesOps, .lowering = lowering.value};
+  if (found || isLog)
+    co_return found;
   Result<MemoryReport> memory = co_await stages.back()->memory();
   if (!memory.value)
     co_return found;
@@ -70,7 +113,7 @@ static int stepOfStage(const Pipeline &pipeline, int stage) {
 }
 
 Advisor::Advisor(const Session &session, Limits limits, const Diagnosis &diagnosis)
-    : original(session.pipeline()), problem(diagnosis.problem),
+    : original(session.pipeline()), problem(diagnosis.problem), lowering(diagnosis.lowering),
       step(stepOfStage(original, diagnosis.stage)) {
   // An edit that makes a pass this slow is no advice worth waiting for.
   constexpr double maxSeconds = 10;
@@ -175,19 +218,46 @@ Future<bool> Advisor::works(Candidate candidate) {
   Result<StageSummary> summary = co_await stages[index]->summary();
   if (!summary.value || !summary.value->changed)
     co_return false;
-  Result<std::optional<Diagnosis>> left = co_await diagnose(*this, stages);
+  LoweringQuery query{.findsMakers = false};
+  Result<std::optional<Diagnosis>> left = co_await diagnose(*this, stages, query);
+  if (!left.value)
+    co_return false;
   std::set<std::string> idle = effectivePasses;
   for (Stage *stage : stages)
     if (const StageSummary *known = stage->knownSummary(); known && known->changed)
       idle.erase(stage->pass().pass);
-  // A missing insert-gpu-allocs is a separate problem, which the next advice is about.
+  // An incomplete lowering and a missing insert-gpu-allocs are separate problems, which the next
+  // advice is about.
   const std::optional<Diagnosis> &after = *left.value;
-  bool isFixed = !after || (after->problem == PipelineProblem::LeavesHostMemory &&
-                            problem != after->problem && !pipeline.find("insert-gpu-allocs"));
+  bool isFixed = !after ||
+                 (after->problem == PipelineProblem::LeavesOps && !lowering &&
+                  problem != PipelineProblem::DoesNothing) ||
+                 (after->problem == PipelineProblem::LeavesHostMemory &&
+                  problem != after->problem && !pipeline.find("insert-gpu-allocs"));
   co_return idle.empty() && isFixed;
 }
 
+Future<bool> Advisor::searchLowering() {
+  LoweringTask task{original, lowering->goal, effectivePasses};
+  Result<LoweringRepair> repair = co_await repairLowering(*this, input.get(), task);
+  if (!repair.value || repair.value->edits.empty())
+    co_return false;
+  Advice advice{join(repair.value->edits, "; "), repair.value->pipeline, repair.value->remaining};
+  if (repair.value->isComplete) {
+    found.push_back(advice);
+    emit adviceFound();
+  } else if (!advice.remaining.empty()) {
+    partial = advice;
+  }
+  co_return repair.value->isComplete;
+}
+
 Future<bool> Advisor::search() {
+  if (lowering) {
+    Result<bool> isRepaired = co_await searchLowering();
+    if (*isRepaired.value || problem == PipelineProblem::LeavesOps)
+      co_return true;
+  }
   constexpr size_t maxAdvice = 3;
   std::vector<Candidate> candidates = listCandidates();
   std::set<std::string> movedPasses;

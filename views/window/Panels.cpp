@@ -3,6 +3,7 @@
 #include "views/common/Dialogs.h"
 #include "views/debug/ComparePanel.h"
 #include "views/debug/HistoryPanel.h"
+#include "views/debug/LoweringPanel.h"
 #include "views/debug/RewritesPanel.h"
 #include "views/messages/OutputPanel.h"
 #include "views/messages/TimingsPanel.h"
@@ -12,6 +13,7 @@
 #include "views/performance/StageTimesPanel.h"
 #include "views/performance/SweepPanel.h"
 #include "views/performance/TimelinePanel.h"
+#include "views/pipeline/AdviceBar.h"
 #include "views/profile/ProfilePanel.h"
 #include "views/search/SearchPanel.h"
 #include "views/threads/ThreadsPanel.h"
@@ -108,6 +110,9 @@ void Panels::addDebugPanels() {
   auto *rewrites = place(new RewritesPanel(workbench), Area::Code, "Re&writes", {"Ctrl+2"});
   auto *compare = place(new ComparePanel(workbench), Area::Code, "A / B", {"Ctrl+3"});
   stages = place(new StageCheckPanel(workbench), Area::Messages, "&Stage Check", {"Ctrl+4"});
+  auto *lowering = place(new LoweringPanel(workbench), Area::Details, "Lowering", {"Ctrl+Alt+2"});
+  connect(pipeline->findChild<AdviceBar *>(), &AdviceBar::leftoversWanted, this,
+          [this, lowering] { showPanel(lowering); });
   debugMenu->addActions({stages->checkAction(), stages->reduceAction()});
   debugMenu->addSeparator();
   debugMenu->addActions(compare->menuActions());

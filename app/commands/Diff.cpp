@@ -183,7 +183,7 @@ struct BuildsOutput {
     for (size_t row = 0; row < comparison.rows.size(); ++row) {
       std::vector<std::string> &cells = table.emplace_back(table.front().size());
       cells[2] = comparison.titleOf(row);
-      cells[3] = comparison.verdictOf(row);
+      cells[3] = comparison.describeRow(row);
       for (int side : {0, 1}) {
         const ComparedStage *stage = comparison.stageOf(row, side);
         cells[side] = stage ? std::to_string(stage->index) : "-";

@@ -109,9 +109,8 @@ private slots:
     WAIT_UNTIL_EQUAL(
         ui.textOf("buildsBanner"),
         "The first difference is at stage 2 of A, convert-arith-to-llvm, which B does not run.");
-    QCOMPARE(
-        WindowDriver::rowsOf(ui.find<QTreeWidget>("alignedPasses")).mid(2),
-        (QStringList{"2\t–\tconvert-arith-to-llvm\tonly in A, differs", "3\t2\tcse\tdiffers"}));
+    QCOMPARE(WindowDriver::rowsOf(ui.find<QTreeWidget>("alignedPasses")).mid(2),
+             (QStringList{"2\t–\tconvert-arith-to-llvm\tdiffers", "3\t2\tcse\tdiffers"}));
     WAIT_UNTIL(diffText(ui, false).contains("llvm.add"));
   }
 };

@@ -37,11 +37,13 @@ BuildsView::BuildsView(Workbench &workbench) : workbench(workbench) {
                {{"A"}, {"B"}, {"Pass", ListColumn::stretch}, {"IR"}, {"Time A"}, {"Time B"}});
   table->header()->setMinimumSectionSize(2 * fontMetrics().averageCharWidth());
   table->setAccessibleName("Aligned passes");
+  for (int column : {IndexOfA, IndexOfB, TimeOfA, TimeOfB})
+    table->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   auto *diffBar = new PanelBar;
   diffBar->add(diffTitle, 1);
   auto *diffSide = new QWidget;
   stack(diffSide, {diffBar, view});
-  stack(this, {bar, banner, split(Qt::Horizontal, {table, diffSide}, {4800, 5200})});
+  stack(this, {bar, banner, split(Qt::Horizontal, {table, diffSide}, {5200, 4800})});
   setFocusProxy(table);
 
   connect(view, &DiffView::linePicked, view, &DiffView::showLine);
@@ -175,7 +177,7 @@ void BuildsView::addRow(const BuildComparison &comparison, size_t row) {
   auto *item = new QTreeWidgetItem(table);
   item->setText(AlignedPass, toQt(comparison.titleOf(row)));
   item->setText(AlignedIr, toQt(comparison.verdictOf(row)));
-  QStringList details{item->text(AlignedPass)};
+  QStringList details{item->text(AlignedPass) + ": " + toQt(comparison.describeRow(row))};
   for (int side : {0, 1}) {
     const ComparedStage *stage = comparison.stageOf(row, side);
     item->setText(IndexOfA + side, stage ? QString::number(stage->index) : "–");

@@ -12,7 +12,7 @@ void DialectChart::showCounts(std::shared_ptr<const DialectCounts> newCounts,
   titles = std::move(stageTitles);
   hint = std::move(newHint);
   int rows = counts ? static_cast<int>(counts->dialects.size()) : 0;
-  setMinimumHeight((rows + 2) * fontMetrics().height());
+  setMinimumHeight((rows + 1) * fontMetrics().height() + 8);
   update();
 }
 
@@ -64,7 +64,7 @@ void DialectChart::paintStageAxis(QPainter &painter, const QRectF &plot, const S
   double line = fontMetrics().height();
   painter.setPen(Theme::current().dimText);
   painter.drawText(QRectF(8, plot.bottom() + 2, plot.left(), line), Qt::AlignVCenter, "stage");
-  for (double tick : scale.ticks(1.6 * line))
+  for (double tick : scale.ticks(2.4 * line))
     if (tick == std::floor(tick) && tick < counts->stageCount())
       painter.drawText(QRectF(scale.pixelOf(tick + 0.5) - 30, plot.bottom() + 2, 60, line),
                        Qt::AlignCenter, QString::number(tick));
@@ -82,7 +82,7 @@ void DialectChart::paintChart(QPainter &painter) {
   double countWidth =
       fontMetrics().horizontalAdvance(toQt(countOf(std::ranges::max(counts->peaks), "op"))) + 24;
   auto rows = static_cast<double>(counts->dialects.size());
-  double rowHeight = std::floor(std::min(1.6 * line, (height() - 1.8 * line) / rows));
+  double rowHeight = std::floor(std::min(1.6 * line, (height() - line - 8) / rows));
   QRectF plot(labelWidth, 4, std::max(width() - labelWidth - countWidth, 20.0), rowHeight * rows);
   Scale scale{0, static_cast<double>(counts->stageCount()), plot.left(), plot.right()};
   auto columnOf = [&](int stage) {

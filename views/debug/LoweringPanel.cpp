@@ -6,7 +6,7 @@
 namespace passlight::views {
 
 LoweringPanel::LoweringPanel(Workbench &workbench) : workbench(workbench) {
-  makeFlatList(leftovers, {{"Left", 34}, {"Ops", 7}, {"Origin", 56}, {"Unrealized casts"}});
+  makeFlatList(leftovers, {{"Left", 34}, {"Ops", 7}, {"Origin", 64}, {"Unrealized casts"}});
   auto *bar = new PanelBar;
   bar->add(summary, 1);
   stack(this, {bar, split(Qt::Vertical, {chart->wrapInScrollArea(), leftovers}, {6000, 4000})});

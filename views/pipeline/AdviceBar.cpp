@@ -95,6 +95,15 @@ void AdviceBar::offer(const Advice &advice) {
   QString text = asSentence(toQt(advice.text));
   Banner *row = offers.emplace_back(named(new Banner, "advice"));
   layout()->addWidget(row);
+  // A long list of edits would leave no room for the pipeline, where Apply shows them all.
+  constexpr int maxLength = 140;
+  qsizetype cut = text.size() > maxLength ? text.lastIndexOf("; ", maxLength) : -1;
+  if (text.size() > maxLength && cut < 0)
+    cut = text.indexOf("; ");
+  if (cut > 0) {
+    row->setToolTip(plainToolTip(QString(text).replace("; ", "\n")));
+    text = text.left(cut) + "; and " + toQt(countOf(text.mid(cut).count("; "), "more edit"));
+  }
   row->showMessage(Severity::Remark, text, "Apply",
                    [this, text, pipeline = advice.pipeline] { editor.replaceAll(pipeline, text); });
 }

@@ -4,7 +4,7 @@
 
 namespace passlight::tools {
 
-// NOLINTNEXTLINE(misc-unused-parameters,performance-unnecessary-value-param): it is a coroutine.
+// NOLINTBEGIN(misc-unused-parameters,performance-unnecessary-value-param): it is a coroutine.
 Future<AdaptedPipeline> adaptPipeline([[maybe_unused]] QObject &context, Session &session,
                                       Pipeline pipeline) {
   AdaptedPipeline adapted;
@@ -34,6 +34,7 @@ Future<AdaptedPipeline> adaptPipeline([[maybe_unused]] QObject &context, Session
   }
   co_return adapted;
 }
+// NOLINTEND(misc-unused-parameters,performance-unnecessary-value-param)
 
 std::string describeMissing(const AdaptedPipeline &adapted, const std::string &name) {
   if (adapted.missing.empty())

@@ -209,18 +209,18 @@ std::string BuildComparison::titleOf(size_t row) const {
 }
 
 std::string BuildComparison::verdictOf(size_t row) const {
-  std::vector<std::string> words;
   std::string failing;
-  for (int side : {0, 1}) {
-    if (!rows[row].hasPass[1 - side])
-      words.push_back(std::string("only in ") + "AB"[side]);
+  for (int side : {0, 1})
     if (const ComparedStage *stage = stageOf(row, side); stage && stage->hasFailed())
       failing = failing.empty() ? std::string(1, "AB"[side]) : "both";
-  }
   constexpr std::array verdicts{"same", "differs", "not compared"};
-  words.emplace_back(failing.empty() ? verdicts[static_cast<size_t>(rows[row].agreement)]
-                                     : "fails in " + failing);
-  return join(words, ", ");
+  return failing.empty() ? verdicts[static_cast<size_t>(rows[row].agreement)]
+                         : "fails in " + failing;
+}
+
+std::string BuildComparison::describeRow(size_t row) const {
+  auto [isInA, isInB] = rows[row].hasPass;
+  return (isInA == isInB ? "" : isInA ? "only in A, " : "only in B, ") + verdictOf(row);
 }
 
 std::string BuildComparison::timeOf(size_t row, int side) const {

@@ -54,8 +54,10 @@ struct BuildComparison {
 
   /// Returns the row's pass, with both names if it was renamed.
   std::string titleOf(size_t row) const;
-  /// Returns a few words for the row, such as "same", "differs" or "only in A, differs".
+  /// Returns a few words for the row, such as "same", "differs" or "fails in B".
   std::string verdictOf(size_t row) const;
+  /// Returns the verdict, after "only in A" or "only in B" if one side lacks the pass.
+  std::string describeRow(size_t row) const;
   /// Returns a side's time for the row, or nothing.
   std::string timeOf(size_t row, int side) const;
   /// Returns where the sides first differ, and whether they differ at the end, in sentences.

@@ -229,16 +229,16 @@ Future<bool> Advisor::works(Candidate candidate) {
   // An incomplete lowering and a missing insert-gpu-allocs are separate problems, which the next
   // advice is about.
   const std::optional<Diagnosis> &after = *left.value;
-  bool isFixed = !after ||
-                 (after->problem == PipelineProblem::LeavesOps && !lowering &&
-                  problem != PipelineProblem::DoesNothing) ||
+  bool hidOps = problem == PipelineProblem::Fails || problem == PipelineProblem::LeavesNoKernel;
+  bool isFixed = !after || (after->problem == PipelineProblem::LeavesOps && hidOps) ||
                  (after->problem == PipelineProblem::LeavesHostMemory &&
                   problem != after->problem && !pipeline.find("insert-gpu-allocs"));
   co_return idle.empty() && isFixed;
 }
 
 Future<bool> Advisor::searchLowering() {
-  LoweringTask task{original, lowering->goal, effectivePasses};
+  LoweringTask task{original, lowering ? lowering->goal : goalOfPasses(original.withoutDisabled()),
+                    effectivePasses};
   Result<LoweringRepair> repair = co_await repairLowering(*this, input.get(), task);
   if (!repair.value || repair.value->edits.empty())
     co_return false;
@@ -253,7 +253,9 @@ Future<bool> Advisor::searchLowering() {
 }
 
 Future<bool> Advisor::search() {
-  if (lowering) {
+  // A conversion that comes too early may also fail in the verifier, which names no illegal op.
+  if (lowering ||
+      (problem == PipelineProblem::Fails && step >= 0 && targetOfPass(original[step].pass))) {
     Result<bool> isRepaired = co_await searchLowering();
     if (*isRepaired.value || problem == PipelineProblem::LeavesOps)
       co_return true;

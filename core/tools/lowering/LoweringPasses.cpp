@@ -24,6 +24,7 @@ constexpr std::string_view usualOrder[] = {"lower-tosa",
                                            "convert-linalg-to-affine-loops",
                                            "convert-linalg-to-parallel-loops",
                                            "gpu-kernel-outlining",
+                                           "gpu-async-region",
                                            "async-to-async-runtime",
                                            "convert-async-to-*",
                                            "lower-vector-mask",
@@ -79,8 +80,8 @@ const std::vector<LoweringRule> &loweringRules() {
   using enum LoweringTarget;
   static const std::vector<LoweringRule> rules{
       {{"tosa."},
-       {"lower-tosa", "tosa-to-linalg-named", "tosa-to-linalg", "tosa-to-scf", "tosa-to-arith",
-        "tosa-to-tensor"}},
+       {"tosa-to-linalg-named", "tosa-to-linalg", "tosa-to-arith", "tosa-to-tensor", "tosa-to-scf",
+        "lower-tosa"}},
       {{"shape."}, {"convert-shape-to-std"}},
       {{"tensor."},
        {"one-shot-bufferize", "convert-elementwise-to-linalg", "convert-tensor-to-linalg",
@@ -119,6 +120,7 @@ const std::vector<LoweringRule> &loweringRules() {
       {{"amdgpu."}, {"convert-amdgpu-to-rocdl"}},
       {{"gpu.launch_func"}, {"gpu-to-*"}},
       {{"gpu.launch"}, {"gpu-kernel-outlining"}},
+      {{"gpu.alloc", "gpu.dealloc", "gpu.memcpy", "gpu.memset"}, {"gpu-async-region", "gpu-to-*"}},
       {{"gpu."}, {"gpu-to-*"}},
       {{"func."}, {"convert-func-to-*", "map-memref-spirv-storage-class"}, Spirv},
       {{"func."}, {"convert-func-to-*", "convert-to-*"}},
@@ -126,7 +128,7 @@ const std::vector<LoweringRule> &loweringRules() {
       {{"cf."}, {"convert-cf-to-*"}},
       {{"ub."}, {"convert-ub-to-*"}},
       {{"omp."}, {"convert-openmp-to-*"}},
-      {{unrealizedCast}, {"reconcile-unrealized-casts"}}};
+      {{unrealizedCast}, {"reconcile-unrealized-casts", "convert-to-*"}}};
   return rules;
 }
 

@@ -17,6 +17,7 @@ struct OpMaker {
 using OpMakers = std::map<OpIndex, OpMaker>;
 
 /// Follows the ops of `last` back through the diffs, as far as any of them goes.
+// NOLINTNEXTLINE(misc-unused-parameters): the context owns the coroutine.
 Future<OpMakers> findMakers([[maybe_unused]] QObject &context, Stage *last,
                             const Leftovers &leftovers) {
   // Each op of `last` is paired with the op that it is at the stage in hand.
@@ -221,18 +222,22 @@ std::string LoweringReport::describeLeftovers() const {
     auto found = std::ranges::find(byMaker, maker, &decltype(byMaker)::value_type::first);
     (found == byMaker.end() ? byMaker.emplace_back(maker, 0) : *found).second.push_back(group.op);
   }
+  if (byMaker.empty())
+    return free > 0 ? "Left: " + countOf(free, "unrealized cast") + " that no op holds." : "";
+  constexpr size_t maxMakers = 3;
   std::vector<std::string> parts;
   for (const auto &[maker, ops] : byMaker)
-    parts.push_back(listSome(ops, 4) + " (" + maker + ')');
-  if (parts.size() > 3) {
-    parts.resize(3);
-    parts.back() = "more";
+    parts.push_back(listSome(ops, byMaker.size() > 1 ? 3 : 4) + " (" + maker + ')');
+  if (parts.size() > maxMakers) {
+    parts.resize(maxMakers);
+    parts.emplace_back("and others");
   }
+  std::string text = "Left: " + join(parts, "; ") + '.';
   if (held > 0)
-    parts.back() += ", holding " + countOf(held, "unrealized cast");
+    text += " These ops hold " + countOf(held, "unrealized cast") + '.';
   if (free > 0)
-    parts.push_back(countOf(free, held ? "cast" : "unrealized cast") + " that no op holds");
-  return parts.empty() ? "" : "Left: " + join(parts, "; ") + '.';
+    text += " No op holds " + countOf(free, held > 0 ? "further cast" : "unrealized cast") + '.';
+  return text;
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own its parameters.

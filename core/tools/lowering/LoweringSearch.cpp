@@ -52,7 +52,7 @@ struct Attempt {
   /// The stages that have succeeded.
   std::vector<Stage *> stages;
   bool hasFailed = false;
-  /// Whether a pass failed to legalize `illegalOp`, so that later conversions did not run.
+  /// Whether a conversion failed, so that later ones did not run. Its error may name `illegalOp`.
   bool isBlocked = false;
   std::string illegalOp;
   /// The number of the user's passes from the one that blocks on.
@@ -102,7 +102,7 @@ struct Attempt {
   bool improvesOn(const Attempt &before, const OpKind &kind) const {
     if (before.isBlocked)
       return blockedPasses < before.blockedPasses ||
-             (illegalOp != before.illegalOp && score() < before.score());
+             ((illegalOp != before.illegalOp || illegalOp.empty()) && score() < before.score());
     int64_t left = countOf(kind);
     return !isBlocked && (left == 0 || (left < before.countOf(kind) && score() < before.score()));
   }
@@ -164,6 +164,10 @@ struct EditLister {
       }
     }
     int place = placeFor(step.pass, maker + 1);
+    // Single conversions can leave casts that converting all dialects at once does not make.
+    if (step.pass.starts_with("convert-to-"))
+      for (int at = place; at-- > maker + 1;)
+        place = plan[at].enabled && targetOfPass(plan[at].pass) ? at : place;
     if (int present = lastRunOf(step.pass); present >= 0 && present != limit) {
       PassStep own = plan[present];
       for (const OptionValue &option : parseOptions(step.options))
@@ -192,14 +196,15 @@ public:
   Future<LoweringRepair> run();
 
 private:
-  /// Runs the plan. It fails if a pass fails for another reason than an illegal op, or if one has
-  /// lost its effect.
+  /// Runs the plan. It fails if a pass other than a conversion fails, or if one has lost its
+  /// effect.
   Future<Attempt> evaluate(PipelinePlan plan);
   /// Runs the plans that are new, and makes the best one current if it is progress.
   Future<bool> adoptBest(std::vector<PipelinePlan> plans, OpKind kind);
   Future<bool> remove(Obstacle obstacle);
   Future<bool> editFailingPass();
   Future<bool> dropUnneededPasses();
+  LoweringRepair conclude() const;
   Future<OpCourse> traceCourse(std::string name);
   Future<std::vector<PassStep>> findPasses(Obstacle obstacle, std::vector<PassStep> removers);
   /// Returns the goal by which a blocked attempt's ops are ranked, even if the task has none.
@@ -237,10 +242,12 @@ Future<Attempt> LoweringSearch::evaluate(PipelinePlan plan) {
   auto failed = std::ranges::find(attempt.stages, nullptr, &Stage::knownSummary);
   if (failed != attempt.stages.end()) {
     std::optional<IllegalOp> illegal = findIllegalOp((*failed)->outcome());
-    if (!illegal || failed == attempt.stages.begin())
+    bool isConversionError =
+        (*failed)->outcome().status == Status::Error && targetOfPass((*failed)->pass().pass);
+    if (failed == attempt.stages.begin() || (!illegal && !isConversionError))
       co_return (*failed)->outcome();
     attempt.hasFailed = true;
-    attempt.illegalOp = illegal->name;
+    attempt.illegalOp = illegal ? illegal->name : "";
     // Before LLVM 19, reconciling fails if a cast stays. At the end, that only reports leftovers.
     attempt.isBlocked = !isReconcilePass((*failed)->pass().pass) ||
                         std::any_of(failed + 1, attempt.stages.end(), [](Stage *later) {
@@ -334,9 +341,14 @@ Future<std::vector<PassStep>> LoweringSearch::findPasses(Obstacle obstacle,
   if (current->isBlocked && targetOfPass(current->plan[current->limit()].pass))
     target = targetOfPass(current->plan[current->limit()].pass);
   std::vector<PassStep> wanted = passesFor(obstacle.kind, target, *catalog.value);
-  for (const OpKind &holder : obstacle.holders)
-    for (const PassStep &step : passesFor(holder, target, *catalog.value))
-      wanted.push_back(step);
+  // The casts of ops that no pass takes can only be reconciled.
+  if (obstacle.kind.name == unrealizedCast &&
+      current->obstacles.front().kind.name != unrealizedCast)
+    std::erase_if(wanted, [](const PassStep &step) { return !isReconcilePass(step.pass); });
+  for (const OpKind &holder : obstacle.holders) {
+    std::vector<PassStep> own = passesFor(holder, target, *catalog.value);
+    wanted.insert(wanted.begin(), own.begin(), own.end());
+  }
   for (PassStep &step : wanted) {
     if (obstacle.kind.isInKernel && !task.goal.host)
       step.anchor = {"gpu.module"};
@@ -370,7 +382,7 @@ Future<bool> LoweringSearch::remove(Obstacle obstacle) {
     // A pass that lowers the op which holds a cast has no need to follow the maker of the cast.
     if (obstacle.kind.name == unrealizedCast && !isReconcilePass(step.pass))
       own.maker = -1;
-    bool isTentative = passes.value->size() > 1 && !targetOfPass(step.pass);
+    bool isTentative = current->isBlocked || (passes.value->size() > 1 && !targetOfPass(step.pass));
     Future<bool> adopting = adoptBest(own.list(step, isTentative), obstacle.kind);
     Result<bool> isAdopted = co_await adopting;
     if (*isAdopted.value)
@@ -409,7 +421,10 @@ Future<bool> LoweringSearch::editFailingPass() {
 
 Future<bool> LoweringSearch::dropUnneededPasses() {
   for (int at = current->plan.size(); at-- > 0;) {
-    if (!current->plan.isTentative(at))
+    size_t stage = current->plan.pipeline().slice(0, at + 1).withoutDisabled().size();
+    bool isIdle = current->plan.isAdded(at) && stage < current->stages.size() &&
+                  current->stages[stage]->isUnchanged();
+    if (!isIdle && !current->plan.isTentative(at))
       continue;
     Result<Attempt> shorter = co_await evaluate(current->plan.without(at));
     if (shorter.value && shorter.value->score() <= current->score())
@@ -442,16 +457,23 @@ Future<LoweringRepair> LoweringSearch::run() {
       hopeless.insert(next->kind);
   }
   co_await dropUnneededPasses();
+  co_return conclude();
+}
 
+LoweringRepair LoweringSearch::conclude() const {
   LoweringRepair repair{current->plan.describeEdits(), current->plan.pipeline(),
                         current->isComplete()};
-  if (current->isBlocked)
+  // Leaving a conversion out is advice only if the others make up for it.
+  bool hasLostPass = false;
+  for (int at = 0; at < current->plan.size(); ++at)
+    hasLostPass |= !current->plan[at].enabled && task.pipeline[current->plan.originOf(at)].enabled;
+  if (current->isBlocked || (hasLostPass && !repair.isComplete))
     repair.edits.clear();
   for (const Obstacle &obstacle : current->obstacles)
     if (std::ranges::count(repair.remaining, obstacle.kind.name) == 0 &&
         (obstacle.kind.name != unrealizedCast || repair.remaining.empty()))
       repair.remaining.push_back(obstacle.kind.name);
-  co_return repair;
+  return repair;
 }
 
 // NOLINTEND(performance-unnecessary-value-param)

@@ -16,6 +16,7 @@ public:
   int positionOfStage(int stage) const;
   /// Returns the position in the user's pipeline that the step had, or that it was added at.
   int originOf(int position) const { return entries[position].origin; }
+  bool isAdded(int position) const { return entries[position].isAdded; }
   /// Returns whether the step was added on a guess, and may not be needed.
   bool isTentative(int position) const { return entries[position].isTentative; }
 

@@ -67,9 +67,7 @@ ComparePanel::ComparePanel(Workbench &workbench) : workbench(workbench) {
   }
   stack(pinnedPage, {bar, banner, split(Qt::Horizontal, {table, view}, {3800, 6200})});
   pinnedPage->setFocusProxy(table);
-  pages->addWidget(pinnedPage);
-  pages->addWidget(builds);
-  stack(this, {pages});
+  stack(this, {pinnedPage, builds});
   showPage(pinnedPage);
   connect(builds, &BuildsView::wanted, this, [this] {
     showPage(builds);
@@ -86,7 +84,8 @@ ComparePanel::ComparePanel(Workbench &workbench) : workbench(workbench) {
 }
 
 void ComparePanel::showPage(QWidget *page) {
-  pages->setCurrentWidget(page);
+  (page == builds ? pinnedPage : builds)->hide();
+  page->show();
   setFocusProxy(page);
 }
 

@@ -7,8 +7,6 @@
 #include "views/debug/BuildsView.h"
 #include "views/diff/DiffView.h"
 
-#include <QStackedWidget>
-
 namespace passlight::views {
 
 /// Compares a pinned pipeline, A, with the one being edited, B, by their metrics and final IR.
@@ -36,7 +34,6 @@ private:
   void addMetrics(int side, const Result<PipelineMetrics> &metrics);
 
   Workbench &workbench;
-  QStackedWidget *pages = new QStackedWidget;
   QWidget *pinnedPage = new QWidget;
   BuildsView *builds = new BuildsView(workbench);
   QTreeWidget *table = new QTreeWidget;

@@ -6,7 +6,7 @@
 namespace passlight::views {
 
 LoweringPanel::LoweringPanel(Workbench &workbench) : workbench(workbench) {
-  makeFlatList(leftovers, {{"Left", 34}, {"Ops", 7}, {"Origin", 64}, {"Unrealized casts"}});
+  makeFlatList(leftovers, {{"Left"}, {"Ops"}, {"Origin"}, {"Unrealized casts"}});
   auto *bar = new PanelBar;
   bar->add(summary, 1);
   stack(this, {bar, split(Qt::Vertical, {chart->wrapInScrollArea(), leftovers}, {6000, 4000})});
@@ -93,6 +93,8 @@ void LoweringPanel::showReport(const Result<LoweringReport> &report) {
     if (group.casts > 0)
       dialects.insert("builtin");
   }
+  for (int column : {0, 1, 2})
+    leftovers->resizeColumnToContents(column);
   chart->setLeftovers(dialects);
   leftovers->setVisible(!report.value->groups.empty());
 }

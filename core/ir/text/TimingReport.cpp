@@ -23,7 +23,7 @@ std::optional<int64_t> readTimerSeconds(std::string_view text) {
   text = trim(text);
   double seconds = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), seconds).ec != std::errc() ||
-      !(seconds >= 0 && seconds < 1e9))
+      !std::isfinite(seconds) || seconds < 0 || seconds > 1e9)
     return std::nullopt;
   return std::llround(seconds * 1e9);
 }
@@ -58,7 +58,9 @@ std::optional<TimerRow> readJsonTimer(std::string_view line) {
 std::vector<TimerRow> readTimerRows(std::string_view log) {
   size_t start = findText(log, "... Execution time report ...");
   bool isJson = start == npos;
-  if (isJson && (start = findText(log, wallTimeKey)) == npos)
+  if (isJson)
+    start = findText(log, wallTimeKey);
+  if (start == npos)
     return {};
   log.remove_prefix(log.rfind('\n', start) + 1);
   std::vector<TimerRow> rows;

@@ -82,19 +82,26 @@ private:
     return hasSpirvModule ? std::nullopt : goal.kernels;
   }
 
-  /// A cast is held by the op that uses it, or else by the one that made its operand, through any
-  /// other casts. An argument of a block is made by the branches to it.
-  void findHolders(std::vector<Leftover> &casts, const std::vector<bool> &canHold) const {
+  /// Returns, for each cast, an op that can hold it and uses it, directly or through other casts.
+  std::vector<OpIndex> findUsers(const std::vector<bool> &canHold) const {
     std::vector<OpIndex> users(listing.ops.size(), noOp);
-    std::vector<OpIndex> branches(listing.ops.size(), noOp);
     for (OpIndex op = listing.opCount(); op-- > 1;) {
-      if (canHold[op] && listing.nameOf(op).ends_with("br"))
-        branches[listing.ops[op].parent] = op;
-      OpIndex user = canHold[op] ? op : isCast(op) ? users[op] : noOp;
+      OpIndex user = canHold[op] ? op : users[op];
       for (ValueRef operand : listing.operandsOf(op))
         if (user != noOp && isCast(operand.op))
           users[operand.op] = user;
     }
+    return users;
+  }
+
+  /// A cast is held by the op that uses it, or else by the one that made its operand, through any
+  /// other casts. An argument of a block is made by the branches to it.
+  void findHolders(std::vector<Leftover> &casts, const std::vector<bool> &canHold) const {
+    std::vector<OpIndex> users = findUsers(canHold);
+    std::vector<OpIndex> branches(listing.ops.size(), noOp);
+    for (OpIndex op = listing.opCount(); op-- > 1;)
+      if (canHold[op] && listing.nameOf(op).ends_with("br"))
+        branches[listing.ops[op].parent] = op;
     std::vector<OpIndex> makers(listing.ops.size(), noOp);
     for (Leftover &cast : casts) {
       for (ValueRef operand : listing.operandsOf(cast.op)) {

@@ -137,12 +137,22 @@ struct EditLister {
     return at;
   }
 
+  /// Returns the place after all that the usual order runs before the pass, from `first` on. It is
+  /// another than placeFor() if the pipeline is not in that order.
+  int placeAfterEarlierPasses(const std::string &pass, int first) const {
+    for (int at = limit; at-- > first;)
+      if (int rank = rankOfPass(plan[at].pass);
+          plan[at].enabled && rank > 0 && rank < rankOfPass(pass))
+        return at + 1;
+    return first;
+  }
+
   /// Returns the position of the pass's last enabled step, or -1.
   int lastRunOf(const std::string &pass) const {
-    int at = plan.size();
-    while (at-- > 0 && !(plan[at].enabled && plan[at].pass == pass)) {
-    }
-    return at;
+    for (int at = plan.size(); at-- > 0;)
+      if (plan[at].enabled && plan[at].pass == pass)
+        return at;
+    return -1;
   }
 
   /// Returns whether the pass has already had its chance.
@@ -179,8 +189,10 @@ struct EditLister {
       plans.push_back(plan.moved(present, place));
       step.options = own.options;
     }
-    if (!hasRun(step) && (limit == plan.size() || plan[limit].pass != step.pass))
-      plans.push_back(plan.added(place, step, isTentative));
+    if (hasRun(step) || (limit < plan.size() && plan[limit].pass == step.pass))
+      return plans;
+    for (int at : {place, placeAfterEarlierPasses(step.pass, place)})
+      plans.push_back(plan.added(at, step, isTentative));
     return plans;
   }
 };

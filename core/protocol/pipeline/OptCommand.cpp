@@ -1,11 +1,11 @@
 #include "core/protocol/pipeline/OptCommand.h"
 
+#include "core/protocol/pipeline/ShellCommand.h"
 #include "core/support/InputError.h"
 #include "core/support/Text.h"
 
 #include <algorithm>
 #include <cctype>
-#include <utility>
 
 namespace passlight::protocol {
 
@@ -24,31 +24,6 @@ static std::string joinLines(std::string_view text) {
     joined.append(line) += ' ';
   }
   return joined;
-}
-
-/// Splits the text into piped commands and their words, as a shell would, but expands nothing.
-static std::vector<Words> splitCommands(std::string_view text) {
-  std::vector<Words> commands(1);
-  std::string word;
-  char quote = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    char c = text[at];
-    if (c == '\\' && quote != '\'' && at + 1 < text.size()) {
-      word += text[++at];
-    } else if (quote ? c == quote : c == '"' || c == '\'') {
-      quote = quote ? '\0' : c;
-    } else if (quote || (c != ' ' && c != '\t' && c != '|')) {
-      word += c;
-    } else {
-      if (!word.empty())
-        commands.back().push_back(std::exchange(word, {}));
-      if (c == '|')
-        commands.emplace_back();
-    }
-  }
-  if (quote)
-    throw InputError(std::string("the command line has a ") + quote + " that is not closed");
-  return commands;
 }
 
 static void readFlags(const Words &words, const PassCatalog &catalog, OptCommand &command) {
@@ -82,8 +57,21 @@ static void readFlags(const Words &words, const PassCatalog &catalog, OptCommand
 }
 
 OptCommand readOptTools(std::string_view line, const PassCatalog &catalog) {
+  ShellLine parsed = parseShellLine(line);
+  if (parsed.openQuote)
+    throw InputError(std::string("the command line has a ") + parsed.openQuote +
+                     " that is not closed");
   OptCommand command;
-  for (const Words &words : splitCommands(std::string(line) + ' ')) {
+  std::vector<ShellCommand> writers;
+  for (const ShellCommand &each : parsed.commands) {
+    // A command that does not go on with the IR of those before it begins another pipeline.
+    if (each.link != ShellLink::Pipe && !command.pipeline.empty() && !readsOutputOf(each, writers))
+      break;
+    writers = {each};
+    Words words(
+        std::ranges::find_if(
+            each.words, [](const std::string &word) { return word != "not" && word != "--crash"; }),
+        each.words.end());
     std::string program = words.empty() ? "" : words.front();
     if (!program.starts_with('-') && program.find("opt") == npos)
       continue;

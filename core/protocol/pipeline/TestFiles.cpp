@@ -1,11 +1,14 @@
 #include "core/protocol/pipeline/TestFiles.h"
 
+#include "core/protocol/pipeline/LitScript.h"
+#include "core/protocol/pipeline/ShellCommand.h"
 #include "core/support/Bytes.h"
 #include "core/support/InputError.h"
 #include "core/support/Text.h"
 
 #include <algorithm>
-#include <set>
+#include <filesystem>
+#include <span>
 
 namespace passlight::protocol {
 
@@ -29,29 +32,51 @@ static std::optional<std::string> reproducerPipelineIn(std::string_view text) {
   return pipeline;
 }
 
-static std::vector<std::string> runCommandsIn(std::string_view text) {
-  std::vector<std::string> commands;
-  bool isContinued = false;
-  for (std::string_view line : splitLines(findText(text, "RUN:") == npos ? "" : text)) {
-    size_t mark = line.find("RUN:");
-    if (mark == npos || !trim(line).starts_with("//"))
+/// Returns the last command, after the earlier ones that write its input, as in a round trip by %t.
+static std::string commandWithItsSources(std::span<const RunLine> runs) {
+  std::string text = runs.back().command;
+  std::vector<ShellCommand> reader = parseShellLine(text).commands;
+  for (size_t at = runs.size() - 1; at-- > 0 && !reader.empty();) {
+    std::vector<ShellCommand> earlier = parseShellLine(runs[at].command).commands;
+    if (!readsOutputOf(reader.front(), earlier))
       continue;
-    line = trim(line.substr(mark + 4));
-    std::string &command = isContinued ? commands.back() : commands.emplace_back();
-    isContinued = line.ends_with('\\');
-    command.append(line.substr(0, line.size() - isContinued)) += ' ';
+    text.insert(0, runs[at].command + " && ");
+    reader = std::move(earlier);
   }
-  return commands;
+  return text;
 }
 
-std::optional<OptCommand> findOwnCommand(std::string_view text, const PassCatalog &catalog) {
+static OptCommand readRunCommand(std::string_view text, const PassCatalog &catalog,
+                                 const std::string &file) {
+  std::error_code error;
+  std::filesystem::path path = std::filesystem::absolute(file, error);
+  LitPaths paths{path, path.parent_path()};
+  OptCommand command = readOptTools(text, catalog);
+  command.pipeline = command.pipeline.edited(
+      [&](PassStep &step) { step.options = expandLitPaths(step.options, paths); });
+  for (auto *plugins : {&command.toolchain.dialectPlugins, &command.toolchain.passPlugins})
+    for (std::string &plugin : *plugins)
+      plugin = expandLitPaths(plugin, paths);
+  command.toolchain.optTool = expandLitPaths(command.toolchain.optTool, paths);
+  return command;
+}
+
+OptCommand commandOfRunLine(const std::vector<RunLine> &runs, size_t index,
+                            const PassCatalog &catalog, const std::string &file) {
+  return readRunCommand(commandWithItsSources(std::span(runs).first(index + 1)), catalog, file);
+}
+
+std::optional<OptCommand> findOwnCommand(std::string_view text, const PassCatalog &catalog,
+                                         const std::string &file) {
   if (std::optional<std::string> pipeline = reproducerPipelineIn(text))
     return OptCommand{parsePipeline(*pipeline)};
   std::optional<OptCommand> foreign;
-  for (std::string_view command : runCommandsIn(text)) {
-    for (std::string_view prefix : {"not ", "--crash "})
-      command = command.starts_with(prefix) ? trim(command.substr(prefix.size())) : command;
-    OptCommand read = readOptTools(command, catalog);
+  LitScript script = readLitScript(text, [](std::string_view) { return false; });
+  for (const RunLine &run : script.runs) {
+    // lit finds "RUN:" in a string too, but a file with only such a one is not meant as a test.
+    if (!trim(run.leader).starts_with("//"))
+      continue;
+    OptCommand read = readRunCommand(run.command, catalog, file);
     if (!read.pipeline.empty())
       return read;
     if (!foreign && !read.toolchain.files().empty())
@@ -60,7 +85,7 @@ std::optional<OptCommand> findOwnCommand(std::string_view text, const PassCatalo
   return foreign;
 }
 
-static bool isSectionBreak(std::string_view line) { return trim(line) == "// -----"; }
+bool isSectionBreak(std::string_view line) { return trim(line) == "// -----"; }
 
 int countSections(std::string_view text) {
   if (text.find("// -----") == npos)
@@ -147,10 +172,10 @@ std::string printWithRunLine(const TestCase &test, std::string_view checker) {
          hideFromLit(test.input);
 }
 
-/// Returns the FileCheck pattern for a line. `bound` has the function's variables so far.
-static std::string patternFor(std::string_view line, std::set<std::string> &bound) {
+std::string checkPatternFor(std::string_view line, std::set<std::string> &bound) {
   auto isInName = [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; };
   std::string pattern;
+  std::set<std::string> boundHere;
   bool isInString = false;
   for (size_t at = 0; at < line.size(); ++at) {
     char letter = line[at];
@@ -159,7 +184,13 @@ static std::string patternFor(std::string_view line, std::set<std::string> &boun
     if (letter == '%' && !isInString && isInName(next)) {
       size_t end = std::find_if_not(line.begin() + at + 1, line.end(), isInName) - line.begin();
       std::string name = "V_" + std::string(line.substr(at + 1, end - at - 1));
-      pattern += "%[[" + name + (bound.insert(name).second ? ":[A-Za-z0-9_]+" : "") + "]]";
+      // FileCheck can refer back to only the first nine variables of the line that binds them.
+      if (boundHere.contains(name))
+        pattern += "%{{[A-Za-z0-9_]+}}";
+      else if (bound.insert(name).second)
+        pattern += "%[[" + *boundHere.insert(name).first + ":[A-Za-z0-9_]+]]";
+      else
+        pattern += "%[[" + name + "]]";
       at = end - 1;
     } else if ((letter == '[' && next == '[') || (letter == '{' && (next == '{' || next == '['))) {
       pattern += std::string("{{\\") + letter + "}}";
@@ -188,8 +219,8 @@ std::string printLitTest(const TestCase &test, std::string_view output) {
     if (line.find(".func ") != npos)
       bound.clear();
     if (!trim(line).empty())
-      checks +=
-          "// " + prefix + (followsCheck ? "-NEXT: " : ":      ") + patternFor(line, bound) + '\n';
+      checks += "// " + prefix + (followsCheck ? "-NEXT: " : ":      ") +
+                checkPatternFor(line, bound) + '\n';
     followsCheck = !trim(line).empty();
   }
   std::string flags = prefix == "CHECK" ? "" : " --check-prefix=" + prefix;

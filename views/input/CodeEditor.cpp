@@ -75,6 +75,21 @@ void CodeEditor::loadPiece() {
   setReadOnly(!unloaded.isEmpty() || !willBeEditable);
 }
 
+bool CodeEditor::replaceText(const QByteArray &text) {
+  if (!willBeEditable)
+    return false;
+  while (!unloaded.isEmpty())
+    loadPiece();
+  int line = textCursor().blockNumber() + 1;
+  QTextCursor whole(document());
+  whole.beginEditBlock();
+  whole.select(QTextCursor::Document);
+  whole.insertText(decodeLosslessly(text));
+  whole.endEditBlock();
+  goTo(line);
+  return true;
+}
+
 QByteArray CodeEditor::toBytes() const {
   return encodeLosslessly(document()->toRawText().replace(QChar::ParagraphSeparator, '\n'));
 }

@@ -20,6 +20,9 @@ public:
   /// editor is visible, and is read-only until the last piece is there.
   void load(const QByteArray &text, bool isEditable);
 
+  /// Replaces the text as one edit that can be undone. Returns false if the text is not editable.
+  bool replaceText(const QByteArray &text);
+
   /// Marks the place of an error, or clears the mark if `error` is null.
   void markError(const Diagnostic *error);
   int errorLine() const { return marked ? marked->line : 0; }

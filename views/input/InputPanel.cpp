@@ -39,6 +39,13 @@ void InputPanel::flush() {
   document.edit(editor->toBytes());
 }
 
+void InputPanel::replaceText(const QByteArray &text) {
+  if (!editor->replaceText(text))
+    return document.replace(text);
+  typingPause.stop();
+  document.edit(text);
+}
+
 void InputPanel::goTo(int line, int column) {
   editor->goTo(line, column);
   editor->setFocus();

@@ -16,6 +16,9 @@ public:
 
   void goTo(int line, int column);
 
+  /// Replaces the input by a text with LF line ends, as an edit that the editor can undo.
+  void replaceText(const QByteArray &text);
+
   /// Hands what was typed to the document now, without waiting for a pause.
   void flush();
 

@@ -47,6 +47,7 @@ constexpr Subcommand subcommands[] = {
     {"bisect", "Name the first pass that fails or changes the result", declareBisect},
     {"reduce", "Shrink the input and the pipeline, keeping their fault", declareReduce},
     {"export", "Write a pass as a lit test or a reproducer, or all as a workspace", declareExport},
+    {"test", "Run a lit test, show what each CHECK matched, or regenerate them", declareTest},
     {"report", "Write stages, diffs, graphs, findings and timings as one HTML file", declareReport},
     {"presets", "List the presets, or save or remove one of your own", declarePresets},
     {"devices", "List the devices, and say what the missing ones need", declareDevices},

@@ -40,6 +40,7 @@ Action declareAdvise(CLI::App &command);
 Action declareBisect(CLI::App &command);
 Action declareReduce(CLI::App &command);
 Action declareExport(CLI::App &command);
+Action declareTest(CLI::App &command);
 Action declareReport(CLI::App &command);
 Action declarePresets(CLI::App &command);
 Action declareDevices(CLI::App &command);

@@ -37,7 +37,7 @@ static void noteToolchain(const Source &source, const Toolchain &named, const Se
 
 static OptCommand ownCommandOf(const Source &source, Session &session) {
   std::optional<OptCommand> command =
-      findOwnCommand(source.view(), awaitOrThrow(session.catalog()));
+      findOwnCommand(source.view(), awaitOrThrow(session.catalog()), source.path.toStdString());
   if (command)
     noteToolchain(source, command->toolchain, session);
   if (!command || command->pipeline.empty())

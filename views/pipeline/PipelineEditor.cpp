@@ -171,21 +171,27 @@ void PipelineEditor::pasteCommand(const QString &text) {
 }
 
 void PipelineEditor::adoptOwnPipeline() {
-  Source source = document.source();
+  ++replacements;
+  if (Source source = document.source(); source.dumps <= 1)
+    adoptCommand([source](const PassCatalog &catalog) {
+      return findOwnCommand(source.view(), catalog, source.path.toStdString());
+    });
+}
+
+void PipelineEditor::adoptCommand(
+    const std::function<std::optional<OptCommand>(const PassCatalog &)> &read) {
   int request = ++replacements;
-  if (source.dumps > 1)
-    return;
   workbench.session().catalog().then(this, [=, this](const Result<PassCatalog> &catalog) {
     if (!catalog.value)
       return;
     inBackground(this, [=] {
-      return findOwnCommand(source.view(), *catalog.value);
-    }).then(this, [this, request](const Result<std::optional<OptCommand>> &found) {
+      return read(*catalog.value);
+    }).then(this, [this, read, request](const Result<std::optional<OptCommand>> &found) {
       if (!found.value)
         emit failed("The file's own pipeline cannot be read: " +
                     toQt(found.outcome.errorMessage()));
       else if (*found.value && request == replacements &&
-               !needsConsent(**found.value, [this] { adoptOwnPipeline(); }))
+               !needsConsent(**found.value, [this, read] { adoptCommand(read); }))
         adopt(**found.value);
     });
   });

@@ -43,6 +43,8 @@ public:
   void pasteCommand(const QString &text);
   /// If the input is a lit test or a reproducer, takes its pipeline.
   void adoptOwnPipeline();
+  /// Takes the pipeline that `read` finds in the input, such as that of one RUN line.
+  void adoptCommand(const std::function<std::optional<OptCommand>(const PassCatalog &)> &read);
   /// Takes the pipeline that a bundle was made with, and hands the workbench the bundle's report.
   void adoptReport(const ReportFile &file);
 

@@ -5,6 +5,7 @@
 #include "views/debug/HistoryPanel.h"
 #include "views/debug/LoweringPanel.h"
 #include "views/debug/RewritesPanel.h"
+#include "views/lit/TestPanel.h"
 #include "views/messages/OutputPanel.h"
 #include "views/messages/TimingsPanel.h"
 #include "views/messages/TrafficPanel.h"
@@ -113,7 +114,13 @@ void Panels::addDebugPanels() {
   auto *lowering = place(new LoweringPanel(workbench), Area::Details, "Lowering", {"Ctrl+Alt+2"});
   connect(pipeline->findChild<AdviceBar *>(), &AdviceBar::leftoversWanted, this,
           [this, lowering] { showPanel(lowering); });
+  auto *test = place(new TestPanel(workbench.session(), state.document, state.editor), Area::Chart,
+                     "Test", {"Ctrl+Alt+1"});
+  connect(test, &TestPanel::sourceRequested, this, &Panels::showSource);
+  connect(test, &TestPanel::textProposed, input, &InputPanel::replaceText);
   debugMenu->addActions({stages->checkAction(), stages->reduceAction()});
+  debugMenu->addSeparator();
+  debugMenu->addActions(test->menuActions());
   debugMenu->addSeparator();
   debugMenu->addActions(compare->menuActions());
 

@@ -30,7 +30,9 @@ OrderedJson checkAsJson(const LitCheck &check, const CheckedOutput &output) {
     if (OrderedJson json = spanAsJson(match, output); !json.is_null())
       matches.push_back(json);
   OrderedJson miss;
-  if (check.state == LitCheck::State::Failed && !(miss = spanAsJson(check.place, output)).is_null())
+  if (check.state == LitCheck::State::Failed)
+    miss = spanAsJson(check.place, output);
+  if (!miss.is_null())
     miss["kind"] = nameOf(check.miss);
   return {{"kind", nameOf(output.kind)},
           {"file", orNull(output.otherFile)},

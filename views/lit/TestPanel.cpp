@@ -12,7 +12,7 @@ TestPanel::TestPanel(Session &session, Document &document, PipelineEditor &edito
     tested.reset();
     refresh();
   };
-  run = newAction(this, icon("run"), "Run the Lit &Test", {"F10"}, [this, runAgain] {
+  run = newAction(this, icon("run"), "Run the L&it Test", {"F10"}, [this, runAgain] {
     emit aboutToStart();
     emit wanted();
     runAgain();

@@ -264,8 +264,8 @@ private:
         branches.pop_back();
         untaken -= !wasTaken;
         std::string_view rest = trim(text);
-        if (consumeFront(rest, "%else") && consumeFront(rest = trim(rest), "%{")) {
-          text = rest;
+        if (consumeFront(rest, "%else") && trim(rest).starts_with("%{")) {
+          text = trim(rest).substr(2);
           enter(!wasTaken);
         }
       } else {

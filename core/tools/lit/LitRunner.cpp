@@ -84,7 +84,7 @@ bool hasLitFeature(std::string_view name, std::vector<std::string> features) {
   QString pattern;
   for (size_t open = name.find("{{"); open != npos; open = name.find("{{")) {
     size_t close = name.find("}}", open + 3);
-    pattern += QRegularExpression::escape(QString::fromUtf8(name.data(), open)) +
+    pattern += QRegularExpression::escape(QString::fromUtf8(QByteArrayView(name.substr(0, open)))) +
                "(?:" + QString::fromUtf8(QByteArrayView(name.substr(open + 2, close - open - 2))) +
                ")";
     name.remove_prefix(close + 2);

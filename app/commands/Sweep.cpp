@@ -63,11 +63,18 @@ ExitStatus runSweep(const SweepOptions &options) {
     return job.fail(noVariants);
   Session &session = job.session();
   Pipeline pipeline = session.pipeline();
+  Result<std::vector<SweepAxis>> sizes = await(findScheduleSizes(session, session.stages()));
+  if (sizes.outcome.failed())
+    job.report(Outcome{Status::Ok,
+                       {{Severity::Warning,
+                         "the schedule's sizes cannot be read: " + sizes.outcome.errorMessage()}}});
   // The sweep runs the passes itself, and the session's stages would only take up a core.
   session.setPipeline({});
   settings = job.requireEntry(settings);
   Sweep sweep(session.input(), pipeline,
-              parseAxes(options.varied, pipeline, *await(session.catalog()).value), settings);
+              parseAxes(options.varied, pipeline, *await(session.catalog()).value,
+                        sizes.value ? *sizes.value : std::vector<SweepAxis>()),
+              settings);
   for (const Variant &variant : sweep.variants())
     checkOutput(options.csvFile, filesNamedBy({.pipeline = sweep.appliedTo(pipeline, variant)}));
   QObject::connect(&sweep, &Sweep::progressed, [&](int count) {
@@ -99,7 +106,8 @@ Action declareSweep(CLI::App &command) {
   auto options = declareCommon<SweepOptions>(command);
   command
       .add_option("--vary", options->varied,
-                  "PASS.OPTION=A/B/C, or PASS=on/off; give it once for each")
+                  "PASS.OPTION=A/B/C, PASS=on/off, or OP.SIZE=A/B/C for a size in a transform "
+                  "schedule; give it once for each")
       ->required();
   options->declareTiming(command);
   options->declareMeasure(command);

@@ -125,7 +125,7 @@ auto readStoredJson(const std::string &name, std::string_view text,
   throw InputError(name + " was made by a newer Passlight");
 }
 
-PASSLIGHT_JSON(OpRemark, op, message)
+PASSLIGHT_JSON(OpRemark, op, message, isOnOutput)
 PASSLIGHT_JSON(StageSummary, changed, ops, nanoseconds, launches, ownBytes,
                allowsUnregisteredDialects, kernelFormat)
 PASSLIGHT_JSON(Toolchain, dialectPlugins, passPlugins)

@@ -3,6 +3,7 @@
 #include "core/ir/diff/Arrangement.h"
 #include "core/ir/diff/DiffText.h"
 #include "views/common/Theme.h"
+#include "views/debug/TriedPatternsView.h"
 
 namespace passlight::views {
 
@@ -10,11 +11,37 @@ RewritesPanel::RewritesPanel(Workbench &workbench) : workbench(workbench) {
   makeFlatList(list, {{""}, {"Pattern", ListColumn::stretch}, {"Op", 22}});
   list->setColumnWidth(0, fontMetrics().horizontalAdvance("0000") + 10);
   changes->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  mode->addItems({"Applied", "Tried"});
+  mode->setAccessibleName("Which patterns to list");
+  mode->setToolTip(
+      "The rewrites that changed the IR, or all patterns that were tried, and why they failed");
+  auto *tried = new TriedPatternsView(workbench);
+  QWidget *applied = split(Qt::Horizontal, {list, view}, {3800, 6200});
+  auto *pages = new QWidget;
+  stack(pages, {applied, tried});
+  tried->hide();
   auto *bar = new PanelBar;
+  bar->add(mode);
+  summary->setContentsMargins(6, 0, 0, 0);
   bar->add(summary, 1);
   bar->add(changes, 1);
-  stack(this, {bar, split(Qt::Horizontal, {list, view}, {3800, 6200})});
+  bar->add(tried->controls(), 1);
+  tried->controls()->hide();
+  stack(this, {bar, pages});
   setFocusProxy(list);
+  connect(mode, &QComboBox::currentIndexChanged, this, [=, this](int index) {
+    applied->setVisible(index == 0);
+    tried->setVisible(index == 1);
+    summary->setVisible(index == 0);
+    changes->setVisible(index == 0);
+    tried->controls()->setVisible(index == 1);
+    setFocusProxy(index == 0 ? static_cast<QWidget *>(list) : tried);
+    refresh();
+  });
+  whyNot = newAction(this, "Why Did No Pattern &Fire?", {"Ctrl+Alt+F"}, [this] {
+    mode->setCurrentIndex(1);
+    emit wanted();
+  });
   connect(list, &QTreeWidget::currentItemChanged, this, &RewritesPanel::showDiffOf);
   connect(view, &DiffView::linePicked, view, &DiffView::showLine);
   onEvent(this, QEvent::Show, [this] { refresh(); });
@@ -24,12 +51,13 @@ RewritesPanel::RewritesPanel(Workbench &workbench) : workbench(workbench) {
 void RewritesPanel::showRewrite(int number) {
   pendingNumber = number;
   listedStage = nullptr;
+  mode->setCurrentIndex(0);
   refresh();
 }
 
 void RewritesPanel::refresh() {
   Stage *stage = workbench.selection().stage();
-  if (!isVisible() || (stage && stage == listedStage))
+  if (!isVisible() || mode->currentIndex() != 0 || (stage && stage == listedStage))
     return;
   listedStage = stage;
   QObject *context = listing.renew();
@@ -60,9 +88,12 @@ void RewritesPanel::listRewrites(const Result<RewriteLog> &log) {
     item->setData(0, Qt::UserRole, qint64{rewrite.attempt});
     item->setToolTip(1, plainToolTip(toQt(rewrite.pattern)));
   }
+  if (rewrites.empty() && log.value->attempts > 0)
+    addPlaceholder(list, "Choose Tried, to see why the patterns failed.");
   if (rewrites.size() > maxRows)
     addPlaceholder(list, "'passlight rewrites' prints the rest.");
-  list->setCurrentItem(list->topLevelItem(std::exchange(pendingNumber, 1) - 1));
+  if (int number = std::exchange(pendingNumber, 1); !rewrites.empty())
+    list->setCurrentItem(list->topLevelItem(number - 1));
 }
 
 void RewritesPanel::showDiffOf(QTreeWidgetItem *item) {

@@ -35,6 +35,7 @@ SweepPanel::SweepPanel(Workbench &workbench) : workbench(workbench) {
           [this] { stop("Stopped, since another measurement began."); });
   Session *session = &workbench.session();
   connect(session, &Session::pipelineChanged, this, &SweepPanel::offerAxes);
+  connect(session, &Session::inputChecked, this, &SweepPanel::offerAxes);
   onEvent(this, QEvent::Show, [this] { offerAxes(); });
   connect(session, &Session::stagesReplaced, this, [this, session] {
     sweepAll->setEnabled(!session->stages().empty());
@@ -63,13 +64,24 @@ QWidget *SweepPanel::makeResultBar() {
   return bar;
 }
 
+void SweepPanel::withChoices(
+    QObject *context,
+    const std::function<void(const Result<PassCatalog> &, const std::vector<SweepAxis> &)> &use) {
+  findScheduleSizes(*context, workbench.session().stages())
+      .then(context, [=, this](const Result<std::vector<SweepAxis>> &sizes) {
+        workbench.session().catalog().then(context, [=](const Result<PassCatalog> &catalog) {
+          use(catalog, sizes.value ? *sizes.value : std::vector<SweepAxis>());
+        });
+      });
+}
+
 void SweepPanel::offerAxes() {
   if (!isVisible())
     return;
-  workbench.session().catalog().then(this, [this](const Result<PassCatalog> &catalog) {
+  withChoices(offering.renew(), [this](const auto &catalog, const auto &sizes) {
     if (catalog.value)
       for (AxisField *field : fields)
-        field->offer(suggestAxes(workbench.session().pipeline(), *catalog.value));
+        field->offer(suggestAxes(workbench.session().pipeline(), *catalog.value, sizes));
   });
 }
 
@@ -78,17 +90,20 @@ void SweepPanel::start() {
   emit wanted();
   if (lacksChip())
     return;
-  workbench.session().catalog().then(this, [this](const Result<PassCatalog> &catalog) {
+  withChoices(starting.renew(), [this](const auto &catalog, const auto &sizes) {
     if (!catalog.value)
       return verdict->showMessage(Severity::Error, toQt(catalog.outcome.errorMessage()));
     if (workbench.session().isLog())
       return verdict->showMessage(Severity::Warning, "The passes of a log cannot be varied.");
+    // The panel may have been opened just now, before it could offer anything.
+    for (AxisField *field : fields)
+      field->offer(suggestAxes(workbench.session().pipeline(), *catalog.value, sizes));
     std::vector<std::string> texts{fields[1]->text(), fields[0]->text()};
     std::erase(texts, "");
     if (texts.empty())
       return verdict->showMessage(Severity::Warning, "The pipeline has no pass to vary.");
     try {
-      begin(parseAxes(texts, workbench.session().pipeline(), *catalog.value));
+      begin(parseAxes(texts, workbench.session().pipeline(), *catalog.value, sizes));
     } catch (const InputError &error) {
       verdict->showMessage(Severity::Error, asSentence(error.what()));
     }

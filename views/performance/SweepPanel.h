@@ -30,6 +30,10 @@ signals:
 
 private:
   QWidget *makeResultBar();
+  /// Calls `use` with the catalog, and the sizes of the schedules that the pipeline runs.
+  void withChoices(
+      QObject *context,
+      const std::function<void(const Result<PassCatalog> &, const std::vector<SweepAxis> &)> &use);
   void offerAxes();
   void start();
   void begin(std::vector<SweepAxis> axes);
@@ -54,6 +58,8 @@ private:
   ChipOffer *chipOffer = new ChipOffer(workbench.devices(), "An estimate is for a particular GPU.");
   QStackedWidget *pages = new QStackedWidget;
   std::unique_ptr<Sweep> sweep;
+  LatestRequest offering;
+  LatestRequest starting;
   bool areEstimates = false;
   /// Whether the chosen device was `cpu` when the sweep began.
   bool isOnCpu = false;

@@ -1,6 +1,7 @@
 #include "views/pipeline/PipelineEditor.h"
 
 #include "core/protocol/pipeline/PassGuard.h"
+#include "core/protocol/pipeline/Schedule.h"
 #include "core/protocol/pipeline/TestFiles.h"
 #include "core/support/InputError.h"
 #include "views/common/Theme.h"
@@ -36,6 +37,7 @@ PipelineEditor::PipelineEditor(Workbench &workbench, Document &document, QObject
     if (this->workbench.session().isLog())
       undoStack.clear();
   });
+  connect(&workbench.session(), &Session::stageFinished, this, &PipelineEditor::followSchedule);
 }
 
 void PipelineEditor::apply(const QString &description, Pipeline edited, int selectedRow) {
@@ -78,13 +80,50 @@ void PipelineEditor::expand(int row) {
   Stage *stage = isStep(row) ? workbench.rows().stageAt(row) : nullptr;
   if (!stage)
     return emit failed("Select a pass that is switched on, to expand it.");
-  Future<Pipeline> expanded = stage->previous()->expand(stage->pass(), this);
+  Future<Pipeline> expanded = stage->previous()->expand(pipeline()[row - 1], this);
   expanded.then(this, [this, row, before = pipeline()](const Result<Pipeline> &inner) {
     if (!inner.value)
       emit failed(asSentence(toQt(inner.outcome.errorMessage())));
+    else if (runsSchedule(before[row - 1]) && !isScheduleStep((*inner.value)[0]))
+      emit noted("No op of the schedule changes the payload, so it has no steps.");
     else if (pipeline() == before)
       apply("Expand " + toQt(before[row - 1].pass), before.spliced(row - 1, 1, *inner.value), row);
   });
+}
+
+void PipelineEditor::collapse(int row) {
+  emit fieldsNeeded();
+  if (!isStep(row) || !isScheduleStep(pipeline()[row - 1]))
+    return;
+  auto [first, last] = scheduleAround(pipeline(), row - 1);
+  PassStep pass = wholePassOf(pipeline()[row - 1]);
+  pass.enabled = !pipeline().slice(first, last).withoutDisabled().empty();
+  apply("Collapse " + toQt(pass.pass), pipeline().spliced(first, last - first, {pass}),
+        static_cast<int>(first) + 1);
+}
+
+/// A step fails once the schedule has been edited to have other steps. Its pass is then expanded
+/// again, unless the user has removed or moved some of the old steps.
+void PipelineEditor::followSchedule(int stageIndex) {
+  Stage *stage = workbench.session().stages()[stageIndex];
+  if (!isScheduleStep(stage->pass()) || stage->outcome().status != Status::Error)
+    return;
+  int row = workbench.rows().rowOfStage(stageIndex);
+  auto [first, last] = scheduleAround(pipeline(), row - 1);
+  Pipeline joined = withWholeSchedules(
+      pipeline().slice(first, last).edited([](PassStep &step) { step.enabled = true; }));
+  if (!runsSchedule(joined[0]))
+    return;
+  auto replace = [this, first = first, count = last - first,
+                  before = pipeline()](const Result<Pipeline> &steps) {
+    if (!steps.value || pipeline() != before ||
+        printInnerPipeline(*steps.value) == printInnerPipeline(before.slice(first, first + count)))
+      return;
+    Pipeline edited = before.spliced(first, count, *steps.value);
+    int selected = std::min(workbench.selection().row(), static_cast<int>(edited.size()));
+    apply("Follow the Schedule", edited, selected);
+  };
+  stage->restartPoint()->expand(joined[0], this).then(this, replace);
 }
 
 void PipelineEditor::setAnchor(int row, std::vector<std::string> anchor) {

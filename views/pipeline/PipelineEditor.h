@@ -31,8 +31,11 @@ public:
 
   // Edits that bring in passes take effect later, since the engine first checks and nests them.
   void insertAfter(int row, const std::string &pass, const std::string &options = {});
-  /// Replaces a composite pass, such as lower-kernels, by the passes that it runs.
+  /// Replaces a composite pass, such as lower-kernels, by the passes that it runs, or by the steps
+  /// of its transform schedule.
   void expand(int row);
+  /// Replaces the steps of the schedule that the row belongs to by their pass.
+  void collapse(int row);
   /// Replaces all passes. With `isStored`, the pipeline is saved elsewhere, as a preset is.
   void replaceAll(const Pipeline &steps, const QString &description, bool isStored = false);
   /// Replaces all passes by ones that the engine has checked, and selects one of the new stages.
@@ -68,6 +71,7 @@ private:
   bool isStep(int row) const {
     return row >= 1 && row < workbench.rows().count() && !workbench.session().isLog();
   }
+  void followSchedule(int stageIndex);
   bool needsConsent(const OptCommand &command, const std::function<void()> &retry);
   void apply(const QString &description, Pipeline edited, int selectedRow);
   void adopt(const OptCommand &command, const std::function<void()> &then = [] {});

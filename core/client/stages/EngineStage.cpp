@@ -124,6 +124,17 @@ Future<RewriteLog> EngineStage::rewrites() {
   });
 }
 
+Future<PatternLog> EngineStage::triedPatterns() {
+  return cached(cachedPatterns, [this] {
+    Json request{{"kind", RequestKind::ListPatterns}, {"step", pass()}};
+    return before()
+        ->askAbout(this, request, engine.limits)
+        .andThen(this, [this](const auto &answer) {
+          return inBackground(this, [answer] { return PatternLog::deserialize(answer->payload); });
+        });
+  });
+}
+
 Future<Diff> EngineStage::diffOfRewrite(int64_t attempt, QObject *owner) {
   Json request{{"kind", RequestKind::ShowRewrite}, {"step", pass()}, {"attempt", attempt}};
   Future<Answer> asked = before()->askAbout(owner, request, engine.limits);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/client/stages/Stage.h"
+#include "core/protocol/engine/Patterns.h"
 #include "core/support/qt/ScratchFile.h"
 
 namespace passlight::client {
@@ -18,6 +19,7 @@ public:
   bool hasGenericForm() const override { return true; }
   Future<std::vector<OpRemark>> remarks() override;
   Future<RewriteLog> rewrites() override;
+  Future<PatternLog> triedPatterns() override;
   Future<StageSummary> tryPass(const PassStep &next, QObject *owner) override;
   Future<Diff> diffOfRewrite(int64_t attempt, QObject *owner) override;
   qint64 processId() const override;
@@ -47,6 +49,7 @@ private:
   Worker *printer = nullptr;
   std::optional<Future<Server>> listening;
   std::optional<Future<RewriteLog>> cachedRewrites;
+  std::optional<Future<PatternLog>> cachedPatterns;
   std::optional<Future<Answer>> cachedProvenance;
 };
 

@@ -5,6 +5,8 @@
 #include "core/client/stages/ToolStage.h"
 #include "core/client/workers/Worker.h"
 #include "core/ir/diff/FindingHistory.h"
+#include "core/ir/text/PatternTrace.h"
+#include "core/protocol/pipeline/ScheduleJson.h"
 #include "core/support/qt/Coroutine.h"
 
 #include <QLoggingCategory>
@@ -97,6 +99,21 @@ static Outcome needsOwnEngine() {
 Future<RewriteLog> Stage::rewrites() { return ready<RewriteLog>({needsOwnEngine()}); }
 Future<Diff> Stage::diffOfRewrite(int64_t, QObject *) { return ready<Diff>({needsOwnEngine()}); }
 
+/// A log has the patterns if its compiler printed them between the dumps.
+Future<PatternLog> Stage::triedPatterns() {
+  return summaryFuture.continueWith(this, [this](const Result<StageSummary> &summary) {
+    return inBackground(this, [printed = summary.outcome.log] {
+      PatternLog log = readDebugOutput(printed, nullptr);
+      if (log.trials.empty())
+        throw InputError("the log does not tell which patterns the pass tried; that needs a "
+                         "compiler that is built with assertions, and run with "
+                         "--mlir-disable-threading --mlir-print-debuginfo --debug-only=" +
+                         std::string(patternDebugTypes));
+      return log;
+    });
+  });
+}
+
 Future<StageSummary> Stage::tryPass(const PassStep &, QObject *) {
   return ready<StageSummary>({{Status::Skipped}});
 }
@@ -110,7 +127,42 @@ Future<ShrinkResult> Stage::shrink(const ShrinkEdit &edit, QObject *owner) {
   return askFor<ShrinkResult>(owner, {{"kind", RequestKind::Shrink}, {"edit", edit}});
 }
 
+/// Returns the steps up to a stage that preload transform libraries.
+static Pipeline preloadingStepsOf(const Stage &stage) {
+  std::vector<PassStep> steps = stage.pipeline().steps();
+  std::erase_if(steps, std::not_fn(preloadsLibrary));
+  return Pipeline(steps);
+}
+
+Stage *Stage::restartPoint() const {
+  const Stage *start = this;
+  while (start->previous() && continuesSchedule(start->previous()->step, start->step))
+    start = start->previous();
+  return start->previous();
+}
+
+Pipeline Stage::passesFromRestartPoint() const {
+  if (!runsSchedule(wholePassOf(step)))
+    return {step};
+  Stage *start = restartPoint();
+  Pipeline passes = preloadingStepsOf(*start);
+  Pipeline all = pipeline();
+  passes.append(all.slice(start->pipeline().size(), all.size()));
+  return passes;
+}
+
+Future<ScheduleOutline> Stage::outlineSchedule(const PassStep &next, QObject *owner) {
+  // A stage of the engine has its libraries loaded already.
+  Pipeline libraries = toolchain().optTool.empty() ? Pipeline() : preloadingStepsOf(*this);
+  return askFor<ScheduleOutline>(
+      owner, {{"kind", RequestKind::OutlineSchedule}, {"step", next}, {"libraries", libraries}});
+}
+
 Future<Pipeline> Stage::expand(const PassStep &next, QObject *owner) {
+  if (runsSchedule(next))
+    return outlineSchedule(next, owner).andThen(owner, [next](const auto &outline) {
+      return ready(Result<Pipeline>::of(outline->stepsFor(next)));
+    });
   return askFor<Pipeline>(owner, {{"kind", RequestKind::Expand}, {"step", next}});
 }
 

@@ -16,6 +16,11 @@
 
 #include <map>
 
+namespace passlight::protocol {
+struct PatternLog;
+struct ScheduleOutline;
+} // namespace passlight::protocol
+
 namespace passlight::client {
 
 struct Answer;
@@ -96,13 +101,25 @@ public:
   }
   /// Returns the rewrites of the stage's pass, even if that failed with an error.
   virtual Future<RewriteLog> rewrites();
+  /// Returns the patterns that the stage's pass tried, and what came of each, even if the pass
+  /// failed with an error.
+  virtual Future<PatternLog> triedPatterns();
   /// Runs a pass for at most 3 s, and keeps no stage for it. Deleting `owner` cancels the work,
   /// here and in the other functions that take one.
   virtual Future<StageSummary> tryPass(const PassStep &next, QObject *owner);
   virtual Future<Diff> diffOfRewrite(int64_t attempt, QObject *owner);
   Future<ShrinkResult> shrink(const ShrinkEdit &edit, QObject *owner);
-  /// Returns the passes that a composite pass, such as lower-kernels, would run on this stage.
+  /// Returns the passes that a composite pass, such as lower-kernels, would run on this stage, or
+  /// the steps of its transform schedule.
   Future<Pipeline> expand(const PassStep &next, QObject *owner);
+  /// Returns the steps and the sizes of the transform schedule that a pass would run on this stage.
+  Future<ScheduleOutline> outlineSchedule(const PassStep &next, QObject *owner);
+  /// Returns the last stage before this one from which its pass can be run again. That is the
+  /// previous one, except for a step of a schedule, which needs the handles of the earlier steps.
+  Stage *restartPoint() const;
+  /// Returns the passes that lead from restartPoint() to this stage, after any that preload the
+  /// transform libraries which they need.
+  Pipeline passesFromRestartPoint() const;
 
   Future<BufferGraph> buffers();
   /// Returns the memory report, which for each new fault tells which earlier stages have it too.

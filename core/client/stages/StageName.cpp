@@ -1,5 +1,6 @@
 #include "core/client/stages/StageName.h"
 
+#include "core/protocol/pipeline/Schedule.h"
 #include "core/protocol/values/GeneratedInputs.h"
 #include "core/support/InputError.h"
 #include "core/support/Text.h"
@@ -18,7 +19,8 @@ int findStage(const Pipeline &pipeline, const std::string &name) {
   std::string pass = run ? name.substr(0, name.rfind(':')) : name;
   std::vector<int> stages;
   for (int index = 1; index <= std::ssize(pipeline); ++index)
-    if (pipeline[index - 1].pass == pass)
+    if (PassStep step = pipeline[index - 1];
+        step.pass == pass || (isScheduleStep(step) && step.pass.ends_with('.' + pass)))
       stages.push_back(index);
   if (stages.empty())
     throw InputError("there is no stage '" + name +

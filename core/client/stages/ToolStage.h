@@ -2,6 +2,7 @@
 
 #include "core/client/stages/TextStage.h"
 #include "core/client/workers/OptTool.h"
+#include "core/protocol/engine/Patterns.h"
 
 namespace passlight::client {
 
@@ -12,6 +13,7 @@ public:
   ToolStage(Engine &engine, Input input);
 
   Future<StageSummary> tryPass(const PassStep &next, QObject *owner) override;
+  Future<PatternLog> triedPatterns() override;
 
 protected:
   Stage *makeNext(const PassStep &next) override {
@@ -26,12 +28,18 @@ private:
 
   ToolStage *before() const { return static_cast<ToolStage *>(previous()); }
   Future<ToolRun> load();
-  Future<ToolRun> runPassOn(std::shared_ptr<const ScratchFile> input, Limits limits);
+  /// Runs the stage's pass on the IR of its restartPoint(), which `input` holds.
+  Future<ToolRun> runPassOn(std::shared_ptr<const ScratchFile> input, Limits limits,
+                            QStringList flags = {});
+  /// Returns a transform library that runs the steps up to this one, with any sizes replaced.
+  Future<ScratchFile> writeLibrary(const Pipeline &libraries, const Pipeline &steps);
+  Future<PatternLog> tracePatterns();
   Future<ToolRun> run(QObject *owner, QStringList arguments,
                       const std::shared_ptr<const ScratchFile> &input, Limits limits);
   void finish(const Result<ToolRun> &ran);
 
   std::shared_ptr<const ScratchFile> irFile;
+  std::optional<Future<PatternLog>> cachedPatterns;
   bool allowsUnregistered = false;
 };
 

@@ -1,5 +1,7 @@
 #include "core/compiler/analysis/SourceNames.h"
 
+#include "core/compiler/analysis/Schedules.h"
+
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/IR/BuiltinDialect.h"
 
@@ -49,13 +51,15 @@ struct NameTable : DialectInterface::Base<NameTable> {
   }
 
   DenseMap<Location, Entry> entries;
+  /// The name of each handle of a transform schedule, by its location and its result number.
+  DenseMap<std::pair<Location, unsigned>, std::string> handles;
 };
 
 bool isInName(char letter) { return llvm::isAlnum(letter) || StringRef("$._-").contains(letter); }
 
-/// Returns "a" for text that ends in "%a, %b:2 = ".
-StringRef firstResultNameIn(StringRef before) {
-  StringRef name;
+/// Returns "a" and "b:2" for text that ends in "%a, %b:2 = ".
+SmallVector<StringRef, 2> resultGroupsIn(StringRef before) {
+  SmallVector<StringRef, 2> groups;
   for (StringRef separator = "="; (before = before.rtrim()).consume_back(separator);
        separator = ",") {
     before = before.rtrim();
@@ -64,10 +68,24 @@ StringRef firstResultNameIn(StringRef before) {
       --start;
     if (start == 0 || before[start - 1] != '%')
       break;
-    name = before.drop_front(start).take_while(isInName);
+    groups.push_back(before.drop_front(start));
     before = before.take_front(start - 1);
   }
-  return name;
+  std::ranges::reverse(groups);
+  return groups;
+}
+
+StringRef firstResultNameIn(StringRef before) {
+  SmallVector<StringRef, 2> groups = resultGroupsIn(before);
+  return groups.empty() ? "" : groups.front().take_while(isInName);
+}
+
+std::pair<Location, unsigned> keyOfHandle(Value handle) {
+  Location location = handle.getLoc();
+  while (auto id = dyn_cast<OpaqueLoc>(location))
+    location = id.getFallbackLocation();
+  auto result = dyn_cast<OpResult>(handle);
+  return {location, result ? result.getResultNumber() : 0};
 }
 
 /// Returns false for the names that the printer generates itself, such as "3" and "arg3".
@@ -77,6 +95,27 @@ bool isWorthKeeping(StringRef name) {
 }
 
 } // namespace
+
+std::string handleNameIn(Value handle, StringRef before, StringRef after) {
+  auto result = dyn_cast<OpResult>(handle);
+  if (!result)
+    return after.starts_with('%') ? '%' + after.drop_front().take_while(isInName).str() : "";
+  unsigned number = result.getResultNumber();
+  for (StringRef group : resultGroupsIn(before)) {
+    auto [name, digits] = group.split(':');
+    unsigned count = 1;
+    digits.getAsInteger(10, count);
+    if (number < count)
+      return '%' + name.str() + (count > 1 ? '#' + std::to_string(number) : "");
+    number -= count;
+  }
+  return {};
+}
+
+std::string sourceNameOfHandle(Value handle) {
+  NameTable *table = NameTable::find(handle.getContext());
+  return table ? table->handles.lookup(keyOfHandle(handle)) : "";
+}
 
 void rememberSourceNames(
     ModuleOp module, function_ref<std::pair<StringRef, StringRef>(FileLineColRange)> textAround) {
@@ -94,15 +133,29 @@ void rememberSourceNames(
                                                   op ? op->getName().stripDialect() : "",
                                                   value.getType()});
   };
+  decltype(NameTable::handles) handles;
+  auto rememberHandle = [&](Value handle) {
+    if (auto place = dyn_cast<FileLineColRange>(handle.getLoc())) {
+      auto [before, after] = textAround(place);
+      handles[keyOfHandle(handle)] = handleNameIn(handle, before, after);
+    }
+  };
   module.walk([&](Block *block) {
+    if (isScheduleOp(block->getParentOp())) {
+      llvm::for_each(block->getArguments(), rememberHandle);
+      for (Operation &op : *block)
+        llvm::for_each(op.getResults(), rememberHandle);
+    }
     llvm::for_each(block->getArguments(), remember);
     for (Operation &op : *block)
       if (op.getNumResults() > 0)
         remember(op.getResult(0));
   });
-  if (!entries.empty())
-    context->getLoadedDialect<BuiltinDialect>()->addInterface<NameTable>().entries =
-        std::move(entries);
+  if (entries.empty() && handles.empty())
+    return;
+  NameTable &table = context->getLoadedDialect<BuiltinDialect>()->addInterface<NameTable>();
+  table.entries = std::move(entries);
+  table.handles = std::move(handles);
 }
 
 StringRef sourceNameOf(Value value) {

@@ -15,6 +15,12 @@ void rememberSourceNames(
 /// Returns the name without its `%`, or nothing if the value has none from the input.
 StringRef sourceNameOf(Value value);
 
+/// Returns the name that a handle of a transform schedule has in the input, such as "%loops#1", or
+/// nothing if it has none.
+std::string sourceNameOfHandle(Value handle);
+/// Works like sourceNameOfHandle(), with the text before and after the handle's location.
+std::string handleNameIn(Value handle, StringRef before, StringRef after);
+
 /// Returns the location for the device's copy of a buffer, which names it after that buffer.
 Location locationOfMirror(Value source, Location cause);
 

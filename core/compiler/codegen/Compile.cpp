@@ -4,6 +4,7 @@
 #include "core/compiler/codegen/Compile.h"
 
 #include "core/compiler/analysis/DebugLog.h"
+#include "core/compiler/analysis/Schedules.h"
 #include "core/compiler/analysis/Subgroups.h"
 #include "core/compiler/analysis/Target.h"
 #include "core/compiler/codegen/AsyncOps.h"
@@ -92,6 +93,7 @@ public:
 
   FailureOr<Manifest> run(FunctionOpInterface entry, AsmState &names, PlaceLookup placeOf) {
     assignOpIds(names, placeOf);
+    eraseSchedules(module);
     addSite(entry, EventKind::Host, "@" + manifest.entry.name);
     // Device routines must survive symbol-dce, though nothing uses them until they are linked.
     for (auto symbol : module.getOps<SymbolOpInterface>())

@@ -1,11 +1,14 @@
 #include "core/compiler/codegen/EntryPoint.h"
 
+#include "core/compiler/analysis/Schedules.h"
+
 namespace passlight::compiler {
 
 FunctionOpInterface findEntry(ModuleOp module, StringRef name) {
   SmallVector<FunctionOpInterface> functions;
   module.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (auto function = dyn_cast<FunctionOpInterface>(op); function && !function.isExternal())
+    if (auto function = dyn_cast<FunctionOpInterface>(op);
+        function && !function.isExternal() && !isScheduleOp(op))
       functions.push_back(function);
     return isa<ModuleOp>(op) ? WalkResult::advance() : WalkResult::skip();
   });

@@ -3,6 +3,7 @@
 #include "core/compiler/analysis/Target.h"
 #include "core/compiler/passes/Registration.h"
 #include "core/compiler/passes/lowering/LowerKernels.h"
+#include "core/protocol/pipeline/Schedule.h"
 #include "core/support/InputError.h"
 
 #include "mlir/Pass/PassRegistry.h"
@@ -136,11 +137,14 @@ Pipeline resolvePipeline(const Pipeline &pipeline, MLIRContext &context) {
       resolved.append(resolvePipeline(expandPipeline(*info, step), context));
       continue;
     }
-    const PassInfo *info = PassInfo::lookup(step.pass);
+    if (isScheduleStep(step))
+      numberOfStep(step);
+    PassStep registered = registeredPassOf(step);
+    const PassInfo *info = PassInfo::lookup(registered.pass);
     if (!info)
       throw InputError(readHelp().describeUnknown(step.pass));
     OpPassManager passes;
-    addChecked(*info, step, passes);
+    addChecked(*info, registered, passes);
     hoistOutOfFunctionNest(step);
     step.anchor = anchorFor(*passes.begin(), step.anchor, context);
     resolved.append(step);
@@ -151,7 +155,8 @@ Pipeline resolvePipeline(const Pipeline &pipeline, MLIRContext &context) {
 Pipeline expandPass(const PassStep &step, ModuleOp module) {
   if (!isComposite(step))
     throw InputError("cannot expand '" + step.pass +
-                     "': only lower-kernels is made of other passes");
+                     "': only lower-kernels is made of other passes, and only "
+                     "transform-interpreter and transform-script of steps");
   return parseInnerPipeline(printKernelPipeline(step.options, targetOf(module)))
       .edited([&](PassStep &inner) {
         inner.anchor.insert(inner.anchor.begin(), step.anchor.begin(), step.anchor.end());

@@ -3,10 +3,13 @@
 #include "core/compiler/engine/Catalog.h"
 #include "core/compiler/engine/Fingerprint.h"
 #include "core/compiler/engine/OpIds.h"
+#include "core/compiler/engine/PrintedStage.h"
 #include "core/compiler/passes/lowering/LowerKernels.h"
 #include "core/protocol/pipeline/PassGuard.h"
+#include "core/protocol/pipeline/Schedule.h"
 #include "core/support/InputError.h"
 
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 
@@ -36,9 +39,12 @@ LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify,
   passes.enableVerifier(verify);
   std::string problem;
   llvm::raw_string_ostream stream(problem);
-  if (failed(parsePassPipeline(printInnerPipeline(resolvePipeline({step}, stage.context)), passes,
-                               stream)))
+  Pipeline resolved = resolvePipeline({step}, stage.context);
+  bool isByOps = needsScheduleRunner(step);
+  if (!isByOps && failed(parsePassPipeline(printInnerPipeline(resolved), passes, stream)))
     throw InputError(problem);
+  if (!isByOps)
+    stage.schedules.interrupt();
 
   stage.sourceMap.byOp.clear();
   if (step.patternLimit >= 0)
@@ -57,7 +63,10 @@ LogicalResult runStep(StageIr &stage, const PassStep &step, bool verify,
       });
   // Patterns are counted, so they have to come in one order.
   stage.context.enableMultithreading(!onEachPattern && stage.usesThreads);
-  LogicalResult result = passes.run(*stage.module);
+  LogicalResult result =
+      isByOps ? stage.schedules.run(*stage.module, resolved[0]) : passes.run(*stage.module);
+  if (isByOps && verify && succeeded(result))
+    result = mlir::verify(*stage.module);
   stage.context.disableMultithreading();
   stage.context.registerActionHandler(nullptr);
   return result;
@@ -86,6 +95,19 @@ FailureOr<StageSummary> runPass(StageIr &stage, const PassStep &step) {
   return summary;
 }
 
+/// Marks the ops of a step's operands in its input, and those of its results in its output.
+static void addHandleMarks(StageIr &stage, const OpIds &opIds, std::vector<OpRemark> &remarks) {
+  if (stage.schedules.marks.empty())
+    return;
+  DenseMap<Operation *, OpIndex> indices;
+  for (Operation *op : opsInOrder(*stage.module))
+    indices.try_emplace(op, indices.size());
+  for (const ScheduleRunner::HandleMark &mark : stage.schedules.marks)
+    if (OpIndex op = mark.op ? indices.lookup_or(mark.op, noOp) : opIds.originOf(mark.location);
+        op != noOp)
+      remarks.push_back({op, mark.message, /*isOnOutput=*/mark.op != nullptr});
+}
+
 FailureOr<Provenance> traceOrigins(StageIr &stage, const PassStep &step) {
   OpIds opIds;
   opIds.assign(*stage.module);
@@ -106,6 +128,7 @@ FailureOr<Provenance> traceOrigins(StageIr &stage, const PassStep &step) {
   if (failed(runStep(stage, step, /*verify=*/false)))
     return failure();
   provenance.origins = opIds.originsIn(*stage.module);
+  addHandleMarks(stage, opIds, provenance.remarks);
   return provenance;
 }
 

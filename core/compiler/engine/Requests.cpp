@@ -6,6 +6,8 @@
 #include "core/compiler/codegen/Compile.h"
 #include "core/compiler/codegen/EntryPoint.h"
 #include "core/compiler/engine/Catalog.h"
+#include "core/compiler/engine/FoundSchedule.h"
+#include "core/compiler/engine/PatternRecorder.h"
 #include "core/compiler/engine/Plugins.h"
 #include "core/compiler/engine/PrintedStage.h"
 #include "core/compiler/engine/Reducer.h"
@@ -13,7 +15,8 @@
 #include "core/compiler/findings/Findings.h"
 #include "core/compiler/findings/ParallelLoops.h"
 #include "core/compiler/passes/Registration.h"
-#include "core/protocol/Json.h"
+#include "core/protocol/pipeline/PassGuard.h"
+#include "core/protocol/pipeline/ScheduleJson.h"
 
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "llvm/Support/Parallel.h"
@@ -85,6 +88,13 @@ public:
       return replyWithOrigins();
     case RequestKind::ListRewrites:
       return reply(listRewrites(stage, request.at("step")));
+    case RequestKind::ListPatterns:
+      payload = recordPatterns(stage, request.at("step")).serialize();
+      return success();
+    case RequestKind::OutlineSchedule:
+      return failed(preloadLibraries()) ? failure() : replyWithOutline();
+    case RequestKind::WriteSchedule:
+      return failed(preloadLibraries()) ? failure() : replyWithLibrary();
     case RequestKind::ShowRewrite:
       return replyWithSides(showRewrite(stage, request.at("step"), request.at("attempt")));
     case RequestKind::List:
@@ -179,6 +189,36 @@ private:
       return failure();
     appendArray(payload, provenance->origins);
     return reply(provenance->remarks);
+  }
+
+  /// Preloads the transform libraries of a stage that was made outside the engine.
+  LogicalResult preloadLibraries() {
+    for (const PassStep &step : request.at("libraries").get<std::vector<PassStep>>())
+      if (failed(runStep(stage, step, /*verify=*/false)))
+        return failure();
+    return success();
+  }
+
+  LogicalResult replyWithOutline() {
+    PassStep pass = wholePassOf(request.at("step"));
+    guardStep(pass);
+    FailureOr<std::vector<FoundSchedule>> found = FoundSchedule::findAll(*stage.module, pass);
+    if (failed(found))
+      return failure();
+    ScheduleOutline outline = found->empty() ? ScheduleOutline() : found->front().outline();
+    for (const FoundSchedule &other : *found)
+      if (other.outline().steps != outline.steps)
+        throw InputError(pass.pass + " runs on several ops, whose schedules have different steps");
+    return reply(outline);
+  }
+
+  LogicalResult replyWithLibrary() {
+    FailureOr<std::string> text =
+        writeScheduleLibrary(*stage.module, request.at("steps"), [&](Operation *op) {
+          return stage.sourceMap.positionOf(op->getLoc()).line;
+        });
+    payload = text.value_or("");
+    return text;
   }
 
   LogicalResult reportMemory() {

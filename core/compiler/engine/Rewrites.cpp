@@ -4,6 +4,7 @@
 #include "core/compiler/engine/Fingerprint.h"
 #include "core/compiler/engine/OpIds.h"
 #include "core/compiler/engine/PrintedStage.h"
+#include "core/protocol/engine/Patterns.h"
 #include "core/support/InputError.h"
 
 #include "mlir/IR/Action.h"
@@ -11,16 +12,11 @@
 
 namespace passlight::compiler {
 
-/// Returns the pattern's name without common namespaces. A pattern that is a function has no name.
 static std::string patternNameOf(const tracing::Action &action) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   action.print(stream);
-  std::string name = StringRef(text).split("pattern: ").second.trim().str();
-  for (StringRef noise : {"(anonymous namespace)::", "{anonymous}::", "mlir::"})
-    for (size_t at = name.find(noise); at != std::string::npos; at = name.find(noise, at))
-      name.erase(at, noise.size());
-  return name.empty() ? "an unnamed pattern" : name;
+  return shortenPatternName(StringRef(text).split("pattern: ").second);
 }
 
 RewriteLog listRewrites(StageIr &stage, const PassStep &step) {

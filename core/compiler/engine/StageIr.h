@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compiler/analysis/Mlir.h"
+#include "core/compiler/engine/ScheduleRunner.h"
 #include "core/protocol/engine/Requests.h"
 
 #include "mlir/IR/AsmState.h"
@@ -43,6 +44,7 @@ struct StageIr {
   SourceMap sourceMap;
   /// The module is null if the input did not parse.
   OwningOpRef<ModuleOp> module;
+  ScheduleRunner schedules;
   uint64_t fingerprint = 0;
   /// Whether passes use threads as in mlir-opt, so that one with a memory bug fails here as there.
   bool usesThreads = true;

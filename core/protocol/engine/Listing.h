@@ -41,10 +41,12 @@ struct ListedOp {
   int32_t sourceLine = 0;
 };
 
-/// A remark that a pass emitted on an op of its input stage.
+/// A remark that a pass emitted on an op.
 struct OpRemark {
   OpIndex op = noOp;
   std::string message;
+  /// Whether the op is one of the pass's own stage, and not of its input stage.
+  bool isOnOutput = false;
 
   bool operator==(const OpRemark &) const = default;
 };

@@ -33,6 +33,9 @@ enum class RequestKind : uint8_t {
   DeepFindings,
   RaceRisk,
   Layouts,
+  ListPatterns,
+  OutlineSchedule,
+  WriteSchedule,
 };
 
 struct InputFile {

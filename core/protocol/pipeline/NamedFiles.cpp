@@ -1,5 +1,6 @@
 #include "core/protocol/pipeline/NamedFiles.h"
 
+#include "core/protocol/pipeline/Schedule.h"
 #include "core/support/InputError.h"
 #include "core/support/OutputFile.h"
 #include "core/support/Text.h"
@@ -10,10 +11,8 @@
 #include <utility>
 
 namespace passlight::protocol {
-namespace {
 
-/// MLIR takes one pair of braces or quotes off an option's value, and off each element of a list.
-std::string unwrapped(std::string_view value) {
+std::string unwrapOption(std::string_view value) {
   value = trim(value);
   for (std::string_view pair : {"{}", "\"\"", "''"})
     if (value.size() > 1 && value.front() == pair[0] && value.back() == pair[1])
@@ -21,19 +20,29 @@ std::string unwrapped(std::string_view value) {
   return std::string(value);
 }
 
+std::optional<std::string> valueOfOption(const PassStep &step, std::string_view name) {
+  std::optional<std::string> value;
+  for (const OptionValue &option : parseOptions(step.options))
+    if (option.name == name)
+      value = unwrapOption(option.value);
+  return value;
+}
+
+namespace {
+
 void mapScripts(PassStep &step, const PathMapping &mapping, int depth = 0);
 
 std::string mapValue(const PassStep &step, const std::string &name, const std::string &value,
                      const PathMapping &mapping, int depth) {
   if (value.empty())
     return value;
-  if ((step.pass == "transform-script" && name == "file") || name == "transform-file-name" ||
-      name == "transform-library-file-name")
+  if ((name == "file" && wholePassOf(step).pass == "transform-script") ||
+      name == "transform-file-name" || name == "transform-library-file-name")
     return mapping(value);
   if (name == "transform-library-paths") {
     std::vector<std::string> paths;
     for (auto part : std::views::split(value, ','))
-      paths.push_back(mapping(unwrapped({part.begin(), part.end()})));
+      paths.push_back(mapping(unwrapOption({part.begin(), part.end()})));
     return join(paths, ",");
   }
   if (value.find('{') == npos || std::cmp_greater_equal(depth, Pipeline::maxDepth))
@@ -53,7 +62,7 @@ void mapScripts(PassStep &step, const PathMapping &mapping, int depth) {
   std::vector<std::string> words;
   bool hasChanged = false;
   for (auto [name, value] : parseOptions(step.options)) {
-    std::string plain = unwrapped(value);
+    std::string plain = unwrapOption(value);
     if (std::string mapped = mapValue(step, name, plain, mapping, depth); mapped != plain) {
       value = mapped.find_first_of(" {'") == npos ? mapped : '{' + mapped + '}';
       hasChanged = true;
@@ -93,7 +102,7 @@ std::vector<std::string> filesReadBy(const PassStep &step) {
   }
   // The passes of the user's own compiler have options that Passlight does not know.
   for (const OptionValue &option : parseOptions(step.options))
-    if (std::string path = unwrapped(option.value);
+    if (std::string path = unwrapOption(option.value);
         std::filesystem::is_regular_file(path, error) && std::ranges::count(files, path) == 0)
       files.push_back(path);
   return files;

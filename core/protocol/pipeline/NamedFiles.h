@@ -10,6 +10,11 @@ namespace passlight::protocol {
 
 using PathMapping = std::function<std::string(const std::string &path)>;
 
+/// Takes one pair of braces or quotes off an option's value or an element of a list, as MLIR does.
+std::string unwrapOption(std::string_view value);
+/// Returns an option's value as the pass gets it, if the step gives one.
+std::optional<std::string> valueOfOption(const PassStep &step, std::string_view name);
+
 /// Returns the paths of the transform scripts and libraries that the step's options name, in nested
 /// pipelines too. A library may be a folder.
 std::vector<std::string> scriptsOf(const PassStep &step);

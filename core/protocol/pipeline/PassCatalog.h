@@ -28,8 +28,9 @@ constexpr std::array<std::string_view, 5> featuredPasses{
     "insert-gpu-allocs", "dma-generate", "propagate-abi-knowledge", "tile-and-promote",
     "acc-routine-to-gpu-func"};
 
-/// Returns whether the step's pass only runs other passes, into which it can be expanded.
-inline bool isComposite(const PassStep &step) { return step.pass == "lower-kernels"; }
+/// Returns whether the step's pass only runs other passes, or the ops of a transform schedule, into
+/// which it can be expanded.
+bool isComposite(const PassStep &step);
 
 struct PassCatalog {
   std::vector<PassEntry> entries;

@@ -1,6 +1,7 @@
 #include "core/protocol/pipeline/PassGuard.h"
 
 #include "core/protocol/pipeline/NamedFiles.h"
+#include "core/protocol/pipeline/Schedule.h"
 #include "core/protocol/pipeline/TestFiles.h"
 #include "core/support/Bytes.h"
 #include "core/support/InputError.h"
@@ -102,7 +103,7 @@ std::string readScript(const std::string &path) {
 
 void checkOptionsAndScripts(const PassStep &step,
                             void (*check)(std::string_view names, const std::string &place)) {
-  check(step.options, "in the options of " + step.pass);
+  check(wholePassOf(step).options, "in the options of " + step.pass);
   for (const std::string &path : filesReadBy(step))
     check(decodedIfItHas(passApplyingOp, readScript(path)), "in " + path);
 }

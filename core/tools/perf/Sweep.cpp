@@ -31,9 +31,9 @@ Pipeline Sweep::appliedTo(const Pipeline &steps, const Variant &variant) const {
     for (size_t at = 0; at < variedAxes.size(); ++at) {
       const SweepAxis &axis = variedAxes[at];
       const std::string &value = axis.values[variant.choices[at]];
-      if (step.pass == axis.pass && axis.option.empty())
+      if (axis.isAbout(step) && axis.option.empty())
         step.enabled = value == "on";
-      else if (step.pass == axis.pass)
+      else if (axis.isAbout(step))
         step.options = withOption(step.options, {axis.option, value});
     }
   });

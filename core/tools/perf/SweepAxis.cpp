@@ -1,7 +1,12 @@
 #include "core/tools/perf/SweepAxis.h"
 
+#include "core/client/stages/Stage.h"
+#include "core/protocol/pipeline/NamedFiles.h"
+#include "core/protocol/pipeline/Schedule.h"
+#include "core/protocol/values/GeneratedInputs.h"
 #include "core/support/InputError.h"
 #include "core/support/Text.h"
+#include "core/support/qt/Coroutine.h"
 
 #include <QString>
 #include <QStringList>
@@ -10,17 +15,97 @@
 
 namespace passlight::tools {
 
+/// Returns what tells the schedules of one pipeline apart.
+static std::string identifySchedule(const PassStep &step) {
+  return wholePassOf(step).pass + ' ' + valueOfOption(step, "entry-point").value_or("") + ' ' +
+         valueOfOption(step, "file").value_or("");
+}
+
+bool SweepAxis::isAbout(const PassStep &step) const {
+  return schedules.empty() ? wholePassOf(step).pass == pass
+                           : std::ranges::count(schedules, identifySchedule(step)) > 0;
+}
+
+/// Returns the size as it is, halved and doubled. A zero, which leaves a loop alone, stays.
+static std::vector<std::string> suggestSizes(const ScheduleSize &size) {
+  auto scaled = [&](int times, int parts) {
+    std::vector<std::string> numbers;
+    for (int64_t value : size.values)
+      numbers.push_back(
+          std::to_string(value % parts || value > INT32_MAX ? value : value / parts * times));
+    return join(numbers, ",");
+  };
+  if (size.name.ends_with("interchange"))
+    return {scaled(1, 1)};
+  std::vector<std::string> values{scaled(1, 2), scaled(1, 1), scaled(2, 1)};
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  return values;
+}
+
+Future<std::vector<SweepAxis>> findScheduleSizes(QObject &context,
+                                                 const std::vector<Stage *> &stages) {
+  std::vector<std::pair<PassStep, Future<ScheduleOutline>>> outlines;
+  for (Stage *stage : stages)
+    if (PassStep pass = registeredPassOf(stage->pass()); runsSchedule(pass) &&
+                                                         !stage->recordedPasses() &&
+                                                         stage->restartPoint() == stage->previous())
+      outlines.emplace_back(pass, stage->previous()->outlineSchedule(pass, &context));
+  std::vector<SweepAxis> axes;
+  Outcome failure;
+  for (const auto &[pass, asked] : outlines) {
+    Result<ScheduleOutline> outline = co_await asked;
+    if (!outline.value) {
+      failure = outline.outcome;
+      continue;
+    }
+    for (const ScheduleSize &size : outline.value->sizes) {
+      auto same = std::ranges::find(axes, size.name, &SweepAxis::option);
+      if (same == axes.end())
+        same = axes.insert(same, {pass.pass, size.name, suggestSizes(size)});
+      same->schedules.push_back(identifySchedule(pass));
+    }
+  }
+  if (axes.empty() && failure.failed())
+    co_return failure;
+  co_return axes;
+}
+
+/// Checks that each value has as many integers as the size that it replaces.
+static SweepAxis withSizeValues(SweepAxis size, std::vector<std::string> values) {
+  auto count = std::ranges::count(size.values.front(), ',') + 1;
+  for (std::string &value : values) {
+    std::erase_if(value,
+                  [](char letter) { return letter == ' ' || letter == '[' || letter == ']'; });
+    QStringList parts = QString::fromStdString(value).split(',');
+    if (parts.size() != count || std::ranges::any_of(parts, [](const QString &part) {
+          return parseNumber<int64_t>(part.toStdString()).value_or(-1) < 0;
+        }))
+      throw InputError("each value is " + countOf(count, "integer") + " from 0 on, such as " +
+                       size.values.front() + ", and '" + value + "' is not");
+  }
+  size.values = std::move(values);
+  return size;
+}
+
 static SweepAxis parseAxis(const QString &text, const Pipeline &pipeline,
-                           const PassCatalog &catalog) {
+                           const PassCatalog &catalog, const std::vector<SweepAxis> &sizes) {
   QString name = text.section('=', 0, 0).trimmed();
   SweepAxis axis{name.section('.', 0, 0).toStdString(), name.section('.', 1).toStdString()};
   for (const QString &value : text.section('=', 1).split('/'))
     axis.values.push_back(value.trimmed().toStdString());
   if (std::ranges::count(axis.values, "") > 0)
     throw InputError("expected PASS.OPTION=A/B/C or PASS=on/off");
+  std::vector<std::string> sizeNames;
+  for (const SweepAxis &size : sizes) {
+    if (name.toStdString() == size.option || (axis.pass == size.pass && axis.option == size.option))
+      return withSizeValues(size, axis.values);
+    sizeNames.push_back(size.option);
+  }
+  std::string hint =
+      sizes.empty() ? "" : "; the sizes in the schedule are " + join(sizeNames, ", ");
   const PassEntry *entry = catalog.find(axis.pass);
-  if (!entry || !pipeline.find(axis.pass))
-    throw InputError("the pipeline has no pass '" + axis.pass + "'");
+  if (!entry || !pipeline.edited([](PassStep &step) { step = wholePassOf(step); }).find(axis.pass))
+    throw InputError("the pipeline has no pass '" + axis.pass + "'" + hint);
   if (axis.option.empty()) {
     if (std::ranges::any_of(axis.values,
                             [](auto &value) { return value != "on" && value != "off"; }))
@@ -32,17 +117,18 @@ static SweepAxis parseAxis(const QString &text, const Pipeline &pipeline,
     names.push_back(option.name);
   if (std::ranges::count(names, axis.option) == 0)
     throw InputError(axis.pass + " has no option '" + axis.option + "'" +
-                     (names.empty() ? "" : "; it has " + join(names, ", ")));
+                     (names.empty() ? "" : "; it has " + join(names, ", ")) +
+                     (runsSchedule({axis.pass}) ? hint : ""));
   return axis;
 }
 
 std::vector<SweepAxis> parseAxes(const std::vector<std::string> &texts, const Pipeline &pipeline,
-                                 const PassCatalog &catalog) {
+                                 const PassCatalog &catalog, const std::vector<SweepAxis> &sizes) {
   std::vector<SweepAxis> axes;
   size_t variants = 1;
   for (const std::string &text : texts) {
     try {
-      SweepAxis axis = parseAxis(QString::fromStdString(text), pipeline, catalog);
+      SweepAxis axis = parseAxis(QString::fromStdString(text), pipeline, catalog, sizes);
       if (std::ranges::count(axes, axis.title(), &SweepAxis::title) > 0)
         throw InputError("it is varied twice");
       variants *= axis.values.size();
@@ -56,7 +142,8 @@ std::vector<SweepAxis> parseAxes(const std::vector<std::string> &texts, const Pi
   return axes;
 }
 
-std::vector<SweepAxis> suggestAxes(const Pipeline &pipeline, const PassCatalog &catalog) {
+std::vector<SweepAxis> suggestAxes(const Pipeline &pipeline, const PassCatalog &catalog,
+                                   const std::vector<SweepAxis> &sizes) {
   static const std::map<std::string, std::vector<std::string>> known{
       {"map-to-workgroups.tile", {"32,32", "64,64", "128,128"}},
       {"map-to-workgroups.workgroup-size", {"8,8", "16,8", "16,16"}},
@@ -70,9 +157,10 @@ std::vector<SweepAxis> suggestAxes(const Pipeline &pipeline, const PassCatalog &
       {"map-to-threads.per-thread", {"1", "2", "4", "8"}},
       {"lower-kernels.simd-width", {"8", "16", "32"}},
       {"lower-kernels.most-registers", {"64", "128", "255"}}};
-  std::vector<SweepAxis> axes;
+  std::vector<SweepAxis> axes = sizes;
   std::vector<SweepAxis> others;
-  for (const PassStep &step : pipeline.steps()) {
+  for (const PassStep &each : pipeline.steps()) {
+    PassStep step = wholePassOf(each);
     const PassEntry *entry = catalog.find(step.pass);
     if (!entry || std::ranges::count(others, step.pass, &SweepAxis::pass) > 0)
       continue;

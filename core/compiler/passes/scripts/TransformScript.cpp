@@ -1,5 +1,7 @@
 // Applies a transform script that lives in a file of its own.
 
+#include "core/compiler/passes/scripts/TransformScript.h"
+
 #include "core/compiler/passes/Passes.h"
 
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
@@ -12,6 +14,22 @@ namespace passlight::compiler {
 #define GEN_PASS_DEF_TRANSFORMSCRIPT
 #include "core/compiler/passes/Passes.h.inc"
 
+OwningOpRef<ModuleOp> parseTransformScript(StringRef file, MLIRContext *context) {
+  if (file.empty()) {
+    emitError(UnknownLoc::get(context)) << "transform-script needs the option file=SCRIPT";
+    return nullptr;
+  }
+  auto buffer = llvm::MemoryBuffer::getFile(file);
+  if (!buffer) {
+    emitError(UnknownLoc::get(context))
+        << "cannot read " << file << ": " << buffer.getError().message();
+    return nullptr;
+  }
+  StringRef text = (*buffer)->getBuffer();
+  text.consume_front("\xef\xbb\xbf");
+  return parseSourceString<ModuleOp>(text, ParserConfig(context), file);
+}
+
 namespace {
 
 struct TransformScript : impl::TransformScriptBase<TransformScript> {
@@ -19,16 +37,7 @@ struct TransformScript : impl::TransformScriptBase<TransformScript> {
 
   /// Parses the script. Parsing may load dialects, which a pass may not do once it runs.
   LogicalResult initialize(MLIRContext *context) override {
-    if (file.empty())
-      return emitError(UnknownLoc::get(context)) << "transform-script needs the option file=SCRIPT";
-    auto buffer = llvm::MemoryBuffer::getFile(file);
-    if (!buffer)
-      return emitError(UnknownLoc::get(context))
-             << "cannot read " << file.getValue() << ": " << buffer.getError().message();
-    StringRef text = (*buffer)->getBuffer();
-    text.consume_front("\xef\xbb\xbf");
-    script = std::make_shared<OwningOpRef<ModuleOp>>(
-        parseSourceString<ModuleOp>(text, ParserConfig(context), file));
+    script = std::make_shared<OwningOpRef<ModuleOp>>(parseTransformScript(file, context));
     return success(bool(*script));
   }
 

@@ -5,6 +5,7 @@
 #include "core/client/workers/OptTool.h"
 #include "core/protocol/pipeline/NamedFiles.h"
 #include "core/protocol/pipeline/PassGuard.h"
+#include "core/protocol/pipeline/Schedule.h"
 #include "core/protocol/pipeline/TestFiles.h"
 #include "core/support/Terminal.h"
 #include "core/support/qt/Encoding.h"
@@ -57,6 +58,10 @@ void showProgress(const QString &activity) {
     std::fputs(("\r\x1b[K" + escapeControls(activity.toStdString())).c_str(), stderr);
 }
 
+static bool expandsPasses(const CommonOptions &options) {
+  return !options.expanded.empty() || options.expandsSchedules;
+}
+
 Job::Job(const CommonOptions &options, const std::string &file,
          const std::optional<DeviceInfo> &device, Purpose purpose)
     : options(options) {
@@ -66,9 +71,9 @@ Job::Job(const CommonOptions &options, const std::string &file,
   ownSession.setToolchain(locate(options.toolchain));
   ownSession.cache().budgetMiB = options.cacheMiB;
   // To expand a pass, the stage before it has to keep its process.
-  if (options.expanded.empty() && purpose == Purpose::ToSummarize)
+  if (!expandsPasses(options) && purpose == Purpose::ToSummarize)
     ownSession.engine().use = Engine::Use::Summaries;
-  if (options.expanded.empty() && purpose == Purpose::ToDiff)
+  if (!expandsPasses(options) && purpose == Purpose::ToDiff)
     ownSession.engine().use = Engine::Use::Diffs;
   OptCommand command{options.pipeline().withoutDisabled(), options.allowUnregisteredDialects};
   // The engine starts while the file is read.
@@ -111,6 +116,7 @@ Job::Job(const CommonOptions &options, const std::string &file,
   if (ownSession.isLog())
     steps = ownSession.pipeline();
   expandPasses();
+  expandSchedules();
   // The passes after the chosen stage would only compete with the work on it.
   if (options.stage)
     steps = steps.slice(0, findStage(steps, *options.stage));
@@ -140,6 +146,28 @@ void Job::expandPasses() {
       if (await(before->summary()).value)
         steps = steps.spliced(at, 1, awaitOrThrow(before->expand(steps[at], before)));
     }
+  }
+}
+
+void Job::expandSchedules() {
+  if (!options.expandsSchedules)
+    return;
+  awaitInput();
+  requireNoLog();
+  for (size_t at = 0; hasParsed() && at < steps.size(); ++at) {
+    if (!runsSchedule(steps[at]))
+      continue;
+    Stage *before =
+        ownSession.stages().front()->afterAll(Session::effectiveFormOf(steps.slice(0, at)));
+    if (!await(before->summary()).value)
+      return;
+    Result<Pipeline> inner = await(before->expand(steps[at], before));
+    if (inner.value)
+      steps = steps.spliced(at, 1, *inner.value);
+    else
+      report({Status::Ok,
+              {{Severity::Warning,
+                steps[at].pass + " stays one stage: " + inner.outcome.errorMessage()}}});
   }
 }
 

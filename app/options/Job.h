@@ -144,6 +144,7 @@ private:
   void refuseUnsafeSteps(const std::string &file) const;
   void awaitInput();
   void expandPasses();
+  void expandSchedules();
 
   const CommonOptions &options;
   Session ownSession;

@@ -74,6 +74,8 @@ void CommonOptions::declare(CLI::App &command) {
                   "Replace lower-kernels by the passes that it runs, each a stage")
       ->type_name("PASS")
       ->allow_extra_args(false);
+  command.add_flag("--steps", expandsSchedules,
+                   "Make a stage of each op of a transform schedule that changes the payload");
   command.add_option("--section", section, "Take only this part between '// -----' lines, from 1");
   command.add_flag("--json", json, "Print one JSON object");
 }

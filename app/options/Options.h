@@ -27,6 +27,8 @@ struct CommonOptions {
   std::vector<std::string> sharedLibraries;
   /// The names of the composite passes that are to be replaced by their steps.
   std::vector<std::string> expanded;
+  /// Whether each transform schedule is to be replaced by its steps.
+  bool expandsSchedules = false;
   bool json = false;
 
   void declareToolchain(CLI::App &command);

@@ -1,5 +1,6 @@
 // passlight-opt: mlir-opt, with Passlight's passes added.
 
+#include "core/compiler/engine/ScheduleRunner.h"
 #include "core/compiler/passes/Registration.h"
 #include "core/protocol/pipeline/PipelineText.h"
 #include "core/support/InputError.h"
@@ -10,15 +11,16 @@
 
 using namespace passlight::compiler;
 
-/// Returns the pipeline with hoistOutOfFunctionNest() applied to each step. A pipeline that needs
-/// no change, or that has a syntax error for MLIR to report, is returned as it is.
+/// Returns the pipeline with hoistOutOfFunctionNest() applied to each step, and then
+/// withStepsWrapped(). A pipeline that needs no change, or that has a syntax error for MLIR to
+/// report, is returned as it is.
 static std::string withModulePassesHoisted(const std::string &text) {
   llvm::StringRef rest = llvm::StringRef(text).trim();
   if (!rest.consume_front("builtin.module") && !rest.consume_front("any"))
     return text;
   try {
     Pipeline pipeline = parsePipeline("builtin.module" + rest.str());
-    Pipeline hoisted = pipeline.edited(hoistOutOfFunctionNest);
+    Pipeline hoisted = withStepsWrapped(pipeline.edited(hoistOutOfFunctionNest));
     return hoisted == pipeline ? text : printPipeline(hoisted);
   } catch (const InputError &) {
     return text;
@@ -27,6 +29,7 @@ static std::string withModulePassesHoisted(const std::string &text) {
 
 int main(int argc, char **argv) {
   registerPasses();
+  registerStepsPass();
   mlir::DialectRegistry registry;
   registerDialects(registry);
   auto [input, output] = mlir::registerAndParseCLIOptions(

@@ -3,6 +3,7 @@
 #include "core/client/stages/RecordedStage.h"
 #include "core/protocol/pipeline/NamedFiles.h"
 #include "core/protocol/pipeline/OptCommand.h"
+#include "core/protocol/pipeline/Schedule.h"
 #include "core/support/qt/Coroutine.h"
 
 #include <QDateTime>
@@ -117,7 +118,7 @@ void Session::setPipeline(Pipeline pipeline) {
 std::string Session::optCommandFor(const std::string &file) const {
   // The user's own tool has no pass that follows the target.
   Pipeline passes = latestInput.toolchain.optTool.empty() ? target().attachingPass() : Pipeline();
-  passes.append(effectivePipeline());
+  passes.append(withWholeSchedules(effectivePipeline()));
   return printOptCommand(
       "passlight-opt", file,
       {passes, root && root->allowsUnregisteredDialects(), latestInput.toolchain});

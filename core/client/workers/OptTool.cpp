@@ -2,6 +2,7 @@
 
 #include "core/ir/text/ToolOutput.h"
 #include "core/protocol/pipeline/PassGuard.h"
+#include "core/protocol/pipeline/Schedule.h"
 #include "core/support/InputError.h"
 #include "core/support/Text.h"
 #include "core/support/qt/Coroutine.h"
@@ -166,12 +167,12 @@ Future<Pipeline> resolveInTool(Engine &engine, Toolchain toolchain, Pipeline pip
     co_return catalog.outcome;
   std::vector<Future<Pipeline>> asked;
   for (const PassStep &step : pipeline.steps()) {
-    const PassEntry *entry = catalog.value->find(step.pass);
+    const PassEntry *entry = catalog.value->find(wholePassOf(step).pass);
     // An older tool's help does not have the passes of its plugins.
     if (!entry && !toolchain.hasPlugins())
       throw InputError("in " + nameOf(toolchain) + ", " +
                        catalog.value->describeUnknown(step.pass));
-    bool needsTool = entry && catalog.value->namesTopModule &&
+    bool needsTool = entry && !needsScheduleRunner(step) && catalog.value->namesTopModule &&
                      (entry->isPipeline || step.anchor.empty() || !step.options.empty());
     asked.push_back(needsTool ? askForSteps(engine, toolchain, step, catalog.value)
                               : ready(Result<Pipeline>::of({step})));

@@ -2,6 +2,7 @@
 
 #include "core/client/files/Library.h"
 #include "core/client/stages/RecordedStage.h"
+#include "core/protocol/pipeline/Schedule.h"
 #include "core/support/qt/Coroutine.h"
 #include "core/tools/debug/LogReplay.h"
 
@@ -12,7 +13,8 @@ constexpr PrintStyle withAllConstants{.hasAllConstants = true};
 TestCase testCaseFor(const Stage &stage, const Pipeline &pipeline, std::string input) {
   bool needsOurs = input.find("region.env_region") != std::string::npos ||
                    std::ranges::any_of(pipeline.steps(), [](const PassStep &step) {
-                     return findPassGuide(QString::fromStdString(step.pass)).has_value();
+                     return needsScheduleRunner(step) ||
+                            findPassGuide(QString::fromStdString(step.pass)).has_value();
                    });
   return {needsOurs ? "passlight-opt" : "mlir-opt",
           {pipeline, stage.allowsUnregisteredDialects(), stage.toolchain()},
@@ -34,11 +36,12 @@ Future<TestCase> testCaseOfStage(QObject &context, QPointer<Stage> stage) {
       co_return testCaseFor(*stage, replay.value->pipeline,
                             replay.value->input.source.bytes.toStdString());
   } else {
-    Result<Listing> before = co_await stage->previous()->listing(withAllConstants);
+    Result<Listing> before = co_await stage->restartPoint()->listing(withAllConstants);
     if (!before.value)
       co_return Outcome::failure(Status::Error, "the pass got no IR, since one before it failed");
     if (stage)
-      co_return testCaseFor(*stage, {stage->pass()}, before.value->text);
+      co_return testCaseFor(*stage, withWholeSchedules(stage->passesFromRestartPoint()),
+                            before.value->text);
   }
   co_return Outcome::failure(Status::Error, "the stage was replaced meanwhile");
 }

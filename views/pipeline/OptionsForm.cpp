@@ -1,5 +1,6 @@
 #include "views/pipeline/OptionsForm.h"
 
+#include "core/protocol/pipeline/Schedule.h"
 #include "views/common/PanelBar.h"
 #include "views/common/Theme.h"
 
@@ -74,6 +75,10 @@ void OptionsForm::rebuild(const PassEntry *entry) {
         addText(toQt(option.name + " = " + option.value));
     addText("These passes are the log's, and cannot be changed. To go on from a stage with passes "
             "of your own, choose File › Take the Stage as Input.");
+  } else if (PassStep own = workbench.rows().stepAt(displayedRow).value_or(PassStep());
+             isScheduleStep(own)) {
+    addText(toQt("This is a step of the schedule that " + wholePassOf(own).pass +
+                 " runs. To set that pass's options, choose Pipeline › Collapse the Schedule."));
   } else {
     addText(entry ? toQt(entry->description)
                   : "Select a pass to see what it does, and to set its options.");
@@ -83,6 +88,12 @@ void OptionsForm::rebuild(const PassEntry *entry) {
     for (const PassOption &option : entry->options)
       addOptionField(option);
   }
+  for (const OptionValue &size :
+       sizeOptionsOf(workbench.rows().stepAt(displayedRow).value_or(PassStep())))
+    if (entry)
+      addOptionField({size.name, "size", "Replaces this size in the schedule, unless it is empty"});
+    else
+      addText(toQt(size.name + " = " + size.value));
   setWidget(page);
 }
 

@@ -1,5 +1,6 @@
 #include "views/pipeline/PipelinePanel.h"
 
+#include "core/protocol/pipeline/Schedule.h"
 #include "views/common/Theme.h"
 #include "views/pipeline/AdviceBar.h"
 #include "views/pipeline/OptionsForm.h"
@@ -85,6 +86,8 @@ void PipelinePanel::addEditActions(PanelBar *bar) {
                               [=, this] { editor.remove(row()); });
   QAction *expand = newAction(this, "E&xpand into Its Passes", {"Ctrl+Shift+X"},
                               [=, this] { editor.expand(row()); });
+  QAction *collapse = newAction(this, "Co&llapse the Schedule", {"Ctrl+Alt+X"},
+                                [=, this] { editor.collapse(row()); });
   remove->setShortcutContext(Qt::WidgetShortcut);
   auto enable = [=, this](int selected) {
     bool isLog = workbench.session().isLog();
@@ -94,6 +97,8 @@ void PipelinePanel::addEditActions(PanelBar *bar) {
     toggle->setEnabled(selected > 0);
     remove->setEnabled(selected > 0);
     expand->setEnabled(selected > 0 && isComposite(workbench.session().pipeline()[selected - 1]));
+    collapse->setEnabled(selected > 0 &&
+                         isScheduleStep(workbench.session().pipeline()[selected - 1]));
     up->setEnabled(selected > 1);
     down->setEnabled(selected > 0 && selected + 1 < workbench.rows().count());
   };
@@ -109,7 +114,7 @@ void PipelinePanel::addEditActions(PanelBar *bar) {
 
   for (QAction *action : {add, remove, up, down, undo, redo})
     bar->addButton(action);
-  view->addActions({add, toggle, up, down, remove, expand});
+  view->addActions({add, toggle, up, down, remove, expand, collapse});
   actions->addActions({undo, redo});
   actions->addSeparator();
   actions->addActions(view->actions());

@@ -118,7 +118,7 @@ void Panels::addDebugPanels() {
                      "Test", {"Ctrl+Alt+1"});
   connect(test, &TestPanel::sourceRequested, this, &Panels::showSource);
   connect(test, &TestPanel::textProposed, input, &InputPanel::replaceText);
-  debugMenu->addActions({stages->checkAction(), stages->reduceAction()});
+  debugMenu->addActions({stages->checkAction(), stages->reduceAction(), rewrites->whyNotAction()});
   debugMenu->addSeparator();
   debugMenu->addActions(test->menuActions());
   debugMenu->addSeparator();

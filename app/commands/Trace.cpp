@@ -1,6 +1,7 @@
 #include "app/options/Job.h"
 
 #include "core/support/Terminal.h"
+#include "core/tools/search/StageScan.h"
 
 #include <deque>
 
@@ -9,6 +10,10 @@ namespace {
 
 struct TraceOptions : CommonOptions {
   std::string dumpDirectory;
+  bool hidesUnchanged = false;
+  std::string function;
+
+  bool needsListings() const { return !dumpDirectory.empty() || !function.empty(); }
 };
 
 class TraceCommand {
@@ -16,7 +21,7 @@ public:
   explicit TraceCommand(const TraceOptions &options)
       : options(options),
         job(options, options.file, {},
-            options.dumpDirectory.empty() ? Job::Purpose::ToSummarize : Job::Purpose::ToExamine) {
+            options.needsListings() ? Job::Purpose::ToExamine : Job::Purpose::ToSummarize) {
     if (!options.dumpDirectory.empty()) {
       folder.check(job.inputPaths());
       std::vector<std::string> names;
@@ -36,7 +41,23 @@ public:
   }
 
 private:
+  /// Finds the passes that touch the function of --function, which has to be in some stage.
+  void scanFunction() {
+    std::string name = options.function.substr(options.function.starts_with('@'));
+    functionChanges.emplace(job.session().stages(), name);
+    awaitOrThrow(functionChanges->finished());
+    if (!functionChanges->isFound())
+      throw InputError("no stage has a function @" + name);
+  }
+
+  bool isHidden(const Stage &stage) const {
+    return (options.hidesUnchanged && stage.isUnchanged()) ||
+           (functionChanges && functionChanges->isUntouchedBy(stage.index()));
+  }
+
   bool traceStages() {
+    if (!options.function.empty())
+      scanFunction();
     std::deque<Future<Listing>> listings;
     bool isGood = true;
     for (int index = 0; index <= job.chosenIndex(); ++index) {
@@ -45,7 +66,9 @@ private:
            !options.dumpDirectory.empty() && next <= std::min(index + 1, job.chosenIndex()); ++next)
         listings.push_back(job.session().stages()[next]->listing({.hasAllConstants = true}));
       const Stage *stage = job.waitFor(index);
-      addRow(index, stage->outcome(), stage->knownSummary());
+      if (!isHidden(*stage))
+        addRow(index, stage->outcome(), stage->knownSummary());
+      previousOps = stage->knownSummary() ? stage->knownSummary()->ops : 0;
       job.reportStage(index);
       isGood &= stage->outcome().ok();
       if (listings.empty())
@@ -103,7 +126,6 @@ private:
                     {"log", outcome.log}});
     if (!options.json)
       printRow(index, outcome, summary);
-    previousOps = summary ? summary->ops : 0;
   }
 
   void printRow(int index, const Outcome &outcome, const StageSummary *summary) {
@@ -125,6 +147,7 @@ private:
   const TraceOptions &options;
   Job job;
   OutputFolder folder{options.dumpDirectory, OutputFolder::Kind::Stages};
+  std::optional<FunctionChanges> functionChanges;
   OrderedJson rows = OrderedJson::array();
   int nameWidth = 5;
   int64_t previousOps = 0;
@@ -136,6 +159,10 @@ Action declareTrace(CLI::App &command) {
   auto options = declareCommon<TraceOptions>(command);
   command.add_option("--dump", options->dumpDirectory,
                      "Write each stage to this folder as NNN-pass.mlir");
+  command.add_flag("--changed", options->hidesUnchanged,
+                   "Leave out the rows of passes that changed nothing");
+  command.add_option("--function", options->function,
+                     "Leave out the rows of passes that did not touch this function");
   return [options] { return TraceCommand(*options).run(); };
 }
 

@@ -70,8 +70,9 @@ void CommonOptions::declare(CLI::App &command) {
                 "Take the pipeline from the file's RUN line, or from its reproducer")
       ->excludes("-p", "--preset");
   command
-      .add_option("--expand", expanded,
-                  "Replace lower-kernels by the passes that it runs, each a stage")
+      .add_option(
+          "--expand", expanded,
+          "Replace lower-kernels by its passes, or a transform schedule's pass by its steps")
       ->type_name("PASS")
       ->allow_extra_args(false);
   command.add_flag("--steps", expandsSchedules,

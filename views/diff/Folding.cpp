@@ -18,12 +18,14 @@ void Folding::reset(const Diff &diff, const std::vector<int> &rowOfLine,
 
 void Folding::addRemarks(const Diff &diff, const std::vector<OpRemark> &remarks) {
   std::vector<int> rowOfOldLine(diff.before->lineCount() + 1, -1);
+  std::vector<int> rowOfNewLine(diff.after->lineCount() + 1, -1);
   for (int row = 0; row < std::ssize(diff.rows); ++row)
-    rowOfOldLine[diff.rows[row].before.line] = row;
+    rowOfOldLine[diff.rows[row].before.line] = rowOfNewLine[diff.rows[row].after.line] = row;
   for (const OpRemark &remark : remarks) {
-    int line = remark.op < diff.before->opCount() ? diff.before->ops[remark.op].line : 0;
-    if (line > 0 && rowOfOldLine[line] >= 0)
-      shown[notes.emplace_back(DiffNote{rowOfOldLine[line], remark.message}).row] = true;
+    const Listing &side = remark.isOnOutput ? *diff.after : *diff.before;
+    int line = remark.op < side.opCount() ? side.ops[remark.op].line : 0;
+    if (int row = (remark.isOnOutput ? rowOfNewLine : rowOfOldLine)[line]; line > 0 && row >= 0)
+      shown[notes.emplace_back(DiffNote{row, remark.message}).row] = true;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "views/pipeline/PipelineModel.h"
 
+#include "core/protocol/pipeline/Schedule.h"
 #include "views/common/Banner.h"
 #include "views/common/Theme.h"
 
@@ -126,7 +127,8 @@ QString PipelineModel::textAt(int row, int column) const {
   case NumberColumn:
     return step && step->enabled ? QString::number(rows.stageIndexOf(row)) : QString();
   case PassColumn:
-    return step ? toQt(step->pass) : "input";
+    // The names of a schedule's steps differ only at their ends, which the column would cut off.
+    return step ? toQt(step->pass).section('.', isScheduleStep(*step) ? -1 : 0) : "input";
   case OpsColumn:
     return opsTextAt(row);
   case CopiedColumn:

@@ -42,8 +42,8 @@ private:
   };
   struct Definition {
     int referent = 0;
-    /// The name's position in the listing, which is null if nothing defines it.
-    const char *place = nullptr;
+    /// The defining mention, which is empty for a name that the listing only uses.
+    std::string_view written;
     /// The op that defines a symbol.
     OpIndex op = noOp;
   };
@@ -63,10 +63,9 @@ private:
     return found == table.end() ? nullptr : &found->second;
   }
 
-  /// `written` is the defining mention, or nothing for a name that the listing only uses.
   const Definition *define(Table &table, const Key &key, std::string_view written,
                            OpIndex op = noOp) {
-    auto [entry, isNew] = table.try_emplace(key, Definition{referentCount, written.data(), op});
+    auto [entry, isNew] = table.try_emplace(key, Definition{referentCount, written, op});
     referentCount += isNew;
     return &entry->second;
   }
@@ -150,7 +149,8 @@ private:
   const Definition *resolveSymbol(const SigilName &mention, int line, const Definition *outer) {
     std::string_view name = bareSymbolName(mention.text);
     if (mention.isNested) {
-      const Definition *found = outer && outer->place ? lookUp(symbols, outer->op, name) : nullptr;
+      const Definition *found =
+          outer && !outer->written.empty() ? lookUp(symbols, outer->op, name) : nullptr;
       return found || !outer ? found
                              : define(symbols, {unknownTable - 1 - outer->referent, name}, {});
     }
@@ -183,9 +183,9 @@ private:
       using Role = Mention::Role;
       if (found)
         mentions.push_back({name.text, line, found->referent,
-                            name.isInComment                   ? Role::Comment
-                            : found->place == name.text.data() ? Role::Definition
-                                                               : Role::Use});
+                            name.isInComment                            ? Role::Comment
+                            : found->written.data() == name.text.data() ? Role::Definition
+                                                                        : Role::Use});
     }
     if (!symbolPlace)
       return;

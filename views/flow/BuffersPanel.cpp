@@ -32,6 +32,17 @@ BuffersPanel::BuffersPanel(Workbench &workbench) {
   flowBar->addButton(enlarge);
   graphBar->addButton(enlarge);
 
+  // A log of other dialects has no buffers to show, so its diff gets the room.
+  auto fitHeight = [this, &workbench] {
+    Outcome analysis = workbench.memory().outcomeAt(workbench.display().current().stage);
+    if (!workbench.session().isLog() || analysis.ok())
+      setMaximumHeight(QWIDGETSIZE_MAX);
+    else if (analysis.failed())
+      setMaximumHeight(6 * fontMetrics().height());
+  };
+  connect(&workbench.memory(), &MemoryHistory::changed, this, fitHeight);
+  connect(&workbench.display(), &StageDisplay::loaded, this, fitHeight);
+
   QAction *showFlow = modes->actions().front();
   showFlow->trigger();
   connect(flowPanel, &FlowPanel::wanted, showFlow, &QAction::trigger);

@@ -558,9 +558,8 @@ Future<LitResult> runLitTest(QObject &owner, Session &session, LitRequest reques
                    .usesFeatures = script.usesFeatures,
                    .sourcePath = state->environment.paths.source,
                    .scratchFolder = state->environment.workFolder};
-  if (script.error)
-    co_return result;
-  for (size_t at = 0; at < std::min(script.runs.size(), state->request.runCount); ++at) {
+  size_t count = script.error ? 0 : std::min(script.runs.size(), state->request.runCount);
+  for (size_t at = 0; at < count; ++at) {
     Result<LitRun> run = co_await runLitLine(owner, session.engine(), state, script.runs[at]);
     if (!run.value)
       co_return run.outcome;
@@ -572,7 +571,13 @@ Future<LitResult> runLitTest(QObject &owner, Session &session, LitRequest reques
     if (run.value->status == LitStatus::Unsupported)
       noteSkippedLine(*state, script.runs[at]);
   }
-  result.status = statusOfTest(result.runs, script.isExpectedToFail);
+  if (!script.error)
+    result.status = statusOfTest(result.runs, script.isExpectedToFail);
+  // This is awaited, since the engine's own cleaning fails if files vanish under it.
+  Future<bool> cleaning = inBackground(&owner, [folder = std::exchange(state->folder, {})] {
+    return QDir(folder).removeRecursively();
+  });
+  co_await cleaning;
   co_return result;
 }
 

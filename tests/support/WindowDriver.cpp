@@ -52,7 +52,7 @@ QString WindowDriver::cell(int row, int column) { return indexOf(row, column).da
 
 QStringList WindowDriver::passNames() {
   QStringList names;
-  for (const OutlineEntry &entry : window.workbench().outline().entries())
+  for (const PipelineEntry &entry : window.workbench().outline().entries())
     if (entry.firstRow > 0 && !entry.isHeading())
       names += cell(entry.firstRow, PipelineModel::PassColumn);
   return names;

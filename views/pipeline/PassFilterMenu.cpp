@@ -20,7 +20,7 @@ PassFilterMenu::PassFilterMenu(Workbench &workbench, QWidget *parent)
   }
   addSeparator();
   addAction(newAction(this, "Fold or Unfold &All Nests", {"Ctrl+Alt+M"}, [outline] {
-    outline->setAllFolded(std::ranges::none_of(outline->entries(), &OutlineEntry::isFolded));
+    outline->setAllFolded(std::ranges::none_of(outline->entries(), &PipelineEntry::isFolded));
   }));
   connect(outline, &PipelineOutline::changed, this, &PassFilterMenu::refresh);
 }

@@ -168,7 +168,7 @@ QString PipelineModel::toolTipAt(int row) const {
 }
 
 /// Returns the search's count, which is bold where the entry's passes changed it.
-QVariant PipelineModel::matchesAt(const OutlineEntry &entry, int role) const {
+QVariant PipelineModel::matchesAt(const PipelineEntry &entry, int role) const {
   bool hasStage = entry.isHeading() ? entry.isFolded : rows.stageAt(entry.firstRow) != nullptr;
   std::optional<int64_t> matches = workbench.search().matchesAt(rows.stageIndexOf(entry.lastRow));
   if (!hasStage || !matches)
@@ -189,7 +189,7 @@ QVariant PipelineModel::matchesAt(const OutlineEntry &entry, int role) const {
 }
 
 /// Returns the sum of a column over the passes of a folded nest, or what the first failure says.
-QString PipelineModel::foldedTextAt(const OutlineEntry &heading, int column) const {
+QString PipelineModel::foldedTextAt(const PipelineEntry &heading, int column) const {
   int64_t nanoseconds = 0;
   size_t findings = 0;
   const Stage *first = nullptr;
@@ -222,7 +222,7 @@ QString PipelineModel::foldedTextAt(const OutlineEntry &heading, int column) con
   }
 }
 
-QVariant PipelineModel::headingData(const OutlineEntry &heading, int column, int role) const {
+QVariant PipelineModel::headingData(const PipelineEntry &heading, int column, int role) const {
   const Theme &theme = Theme::current();
   auto hasFailed = [&] {
     bool isFound = false;
@@ -254,13 +254,13 @@ QVariant PipelineModel::headingData(const OutlineEntry &heading, int column, int
   }
 }
 
-const OutlineEntry *PipelineModel::entryAt(const QModelIndex &index) const {
-  const std::vector<OutlineEntry> &entries = workbench.outline().entries();
+const PipelineEntry *PipelineModel::entryAt(const QModelIndex &index) const {
+  const std::vector<PipelineEntry> &entries = workbench.outline().entries();
   return index.isValid() && index.row() < std::ssize(entries) ? &entries[index.row()] : nullptr;
 }
 
 QVariant PipelineModel::data(const QModelIndex &index, int role) const {
-  const OutlineEntry *entry = entryAt(index);
+  const PipelineEntry *entry = entryAt(index);
   if (!entry)
     return {};
   int row = entry->firstRow;
@@ -303,7 +303,7 @@ bool PipelineModel::setData(const QModelIndex &index, const QVariant &value, int
 }
 
 Qt::ItemFlags PipelineModel::flags(const QModelIndex &index) const {
-  const OutlineEntry *entry = entryAt(index);
+  const PipelineEntry *entry = entryAt(index);
   // The arrow keys pass over a row without flags.
   if (!entry || (entry->isHeading() && !entry->isFolded))
     return Qt::NoItemFlags;

@@ -48,11 +48,11 @@ private:
   std::vector<const TrackedFinding *> findingsAt(int row) const;
   QVariant badgeAt(int row, int role) const;
   QString toolTipAt(int row) const;
-  QVariant matchesAt(const OutlineEntry &entry, int role) const;
-  QString foldedTextAt(const OutlineEntry &heading, int column) const;
-  QVariant headingData(const OutlineEntry &heading, int column, int role) const;
+  QVariant matchesAt(const PipelineEntry &entry, int role) const;
+  QString foldedTextAt(const PipelineEntry &heading, int column) const;
+  QVariant headingData(const PipelineEntry &heading, int column, int role) const;
   /// Returns the entry of an index, or null if the outline has become shorter.
-  const OutlineEntry *entryAt(const QModelIndex &index) const;
+  const PipelineEntry *entryAt(const QModelIndex &index) const;
 
   Workbench &workbench;
   PipelineEditor &editor;

@@ -25,7 +25,7 @@ public:
              const QModelIndex &index) const override {
     if (index.column() != PipelineModel::PassColumn || index.row() >= std::ssize(outline.entries()))
       return QStyledItemDelegate::paint(painter, option, index);
-    const OutlineEntry &entry = outline.entries()[index.row()];
+    const PipelineEntry &entry = outline.entries()[index.row()];
     QStyleOptionViewItem indented = option;
     initStyleOption(&indented, index);
     QStyle *style = option.widget->style();
@@ -132,7 +132,7 @@ void PipelineView::mousePressEvent(QMouseEvent *event) {
   QModelIndex index = indexAt(event->pos());
   if (!index.isValid())
     return;
-  OutlineEntry entry = outline.entries()[index.row()];
+  PipelineEntry entry = outline.entries()[index.row()];
   bool isLeft = event->button() == Qt::LeftButton;
   if (isLeft && index.flags().testFlag(Qt::ItemIsUserCheckable))
     return emit rowToggled(entry.firstRow);

@@ -65,6 +65,15 @@ static Outcome outcomeOfTool(std::string_view printed, const std::string &tool, 
   return outcome;
 }
 
+QProcessEnvironment environmentOfTool(const Toolchain &toolchain) {
+  QProcessEnvironment environment = environmentWithSymbolizer();
+  for (const std::string &variable : toolchain.toolEnvironment) {
+    QString text = QString::fromStdString(variable);
+    environment.insert(text.section('=', 0, 0), text.section('=', 1));
+  }
+  return environment;
+}
+
 Future<ToolRun> runTool(QObject *owner, Engine &engine, const Toolchain &toolchain,
                         const QStringList &arguments,
                         const std::shared_ptr<const ScratchFile> &input, Limits limits) {
@@ -73,12 +82,7 @@ Future<ToolRun> runTool(QObject *owner, Engine &engine, const Toolchain &toolcha
   auto *child = new ChildProcess(owner);
   child->includeItsChildren();
   QProcess &process = child->process();
-  QProcessEnvironment environment = environmentWithSymbolizer();
-  for (const std::string &variable : toolchain.toolEnvironment) {
-    QString text = QString::fromStdString(variable);
-    environment.insert(text.section('=', 0, 0), text.section('=', 1));
-  }
-  process.setProcessEnvironment(environment);
+  process.setProcessEnvironment(environmentOfTool(toolchain));
   process.setStandardInputFile(input ? input->readablePath() : QProcess::nullDevice());
   process.setProcessChannelMode(QProcess::MergedChannels);
   process.setStandardOutputFile(messages->path());

@@ -10,6 +10,9 @@ namespace passlight::client {
 /// Makes all paths absolute, and finds the tool on the PATH. Throws InputError for a missing file.
 Toolchain locate(Toolchain toolchain);
 
+/// Returns environmentWithSymbolizer(), with the variables that the user has added for the tool.
+QProcessEnvironment environmentOfTool(const Toolchain &toolchain);
+
 struct ToolRun {
   /// The IR that the tool wrote.
   std::shared_ptr<const ScratchFile> output;

@@ -1,5 +1,6 @@
 #include "core/tools/lit/LitRunner.h"
 
+#include "core/client/workers/OptTool.h"
 #include "core/ir/text/PastedIr.h"
 #include "core/protocol/pipeline/Workspace.h"
 #include "core/support/InputError.h"
@@ -138,13 +139,16 @@ Future<LitExit> launchLitProgram(QObject &owner, const LitState &state, const Li
   if (isUsers || (!isFileCheck && toolchain.optTool.empty()))
     for (const std::string &flag : toolchain.pluginFlags())
       arguments += QString::fromStdString(flag);
+  if (isUsers)
+    for (const std::string &argument : toolchain.toolArguments)
+      arguments += QString::fromStdString(argument);
   for (const std::string &argument : launch.arguments)
     arguments += QString::fromStdString(argument);
 
   auto *child = new ChildProcess(&owner);
   child->includeItsChildren();
   QProcess &process = child->process();
-  QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
+  QProcessEnvironment variables = environmentOfTool(isUsers ? toolchain : Toolchain());
   variables.remove("FILECHECK_OPTS");
   process.setProcessEnvironment(variables);
   process.setWorkingDirectory(QString::fromStdString(state.environment.workFolder));

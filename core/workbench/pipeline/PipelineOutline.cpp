@@ -15,7 +15,7 @@ PipelineOutline::PipelineOutline(const Session &session, const PipelineRows &row
 }
 
 int PipelineOutline::entryOfRow(int row) const {
-  auto after = std::ranges::upper_bound(listed, row, {}, &OutlineEntry::firstRow);
+  auto after = std::ranges::upper_bound(listed, row, {}, &PipelineEntry::firstRow);
   return std::max(static_cast<int>(after - listed.begin()) - 1, 0);
 }
 
@@ -40,7 +40,7 @@ void PipelineOutline::setFolded(int entry, bool isFolded) {
 
 void PipelineOutline::setAllFolded(bool areFolded) {
   folded.clear();
-  for (const OutlineEntry &entry : listed)
+  for (const PipelineEntry &entry : listed)
     if (areFolded && entry.isHeading() && entry.depth == 0)
       folded.emplace(entry.firstRow, entry.lastRow);
   rebuild();
@@ -62,7 +62,7 @@ void PipelineOutline::followPipeline() {
   std::set<std::pair<int, int>> before = std::exchange(folded, {});
   if (!before.empty())
     rebuild();
-  for (const OutlineEntry &entry : listed)
+  for (const PipelineEntry &entry : listed)
     if (before.contains({entry.firstRow, entry.lastRow}))
       folded.emplace(entry.firstRow, entry.lastRow);
   rebuild();
@@ -102,7 +102,7 @@ bool PipelineOutline::isHidden(int row) const {
 
 void PipelineOutline::addElements(const std::vector<PipelineElement> &elements, int depth) {
   for (const PipelineElement &element : elements) {
-    OutlineEntry entry{.firstRow = static_cast<int>(element.firstStep) + 1, .depth = depth};
+    PipelineEntry entry{.firstRow = static_cast<int>(element.firstStep) + 1, .depth = depth};
     // Nests that hold nothing but each other share one entry.
     const PipelineElement *inner = &element;
     for (; inner->inner.size() == 1; inner = &inner->inner.front())

@@ -8,7 +8,7 @@
 namespace passlight::workbench {
 
 /// A line of the pipeline's list: the input, a pass, or the heading of a nest of several passes.
-struct OutlineEntry {
+struct PipelineEntry {
   /// The rows of PipelineRows that the entry stands for, which differ only for a heading.
   int firstRow = 0;
   int lastRow = 0;
@@ -19,7 +19,7 @@ struct OutlineEntry {
   bool isFolded = false;
 
   bool isHeading() const { return lastRow > firstRow; }
-  bool operator==(const OutlineEntry &) const = default;
+  bool operator==(const PipelineEntry &) const = default;
 };
 
 /// Decides what the pipeline's list shows: which nests are folded, and which passes are hidden. It
@@ -30,7 +30,7 @@ class PipelineOutline : public QObject {
 public:
   PipelineOutline(const Session &session, const PipelineRows &rows, Selection &selection);
 
-  const std::vector<OutlineEntry> &entries() const { return listed; }
+  const std::vector<PipelineEntry> &entries() const { return listed; }
   /// Returns the index of the row's own entry, or of the folded heading that stands for it.
   int entryOfRow(int row) const;
   /// Returns the nearest listed row after or before `row`, or `row` if there is none.
@@ -62,7 +62,7 @@ private:
   const Session &session;
   const PipelineRows &rows;
   Selection &selection;
-  std::vector<OutlineEntry> listed{1};
+  std::vector<PipelineEntry> listed{1};
   /// The folded headings, by their first and last rows.
   std::set<std::pair<int, int>> folded;
   bool isHidingUnchanged = false;

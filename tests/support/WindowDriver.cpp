@@ -59,8 +59,10 @@ QStringList WindowDriver::passNames() {
 }
 
 int WindowDriver::rowOf(const QString &pass) {
-  std::optional<size_t> found = window.workbench().session().pipeline().find(pass.toStdString());
-  return found ? static_cast<int>(*found) + 1 : 0;
+  for (const PipelineEntry &entry : window.workbench().outline().entries())
+    if (!entry.isHeading() && cell(entry.firstRow, PipelineModel::PassColumn) == pass)
+      return entry.firstRow;
+  return 0;
 }
 
 QPoint WindowDriver::centerOf(int row, int column) {

@@ -92,7 +92,7 @@ private slots:
       std::vector<int> noted = *rc::gen::container<std::vector<int>>(anyRow);
       std::vector<DiffNote> notes;
       for (int row : noted)
-        notes.push_back({row, {}, &finding});
+        notes.push_back({.row = row, .finding = &finding});
       int fresh = *anyRow;
       folding.setFindings(notes, {fresh});
       RC_ASSERT(folded.shows(fresh));

@@ -73,6 +73,8 @@ private slots:
     QVERIFY(marks(ui).contains(
         "linalg.matmul: %tile, which the step consumes, points to this linalg.matmul"));
     QVERIFY(marks(ui).contains("scf.for: %loop, which the step returns, points to this scf.for"));
+    QVERIFY(
+        ui.diff().noteTexts().filter("points to this scf.for\t").value(0).contains("scf.for %"));
 
     // The last step needs no handle from the one that is switched off.
     ui.tickPass("unroll");

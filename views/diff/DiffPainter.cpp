@@ -198,7 +198,7 @@ void DiffPainter::paintFindingMark(int y, Severity severity) {
 }
 
 void DiffPainter::paintNote(int y, const DiffNote &note, const DiffRow &row) {
-  bool isAfter = note.finding;
+  bool isAfter = note.isOnNewSide;
   QString text = toQt(note.text());
   QRect area(QPoint(isAfter ? metrics.dividerX : 0, y),
              QPoint(metrics.width - 1, y + metrics.rowHeight - 1));

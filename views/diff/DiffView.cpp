@@ -119,7 +119,7 @@ void DiffView::placeFindings() {
   severityOfLine.assign(rowOfLine.size(), std::nullopt);
   for (const Finding &finding : *findings) {
     if (int line = lineOf(finding.place()); hasRow(line))
-      notes.push_back({rowOfLine[line], {}, &finding});
+      notes.push_back({.row = rowOfLine[line], .finding = &finding});
     for (OpPlace place : finding.places)
       if (int line = lineOf(place); hasRow(line))
         severityOfLine[line] =
@@ -566,7 +566,7 @@ QStringList DiffView::noteTexts() const {
   QStringList texts;
   for (int item = 0; item < folding.size(); ++item)
     if (auto [row, hiddenRows, note] = folding.at(item); note) {
-      bool isAfter = note->finding;
+      bool isAfter = note->isOnNewSide;
       QString below = shownTextOf(listingOf(*diff, isAfter), cellOf(diff->rows[row], isAfter).line);
       texts += toQt(note->text()) + '\t' + below.trimmed();
     }

@@ -25,7 +25,7 @@ void Folding::addRemarks(const Diff &diff, const std::vector<OpRemark> &remarks)
     const Listing &side = remark.isOnOutput ? *diff.after : *diff.before;
     int line = remark.op < side.opCount() ? side.ops[remark.op].line : 0;
     if (int row = (remark.isOnOutput ? rowOfNewLine : rowOfOldLine)[line]; line > 0 && row >= 0)
-      shown[notes.emplace_back(DiffNote{row, remark.message}).row] = true;
+      shown[notes.emplace_back(DiffNote{row, remark.isOnOutput, remark.message}).row] = true;
   }
 }
 

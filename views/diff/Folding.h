@@ -8,9 +8,10 @@
 
 namespace passlight::views {
 
-/// A row of text in the diff: a remark above an old line, or a finding above a new line.
+/// A row of text in the diff: a remark above an old or a new line, or a finding above a new line.
 struct DiffNote {
   int row = 0;
+  bool isOnNewSide = true;
   std::string remark;
   const Finding *finding = nullptr;
 

@@ -1,6 +1,6 @@
 #include "views/pipeline/PassFilterMenu.h"
 
-#include "core/ir/search/FunctionHash.h"
+#include "core/ir/diff/Arrangement.h"
 #include "views/common/Theme.h"
 
 namespace passlight::views {

@@ -26,6 +26,13 @@ std::vector<std::string> functionNamesIn(const Listing &listing) {
   return names;
 }
 
+std::string functionAtLine(const Listing &listing, int line) {
+  std::string name;
+  for (OpIndex op = listing.opAtLine(line); op != noOp && name.empty(); op = listing.ops[op].parent)
+    name = functionNameOf(listing, op);
+  return name;
+}
+
 static std::vector<bool> linesOfFunction(const Listing &listing, const std::string &name) {
   std::vector<bool> isInside(listing.lineCount() + 1);
   for (OpIndex op = 0; op < listing.opCount(); ++op)

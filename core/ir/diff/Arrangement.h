@@ -8,6 +8,8 @@ namespace passlight::ir {
 
 /// Returns the names of the listing's functions and kernels, without duplicates.
 std::vector<std::string> functionNamesIn(const Listing &listing);
+/// Returns the name of the innermost function around the line, or nothing if there is none.
+std::string functionAtLine(const Listing &listing, int line);
 
 /// Keeps the rows and changes of the functions so named on either side, or all if `name` is empty.
 void keepFunction(Diff &diff, const std::string &name);

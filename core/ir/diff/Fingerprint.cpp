@@ -66,6 +66,30 @@ uint64_t fingerprintOf(const Listing &listing, std::string_view text) {
   return hash;
 }
 
+uint64_t hashFunctionsNamed(const Listing &listing, std::string_view name) {
+  uint64_t symbol = hashText(name);
+  uint64_t hash = 0;
+  for (OpIndex function = 0; function < listing.opCount(); ++function) {
+    if (listing.ops[function].symbol != symbol || !listing.nameOf(function).ends_with("func"))
+      continue;
+    // Ops are in pre-order, so the body ends at the first op whose parent precedes the function.
+    auto inFunction = [function](OpIndex op) { return std::max(op - function, noOp); };
+    for (OpIndex op = function;
+         op < listing.opCount() && (op == function || listing.ops[op].parent >= function); ++op) {
+      const ListedOp &listed = listing.ops[op];
+      hash = mixHash(mixHash(hash, listed.signature), inFunction(listed.parent));
+      hash = mixHash(hash, op == function ? 0 : listed.block);
+      for (ValueRef operand : listing.operandsOf(op))
+        hash = mixHash(mixHash(hash, inFunction(operand.op)), operand.slot);
+    }
+    if (int line = listing.ops[function].line; line > 0)
+      hash =
+          mixHash(hash, hashOfBlockNames({listing.lineText(line).begin(),
+                                          listing.lineText(listing.lastLineOf(function)).end()}));
+  }
+  return hash;
+}
+
 void hashResourcesIntoOps(Listing &listing, std::string_view text) {
   constexpr std::string_view keyword = "dense_resource<";
   auto blobs = hashesOfBlobs(text);

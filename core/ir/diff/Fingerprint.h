@@ -13,6 +13,9 @@ namespace passlight::ir {
 /// does not count either, since it is the order in which threads finished.
 uint64_t fingerprintOf(const Listing &listing, std::string_view text);
 
+/// Returns such a hash of only the functions of that name, or 0 if the listing has none.
+uint64_t hashFunctionsNamed(const Listing &listing, std::string_view name);
+
 /// Makes the signature of each op that uses a `dense_resource` depend on that resource's data in
 /// `text`. A listing that was made from text has only the resource's name.
 void hashResourcesIntoOps(Listing &listing, std::string_view text);

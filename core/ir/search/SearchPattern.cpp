@@ -150,6 +150,8 @@ void SearchPattern::scan(std::string_view text, bool isDump, const std::stop_tok
     if (staysInLine)
       text.remove_prefix(text.rfind('\n', first.data() - text.data()) + 1);
     std::string_view line = takeLine(text);
+    // Blanks that an editor or a terminal has left at the end would keep `$` from matching.
+    line = line.substr(0, line.find_last_not_of(" \t") + 1);
     int64_t count = 0;
     if (isDump && LineScanner::mayShorten(line)) {
       listed.clear();

@@ -1,6 +1,6 @@
 #include "core/tools/search/StageScan.h"
 
-#include "core/ir/search/FunctionHash.h"
+#include "core/ir/diff/Fingerprint.h"
 #include "core/support/qt/Coroutine.h"
 
 #include <QThread>

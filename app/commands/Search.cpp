@@ -26,6 +26,8 @@ bool addMatchingLines(Job &job, const SearchPattern &pattern, OrderedJson &json,
 }
 
 ExitStatus searchStages(const SearchOptions &options) {
+  if (options.query.text.empty())
+    throw InputError("search takes what to find, with --for, --text, --op, --type or --attribute");
   SearchPattern pattern(options.query);
   Job job(options, options.file, {}, Job::Purpose::ToSearch);
   OrderedJson json{
@@ -67,16 +69,18 @@ ExitStatus searchStages(const SearchOptions &options) {
 
 Action declareSearch(CLI::App &command) {
   auto options = declareCommon<SearchOptions>(command);
-  CLI::Option_group *what = command.add_option_group("What to find");
-  what->require_option(1);
+  std::vector<CLI::Option *> kinds;
   auto addKind = [&](const char *flag, SearchKind kind, const char *description) {
-    what->add_option_function<std::string>(
+    CLI::Option *added = command.add_option_function<std::string>(
         flag,
         [query = &options->query, kind](const std::string &text) {
           query->kind = kind;
           query->text = text;
         },
         description);
+    for (CLI::Option *other : kinds)
+      added->excludes(other);
+    kinds.push_back(added);
   };
   addKind("--for", SearchKind::Regex, "A regular expression, in the syntax of Perl and PCRE2");
   addKind("--text", SearchKind::Text, "Exactly this text");

@@ -58,8 +58,17 @@ void showProgress(const QString &activity) {
     std::fputs(("\r\x1b[K" + escapeControls(activity.toStdString())).c_str(), stderr);
 }
 
-static bool expandsPasses(const CommonOptions &options) {
-  return !options.expanded.empty() || options.expandsSchedules;
+static Engine::Use useFor(Job::Purpose purpose, const CommonOptions &options,
+                          const Source &source) {
+  // To expand a pass, the stage before it has to keep its process.
+  if (!options.expanded.empty() || options.expandsSchedules)
+    return Engine::Use::Anything;
+  if (purpose == Job::Purpose::ToSummarize)
+    return Engine::Use::Summaries;
+  if (purpose == Job::Purpose::ToDiff)
+    return Engine::Use::Diffs;
+  return purpose == Job::Purpose::ToSearch && source.dumps > 1 ? Engine::Use::LogSearch
+                                                               : Engine::Use::Anything;
 }
 
 Job::Job(const CommonOptions &options, const std::string &file,
@@ -70,11 +79,6 @@ Job::Job(const CommonOptions &options, const std::string &file,
                       options.subgroupSize};
   ownSession.setToolchain(locate(options.toolchain));
   ownSession.cache().budgetMiB = options.cacheMiB;
-  // To expand a pass, the stage before it has to keep its process.
-  if (!expandsPasses(options) && purpose == Purpose::ToSummarize)
-    ownSession.engine().use = Engine::Use::Summaries;
-  if (!expandsPasses(options) && purpose == Purpose::ToDiff)
-    ownSession.engine().use = Engine::Use::Diffs;
   OptCommand command{options.pipeline().withoutDisabled(), options.allowUnregisteredDialects};
   // The engine starts while the file is read.
   ownSession.engine().server();
@@ -92,8 +96,7 @@ Job::Job(const CommonOptions &options, const std::string &file,
   // When a pipeline is given, the file is read as IR, in which the headers of dumps are comments.
   int dumps = source.dumps;
   source.dumps = options.hasPipeline() && !(workspace && options.usesOwnPipeline) ? 0 : dumps;
-  if (purpose == Purpose::ToSearch && source.dumps > 1)
-    ownSession.engine().use = Engine::Use::LogSearch;
+  ownSession.engine().use = useFor(purpose, options, source);
   if (options.usesOwnPipeline && !workspace) {
     command = ownCommandOf(source, ownSession);
     command.allowUnregisteredDialects |= options.allowUnregisteredDialects;

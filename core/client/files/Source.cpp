@@ -85,8 +85,9 @@ static void refuseOtherArchives(const Source &source, const QByteArray &start) {
            QString("it is packed with %1, and only gzip is read; unpack it first").arg(name));
 }
 
-/// Appends the file's bytes, which are decoded only if they begin with a byte order mark.
-static void append(QFile &file, Source &source) {
+/// Appends the file's bytes, which are decoded only if they begin with a byte order mark. Sets
+/// `hasEscape` if one is an escape character, which is quicker to see while they are in the cache.
+static void append(QFile &file, Source &source, bool &hasEscape) {
   constexpr qint64 pieceBytes = 64 << 10;
   std::optional<GzipStream> gzip;
   refuseOtherArchives(source, file.peek(8));
@@ -126,6 +127,7 @@ static void append(QFile &file, Source &source) {
       piece = toUtf8(QString(decoder(piece)));
     if (!isBytecode && piece.contains('\0'))
       fail(source, "it is neither text nor MLIR bytecode");
+    hasEscape |= piece.contains('\x1b');
     source.bytes.append(QByteArrayView(piece));
     checkSize(source.bytes.size());
   }
@@ -232,14 +234,16 @@ Source readSource(const QString &path) {
   bool isStdin = path == "-";
   Source source{isStdin ? "<stdin>" : path, isStdin ? QString() : path};
   bool isFolder = !isStdin && QFileInfo(path).isDir();
+  bool hasEscape = false;
   for (const QString &each : filesOfSource(path)) {
     QFile file;
     openForReading(file, each);
-    append(file, source);
+    append(file, source, hasEscape);
   }
   if (source.isBytecode())
     return source;
-  removeColorCodes(source.bytes);
+  if (hasEscape)
+    removeColorCodes(source.bytes);
   if (!source.bytes.contains('\n'))
     source.bytes.replace('\r', '\n');
   source.dumps = countDumps(source.view(), 2);

@@ -171,9 +171,9 @@ void SearchPattern::scan(std::string_view text, bool isDump, const std::stop_tok
 std::vector<int> SearchPattern::linesIn(std::string_view listing,
                                         const std::stop_token &stop) const {
   std::vector<int> lines;
-  const char *counted = listing.data();
+  std::string_view::iterator counted = listing.begin();
   scan(listing, /*isDump=*/false, stop, [&](std::string_view line, int64_t) {
-    auto passed = std::count(std::exchange(counted, line.data()), line.data(), '\n');
+    auto passed = std::count(std::exchange(counted, line.begin()), line.begin(), '\n');
     lines.push_back((lines.empty() ? 1 : lines.back()) + static_cast<int>(passed));
   });
   return lines;

@@ -23,6 +23,9 @@ bool startsLogRecord(std::string_view text) {
                                                "9999-99-99_99:99:99", "9999/99/99_99:99:99"};
   static constexpr std::string_view levels[] = {"DEBUG:", "INFO:", "WARNING:", "ERROR:"};
   static constexpr std::string_view bracketedLevels[] = {"[DEBUG]", "[INFO]", "[WARN", "[ERROR]"};
+  // This is asked for each byte of some lines, and few bytes can start any of the patterns.
+  if (text.empty() || text[0] < '0' || text[0] > '[')
+    return false;
   auto fits = [](char c, char wanted) {
     return wanted == '9'   ? c >= '0' && c <= '9'
            : wanted == '?' ? c == 'I' || c == 'W' || c == 'E' || c == 'F'
@@ -74,6 +77,11 @@ Prints findSplittingPrints(std::string_view dump) {
 
 bool startsAsIr(std::string_view text) {
   return !text.empty() && (text[0] == '%' || text[0] == '}' || text[0] == '^' || text[0] == '"');
+}
+
+bool hasOperand(std::string_view line) {
+  size_t at = line.find('%');
+  return at != npos && at > 0 && (line[at - 1] == ' ' || line[at - 1] == '(');
 }
 
 /// Returns whether an indented line, given without its indentation, may be one of IR.
@@ -226,7 +234,7 @@ private:
 
   bool isPrint(std::string_view line) const {
     // This decides most lines of a log, and so comes first.
-    if (isIndented(line) && startsAsIr(line.substr(indentOf(line))))
+    if (isIndented(line) && (startsAsIr(line.substr(indentOf(line))) || hasOperand(line)))
       return false;
     if (std::string_view text = trim(line); isIndented(line))
       return (isAfterPrint() && !looksLikeIr(text)) || isProse(text) || isLoneWord(text);

@@ -138,6 +138,8 @@ static std::string summarizeTrials(const PatternLog &log, const std::vector<Expl
         failures += log.counts[index];
     }
   }
+  if (log.source == PatternSource::ActionLog && failures == 0)
+    return countOf(attempts, "attempt");
   return (log.source == PatternSource::ActionLog ? "at least " : "") + std::to_string(failures) +
          " of " + countOf(attempts, "attempt") + " failed";
 }

@@ -3,8 +3,6 @@
 #include "core/ir/diff/Fingerprint.h"
 #include "core/support/qt/Coroutine.h"
 
-#include <QThread>
-
 namespace passlight::tools {
 
 StageScan::StageScan(std::vector<Stage *> given) : stages(std::move(given)), found(stages.size()) {
@@ -13,9 +11,8 @@ StageScan::StageScan(std::vector<Stage *> given) : stages(std::move(given)), fou
 }
 
 Future<bool> StageScan::computeAll() {
-  constexpr int maxAtOnce = 4;
   std::vector<Future<bool>> workers;
-  for (int count = std::min(QThread::idealThreadCount(), maxAtOnce); count > 0; --count)
+  for (int count = stagesAtOnce; count > 0; --count)
     workers.push_back(computeRemaining());
   for (const Future<bool> &worker : workers) {
     Result<bool> ended = co_await worker;

@@ -33,6 +33,8 @@ protected:
 
   std::vector<Stage *> stages;
   std::stop_source stopSource;
+  /// The number of stages that are worked on together, each of which may take a process.
+  int stagesAtOnce = 2;
 
 private:
   Future<bool> computeRemaining();

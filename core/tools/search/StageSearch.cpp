@@ -38,8 +38,11 @@ private:
 
 StageSearch::StageSearch(std::vector<Stage *> given, SearchPattern pattern)
     : StageScan(std::move(given)), wanted(std::move(pattern)) {
-  if (auto log = stages.empty() ? nullptr : RecordedStage::logOf(*stages.front()))
+  if (auto log = stages.empty() ? nullptr : RecordedStage::logOf(*stages.front())) {
     logCounter = std::make_shared<LogCounter>(std::move(log));
+    // A long queue keeps the pool's threads busy while the window paints the first counts.
+    stagesAtOnce = 64;
+  }
 }
 
 Future<int64_t> StageSearch::compute(Stage *stage) {
